@@ -1,0 +1,8 @@
+//! `tercet match`.
+
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_: Args, _: super::Output) -> anyhow::Result<()> {
+    anyhow::bail!("this command is not built yet")
+}

@@ -1,0 +1,32 @@
+//! Ctrl-C as a request to stop, for commands that have something to save first.
+
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// The shell's exit status for a process ended by Ctrl-C.
+pub(crate) const EXIT_STATUS: u8 = 130;
+
+static REQUESTED: AtomicBool = AtomicBool::new(false);
+
+/// The error of a command that stopped on request; it holds what to tell the user.
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted: {0}")]
+pub(crate) struct Interrupted(pub(crate) String);
+
+/// From now on the first Ctrl-C or SIGTERM only sets [`requested`]; a second ends the process.
+pub(crate) fn watch() {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(|| {
+        // Without a handler the signal ends the process, which every writer here survives.
+        let _ = ctrlc::set_handler(|| {
+            if REQUESTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(EXIT_STATUS.into());
+            }
+        });
+    });
+}
+
+/// Whether the user has asked to stop.
+pub(crate) fn requested() -> bool {
+    REQUESTED.load(Ordering::Relaxed)
+}

@@ -1,0 +1,28 @@
+//! Tercet learns a chess evaluation function from master games, plays with it and measures it.
+//!
+//! The interface is the two programs, `tercet` and `tercet-uci`; this library only holds their code.
+
+mod arena;
+mod cli;
+mod eval;
+mod files;
+mod folder;
+mod games;
+mod interrupt;
+mod progress;
+mod report;
+mod search;
+mod uci;
+mod web;
+
+use std::process::ExitCode;
+
+/// Runs the `tercet` program on this process's arguments.
+pub fn tercet_main() -> ExitCode {
+    cli::main()
+}
+
+/// Runs the `tercet-uci` program on this process's arguments and standard streams.
+pub fn uci_main() -> ExitCode {
+    uci::main()
+}
