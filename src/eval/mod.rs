@@ -4,30 +4,19 @@ mod heuristic;
 mod material;
 mod score;
 
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Chess, Position};
 
 pub(crate) use heuristic::Heuristic;
 pub(crate) use material::Material;
 pub(crate) use score::Score;
 
-/// Judges positions along a line of play.
-///
-/// The search calls [`reset`](Self::reset) at its root, then brackets each move in
-/// [`push`](Self::push) and [`pop`](Self::pop). A null move needs neither.
+/// Judges positions. It may keep state to make a position cheap when a similar one came just
+/// before, but the value depends on the position alone.
 pub(crate) trait Evaluator: Clone + Send {
-    /// Starts a new line at `root`.
-    fn reset(&mut self, _root: &Chess) {}
-
-    /// `played` is about to be made in `before`.
-    fn push(&mut self, _before: &Chess, _played: Move) {}
-
-    /// The last move pushed is taken back.
-    fn pop(&mut self) {}
-
-    /// The value of `position`, which ends the current line. Mates and draws are the caller's job.
+    /// The static value of `position`. Mates and draws are the caller's job.
     fn evaluate(&mut self, position: &Chess) -> Score;
 
-    /// The value of any one position, ended games included. It starts a new line.
+    /// The value of any position, ended games included.
     fn judge(&mut self, position: &Chess) -> Score {
         if position.is_checkmate() {
             return Score::mated_in(0);
@@ -35,7 +24,6 @@ pub(crate) trait Evaluator: Clone + Send {
         if position.is_stalemate() || position.is_insufficient_material() || position.halfmoves() >= 100 {
             return Score::DRAW;
         }
-        self.reset(position);
         self.evaluate(position)
     }
 }
