@@ -14,9 +14,11 @@ fn main() {
 /// `TERCET_EVALFILE` replaces the shipped net, which is how OpenBench builds a candidate.
 fn embed_net() {
     println!("cargo:rerun-if-env-changed=TERCET_EVALFILE");
-    let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets this"));
-    let chosen = env::var_os("TERCET_EVALFILE").filter(|path| !path.is_empty());
-    let net = root.join(chosen.unwrap_or_else(|| "checkpoints/default.safetensors".into()));
+    let net = match env::var_os("TERCET_EVALFILE").filter(|path| !path.is_empty()) {
+        Some(path) => std::path::absolute(&path).unwrap_or_else(|_| path.into()),
+        // Relative to the file in src/net that includes it, so that a built checkout can be moved.
+        None => PathBuf::from("../../checkpoints/default.safetensors"),
+    };
     println!("cargo:rustc-env=TERCET_EMBEDDED_NET={}", net.display());
 }
 

@@ -9,6 +9,7 @@ mod files;
 mod folder;
 mod games;
 mod interrupt;
+mod net;
 mod progress;
 mod report;
 mod search;

@@ -1,12 +1,18 @@
 //! The static evaluators, behind one trait.
 
 mod heuristic;
+mod learned;
 mod material;
 mod score;
 
+use std::sync::Arc;
+
 use shakmaty::{Chess, Position};
 
+use crate::net::Network;
+
 pub(crate) use heuristic::Heuristic;
+pub(crate) use learned::Learned;
 pub(crate) use material::Material;
 pub(crate) use score::Score;
 
@@ -33,6 +39,13 @@ pub(crate) trait Evaluator: Clone + Send {
 pub(crate) enum AnyEvaluator {
     Material,
     Heuristic,
+    Learned(Learned),
+}
+
+impl AnyEvaluator {
+    pub(crate) fn learned(network: Arc<Network>) -> Self {
+        Self::Learned(Learned::new(network))
+    }
 }
 
 impl Evaluator for AnyEvaluator {
@@ -41,6 +54,7 @@ impl Evaluator for AnyEvaluator {
         match self {
             Self::Material => Material.evaluate(position),
             Self::Heuristic => Heuristic.evaluate(position),
+            Self::Learned(learned) => learned.evaluate(position),
         }
     }
 }

@@ -1,0 +1,132 @@
+//! The checkpoint and the optimiser state beside it, as `docs/formats.md` specifies them.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::tensor_file::{self, Precision, TensorFile};
+use super::weights::{Architecture, Weights};
+use crate::files;
+use crate::folder::Source;
+
+/// Room for two f32 values for each weight of the largest net allowed.
+const FILE_LIMIT: u64 = 800 << 20;
+
+/// How a net's logits become centipawns.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scale {
+    pub(crate) centipawns_per_logit: f32,
+    /// False when the net gives a pawn no worth to fit the scale to.
+    pub(crate) fitted: bool,
+}
+
+impl Scale {
+    pub(crate) const UNFITTED: Self = Self { centipawns_per_logit: 100.0, fitted: false };
+}
+
+/// How far the engine's integer arithmetic is from the trainer's, on validation positions.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Quantisation {
+    pub(crate) mean_centipawns: f32,
+    pub(crate) max_centipawns: f32,
+}
+
+/// What made a net.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Provenance {
+    pub(crate) step: u64,
+    pub(crate) samples: u64,
+    /// The whole config, seed included, with paths cut to file names.
+    pub(crate) config: serde_json::Value,
+    pub(crate) data: Vec<Source>,
+    pub(crate) validation_loss: Option<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Metadata {
+    pub(crate) scale: Scale,
+    pub(crate) quantisation: Option<Quantisation>,
+    pub(crate) training: Provenance,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    architecture: Architecture,
+    #[serde(flatten)]
+    metadata: Metadata,
+}
+
+/// A net as it is stored.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Checkpoint {
+    pub(crate) weights: Weights,
+    pub(crate) metadata: Metadata,
+}
+
+impl Checkpoint {
+    pub(crate) fn load(path: &Path) -> Result<Self> {
+        Self::decode(&files::read_bounded(path, FILE_LIMIT)?).with_context(|| cannot_load(path))
+    }
+
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self> {
+        let file = TensorFile::decode(bytes)?;
+        ensure!(file.body::<MomentsHeader>().is_err(), "it is an optimiser's state, not a checkpoint");
+        let Header { architecture, metadata } = file.body().context("its header is not a checkpoint's")?;
+        let scale = metadata.scale.centipawns_per_logit;
+        ensure!(scale.is_finite() && scale > 0.0, "its scale, {scale}, is not a positive number");
+        Ok(Self { weights: file.weights("", &architecture)?, metadata })
+    }
+
+    pub(crate) fn encode(&self, precision: Precision) -> Result<Vec<u8>> {
+        let architecture = self.weights.architecture.clone();
+        let header = Header { architecture, metadata: self.metadata.clone() };
+        tensor_file::encode(&header, &[(String::new(), &self.weights)], precision)
+    }
+}
+
+pub(super) fn cannot_load(path: &Path) -> String {
+    format!("cannot load {}", path.display())
+}
+
+#[derive(Serialize, Deserialize)]
+struct MomentsHeader {
+    moments: usize,
+    step: u64,
+    progress: serde_json::Value,
+}
+
+/// What exact resume needs beside a checkpoint.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Moments {
+    /// AdamW's two running means, or SGD's one.
+    pub(crate) moments: Vec<Weights>,
+    pub(crate) step: u64,
+    /// The run's own counters.
+    pub(crate) progress: serde_json::Value,
+}
+
+impl Moments {
+    pub(crate) fn load(path: &Path, architecture: &Architecture) -> Result<Self> {
+        let bytes = files::read_bounded(path, FILE_LIMIT)?;
+        let decode = || -> Result<Self> {
+            let file = TensorFile::decode(&bytes)?;
+            let MomentsHeader { moments, step, progress } =
+                file.body().context("it is not an optimiser's state")?;
+            let moments = (0..moments).map(|index| file.weights(&prefix(index), architecture));
+            Ok(Self { moments: moments.collect::<Result<_>>()?, step, progress })
+        };
+        decode().with_context(|| cannot_load(path))
+    }
+
+    pub(crate) fn encode(&self) -> Result<Vec<u8>> {
+        let header =
+            MomentsHeader { moments: self.moments.len(), step: self.step, progress: self.progress.clone() };
+        let sets: Vec<_> = self.moments.iter().enumerate().map(|(index, set)| (prefix(index), set)).collect();
+        tensor_file::encode(&header, &sets, Precision::F32)
+    }
+}
+
+fn prefix(moment: usize) -> String {
+    format!("moments.{moment}.")
+}

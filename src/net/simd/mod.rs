@@ -1,0 +1,214 @@
+//! 64-byte vectors, with a path for each kind of processor that is chosen at run time.
+//!
+//! A [`Kernel`] is written once against [`Simd`] and compiled for every path. Each operation but
+//! [`Simd::mul_add`] gives the same bits on all of them.
+
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use std::array::from_fn;
+
+use super::weights::Activation;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[repr(C, align(64))]
+pub(crate) struct F32s(pub(crate) [f32; 16]);
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[repr(C, align(64))]
+pub(crate) struct I32s(pub(crate) [i32; 16]);
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[repr(C, align(64))]
+pub(crate) struct I16s(pub(crate) [i16; 32]);
+
+impl F32s {
+    pub(crate) const LANES: usize = 16;
+    pub(crate) const ZERO: Self = Self([0.0; 16]);
+
+    /// `values` in whole vectors, padded with zeros.
+    pub(crate) fn pack(values: &[f32]) -> impl Iterator<Item = Self> {
+        values.chunks(Self::LANES).map(|chunk| Self(from_fn(|lane| chunk.get(lane).copied().unwrap_or(0.0))))
+    }
+
+    #[inline(always)]
+    pub(crate) fn lanes(vectors: &[Self]) -> &[f32] {
+        // SAFETY: a vector is exactly 16 floats, with no padding and stricter alignment.
+        unsafe { std::slice::from_raw_parts(vectors.as_ptr().cast(), vectors.len() * Self::LANES) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn lanes_mut(vectors: &mut [Self]) -> &mut [f32] {
+        // SAFETY: as in `lanes`, and the borrow is exclusive.
+        unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), vectors.len() * Self::LANES) }
+    }
+
+    /// The sum of the lanes, in one fixed order.
+    #[inline(always)]
+    pub(crate) fn sum(self) -> f32 {
+        let eight: [f32; 8] = from_fn(|lane| self.0[lane] + self.0[lane + 8]);
+        let four: [f32; 4] = from_fn(|lane| eight[lane] + eight[lane + 4]);
+        (four[0] + four[2]) + (four[1] + four[3])
+    }
+}
+
+impl I16s {
+    pub(crate) const LANES: usize = 32;
+}
+
+/// Defines operations that work lane by lane, in the plain form that compilers vectorise.
+macro_rules! lanewise {
+    ($vector:ident: $($(#[$doc:meta])* $name:ident($a:ident, $b:ident) = $value:expr;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        fn $name(self, mut a: $vector, b: $vector) -> $vector {
+            for lane in 0..a.0.len() {
+                let ($a, $b) = (a.0[lane], b.0[lane]);
+                a.0[lane] = $value;
+            }
+            a
+        }
+    )*};
+}
+
+/// Vector operations. The provided methods are the portable path, and a value of any other
+/// implementing type proves that the processor has its instructions.
+pub(crate) trait Simd: Copy {
+    /// Whether there are registers for sixteen vectors and their operands.
+    const ROOMY: bool = false;
+
+    lanewise! { F32s:
+        add(a, b) = a + b;
+        sub(a, b) = a - b;
+        mul(a, b) = a * b;
+        div(a, b) = a / b;
+        /// `b` when either is NaN, so a NaN in `b` is never lost.
+        min(a, b) = if a < b { a } else { b };
+        /// `b` when either is NaN.
+        max(a, b) = if a > b { a } else { b };
+    }
+
+    lanewise! { I16s:
+        add_i16(a, b) = a.wrapping_add(b);
+        sub_i16(a, b) = a.wrapping_sub(b);
+        mul_i16(a, b) = a.wrapping_mul(b);
+        min_i16(a, b) = a.min(b);
+        max_i16(a, b) = a.max(b);
+        /// The rounded product of two fractions of 2^15.
+        mul_q15(a, b) = ((i32::from(a) * i32::from(b) + (1 << 14)) >> 15) as i16;
+    }
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> F32s {
+        F32s([value; 16])
+    }
+
+    #[inline(always)]
+    fn splat_i16(self, value: i16) -> I16s {
+        I16s([value; 32])
+    }
+
+    #[inline(always)]
+    fn sqrt(self, a: F32s) -> F32s {
+        F32s(a.0.map(f32::sqrt))
+    }
+
+    /// `a * b + c`, rounded once or twice as the path finds faster: for training only.
+    #[inline(always)]
+    fn mul_add(self, a: F32s, b: F32s, c: F32s) -> F32s {
+        self.add(self.mul(a, b), c)
+    }
+
+    /// Adds to each sum the product of `inputs` with that lane's own two weights.
+    #[inline(always)]
+    fn add_pair_products(self, mut sums: I32s, inputs: [i16; 2], weights: I16s) -> I32s {
+        for lane in 0..sums.0.len() {
+            let first = i32::from(inputs[0]) * i32::from(weights.0[2 * lane]);
+            let second = i32::from(inputs[1]) * i32::from(weights.0[2 * lane + 1]);
+            sums.0[lane] = sums.0[lane].wrapping_add(first.wrapping_add(second));
+        }
+        sums
+    }
+
+    /// ELU is good to 1e-6: a series gives e^(x/16) - 1, and (1 + e)^2 - 1 doubles the exponent.
+    #[inline(always)]
+    fn activate(self, activation: Activation, x: F32s) -> F32s {
+        let zero = self.splat(0.0);
+        let positive = self.max(zero, x);
+        if activation == Activation::Relu {
+            return positive;
+        }
+        let t = self.max(self.splat(-1.0), self.mul(self.min(zero, x), self.splat(1.0 / 16.0)));
+        let mut e = self.mul(t, self.splat(1.0 / 120.0));
+        for coefficient in [1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0] {
+            e = self.mul(t, self.add(e, self.splat(coefficient)));
+        }
+        for _ in 0..4 {
+            e = self.mul(e, self.add(e, self.splat(2.0)));
+        }
+        self.add(positive, e)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Portable;
+
+impl Simd for Portable {}
+
+/// Work that can run on any path. `run` and all that it calls must be `#[inline(always)]`, or they
+/// are compiled without the path's instructions.
+pub(crate) trait Kernel {
+    type Output;
+
+    fn run<S: Simd>(self, simd: S) -> Self::Output;
+}
+
+/// A vector path that this processor can run.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Path {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(x86::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(x86::Avx512),
+}
+
+impl Path {
+    /// Slowest first.
+    pub(crate) fn available() -> Vec<Self> {
+        #[cfg(target_arch = "x86_64")]
+        let faster = [x86::Avx2::detect().map(Self::Avx2), x86::Avx512::detect().map(Self::Avx512)];
+        #[cfg(not(target_arch = "x86_64"))]
+        let faster: [Option<Self>; 0] = [];
+        [Self::Portable].into_iter().chain(faster.into_iter().flatten()).collect()
+    }
+
+    pub(crate) fn best() -> Self {
+        Self::available().pop().unwrap_or(Self::Portable)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "AVX2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "AVX-512",
+        }
+    }
+
+    #[inline]
+    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        #[inline(never)]
+        fn portable<K: Kernel>(kernel: K) -> K::Output {
+            kernel.run(Portable)
+        }
+        match self {
+            Self::Portable => portable(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) => simd.run(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(simd) => simd.run(kernel),
+        }
+    }
+}

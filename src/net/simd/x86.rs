@@ -1,0 +1,142 @@
+//! The AVX2 and AVX-512 paths: every intrinsic that the net uses.
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::{F32s, I16s, I32s, Kernel, Simd};
+
+/// Defines a path's token, which only a successful check of the processor can make.
+macro_rules! token {
+    ($name:ident: $($feature:tt),*) => {
+        #[derive(Debug, Clone, Copy)]
+        pub(crate) struct $name(());
+
+        impl $name {
+            pub(super) fn detect() -> Option<Self> {
+                ($(is_x86_feature_detected!($feature))&&*).then_some(Self(()))
+            }
+
+            #[inline]
+            pub(super) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+                $(#[target_feature(enable = $feature)])*
+                fn enabled<K: Kernel>(simd: $name, kernel: K) -> K::Output {
+                    kernel.run(simd)
+                }
+                // SAFETY: `detect` found these features before it made `self`.
+                unsafe { enabled(self, kernel) }
+            }
+        }
+    };
+}
+
+token!(Avx2: "avx2", "fma", "bmi1", "bmi2", "popcnt");
+token!(Avx512: "avx512f", "avx512bw", "bmi1", "bmi2", "popcnt");
+
+/// Defines operations that apply one intrinsic to each of a vector's `$count` registers.
+macro_rules! by_register {
+    ($vector:ident as [$register:ty; $count:literal]: $($name:ident($($arg:ident),*) = $intrinsic:ident;)*) => {$(
+        #[inline(always)]
+        fn $name(self, $($arg: $vector),*) -> $vector {
+            // SAFETY: `self` proves that the instruction exists, and the vector and its registers
+            // are the same 64 bytes of plain numbers.
+            unsafe {
+                $(let $arg = transmute::<$vector, [$register; $count]>($arg);)*
+                let mut result = transmute::<$vector, [$register; $count]>($vector::default());
+                for (part, register) in result.iter_mut().enumerate() {
+                    *register = $intrinsic($($arg[part]),*);
+                }
+                transmute::<[$register; $count], $vector>(result)
+            }
+        }
+    )*};
+}
+
+#[inline(always)]
+fn pair_bits([first, second]: [i16; 2]) -> i32 {
+    i32::from(first as u16) | (i32::from(second) << 16)
+}
+
+impl Simd for Avx2 {
+    by_register! { F32s as [__m256; 2]:
+        add(a, b) = _mm256_add_ps;
+        sub(a, b) = _mm256_sub_ps;
+        mul(a, b) = _mm256_mul_ps;
+        div(a, b) = _mm256_div_ps;
+        min(a, b) = _mm256_min_ps;
+        max(a, b) = _mm256_max_ps;
+        sqrt(a) = _mm256_sqrt_ps;
+        mul_add(a, b, c) = _mm256_fmadd_ps;
+    }
+
+    by_register! { I16s as [__m256i; 2]:
+        add_i16(a, b) = _mm256_add_epi16;
+        sub_i16(a, b) = _mm256_sub_epi16;
+        mul_i16(a, b) = _mm256_mullo_epi16;
+        min_i16(a, b) = _mm256_min_epi16;
+        max_i16(a, b) = _mm256_max_epi16;
+        mul_q15(a, b) = _mm256_mulhrs_epi16;
+    }
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> F32s {
+        // SAFETY: as in `by_register`.
+        unsafe { transmute([_mm256_set1_ps(value); 2]) }
+    }
+
+    #[inline(always)]
+    fn add_pair_products(self, sums: I32s, inputs: [i16; 2], weights: I16s) -> I32s {
+        // SAFETY: as in `by_register`.
+        unsafe {
+            let sums: [__m256i; 2] = transmute(sums);
+            let weights: [__m256i; 2] = transmute(weights);
+            let inputs = _mm256_set1_epi32(pair_bits(inputs));
+            transmute([
+                _mm256_add_epi32(sums[0], _mm256_madd_epi16(inputs, weights[0])),
+                _mm256_add_epi32(sums[1], _mm256_madd_epi16(inputs, weights[1])),
+            ])
+        }
+    }
+}
+
+impl Simd for Avx512 {
+    const ROOMY: bool = true;
+
+    by_register! { F32s as [__m512; 1]:
+        add(a, b) = _mm512_add_ps;
+        sub(a, b) = _mm512_sub_ps;
+        mul(a, b) = _mm512_mul_ps;
+        div(a, b) = _mm512_div_ps;
+        min(a, b) = _mm512_min_ps;
+        max(a, b) = _mm512_max_ps;
+        sqrt(a) = _mm512_sqrt_ps;
+        mul_add(a, b, c) = _mm512_fmadd_ps;
+    }
+
+    by_register! { I16s as [__m512i; 1]:
+        add_i16(a, b) = _mm512_add_epi16;
+        sub_i16(a, b) = _mm512_sub_epi16;
+        mul_i16(a, b) = _mm512_mullo_epi16;
+        min_i16(a, b) = _mm512_min_epi16;
+        max_i16(a, b) = _mm512_max_epi16;
+        mul_q15(a, b) = _mm512_mulhrs_epi16;
+    }
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> F32s {
+        // SAFETY: as in `by_register`.
+        unsafe { transmute(_mm512_set1_ps(value)) }
+    }
+
+    #[inline(always)]
+    fn add_pair_products(self, sums: I32s, inputs: [i16; 2], weights: I16s) -> I32s {
+        // SAFETY: as in `by_register`.
+        unsafe {
+            let sums: __m512i = transmute(sums);
+            let weights: __m512i = transmute(weights);
+            transmute(_mm512_add_epi32(
+                sums,
+                _mm512_madd_epi16(_mm512_set1_epi32(pair_bits(inputs)), weights),
+            ))
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! A net's shape and its float weights, with the plain forward pass that the fast ones must match.
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::features::{FEATURES, MOVES};
+
+const MAX_DEPTH: usize = 32;
+const MAX_WIDTH: usize = 16_384;
+const MAX_PARAMETERS: usize = 100_000_000;
+
+/// What a net outputs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Head {
+    /// One logit: how good the position is for the side to move.
+    Value,
+    /// One logit for each from-to move.
+    Policy,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Activation {
+    Elu,
+    Relu,
+}
+
+/// How features become inputs. It is written as the number of inputs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "usize", into = "usize")]
+pub(crate) enum Encoding {
+    /// An input for each feature.
+    Planes,
+    /// Six planes, with +1 for the mover's pieces and -1 for the opponent's.
+    Signed,
+}
+
+impl Encoding {
+    /// The input that a feature drives, and its value there.
+    #[inline(always)]
+    pub(crate) fn input(self, feature: usize) -> (usize, f32) {
+        match feature.checked_sub(FEATURES / 2) {
+            Some(input) if self == Self::Signed => (input, -1.0),
+            _ => (feature, 1.0),
+        }
+    }
+}
+
+impl From<Encoding> for usize {
+    fn from(encoding: Encoding) -> Self {
+        match encoding {
+            Encoding::Planes => FEATURES,
+            Encoding::Signed => FEATURES / 2,
+        }
+    }
+}
+
+impl TryFrom<usize> for Encoding {
+    type Error = String;
+
+    fn try_from(inputs: usize) -> Result<Self, String> {
+        [Self::Planes, Self::Signed]
+            .into_iter()
+            .find(|&encoding| usize::from(encoding) == inputs)
+            .ok_or_else(|| format!("the encoding is 768 or 384, not {inputs}"))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Architecture {
+    pub(crate) head: Head,
+    pub(crate) encoding: Encoding,
+    pub(crate) mirror: bool,
+    pub(crate) hidden: Vec<usize>,
+    pub(crate) activation: Activation,
+    /// Whether each input also has a weight straight to the output.
+    pub(crate) skip: bool,
+}
+
+impl Architecture {
+    /// The number of inputs, the hidden widths, and the number of outputs.
+    pub(crate) fn widths(&self) -> Vec<usize> {
+        let outputs = if self.head == Head::Value { 1 } else { MOVES };
+        [&[self.encoding.into()], &self.hidden[..], &[outputs]].concat()
+    }
+
+    pub(crate) fn parameters(&self) -> usize {
+        self.tensors().iter().map(|(_, shape)| shape.iter().product::<usize>()).sum()
+    }
+
+    /// The name and shape of each tensor, in the order that [`Weights`] keeps them.
+    pub(crate) fn tensors(&self) -> Vec<(String, Vec<usize>)> {
+        let mut tensors = Vec::new();
+        for (index, shape) in self.widths().windows(2).enumerate() {
+            tensors.push((format!("layers.{index}.weight"), shape.to_vec()));
+            tensors.push((format!("layers.{index}.bias"), vec![shape[1]]));
+        }
+        if self.skip {
+            tensors.push(("skip.weight".to_owned(), vec![self.encoding.into(), 1]));
+        }
+        tensors
+    }
+
+    /// Refuses shapes that cannot work, or that would exhaust memory.
+    pub(crate) fn check(&self) -> Result<()> {
+        let depth = self.hidden.len();
+        ensure!(depth <= MAX_DEPTH, "{depth} hidden layers are more than the limit of {MAX_DEPTH}");
+        for width in &self.hidden {
+            ensure!((1..=MAX_WIDTH).contains(width), "a width is from 1 to {MAX_WIDTH}, not {width}");
+        }
+        if self.head == Head::Policy {
+            ensure!(depth > 0, "a policy needs a hidden layer");
+            ensure!(!self.skip, "a policy has no skip connection");
+        }
+        let count = self.parameters();
+        ensure!(count <= MAX_PARAMETERS, "{count} weights are more than the limit of {MAX_PARAMETERS}");
+        Ok(())
+    }
+}
+
+/// `768-256-32-32-1`.
+impl std::fmt::Display for Architecture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.widths().iter().map(usize::to_string).collect::<Vec<_>>().join("-"))
+    }
+}
+
+/// One layer, `x W + b`.
+#[derive(Clone, Copy)]
+pub(crate) struct Layer<'a> {
+    /// A row for each input.
+    pub(crate) weight: &'a [f32],
+    pub(crate) bias: &'a [f32],
+}
+
+impl<'a> Layer<'a> {
+    pub(crate) fn rows(&self) -> std::slice::ChunksExact<'a, f32> {
+        self.weight.chunks_exact(self.bias.len())
+    }
+
+    pub(crate) fn row(&self, input: usize) -> &'a [f32] {
+        &self.weight[input * self.bias.len()..][..self.bias.len()]
+    }
+}
+
+/// A value for each parameter of a net: its weights, or an optimiser's memory of them.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Weights {
+    pub(crate) architecture: Architecture,
+    /// Row-major, as [`Architecture::tensors`] lists them.
+    pub(crate) tensors: Vec<Vec<f32>>,
+}
+
+impl Weights {
+    pub(crate) fn zeros(architecture: &Architecture) -> Self {
+        let shapes = architecture.tensors().into_iter();
+        let tensors = shapes.map(|(_, shape)| vec![0.0; shape.iter().product()]).collect();
+        Self { architecture: architecture.clone(), tensors }
+    }
+
+    /// Where training starts: uniform weights that keep activations near unit size, and no bias or skip.
+    pub(crate) fn random(architecture: &Architecture, rng: &mut impl rand::Rng) -> Self {
+        use rand::RngExt;
+        let mut weights = Self::zeros(architecture);
+        let widths = architecture.widths();
+        for (index, &inputs) in widths[..widths.len() - 1].iter().enumerate() {
+            // At most 32 inputs are on at once, however many there are.
+            let bound = if index == 0 { 0.1 } else { (inputs as f32).sqrt().recip() };
+            weights.tensors[2 * index].fill_with(|| rng.random_range(-bound..bound));
+        }
+        weights
+    }
+
+    pub(crate) fn layers(&self) -> impl ExactSizeIterator<Item = Layer<'_>> {
+        self.tensors.chunks_exact(2).map(|pair| Layer { weight: &pair[0], bias: &pair[1] })
+    }
+
+    pub(crate) fn layer(&self, index: usize) -> Layer<'_> {
+        Layer { weight: &self.tensors[2 * index], bias: &self.tensors[2 * index + 1] }
+    }
+
+    pub(crate) fn skip(&self) -> Option<&[f32]> {
+        self.tensors.last().filter(|_| self.architecture.skip).map(Vec::as_slice)
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        self.tensors.iter().flatten().all(|weight| weight.is_finite())
+    }
+
+    /// The net's outputs, computed as the textbook would.
+    #[cfg(test)]
+    pub(crate) fn forward(&self, features: &super::Features) -> Vec<f32> {
+        let encoding = self.architecture.encoding;
+        let mut inputs = vec![0.0; encoding.into()];
+        for (input, value) in features.active().map(|feature| encoding.input(feature)) {
+            inputs[input] = value;
+        }
+        let mut x = inputs.clone();
+        for (index, layer) in self.layers().enumerate() {
+            let mut y = layer.bias.to_vec();
+            for (&x, row) in x.iter().zip(layer.rows()) {
+                let x = match self.architecture.activation {
+                    _ if index == 0 || x > 0.0 => x,
+                    Activation::Elu => x.exp_m1(),
+                    Activation::Relu => 0.0,
+                };
+                y.iter_mut().zip(row).for_each(|(y, weight)| *y += x * weight);
+            }
+            x = y;
+        }
+        x[0] += inputs.iter().zip(self.skip().unwrap_or(&[])).map(|(x, weight)| x * weight).sum::<f32>();
+        x
+    }
+}
