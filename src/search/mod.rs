@@ -1,1 +1,26 @@
 //! Minimax, alpha-beta, the full search and the policy searches, for any evaluator.
+//!
+//! [`Engine`] is the way in. `plain` holds the short searches, which are the ones to read first,
+//! `full` the tournament search, and `board` the move generation that they share.
+
+mod board;
+mod budget;
+mod engine;
+mod full;
+mod ideas;
+mod info;
+mod limits;
+mod line;
+mod options;
+mod plain;
+mod syzygy;
+mod value;
+
+pub(crate) use board::see;
+pub(crate) use engine::Engine;
+pub(crate) use ideas::Without;
+pub(crate) use info::Info;
+pub(crate) use limits::{Clock, Limits, Signals};
+pub(crate) use options::{Algorithm, Options};
+pub(crate) use plain::quiet_value;
+pub(crate) use syzygy::Tablebases;

@@ -1,0 +1,108 @@
+//! A move in one machine word.
+
+use shakmaty::{Move, Role, Square};
+
+/// From the lowest bit: origin (6), target (6), promotion (3), kind (2), mover (3), victim (3).
+/// Castling's target is its rook.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct PackedMove(pub(crate) u32);
+
+const EN_PASSANT: u32 = 1 << 15;
+const CASTLE: u32 = 1 << 16;
+
+const fn role_of(bits: u32) -> Option<Role> {
+    use Role::*;
+    [None, Some(Pawn), Some(Knight), Some(Bishop), Some(Rook), Some(Queen), Some(King), None][bits as usize & 7]
+}
+
+fn bits_of(role: Option<Role>) -> u32 {
+    role.map_or(0, |role| role as u32)
+}
+
+impl PackedMove {
+    /// No move.
+    pub(crate) const NONE: Self = Self(0);
+
+    #[inline]
+    pub(crate) fn new(role: Role, from: Square, to: Square, victim: Option<Role>) -> Self {
+        Self(from as u32 | (to as u32) << 6 | (role as u32) << 17 | bits_of(victim) << 20)
+    }
+
+    /// This pawn move, promoting to `role`.
+    #[inline]
+    pub(crate) fn promoting(self, role: Role) -> Self {
+        Self(self.0 | (role as u32) << 12)
+    }
+
+    /// Origin, target and promotion, which tell a position's moves apart. Only [`Self::NONE`] gives 0.
+    #[inline]
+    pub(crate) fn short(self) -> u16 {
+        self.0 as u16 & 0x7fff
+    }
+
+    #[inline]
+    pub(crate) fn origin(self) -> Square {
+        Square::new(self.0 & 63)
+    }
+
+    #[inline]
+    pub(crate) fn target(self) -> Square {
+        Square::new(self.0 >> 6 & 63)
+    }
+
+    #[inline]
+    pub(crate) fn role(self) -> Role {
+        role_of(self.0 >> 17).unwrap_or(Role::Pawn)
+    }
+
+    #[inline]
+    pub(crate) fn victim(self) -> Option<Role> {
+        role_of(self.0 >> 20)
+    }
+
+    #[inline]
+    pub(crate) fn promotion(self) -> Option<Role> {
+        role_of(self.0 >> 12)
+    }
+
+    #[inline]
+    pub(crate) fn is_castle(self) -> bool {
+        self.0 & CASTLE != 0
+    }
+
+    /// Where the victim stands, which is not the target of an en passant capture.
+    #[inline]
+    pub(crate) fn victim_square(self) -> Square {
+        Square::new((self.0 >> 6 & 63) ^ if self.0 & EN_PASSANT == 0 { 0 } else { 8 })
+    }
+
+    /// Whether it captures or promotes.
+    #[inline]
+    pub(crate) fn is_noisy(self) -> bool {
+        self.0 & (7 << 20 | 7 << 12) != 0
+    }
+}
+
+impl From<Move> for PackedMove {
+    #[inline]
+    fn from(played: Move) -> Self {
+        let plain = Self::new(played.role(), played.from().unwrap_or(played.to()), played.to(), played.capture());
+        match played {
+            Move::EnPassant { .. } => Self(plain.0 | EN_PASSANT),
+            Move::Castle { .. } => Self(plain.0 | CASTLE),
+            _ => Self(plain.0 | bits_of(played.promotion()) << 12),
+        }
+    }
+}
+
+impl From<PackedMove> for Move {
+    #[inline]
+    fn from(packed: PackedMove) -> Self {
+        let (from, to) = (packed.origin(), packed.target());
+        match packed.0 & (EN_PASSANT | CASTLE) {
+            0 => Self::Normal { role: packed.role(), from, to, capture: packed.victim(), promotion: packed.promotion() },
+            EN_PASSANT => Self::EnPassant { from, to },
+            _ => Self::Castle { king: from, rook: to },
+        }
+    }
+}

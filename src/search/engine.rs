@@ -1,0 +1,94 @@
+//! One evaluator and one algorithm, ready to search.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use shakmaty::{Chess, Move, Position};
+
+use super::budget::{Budget, Tally};
+use super::full::{Full, Task};
+use super::line::Line;
+use super::plain::Plain;
+use super::value::{DRAW, mated_at};
+use super::{Algorithm, Info, Limits, Options, Signals};
+use crate::eval::{AnyEvaluator, Score};
+use crate::net::Policy;
+
+enum Method {
+    Full(Box<Full<AnyEvaluator>>),
+    Minimax,
+    AlphaBeta,
+    Policy(Arc<Policy>),
+    TopK(Arc<Policy>),
+    Mcts(Arc<Policy>),
+}
+
+/// Chooses moves. It learns from one search to the next, until [`Engine::new_game`].
+pub(crate) struct Engine {
+    line: Line<AnyEvaluator>,
+    method: Method,
+    options: Options,
+}
+
+impl Engine {
+    pub(crate) fn new(evaluator: AnyEvaluator, options: Options) -> Result<Self> {
+        options.check()?;
+        let policy = || options.policy.clone().map_or_else(Policy::embedded, Ok);
+        let method = match options.algorithm {
+            Algorithm::Full | Algorithm::Basic => Method::Full(Box::new(Full::new(&evaluator, &options)?)),
+            Algorithm::Minimax => Method::Minimax,
+            Algorithm::AlphaBeta => Method::AlphaBeta,
+            Algorithm::Policy => Method::Policy(policy()?),
+            Algorithm::TopK => Method::TopK(policy()?),
+            Algorithm::Mcts => Method::Mcts(policy()?),
+        };
+        Ok(Self { line: Line::new(evaluator), method, options })
+    }
+
+    /// Forgets everything: the engine now plays like a new one with this seed.
+    pub(crate) fn new_game(&mut self, seed: u64) {
+        self.options.seed = seed;
+        if let Method::Full(full) = &mut self.method {
+            full.clear();
+        }
+    }
+
+    /// Searches the position after the legal `moves` from `start`, and returns the best line.
+    /// `report` hears each line as it is found.
+    pub(crate) fn search(
+        &mut self,
+        start: &Chess,
+        moves: &[Move],
+        limits: &Limits,
+        signals: &Signals,
+        report: &mut dyn FnMut(&Info),
+    ) -> Info {
+        let tally = Tally::default();
+        let budget = Budget::new(limits, signals, &tally, self.options.move_overhead);
+        let root = self.line.start(start, moves);
+        let mut choices = root.position.legal_moves();
+        if limits.search_moves.iter().any(|wanted| choices.contains(wanted)) {
+            choices.retain(|choice| limits.search_moves.contains(choice));
+        }
+        if choices.is_empty() {
+            let info = Info { score: Score(if root.in_check() { mated_at(0) } else { DRAW }), ..budget.work() };
+            report(&info);
+            return info;
+        }
+
+        let Options { multi_pv, seed, k, .. } = self.options;
+        let lines = multi_pv.min(choices.len());
+        if let Method::Full(full) = &mut self.method {
+            return full.search(&Task { start, moves, root: &root, choices: &choices, lines }, budget, report);
+        }
+        let mut plain = Plain { line: &mut self.line, budget, root: &root, choices, lines, report };
+        match &self.method {
+            Method::Minimax => plain.minimax(seed),
+            Method::AlphaBeta => plain.alpha_beta(seed),
+            Method::Policy(policy) => plain.favourite(policy),
+            Method::TopK(policy) => plain.top_k(policy, k),
+            Method::Mcts(policy) => plain.mcts(policy),
+            Method::Full(_) => unreachable!("the full search has returned"),
+        }
+    }
+}

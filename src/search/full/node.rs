@@ -1,0 +1,167 @@
+//! One node of the principal-variation search, step by step.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::table::{Bound, Entry};
+use super::tuning::*;
+use super::worker::{NO_EVAL, Worker};
+use crate::eval::Evaluator;
+use crate::search::board::{Node, PackedMove};
+use crate::search::ideas::Idea;
+use crate::search::value::{DRAW, MAX_PLY, is_proven, mated_at};
+use shakmaty::Position;
+
+/// What the parent expects of a node.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// On the best line: its exact value is wanted.
+    Pv,
+    /// One move will reach beta.
+    Cut,
+    /// No move will pass alpha.
+    All,
+}
+
+impl Kind {
+    /// The kind of a child that is searched with a null window.
+    pub(super) fn opposite(self) -> Self {
+        if self == Self::Cut { Self::All } else { Self::Cut }
+    }
+}
+
+/// One visit to a node: the question asked, and what the steps so far have learned.
+#[derive(Clone, Copy)]
+pub(super) struct Visit<'a> {
+    pub(super) node: &'a Node,
+    pub(super) ply: usize,
+    pub(super) depth: i32,
+    pub(super) alpha: i32,
+    pub(super) beta: i32,
+    pub(super) kind: Kind,
+    pub(super) entry: Option<Entry>,
+    /// Whether the node is, or once was, on a best line.
+    pub(super) was_pv: bool,
+    pub(super) raw_eval: i32,
+    /// The adjusted evaluation, or [`NO_EVAL`] in check.
+    pub(super) eval: i32,
+    /// Whether `eval` is better than on this side's last turn.
+    pub(super) improving: bool,
+    /// The move that a singular search leaves out, or `NONE`.
+    pub(super) excluded: PackedMove,
+}
+
+impl<E: Evaluator> Worker<'_, E> {
+    /// The value of `node`, which is not the root. It is exact between `alpha` and `beta` and a
+    /// bound outside them, and means nothing once the budget is spent.
+    pub(super) fn search(&mut self, node: &Node, ply: usize, depth: i32, alpha: i32, beta: i32, kind: Kind) -> i32 {
+        // 1. At the horizon, play out the captures (`quiescence`).
+        if depth <= 0 || ply >= MAX_PLY - 1 {
+            return self.quiescence(node, ply, alpha, beta);
+        }
+
+        // 2. The game may be over, or a shorter mate already known.
+        self.pvs[ply].clear();
+        if self.budget.is_spent() || self.line.is_drawn(node) {
+            return DRAW;
+        }
+        let (alpha, beta) = (alpha.max(mated_at(ply)), beta.min(-mated_at(ply + 1)));
+        if alpha >= beta {
+            return alpha;
+        }
+
+        // 3. An earlier search may have the answer (`table`), except near the fifty-move draw,
+        // which the key knows nothing of. So may the endgame tables.
+        let entry = self.table.probe(node.key, ply);
+        if let Some(entry) = entry
+            && kind != Kind::Pv
+            && entry.depth >= depth
+            && entry.settles(beta)
+            && node.position.halfmoves() < 90
+        {
+            return entry.value;
+        }
+        if let Some(value) = self.tablebases.and_then(|tables| tables.value(&node.position, ply)) {
+            self.budget.tally.tb_hits.fetch_add(1, Relaxed);
+            return value;
+        }
+
+        // 4. Evaluate.
+        let mut visit = self.visit(node, ply, depth, (alpha, beta), kind, entry);
+
+        // 5. Far outside the window, no move needs a search (`prune`).
+        if kind != Kind::Pv
+            && !node.in_check()
+            && let Some(value) = self.prune_node(&visit)
+        {
+            return value;
+        }
+
+        // 6. A node without a table move has never mattered, and would be searched in a poor order.
+        let unknown = entry.is_none_or(|entry| entry.best == 0);
+        if self.uses(Idea::Reductions) && unknown && kind != Kind::All && depth >= UNKNOWN_NODE_DEPTH {
+            visit.depth -= 1;
+        }
+
+        // 7. Search the moves (`moves`), and remember the result.
+        let (value, best) = self.search_moves(&visit);
+        if !self.budget.is_spent() {
+            self.record(&visit, value, best);
+        }
+        value
+    }
+
+    /// Evaluates a node and sets up its frame.
+    #[inline]
+    pub(super) fn visit<'n>(
+        &mut self,
+        node: &'n Node,
+        ply: usize,
+        depth: i32,
+        (alpha, beta): (i32, i32),
+        kind: Kind,
+        entry: Option<Entry>,
+    ) -> Visit<'n> {
+        let was_pv = kind == Kind::Pv || entry.is_some_and(|entry| entry.was_pv);
+        let (raw_eval, eval) = self.evals(node, entry);
+        if entry.is_none() && !node.in_check() {
+            let blank = Entry { best: 0, value: DRAW, raw_eval, depth: 0, bound: Bound::None, was_pv };
+            self.table.store(node.key, ply, blank);
+        }
+        let earlier = [2, 4].map(|plies| self.frames.before(ply, plies).eval);
+        let improving = eval > if earlier[0] == NO_EVAL { earlier[1] } else { earlier[0] };
+
+        let double_extensions = self.frames.before(ply, 1).double_extensions;
+        let frame = self.frames.at(ply);
+        (frame.eval, frame.double_extensions) = (eval, double_extensions);
+        self.frames.at(ply + 1).killer = PackedMove::NONE;
+        let excluded = PackedMove::NONE;
+        Visit { node, ply, depth, alpha, beta, kind, entry, was_pv, raw_eval, eval, improving, excluded }
+    }
+
+    /// The raw and the adjusted evaluation.
+    #[inline]
+    pub(super) fn evals(&mut self, node: &Node, entry: Option<Entry>) -> (i32, i32) {
+        if node.in_check() {
+            return (NO_EVAL, NO_EVAL);
+        }
+        let stored = entry.map(|entry| entry.raw_eval).filter(|&raw| raw != NO_EVAL);
+        let raw = stored.unwrap_or_else(|| self.raw_eval(node));
+        (raw, self.adjust(node, raw))
+    }
+
+    /// Stores a result, and corrects the evaluation where that result shows it to be wrong.
+    fn record(&mut self, visit: &Visit, value: i32, best: PackedMove) {
+        let &Visit { node, ply, depth, raw_eval, eval, was_pv, .. } = visit;
+        let bound = match best {
+            _ if value >= visit.beta => Bound::Lower,
+            PackedMove::NONE => Bound::Upper,
+            _ => Bound::Exact,
+        };
+        let entry = Entry { best: best.short(), value, raw_eval, depth, bound, was_pv };
+        self.table.store(node.key, ply, entry);
+        let positional = !node.in_check() && !best.is_noisy() && !is_proven(value);
+        if self.uses(Idea::Correction) && positional && entry.settles(eval) {
+            self.correction.learn(node, depth, value - eval);
+        }
+    }
+}

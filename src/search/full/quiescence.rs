@@ -1,0 +1,80 @@
+//! The quiescence search: past the horizon only captures, promotions and escapes from check.
+
+use super::picker::Picker;
+use super::table::{Bound, Entry};
+use super::tuning::*;
+use super::worker::Worker;
+use crate::eval::Evaluator;
+use crate::search::board::{Node, PackedMove, exchange_reaches, gain};
+use crate::search::ideas::Idea;
+use crate::search::value::{DRAW, MAX_PLY, is_loss, is_proven, mated_at};
+
+impl<E: Evaluator> Worker<'_, E> {
+    /// The value of `node` once it is quiet, with bounds as in [`Self::search`].
+    pub(super) fn quiescence(&mut self, node: &Node, ply: usize, mut alpha: i32, beta: i32) -> i32 {
+        self.pvs[ply].clear();
+        self.seldepth = self.seldepth.max(ply);
+        if self.budget.is_spent() || ply >= MAX_PLY - 1 || self.line.is_drawn(node) {
+            return DRAW;
+        }
+        let entry = self.table.probe(node.key, ply);
+        if let Some(entry) = entry
+            && beta - alpha == 1
+            && entry.settles(beta)
+        {
+            return entry.value;
+        }
+
+        // Out of check the side to move may stand on what it has.
+        let (raw_eval, eval) = self.evals(node, entry);
+        let searched = entry.filter(|entry| entry.settles(eval) && !is_proven(entry.value));
+        let mut value = if node.in_check() { mated_at(ply) } else { searched.map_or(eval, |entry| entry.value) };
+        let was_pv = entry.is_some_and(|entry| entry.was_pv);
+        let mut found = Entry { best: 0, value, raw_eval, depth: 0, bound: Bound::None, was_pv };
+        if value >= beta {
+            if entry.is_none() {
+                self.table.store(node.key, ply, found);
+            }
+            return value;
+        }
+        alpha = alpha.max(value);
+
+        let table_move = entry.map_or(0, |entry| entry.best);
+        let mut picker = Picker::new(node, self.context(node, ply), self.without, table_move, PackedMove::NONE);
+        (picker.skip_quiet, picker.skip_bad) = (!node.in_check(), !node.in_check());
+        while let Some(played) = picker.next(self.history) {
+            if !node.in_check() && self.is_futile(node, played, alpha - eval) {
+                value = value.max(alpha.min(eval + QUIESCENCE_MARGIN));
+                continue;
+            }
+            let child = self.play(node, ply, played);
+            let reply = -self.quiescence(&child, ply + 1, -beta, -alpha);
+            self.line.undo();
+            if self.budget.is_spent() {
+                return DRAW;
+            }
+            value = value.max(reply);
+            if reply > alpha {
+                (alpha, found.best) = (reply, played.short());
+                if reply >= beta {
+                    break;
+                }
+            }
+            // One escape from check shows that it is not mate.
+            if !is_loss(value) && self.uses(Idea::LateMoves) {
+                (picker.skip_quiet, picker.skip_bad) = (true, true);
+            }
+        }
+        let bound = if value >= beta { Bound::Lower } else { Bound::Upper };
+        self.table.store(node.key, ply, Entry { value, bound, ..found });
+        value
+    }
+
+    /// Whether a capture cannot make up a `deficit` in centipawns: it wins no material, or far too little.
+    #[inline]
+    fn is_futile(&self, node: &Node, played: PackedMove, deficit: i32) -> bool {
+        self.uses(Idea::Futility)
+            && deficit >= QUIESCENCE_MARGIN
+            && (deficit >= QUIESCENCE_MARGIN + 2 * gain(played) || !exchange_reaches(&node.position, played, 1))
+    }
+}

@@ -1,0 +1,155 @@
+//! One thread's state, and the small things that every part of the search does with it.
+
+use arrayvec::ArrayVec;
+use shakmaty::Position;
+
+use super::correction::Correction;
+use super::endgame::{EVALUATOR_LIMIT, bare_king_value};
+use super::history::{Context, History, NO_SLOT, slot};
+use super::table::Table;
+use super::tuning::*;
+use crate::eval::Evaluator;
+use crate::search::board::{Node, PackedMove};
+use crate::search::budget::Budget;
+use crate::search::ideas::Idea;
+use crate::search::line::Line;
+use crate::search::value::{INFINITE, MAX_PLY};
+use crate::search::{Tablebases, Without};
+
+/// Stands for the evaluation of a position in check, which has none.
+pub(super) const NO_EVAL: i32 = -INFINITE;
+
+/// What a node leaves for the nodes near it in the line.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    pub(super) eval: i32,
+    /// The move being searched, or `NONE` for a null move.
+    pub(super) played: PackedMove,
+    /// That move's history slot.
+    pub(super) slot: usize,
+    /// The quiet move that last caused a cutoff at this ply.
+    pub(super) killer: PackedMove,
+    pub(super) double_extensions: i32,
+}
+
+impl Frame {
+    const BLANK: Self =
+        Self { eval: NO_EVAL, played: PackedMove::NONE, slot: NO_SLOT, killer: PackedMove::NONE, double_extensions: 0 };
+}
+
+/// The frames by ply. Plies before the root wrap round to the far end, which stays blank.
+pub(super) struct Frames([Frame; 2 * MAX_PLY]);
+
+impl Frames {
+    #[inline]
+    pub(super) fn at(&mut self, ply: usize) -> &mut Frame {
+        &mut self.0[ply % (2 * MAX_PLY)]
+    }
+
+    #[inline]
+    pub(super) fn before(&self, ply: usize, plies: usize) -> &Frame {
+        &self.0[ply.wrapping_sub(plies) % (2 * MAX_PLY)]
+    }
+}
+
+/// What a thread keeps from one search to the next.
+pub(super) struct Memory<E> {
+    line: Line<E>,
+    history: History,
+    correction: Correction,
+    pvs: Vec<ArrayVec<PackedMove, MAX_PLY>>,
+}
+
+impl<E: Evaluator> Memory<E> {
+    pub(super) fn new(evaluator: E) -> Self {
+        Self {
+            line: Line::new(evaluator),
+            history: History::new(),
+            correction: Correction::new(),
+            pvs: vec![ArrayVec::new(); MAX_PLY + 1],
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.history.clear();
+        self.correction.clear();
+    }
+}
+
+/// One thread during one search.
+pub(super) struct Worker<'a, E> {
+    pub(super) line: &'a mut Line<E>,
+    pub(super) history: &'a mut History,
+    pub(super) correction: &'a mut Correction,
+    /// The best line found from each ply.
+    pub(super) pvs: &'a mut [ArrayVec<PackedMove, MAX_PLY>],
+    pub(super) table: &'a Table,
+    pub(super) tablebases: Option<&'a Tablebases>,
+    pub(super) without: Without,
+    pub(super) budget: Budget<'a>,
+    pub(super) frames: Frames,
+    /// The depth of the current iteration.
+    pub(super) root_depth: i32,
+    pub(super) seldepth: usize,
+}
+
+impl<'a, E: Evaluator> Worker<'a, E> {
+    pub(super) fn new(
+        memory: &'a mut Memory<E>,
+        table: &'a Table,
+        tablebases: Option<&'a Tablebases>,
+        without: Without,
+        budget: Budget<'a>,
+    ) -> Self {
+        let Memory { line, history, correction, pvs } = memory;
+        history.extended = without.keeps(Idea::Histories);
+        let frames = Frames([Frame::BLANK; 2 * MAX_PLY]);
+        Self { line, history, correction, pvs, table, tablebases, without, budget, frames, root_depth: 0, seldepth: 0 }
+    }
+
+    #[inline]
+    pub(super) fn uses(&self, idea: Idea) -> bool {
+        self.without.keeps(idea)
+    }
+
+    /// Plays a move. [`Line::undo`] takes it back.
+    #[inline]
+    pub(super) fn play(&mut self, node: &Node, ply: usize, played: PackedMove) -> Node {
+        self.table.prefetch(node.likely_key_after(played));
+        self.budget.count();
+        let frame = self.frames.at(ply);
+        (frame.played, frame.slot) = (played, slot(node.position.turn(), played));
+        self.line.play(node, played)
+    }
+
+    #[inline]
+    pub(super) fn context(&self, node: &Node, ply: usize) -> Context {
+        Context { side: node.position.turn(), earlier: [1, 2].map(|plies| self.frames.before(ply, plies).slot) }
+    }
+
+    /// The value that depends on the position alone, as the table keeps it.
+    #[inline]
+    pub(super) fn raw_eval(&mut self, node: &Node) -> i32 {
+        bare_king_value(&node.position)
+            .unwrap_or_else(|| self.line.evaluate(node).clamp(-EVALUATOR_LIMIT, EVALUATOR_LIMIT))
+    }
+
+    /// `raw` faded as the fifty-move draw nears, which makes the side ahead get on with it, and
+    /// corrected by what searches have found.
+    #[inline]
+    pub(super) fn adjust(&self, node: &Node, raw: i32) -> i32 {
+        if raw.abs() > EVALUATOR_LIMIT {
+            return raw.clamp(-3 * EVALUATOR_LIMIT, 3 * EVALUATOR_LIMIT);
+        }
+        let faded = raw * (FIFTY_MOVE_FADE - node.position.halfmoves().min(100) as i32) / FIFTY_MOVE_FADE;
+        faded + self.correction.get(node)
+    }
+
+    /// The best line from `ply` is now `played`, then the best line after it.
+    pub(super) fn extend_pv(&mut self, ply: usize, played: PackedMove) {
+        let (here, deeper) = self.pvs[ply..].split_at_mut(1);
+        here[0].clear();
+        here[0].push(played);
+        here[0].extend(deeper[0].iter().copied());
+    }
+}

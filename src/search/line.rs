@@ -1,0 +1,83 @@
+//! The moves from the start of the game to the position being searched.
+
+use shakmaty::{Chess, Move, Position};
+
+use super::board::{Node, PackedMove};
+use super::value::{DRAW, MAX_PLY, mated_at};
+use crate::eval::{Evaluator, Score};
+
+/// Keeps an evaluator in step with the search, and remembers positions for the repetition rule.
+#[derive(Clone)]
+pub(super) struct Line<E> {
+    evaluator: E,
+    /// The hash of each position before the current one.
+    keys: Vec<u64>,
+    /// How many of `keys` come before the root.
+    root: usize,
+}
+
+impl<E: Evaluator> Line<E> {
+    pub(super) fn new(evaluator: E) -> Self {
+        Self { evaluator, keys: Vec::new(), root: 0 }
+    }
+
+    /// Replays a game, and returns its last position, which becomes the root.
+    pub(super) fn start(&mut self, start: &Chess, moves: &[Move]) -> Node {
+        self.keys.clear();
+        self.keys.reserve(moves.len() + MAX_PLY);
+        let mut node = Node::new(start.clone());
+        for &played in moves {
+            self.keys.push(node.key);
+            node = node.after(played.into());
+        }
+        self.root = self.keys.len();
+        self.evaluator.reset(&node.position);
+        node
+    }
+
+    /// Goes on from `node` by `played`.
+    #[inline]
+    pub(super) fn play(&mut self, node: &Node, played: PackedMove) -> Node {
+        self.keys.push(node.key);
+        self.evaluator.push(&node.position, played.into());
+        node.after(played)
+    }
+
+    /// Takes back [`Self::play`].
+    #[inline]
+    pub(super) fn undo(&mut self) {
+        self.keys.pop();
+        self.evaluator.pop();
+    }
+
+    /// The evaluator's value of `node`, which ends the line.
+    #[inline]
+    pub(super) fn evaluate(&mut self, node: &Node) -> i32 {
+        self.evaluator.evaluate(&node.position).0.clamp(-Score::MAX_EVAL.0, Score::MAX_EVAL.0)
+    }
+
+    /// Whether `node` is drawn by repetition, by the fifty-move rule or for lack of material.
+    #[inline]
+    pub(super) fn is_drawn(&self, node: &Node) -> bool {
+        if node.position.halfmoves() >= 100 {
+            return !node.position.is_checkmate();
+        }
+        (node.reversible >= 4 && self.repeats(node)) || node.is_dead()
+    }
+
+    /// A side that can repeat a position inside the search can do so again, so once is enough there.
+    fn repeats(&self, node: &Node) -> bool {
+        let oldest = self.keys.len().saturating_sub(node.reversible as usize);
+        let same_side = (oldest..self.keys.len().saturating_sub(3)).rev().step_by(2);
+        let mut earlier = same_side.filter(|&index| self.keys[index] == node.key);
+        earlier.next().is_some_and(|index| index > self.root || earlier.next().is_some())
+    }
+
+    /// The value of `node`, `ply` plies from the root, if the game is over there.
+    pub(super) fn result(&self, node: &Node, has_moves: bool, ply: usize) -> Option<i32> {
+        if !has_moves && node.in_check() {
+            return Some(mated_at(ply));
+        }
+        (!has_moves || self.is_drawn(node)).then_some(DRAW)
+    }
+}

@@ -1,0 +1,131 @@
+//! What stays the same from one search to the next.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::{Tablebases, Without};
+use crate::net::Policy;
+
+/// A way to choose a move.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Algorithm {
+    /// The tournament search.
+    #[default]
+    Full,
+    /// The full search without any of its optional groups of ideas.
+    Basic,
+    AlphaBeta,
+    Minimax,
+    /// The policy's favourite move.
+    Policy,
+    /// Alpha-beta over the policy's `k` best moves.
+    TopK,
+    /// Monte Carlo tree search, with the policy as prior and the evaluator as value.
+    Mcts,
+}
+
+impl Algorithm {
+    pub(crate) const ALL: [Self; 7] =
+        [Self::Full, Self::Basic, Self::AlphaBeta, Self::Minimax, Self::Policy, Self::TopK, Self::Mcts];
+
+    /// The name that users write.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Full => "full",
+            Self::Basic => "basic",
+            Self::AlphaBeta => "alphabeta",
+            Self::Minimax => "minimax",
+            Self::Policy => "policy",
+            Self::TopK => "topk",
+            Self::Mcts => "mcts",
+        }
+    }
+
+    /// Whether it reads [`Options::policy`].
+    pub(crate) fn uses_policy(self) -> bool {
+        matches!(self, Self::Policy | Self::TopK | Self::Mcts)
+    }
+
+    /// Whether it reads [`Options::hash_mb`], [`Options::threads`] and [`Options::syzygy`].
+    pub(crate) fn uses_table(self) -> bool {
+        matches!(self, Self::Full | Self::Basic)
+    }
+}
+
+impl FromStr for Algorithm {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|algorithm| algorithm.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            anyhow!("unknown search `{name}`: the searches are {}", Self::ALL.map(Self::name).join(", "))
+        })
+    }
+}
+
+impl fmt::Display for Algorithm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// An engine's settings.
+#[derive(Clone)]
+pub(crate) struct Options {
+    pub(crate) algorithm: Algorithm,
+    /// Size of the transposition table, in MiB.
+    pub(crate) hash_mb: usize,
+    pub(crate) threads: usize,
+    /// How many best moves get a line and a score of their own.
+    pub(crate) multi_pv: usize,
+    /// Breaks ties in minimax and alpha-beta.
+    pub(crate) seed: u64,
+    /// Moves that `topk` tries in each position.
+    pub(crate) k: usize,
+    /// The policy searches use the embedded policy when this is `None`.
+    pub(crate) policy: Option<Arc<Policy>>,
+    /// Time kept back on each move, for what passes between the engine and the clock.
+    pub(crate) move_overhead: Duration,
+    /// Groups of ideas that the full search leaves out.
+    pub(crate) without: Without,
+    pub(crate) syzygy: Option<Arc<Tablebases>>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            algorithm: Algorithm::Full,
+            hash_mb: 16,
+            threads: 1,
+            multi_pv: 1,
+            seed: 0,
+            k: 5,
+            policy: None,
+            move_overhead: Duration::from_millis(20),
+            without: Without::default(),
+            syzygy: None,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) const MAX_HASH_MB: usize = 1 << 20;
+    pub(crate) const MAX_THREADS: usize = 1024;
+
+    pub(super) fn check(&self) -> Result<()> {
+        let (hash, threads) = (Self::MAX_HASH_MB, Self::MAX_THREADS);
+        ensure!((1..=hash).contains(&self.hash_mb), "the hash size must be from 1 to {hash} MiB");
+        ensure!((1..=threads).contains(&self.threads), "the number of threads must be from 1 to {threads}");
+        ensure!(self.multi_pv >= 1, "the number of lines must be at least 1");
+        ensure!(self.k >= 1, "k must be at least 1");
+        ensure!(
+            self.without == Without::default() || self.algorithm == Algorithm::Full,
+            "`without` applies to the full search, not to {}",
+            self.algorithm
+        );
+        Ok(())
+    }
+}
