@@ -54,7 +54,12 @@ fn allot(clock: Clock, overhead: Duration) -> (Duration, Duration) {
 }
 
 impl<'a> Budget<'a> {
-    pub(super) fn new(limits: &'a Limits, signals: &'a Signals, tally: &'a Tally, overhead: Duration) -> Self {
+    pub(super) fn new(
+        limits: &'a Limits,
+        signals: &'a Signals,
+        tally: &'a Tally,
+        overhead: Duration,
+    ) -> Self {
         let allotted = limits.clock.map(|clock| allot(clock, overhead));
         let poll_nodes = 64;
         Self {

@@ -25,7 +25,7 @@ enum Method {
 
 /// Chooses moves. It learns from one search to the next, until [`Engine::new_game`].
 pub(crate) struct Engine {
-    line: Line<AnyEvaluator>,
+    evaluator: AnyEvaluator,
     method: Method,
     options: Options,
 }
@@ -42,7 +42,7 @@ impl Engine {
             Algorithm::TopK => Method::TopK(policy()?),
             Algorithm::Mcts => Method::Mcts(policy()?),
         };
-        Ok(Self { line: Line::new(evaluator), method, options })
+        Ok(Self { evaluator, method, options })
     }
 
     /// Forgets everything: the engine now plays like a new one with this seed.
@@ -65,13 +65,15 @@ impl Engine {
     ) -> Info {
         let tally = Tally::default();
         let budget = Budget::new(limits, signals, &tally, self.options.move_overhead);
-        let root = self.line.start(start, moves);
+        let mut line = Line::default();
+        let root = line.start(start, moves);
         let mut choices = root.position.legal_moves();
         if limits.search_moves.iter().any(|wanted| choices.contains(wanted)) {
             choices.retain(|choice| limits.search_moves.contains(choice));
         }
         if choices.is_empty() {
-            let info = Info { score: Score(if root.in_check() { mated_at(0) } else { DRAW }), ..budget.work() };
+            let info =
+                Info { score: Score(if root.in_check() { mated_at(0) } else { DRAW }), ..budget.work() };
             report(&info);
             return info;
         }
@@ -79,9 +81,14 @@ impl Engine {
         let Options { multi_pv, seed, k, .. } = self.options;
         let lines = multi_pv.min(choices.len());
         if let Method::Full(full) = &mut self.method {
-            return full.search(&Task { start, moves, root: &root, choices: &choices, lines }, budget, report);
+            return full.search(
+                &Task { start, moves, root: &root, choices: &choices, lines },
+                budget,
+                report,
+            );
         }
-        let mut plain = Plain { line: &mut self.line, budget, root: &root, choices, lines, report };
+        let mut plain =
+            Plain { evaluator: &mut self.evaluator, line, budget, root: &root, choices, lines, report };
         match &self.method {
             Method::Minimax => plain.minimax(seed),
             Method::AlphaBeta => plain.alpha_beta(seed),

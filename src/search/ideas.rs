@@ -54,10 +54,11 @@ impl FromStr for Without {
 
     fn from_str(text: &str) -> Result<Self> {
         text.split('+').map(str::trim).try_fold(Self::default(), |without, name| {
-            let (_, idea) = NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
-                let known = NAMES.map(|(name, _)| name).join(", ");
-                anyhow!("unknown group of ideas `{name}`: the groups, joined by `+`, are {known}")
-            })?;
+            let (_, idea) =
+                NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
+                    let known = NAMES.map(|(name, _)| name).join(", ");
+                    anyhow!("unknown group of ideas `{name}`: the groups, joined by `+`, are {known}")
+                })?;
             Ok(Self(without.0 | 1 << *idea as u16))
         })
     }

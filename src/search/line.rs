@@ -3,35 +3,27 @@
 use shakmaty::{Chess, Move, Position};
 
 use super::board::{Node, PackedMove};
-use super::value::{DRAW, MAX_PLY, mated_at};
-use crate::eval::{Evaluator, Score};
+use super::value::{DRAW, mated_at};
 
-/// Keeps an evaluator in step with the search, and remembers positions for the repetition rule.
-#[derive(Clone)]
-pub(super) struct Line<E> {
-    evaluator: E,
+/// Remembers positions for the repetition rule.
+#[derive(Default)]
+pub(super) struct Line {
     /// The hash of each position before the current one.
     keys: Vec<u64>,
     /// How many of `keys` come before the root.
     root: usize,
 }
 
-impl<E: Evaluator> Line<E> {
-    pub(super) fn new(evaluator: E) -> Self {
-        Self { evaluator, keys: Vec::new(), root: 0 }
-    }
-
+impl Line {
     /// Replays a game, and returns its last position, which becomes the root.
     pub(super) fn start(&mut self, start: &Chess, moves: &[Move]) -> Node {
         self.keys.clear();
-        self.keys.reserve(moves.len() + MAX_PLY);
         let mut node = Node::new(start.clone());
         for &played in moves {
             self.keys.push(node.key);
             node = node.after(played.into());
         }
         self.root = self.keys.len();
-        self.evaluator.reset(&node.position);
         node
     }
 
@@ -39,7 +31,6 @@ impl<E: Evaluator> Line<E> {
     #[inline]
     pub(super) fn play(&mut self, node: &Node, played: PackedMove) -> Node {
         self.keys.push(node.key);
-        self.evaluator.push(&node.position, played.into());
         node.after(played)
     }
 
@@ -47,13 +38,6 @@ impl<E: Evaluator> Line<E> {
     #[inline]
     pub(super) fn undo(&mut self) {
         self.keys.pop();
-        self.evaluator.pop();
-    }
-
-    /// The evaluator's value of `node`, which ends the line.
-    #[inline]
-    pub(super) fn evaluate(&mut self, node: &Node) -> i32 {
-        self.evaluator.evaluate(&node.position).0.clamp(-Score::MAX_EVAL.0, Score::MAX_EVAL.0)
     }
 
     /// Whether `node` is drawn by repetition, by the fifty-move rule or for lack of material.

@@ -18,12 +18,14 @@ impl Tablebases {
         let mut tables = Tablebase::new();
         let mut add = |folder: &std::path::Path| -> Result<String> {
             let name = folder.display();
-            let files = tables.add_directory(folder).with_context(|| format!("cannot read tables in {name}"))?;
+            let files =
+                tables.add_directory(folder).with_context(|| format!("cannot read tables in {name}"))?;
             ensure!(files > 0, "no Syzygy tables in {name}");
             Ok(format!("found {files} Syzygy files in {name}"))
         };
         let folders = std::env::split_paths(folders).filter(|folder| !folder.as_os_str().is_empty());
-        let notices = folders.map(|folder| add(&folder).unwrap_or_else(|error| format!("{error:#}"))).collect();
+        let notices =
+            folders.map(|folder| add(&folder).unwrap_or_else(|error| format!("{error:#}"))).collect();
         ((tables.max_pieces() > 0).then_some(Self(tables)), notices)
     }
 

@@ -39,7 +39,8 @@ pub(crate) fn exchange_reaches(position: &Chess, played: PackedMove, threshold: 
             | attacks::rook_attacks(to, occupied) & board.rooks_and_queens();
         attackers &= occupied;
         let own = attackers & board.by_color(side);
-        let cheapest = Role::ALL.into_iter().find_map(|role| Some((role, (own & board.by_role(role)).first()?)));
+        let cheapest =
+            Role::ALL.into_iter().find_map(|role| Some((role, (own & board.by_role(role)).first()?)));
         let Some((role, from)) = cheapest else { return side != mover };
         if role == Role::King && attackers != own {
             return side != mover;

@@ -82,7 +82,12 @@ impl<'a> Generator<'a> {
     }
 
     #[inline]
-    fn pieces<const CAPTURES: bool>(&self, movers: Bitboard, targets: Bitboard, emit: &mut impl FnMut(PackedMove)) {
+    fn pieces<const CAPTURES: bool>(
+        &self,
+        movers: Bitboard,
+        targets: Bitboard,
+        emit: &mut impl FnMut(PackedMove),
+    ) {
         let (board, them) = (self.position.board(), !self.position.turn());
         let (movers, occupied) = (movers & self.position.us(), board.occupied());
         let mut spread = |role, from, reach: Bitboard| {
@@ -143,7 +148,9 @@ impl<'a> Generator<'a> {
         }
         let plain = PackedMove::new(Role::Pawn, from, to, victim);
         if Bitboard::BACKRANKS.contains(to) {
-            [Role::Queen, Role::Knight, Role::Rook, Role::Bishop].iter().for_each(|&role| emit(plain.promoting(role)));
+            [Role::Queen, Role::Knight, Role::Rook, Role::Bishop]
+                .iter()
+                .for_each(|&role| emit(plain.promoting(role)));
         } else {
             emit(plain);
         }

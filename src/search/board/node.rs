@@ -87,7 +87,8 @@ impl Node {
         if let Some(victim) = played.victim() {
             next.toggle(!us, victim, played.victim_square());
         }
-        let lost_rights = self.position.castles().castling_rights() ^ next.position.castles().castling_rights();
+        let lost_rights =
+            self.position.castles().castling_rights() ^ next.position.castles().castling_rights();
         next.key ^= turn_key() ^ castling_key(lost_rights);
         next.key ^= en_passant_key(&self.position) ^ en_passant_key(&next.position);
         next.checkers = next.position.checkers();
@@ -113,7 +114,13 @@ impl Node {
         let role = board.role_at(square)?;
         let mut next = self.clone();
         // A piece that moves to its own square passes, without the full validation of `swap_turn`.
-        next.position.play_unchecked(Move::Normal { role, from: square, to: square, capture: None, promotion: None });
+        next.position.play_unchecked(Move::Normal {
+            role,
+            from: square,
+            to: square,
+            capture: None,
+            promotion: None,
+        });
         next.key ^= turn_key() ^ en_passant_key(&self.position);
         next.reversible = 0;
         Some(next)

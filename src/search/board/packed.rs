@@ -12,7 +12,8 @@ const CASTLE: u32 = 1 << 16;
 
 const fn role_of(bits: u32) -> Option<Role> {
     use Role::*;
-    [None, Some(Pawn), Some(Knight), Some(Bishop), Some(Rook), Some(Queen), Some(King), None][bits as usize & 7]
+    [None, Some(Pawn), Some(Knight), Some(Bishop), Some(Rook), Some(Queen), Some(King), None]
+        [bits as usize & 7]
 }
 
 fn bits_of(role: Option<Role>) -> u32 {
@@ -86,7 +87,8 @@ impl PackedMove {
 impl From<Move> for PackedMove {
     #[inline]
     fn from(played: Move) -> Self {
-        let plain = Self::new(played.role(), played.from().unwrap_or(played.to()), played.to(), played.capture());
+        let plain =
+            Self::new(played.role(), played.from().unwrap_or(played.to()), played.to(), played.capture());
         match played {
             Move::EnPassant { .. } => Self(plain.0 | EN_PASSANT),
             Move::Castle { .. } => Self(plain.0 | CASTLE),
@@ -100,7 +102,13 @@ impl From<PackedMove> for Move {
     fn from(packed: PackedMove) -> Self {
         let (from, to) = (packed.origin(), packed.target());
         match packed.0 & (EN_PASSANT | CASTLE) {
-            0 => Self::Normal { role: packed.role(), from, to, capture: packed.victim(), promotion: packed.promotion() },
+            0 => Self::Normal {
+                role: packed.role(),
+                from,
+                to,
+                capture: packed.victim(),
+                promotion: packed.promotion(),
+            },
             EN_PASSANT => Self::EnPassant { from, to },
             _ => Self::Castle { king: from, rook: to },
         }

@@ -29,7 +29,8 @@ impl Correction {
     #[inline]
     pub(super) fn get(&self, node: &Node) -> i32 {
         let side = node.position.turn() as usize;
-        places(node).iter().map(|&place| i32::from(self.0[place][side])).sum::<i32>() / CORRECTION_UNITS_PER_CP
+        places(node).iter().map(|&place| i32::from(self.0[place][side])).sum::<i32>()
+            / CORRECTION_UNITS_PER_CP
     }
 
     /// A search of `depth` found `error` centipawns more than the corrected evaluation.

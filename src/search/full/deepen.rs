@@ -61,7 +61,8 @@ impl<E: Evaluator> Worker<'_, E> {
         let root = self.line.start(task.start, task.moves);
         let value = self.raw_eval(&root);
         let table_move = self.table.probe(root.key, 0).map_or(0, |entry| entry.best);
-        let mut picker = Picker::new(&root, self.context(&root, 0), self.without, table_move, PackedMove::NONE);
+        let mut picker =
+            Picker::new(&root, self.context(&root, 0), self.without, table_move, PackedMove::NONE);
         std::iter::from_fn(|| picker.next(self.history))
             .filter(|&played| task.choices.contains(&played.into()))
             .map(|played| RootMove { pv: vec![played], value, depth: 0, nodes: 0 })
@@ -105,7 +106,14 @@ impl<E: Evaluator> Worker<'_, E> {
 
     /// Searches `moves`, and brings each that raises alpha to the front. So the first is the one
     /// to play even when the budget ends part of the way through.
-    fn search_root(&mut self, root: &Node, moves: &mut [RootMove], depth: i32, mut alpha: i32, beta: i32) -> i32 {
+    fn search_root(
+        &mut self,
+        root: &Node,
+        moves: &mut [RootMove],
+        depth: i32,
+        mut alpha: i32,
+        beta: i32,
+    ) -> i32 {
         let visit = self.visit(root, 0, depth, (alpha, beta), Kind::Pv, self.table.probe(root.key, 0));
         let context = self.context(root, 0);
         let mut best_value = -INFINITE;

@@ -62,7 +62,11 @@ impl<E: Evaluator> Full<E> {
         Ok(Self {
             table: Table::new(options.hash_mb)?,
             memories: (0..options.threads).map(|_| Memory::new(evaluator.clone())).collect(),
-            without: if options.algorithm == Algorithm::Basic { Without::EVERYTHING } else { options.without },
+            without: if options.algorithm == Algorithm::Basic {
+                Without::EVERYTHING
+            } else {
+                options.without
+            },
             tablebases: options.syzygy.clone(),
         })
     }

@@ -91,23 +91,45 @@ impl<E: Evaluator> Worker<'_, E> {
     }
 
     #[inline]
-    pub(super) fn candidate(&self, visit: &Visit, context: &Context, played: PackedMove, number: i32) -> Candidate {
-        let history =
-            if played.is_noisy() { self.history.noisy(context.side, played) } else { self.history.quiet(context, played) };
+    pub(super) fn candidate(
+        &self,
+        visit: &Visit,
+        context: &Context,
+        played: PackedMove,
+        number: i32,
+    ) -> Candidate {
+        let history = if played.is_noisy() {
+            self.history.noisy(context.side, played)
+        } else {
+            self.history.quiet(context, played)
+        };
         let logs = LOGS[visit.depth.clamp(0, 63) as usize] * LOGS[number.clamp(0, 63) as usize];
-        Candidate { played, number, history, reduction: REDUCTION_BASE + REDUCTION_SLOPE * logs / 1024, extension: 0 }
+        Candidate {
+            played,
+            number,
+            history,
+            reduction: REDUCTION_BASE + REDUCTION_SLOPE * logs / 1024,
+            extension: 0,
+        }
     }
 
     /// The value of one move. All but the first are only asked whether they beat `alpha`, late
     /// ones at a reduced depth, and are searched again in full when they do.
     #[inline]
-    pub(super) fn search_move(&mut self, visit: &Visit, candidate: &Candidate, alpha: i32, best_value: i32) -> i32 {
+    pub(super) fn search_move(
+        &mut self,
+        visit: &Visit,
+        candidate: &Candidate,
+        alpha: i32,
+        best_value: i32,
+    ) -> i32 {
         let &Visit { node, ply, beta, kind, .. } = visit;
         let child = self.play(node, ply, candidate.played);
         let doubled = i32::from(candidate.extension > 1);
         self.frames.at(ply).double_extensions += doubled;
         let mut depth = visit.depth - 1 + candidate.extension;
-        let scout = |this: &mut Self, depth, kind| -this.search(&child, ply + 1, depth, -alpha - 1, -alpha, kind);
+        let scout =
+            |this: &mut Self, depth, kind| -this.search(&child, ply + 1, depth, -alpha - 1, -alpha, kind);
 
         let mut value = INFINITE;
         let reduction = self.reduction(visit, candidate, &child).min(depth - 1);
@@ -156,7 +178,8 @@ impl<E: Evaluator> Worker<'_, E> {
     /// gets more plies. If another reaches beta too, the node is cut off with that value.
     fn singular_extension(&mut self, visit: &Visit, played: PackedMove) -> ControlFlow<i32, i32> {
         let &Visit { ply, depth, beta, kind, .. } = visit;
-        let worthwhile = self.uses(Idea::Singular) && depth >= SINGULAR_DEPTH && (ply as i32) < 2 * self.root_depth;
+        let worthwhile =
+            self.uses(Idea::Singular) && depth >= SINGULAR_DEPTH && (ply as i32) < 2 * self.root_depth;
         let trusted = visit.entry.filter(|entry| {
             worthwhile
                 && entry.depth >= depth - SINGULAR_TABLE_SLACK
@@ -185,7 +208,13 @@ impl<E: Evaluator> Worker<'_, E> {
     }
 
     /// Rewards the move that caused a cutoff, and blames those tried in vain before it.
-    fn learn_from_cutoff(&mut self, visit: &Visit, context: &Context, best: PackedMove, failures: &[PackedMove]) {
+    fn learn_from_cutoff(
+        &mut self,
+        visit: &Visit,
+        context: &Context,
+        best: PackedMove,
+        failures: &[PackedMove],
+    ) {
         let points = bonus(visit.depth);
         self.history.reward(context, best, points);
         for &failure in failures.iter().filter(|failure| failure.is_noisy() || !best.is_noisy()) {

@@ -53,7 +53,15 @@ pub(super) struct Visit<'a> {
 impl<E: Evaluator> Worker<'_, E> {
     /// The value of `node`, which is not the root. It is exact between `alpha` and `beta` and a
     /// bound outside them, and means nothing once the budget is spent.
-    pub(super) fn search(&mut self, node: &Node, ply: usize, depth: i32, alpha: i32, beta: i32, kind: Kind) -> i32 {
+    pub(super) fn search(
+        &mut self,
+        node: &Node,
+        ply: usize,
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+        kind: Kind,
+    ) -> i32 {
         // 1. At the horizon, play out the captures (`quiescence`).
         if depth <= 0 || ply >= MAX_PLY - 1 {
             return self.quiescence(node, ply, alpha, beta);

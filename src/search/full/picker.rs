@@ -53,7 +53,13 @@ fn rated(played: PackedMove, points: i32) -> i64 {
 impl<'a> Picker<'a> {
     /// `table_move` is a short form, and like `killer` need not be legal here.
     #[inline]
-    pub(super) fn new(node: &'a Node, context: Context, without: Without, table_move: u16, killer: PackedMove) -> Self {
+    pub(super) fn new(
+        node: &'a Node,
+        context: Context,
+        without: Without,
+        table_move: u16,
+        killer: PackedMove,
+    ) -> Self {
         let generator = Generator::new(node);
         Self {
             node,
@@ -77,7 +83,8 @@ impl<'a> Picker<'a> {
             match self.stage {
                 Stage::TableMove => {
                     self.stage = Stage::GenerateNoisy;
-                    if self.table_move != PackedMove::NONE && (self.table_move.is_noisy() || !self.skip_quiet) {
+                    if self.table_move != PackedMove::NONE && (self.table_move.is_noisy() || !self.skip_quiet)
+                    {
                         return Some(self.table_move);
                     }
                 }
@@ -94,7 +101,9 @@ impl<'a> Picker<'a> {
                     }
                     None => self.stage = Stage::Killer,
                 },
-                Stage::Killer | Stage::GenerateQuiet | Stage::Quiet if self.skip_quiet => self.stage = Stage::BadNoisy,
+                Stage::Killer | Stage::GenerateQuiet | Stage::Quiet if self.skip_quiet => {
+                    self.stage = Stage::BadNoisy
+                }
                 Stage::Killer => {
                     self.stage = Stage::GenerateQuiet;
                     let killer = self.killer;

@@ -50,7 +50,8 @@ impl<E: Evaluator> Worker<'_, E> {
         self.table.prefetch(child.key);
         let mut reduction = NULL_REDUCTION;
         if self.uses(Idea::Reductions) {
-            reduction += depth / NULL_DEPTH_PER_PLY + ((estimate - beta) / NULL_LEAD_PER_PLY).min(NULL_LEAD_PLIES);
+            reduction +=
+                depth / NULL_DEPTH_PER_PLY + ((estimate - beta) / NULL_LEAD_PER_PLY).min(NULL_LEAD_PLIES);
         }
         self.budget.count();
         let frame = self.frames.at(ply);
@@ -62,7 +63,13 @@ impl<E: Evaluator> Worker<'_, E> {
 
     /// Whether to skip a move, once another has been found that does not lose outright.
     #[inline]
-    pub(super) fn prune_move(&self, visit: &Visit, candidate: &Candidate, alpha: i32, picker: &mut Picker) -> bool {
+    pub(super) fn prune_move(
+        &self,
+        visit: &Visit,
+        candidate: &Candidate,
+        alpha: i32,
+        picker: &mut Picker,
+    ) -> bool {
         let &Visit { node, depth, eval, improving, .. } = visit;
         let loses = |margin: i32| {
             self.uses(Idea::Exchanges) && !exchange_reaches(&node.position, candidate.played, -margin)

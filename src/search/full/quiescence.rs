@@ -28,7 +28,8 @@ impl<E: Evaluator> Worker<'_, E> {
         // Out of check the side to move may stand on what it has.
         let (raw_eval, eval) = self.evals(node, entry);
         let searched = entry.filter(|entry| entry.settles(eval) && !is_proven(entry.value));
-        let mut value = if node.in_check() { mated_at(ply) } else { searched.map_or(eval, |entry| entry.value) };
+        let mut value =
+            if node.in_check() { mated_at(ply) } else { searched.map_or(eval, |entry| entry.value) };
         let was_pv = entry.is_some_and(|entry| entry.was_pv);
         let mut found = Entry { best: 0, value, raw_eval, depth: 0, bound: Bound::None, was_pv };
         if value >= beta {
@@ -40,7 +41,8 @@ impl<E: Evaluator> Worker<'_, E> {
         alpha = alpha.max(value);
 
         let table_move = entry.map_or(0, |entry| entry.best);
-        let mut picker = Picker::new(node, self.context(node, ply), self.without, table_move, PackedMove::NONE);
+        let mut picker =
+            Picker::new(node, self.context(node, ply), self.without, table_move, PackedMove::NONE);
         (picker.skip_quiet, picker.skip_bad) = (!node.in_check(), !node.in_check());
         while let Some(played) = picker.next(self.history) {
             if !node.in_check() && self.is_futile(node, played, alpha - eval) {
@@ -75,6 +77,7 @@ impl<E: Evaluator> Worker<'_, E> {
     fn is_futile(&self, node: &Node, played: PackedMove, deficit: i32) -> bool {
         self.uses(Idea::Futility)
             && deficit >= QUIESCENCE_MARGIN
-            && (deficit >= QUIESCENCE_MARGIN + 2 * gain(played) || !exchange_reaches(&node.position, played, 1))
+            && (deficit >= QUIESCENCE_MARGIN + 2 * gain(played)
+                || !exchange_reaches(&node.position, played, 1))
     }
 }

@@ -35,7 +35,8 @@ impl Entry {
     /// Whether the true value lies on the same side of `threshold` as the stored one.
     #[inline]
     pub(super) fn settles(&self, threshold: i32) -> bool {
-        self.bound == Bound::Exact || self.bound == if self.value >= threshold { Bound::Lower } else { Bound::Upper }
+        self.bound == Bound::Exact
+            || self.bound == if self.value >= threshold { Bound::Lower } else { Bound::Upper }
     }
 
     /// Mates are stored as distances from their own node, which may be met at another ply.
@@ -106,7 +107,10 @@ impl Table {
 
     pub(super) fn clear(&mut self) {
         if std::mem::take(&mut self.used) {
-            self.buckets().iter().flat_map(|bucket| &bucket.entries).for_each(|entry| entry.store(0, Relaxed));
+            self.buckets()
+                .iter()
+                .flat_map(|bucket| &bucket.entries)
+                .for_each(|entry| entry.store(0, Relaxed));
         }
         self.age = 0;
     }
@@ -148,7 +152,8 @@ impl Table {
         let bucket = self.bucket(key);
         (0..SLOTS).find_map(|slot| {
             let bits = bucket.entries[slot].load(Relaxed);
-            (bucket.checks[slot].load(Relaxed) == check_of(key, bits) && bits != 0).then(|| Entry::unpack(bits, ply))
+            (bucket.checks[slot].load(Relaxed) == check_of(key, bits) && bits != 0)
+                .then(|| Entry::unpack(bits, ply))
         })
     }
 
@@ -183,8 +188,10 @@ impl Table {
     /// Thousandths of the table written by this search, from a sample.
     pub(super) fn fullness(&self) -> u32 {
         let sample = self.buckets().iter().flat_map(|bucket| &bucket.entries).take(1000);
-        sample.map(|entry| entry.load(Relaxed)).filter(|&bits| bits != 0 && (bits >> 59) as u8 == self.age).count()
-            as u32
+        sample
+            .map(|entry| entry.load(Relaxed))
+            .filter(|&bits| bits != 0 && (bits >> 59) as u8 == self.age)
+            .count() as u32
     }
 }
 
@@ -197,8 +204,14 @@ mod tests {
     fn a_mate_keeps_its_distance_from_the_node() {
         let mut table = Table::new(1).unwrap();
         table.next_search();
-        let entry =
-            Entry { best: 77, value: mated_at(9), raw_eval: -321, depth: 7, bound: Bound::Upper, was_pv: true };
+        let entry = Entry {
+            best: 77,
+            value: mated_at(9),
+            raw_eval: -321,
+            depth: 7,
+            bound: Bound::Upper,
+            was_pv: true,
+        };
         table.store(u64::MAX, 4, entry);
         assert_eq!(table.probe(u64::MAX, 6), Some(Entry { value: mated_at(11), ..entry }));
         assert_eq!(table.probe(u64::MAX - 1, 6), None);

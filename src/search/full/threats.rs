@@ -28,10 +28,16 @@ impl Threats {
             .copy_from_slice(&[by_pawns, by_pawns, by_minors, reach]);
 
         if let Some(king) = position.their(Role::King).first() {
-            let (diagonal, straight) = (attacks::bishop_attacks(king, occupied), attacks::rook_attacks(king, occupied));
+            let (diagonal, straight) =
+                (attacks::bishop_attacks(king, occupied), attacks::rook_attacks(king, occupied));
             let (pawn, knight) = (attacks::pawn_attacks(!us, king), attacks::knight_attacks(king));
-            threats.checks[Role::Pawn as usize..=Role::Queen as usize]
-                .copy_from_slice(&[pawn, knight, diagonal, straight, diagonal | straight]);
+            threats.checks[Role::Pawn as usize..=Role::Queen as usize].copy_from_slice(&[
+                pawn,
+                knight,
+                diagonal,
+                straight,
+                diagonal | straight,
+            ]);
         }
         threats
     }

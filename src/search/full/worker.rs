@@ -33,8 +33,13 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    const BLANK: Self =
-        Self { eval: NO_EVAL, played: PackedMove::NONE, slot: NO_SLOT, killer: PackedMove::NONE, double_extensions: 0 };
+    const BLANK: Self = Self {
+        eval: NO_EVAL,
+        played: PackedMove::NONE,
+        slot: NO_SLOT,
+        killer: PackedMove::NONE,
+        double_extensions: 0,
+    };
 }
 
 /// The frames by ply. Plies before the root wrap round to the far end, which stays blank.
@@ -54,7 +59,7 @@ impl Frames {
 
 /// What a thread keeps from one search to the next.
 pub(super) struct Memory<E> {
-    line: Line<E>,
+    evaluator: E,
     history: History,
     correction: Correction,
     pvs: Vec<ArrayVec<PackedMove, MAX_PLY>>,
@@ -63,7 +68,7 @@ pub(super) struct Memory<E> {
 impl<E: Evaluator> Memory<E> {
     pub(super) fn new(evaluator: E) -> Self {
         Self {
-            line: Line::new(evaluator),
+            evaluator,
             history: History::new(),
             correction: Correction::new(),
             pvs: vec![ArrayVec::new(); MAX_PLY + 1],
@@ -78,7 +83,8 @@ impl<E: Evaluator> Memory<E> {
 
 /// One thread during one search.
 pub(super) struct Worker<'a, E> {
-    pub(super) line: &'a mut Line<E>,
+    evaluator: &'a mut E,
+    pub(super) line: Line,
     pub(super) history: &'a mut History,
     pub(super) correction: &'a mut Correction,
     /// The best line found from each ply.
@@ -101,10 +107,23 @@ impl<'a, E: Evaluator> Worker<'a, E> {
         without: Without,
         budget: Budget<'a>,
     ) -> Self {
-        let Memory { line, history, correction, pvs } = memory;
+        let Memory { evaluator, history, correction, pvs } = memory;
         history.extended = without.keeps(Idea::Histories);
         let frames = Frames([Frame::BLANK; 2 * MAX_PLY]);
-        Self { line, history, correction, pvs, table, tablebases, without, budget, frames, root_depth: 0, seldepth: 0 }
+        Self {
+            evaluator,
+            line: Line::default(),
+            history,
+            correction,
+            pvs,
+            table,
+            tablebases,
+            without,
+            budget,
+            frames,
+            root_depth: 0,
+            seldepth: 0,
+        }
     }
 
     #[inline]
@@ -124,14 +143,18 @@ impl<'a, E: Evaluator> Worker<'a, E> {
 
     #[inline]
     pub(super) fn context(&self, node: &Node, ply: usize) -> Context {
-        Context { side: node.position.turn(), earlier: [1, 2].map(|plies| self.frames.before(ply, plies).slot) }
+        Context {
+            side: node.position.turn(),
+            earlier: [1, 2].map(|plies| self.frames.before(ply, plies).slot),
+        }
     }
 
     /// The value that depends on the position alone, as the table keeps it.
     #[inline]
     pub(super) fn raw_eval(&mut self, node: &Node) -> i32 {
-        bare_king_value(&node.position)
-            .unwrap_or_else(|| self.line.evaluate(node).clamp(-EVALUATOR_LIMIT, EVALUATOR_LIMIT))
+        bare_king_value(&node.position).unwrap_or_else(|| {
+            self.evaluator.evaluate(&node.position).0.clamp(-EVALUATOR_LIMIT, EVALUATOR_LIMIT)
+        })
     }
 
     /// `raw` faded as the fifty-move draw nears, which makes the side ahead get on with it, and

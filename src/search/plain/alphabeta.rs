@@ -19,13 +19,20 @@ impl<E: Evaluator> Plain<'_, E> {
 
     /// The minimax value of `node`, or the nearer of `alpha` and `beta` when it lies outside them.
     /// The side to move already has `alpha` elsewhere, and its opponent can hold it to `beta`.
-    fn alpha_beta_value(&mut self, node: &Node, depth: u32, ply: usize, mut alpha: i32, beta: i32) -> Option<i32> {
+    fn alpha_beta_value(
+        &mut self,
+        node: &Node,
+        depth: u32,
+        ply: usize,
+        mut alpha: i32,
+        beta: i32,
+    ) -> Option<i32> {
         let mut moves = node.position.legal_moves();
         if let Some(result) = self.line.result(node, !moves.is_empty(), ply) {
             return Some(result);
         }
         if depth == 0 {
-            return Some(self.line.evaluate(node));
+            return Some(self.evaluate(node));
         }
         // The order cannot change the value, but good moves first skip more.
         moves.sort_by_key(|&played| Reverse(gain(played.into())));

@@ -84,7 +84,9 @@ impl Tree {
     /// The most visited line that begins with the edge `first`.
     fn line(&self, first: usize) -> Vec<Move> {
         let next = |&index: &usize| {
-            self.replies(index).max_by_key(|&reply| self.merit(reply)).filter(|&reply| self.0[reply].visits > 0)
+            self.replies(index)
+                .max_by_key(|&reply| self.merit(reply))
+                .filter(|&reply| self.0[reply].visits > 0)
         };
         std::iter::successors(Some(first), next).map(|index| self.0[index].played).collect()
     }
@@ -96,7 +98,7 @@ impl<E: Evaluator> Plain<'_, E> {
         let mut tree = Tree(Vec::new());
         tree.add(self.choices[0], 1.0);
         tree.expand(0, by_prior(policy, &self.root.position, &self.choices));
-        tree.0[0].mean = -to_result(self.line.evaluate(self.root));
+        tree.0[0].mean = -to_result(self.evaluate(self.root));
         tree.0[0].visits = 1;
         let mut depth = 0;
         loop {
@@ -118,7 +120,14 @@ impl<E: Evaluator> Plain<'_, E> {
 
     /// Walks down from `edge`, which led to `node`, and judges one new position. Returns its
     /// result for the side that played `edge`.
-    fn playout(&mut self, policy: &Policy, tree: &mut Tree, edge: usize, node: &Node, ply: usize) -> Option<f32> {
+    fn playout(
+        &mut self,
+        policy: &Policy,
+        tree: &mut Tree,
+        edge: usize,
+        node: &Node,
+        ply: usize,
+    ) -> Option<f32> {
         let result = match self.leaf_value(policy, tree, edge, node, ply)? {
             Some(value) => {
                 tree.0[edge].mates = value == mated_at(ply);
@@ -171,7 +180,8 @@ impl<E: Evaluator> Plain<'_, E> {
             _ if edge.mates => -mated_at(1),
             _ => to_centipawns(edge.mean),
         };
-        let ranked = order.iter().rev().take(self.lines).map(|&index| (value(&tree.0[index]), tree.line(index)));
+        let ranked =
+            order.iter().rev().take(self.lines).map(|&index| (value(&tree.0[index]), tree.line(index)));
         self.publish(depth, ranked.collect())
     }
 }

@@ -22,11 +22,12 @@ impl<E: Evaluator> Plain<'_, E> {
             return Some(result);
         }
         if depth == 0 {
-            return Some(self.line.evaluate(node));
+            return Some(self.evaluate(node));
         }
         let mut best = -INFINITE;
         for &played in &moves {
-            let value = self.try_move(node, played, |search, child| search.minimax_value(child, depth - 1, ply + 1))?;
+            let value =
+                self.try_move(node, played, |search, child| search.minimax_value(child, depth - 1, ply + 1))?;
             best = best.max(value);
         }
         Some(best)

@@ -20,7 +20,8 @@ pub(crate) use quiet::quiet_value;
 
 /// One search by any of the short algorithms.
 pub(super) struct Plain<'a, E> {
-    pub(super) line: &'a mut Line<E>,
+    pub(super) evaluator: &'a mut E,
+    pub(super) line: Line,
     pub(super) budget: Budget<'a>,
     pub(super) root: &'a Node,
     /// The moves to choose among: at least one.
@@ -31,6 +32,10 @@ pub(super) struct Plain<'a, E> {
 }
 
 impl<E: Evaluator> Plain<'_, E> {
+    fn evaluate(&mut self, node: &Node) -> i32 {
+        self.evaluator.evaluate(&node.position).0
+    }
+
     /// Plays a move, asks `value` about the position after it, and takes it back. The answer is
     /// for the side that moved, and `None` once the budget is spent.
     fn try_move(

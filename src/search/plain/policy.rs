@@ -23,10 +23,11 @@ fn likeliest(policy: &Policy, position: &Chess, moves: &[Move], count: usize) ->
 impl<E: Evaluator> Plain<'_, E> {
     /// Chooses the likeliest move. The evaluator only supplies the score to report.
     pub(crate) fn favourite(&mut self, policy: &Policy) -> Info {
-        let standing = self.line.evaluate(self.root);
+        let standing = self.evaluate(self.root);
         let mut ranked = Vec::new();
         for played in likeliest(policy, &self.root.position, &self.choices, self.lines) {
-            let value = self.try_move(self.root, played, |search, child| search.quiet(child, 1, -INFINITE, INFINITE));
+            let value =
+                self.try_move(self.root, played, |search, child| search.quiet(child, 1, -INFINITE, INFINITE));
             ranked.push((value.unwrap_or(standing), vec![played]));
         }
         self.publish(1, ranked)
@@ -35,7 +36,9 @@ impl<E: Evaluator> Plain<'_, E> {
     /// Chooses by alpha-beta over the `k` likeliest moves of each position, with quiet leaves.
     pub(crate) fn top_k(&mut self, policy: &Policy, k: usize) -> Info {
         self.choices = likeliest(policy, &self.root.position, &self.choices, k);
-        self.deepen(|search, node, depth, beta| search.top_k_value((policy, k), node, depth, 1, -INFINITE, beta))
+        self.deepen(|search, node, depth, beta| {
+            search.top_k_value((policy, k), node, depth, 1, -INFINITE, beta)
+        })
     }
 
     fn top_k_value(

@@ -16,22 +16,24 @@ const MAX_PLIES: u32 = 8;
 
 /// The value of `position` for its side to move, after the captures worth making.
 pub(crate) fn quiet_value(evaluator: &mut impl Evaluator, position: &Chess) -> Score {
-    let mut line = Line::new(evaluator.clone());
+    let mut line = Line::default();
     let root = line.start(position, &[]);
-    Score(Quiet { line: &mut line, budget: None }.value(&root, MAX_PLIES, 0, -INFINITE, INFINITE))
+    Score(Quiet { evaluator, line: &mut line, budget: None }.value(&root, MAX_PLIES, 0, -INFINITE, INFINITE))
 }
 
 impl<E: Evaluator> Plain<'_, E> {
     /// The quiet value of `node` within a window, unless the budget ran out on the way.
     pub(super) fn quiet(&mut self, node: &Node, ply: usize, alpha: i32, beta: i32) -> Option<i32> {
-        let mut quiet = Quiet { line: self.line, budget: Some(&mut self.budget) };
+        let mut quiet =
+            Quiet { evaluator: self.evaluator, line: &mut self.line, budget: Some(&mut self.budget) };
         let value = quiet.value(node, MAX_PLIES, ply, alpha, beta);
         (!self.budget.is_spent()).then_some(value)
     }
 }
 
 struct Quiet<'a, 'b, E> {
-    line: &'a mut Line<E>,
+    evaluator: &'a mut E,
+    line: &'a mut Line,
     budget: Option<&'a mut Budget<'b>>,
 }
 
@@ -42,7 +44,8 @@ impl<E: Evaluator> Quiet<'_, '_, E> {
             return result;
         }
         // Out of check a side need not capture: it may stand on what it has.
-        let mut best = if node.in_check() && depth > 0 { -INFINITE } else { self.line.evaluate(node) };
+        let mut best =
+            if node.in_check() && depth > 0 { -INFINITE } else { self.evaluator.evaluate(&node.position).0 };
         if depth == 0 || best >= beta {
             return best;
         }

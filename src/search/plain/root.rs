@@ -52,7 +52,8 @@ impl<E: Evaluator> Plain<'_, E> {
     ) -> Option<()> {
         for played in self.choices.clone() {
             let to_beat = ranked.get(self.lines - 1).map_or(-INFINITE, |(value, _)| *value);
-            let found = self.try_move(self.root, played, |search, child| value(search, child, depth - 1, -to_beat))?;
+            let found =
+                self.try_move(self.root, played, |search, child| value(search, child, depth - 1, -to_beat))?;
             ranked.insert(ranked.partition_point(|(better, _)| *better >= found), (found, vec![played]));
             ranked.truncate(self.lines);
         }
@@ -62,7 +63,7 @@ impl<E: Evaluator> Plain<'_, E> {
     /// Reports each line and returns the first. With none, any move is better than no move.
     pub(super) fn publish(&mut self, depth: u32, mut ranked: Vec<Ranked>) -> Info {
         if ranked.is_empty() {
-            ranked.push((self.line.evaluate(self.root), vec![self.choices[0]]));
+            ranked.push((self.evaluate(self.root), vec![self.choices[0]]));
         }
         let work = Info { depth, seldepth: depth, ..self.budget.work() };
         let line = |((value, pv), multi_pv)| Info { score: Score(value), pv, multi_pv, ..work.clone() };
