@@ -1,1 +1,33 @@
 //! Reads any PGN, filters and de-duplicates games, and keeps them in a memory-mapped store.
+//!
+//! `input` turns paths into streams of text, `pgn` turns text into games, `spool` runs the two in
+//! parallel, and `store` is the file format. [`prepare`] writes a store; [`Games`] reads any input.
+
+mod collection;
+mod epd;
+mod filters;
+mod game;
+mod input;
+mod notation;
+mod openings;
+mod pgn;
+mod prepare;
+mod seen;
+mod selection;
+mod spool;
+mod store;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub(crate) use collection::Games;
+pub(crate) use epd::{EpdRecord, read_epd};
+pub(crate) use filters::Filters;
+pub(crate) use game::{Game, parse_fen};
+pub(crate) use notation::parse_move;
+pub(crate) use openings::{bundled_openings, read_openings};
+pub(crate) use pgn::{TaggedGame, parse_pgn};
+pub(crate) use prepare::prepare;
+pub(crate) use store::StoredGame;
+pub(crate) use summary::Summary;

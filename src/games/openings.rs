@@ -1,0 +1,49 @@
+//! Opening lines for matches: from PGN, from EPD, or the bundled ones.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::epd;
+use super::game::Game;
+use super::input::Input;
+use super::pgn::{Chunk, Ending, GameReader};
+
+static BUNDLED: &[u8] = include_bytes!("../../data/openings.pgn.bz2");
+
+/// Reads a PGN or EPD file, which may be compressed. A line that cannot be read refuses the file,
+/// since leaving it out would change the match without a word.
+pub(crate) fn read_openings(path: &Path) -> Result<Vec<Game>> {
+    read(&Input::file(path, 0)?)
+}
+
+/// Distinct, balanced and quiet lines from master play, in a fixed shuffled order.
+pub(crate) fn bundled_openings() -> Result<Vec<Game>> {
+    read(&Input::embedded("bundled openings", BUNDLED))
+}
+
+fn read(input: &Input) -> Result<Vec<Game>> {
+    let mut openings = Vec::new();
+    epd::read_texts(input, |name, text| {
+        if epd::is_epd(&text) {
+            return epd::parse_lines(name, &text, |record| {
+                openings.push(Game { start: record.position, moves: Vec::new() });
+            });
+        }
+        let chunk = Chunk { text, first_line: 1, ending: Ending::Whole };
+        let mut reader = GameReader::new(&chunk);
+        while let Some(game) = reader.next(true) {
+            let game = game.map_err(|skip| skip.locate(&chunk, name));
+            let game = game.map_err(|place| anyhow!("{} in {place}", place.reason))?;
+            // Tags alone, as at the head of an ECO file, are no opening.
+            openings.extend(Some(game.to_game()).filter(|game| *game != Game::default()));
+        }
+        Ok(())
+    })?;
+    ensure!(
+        !openings.is_empty(),
+        "{} holds no openings: it must be PGN, or a FEN or EPD on each line",
+        input.name
+    );
+    Ok(openings)
+}

@@ -1,0 +1,121 @@
+//! Where a comment ends and where a game starts, when a brace is missing or only part is seen.
+
+use super::tags::Tag;
+use super::tokens::blanks;
+
+/// How far to look for the outer brace of `{a {b} c}`.
+const NESTING_LOOKAHEAD_BYTES: usize = 4096;
+const MARKERS: [&[u8]; 4] = [b"1-0", b"0-1", b"1/2-1/2", b"*"];
+
+fn ends_with_marker(text: &[u8]) -> bool {
+    MARKERS.iter().any(|marker| text.ends_with(marker))
+}
+
+/// Whether only indentation stands before `at` on its line.
+pub(super) fn starts_line(text: &[u8], at: usize) -> bool {
+    text[..at].iter().rfind(|b| !b" \t>".contains(b)).is_none_or(|&b| b == b'\n')
+}
+
+/// Whether a game seems to start at `at`: a tag, or move 1 after an end marker.
+pub(super) fn starts_game(text: &[u8], at: usize) -> bool {
+    match &text[at..] {
+        rest @ [b'[', ..] => Tag::starts(rest),
+        [b'1', b'.', ..] => ends_with_marker(text[..at].trim_ascii_end()),
+        _ => false,
+    }
+}
+
+/// How a comment ends.
+pub(super) enum CommentEnd {
+    /// At this closing brace.
+    Closed(usize),
+    /// At this closing brace, which may belong to the other opening brace before it.
+    Doubtful(usize),
+    /// Never; the next game, or the end of the text, is here.
+    Unclosed(usize),
+}
+
+/// Finds the end of the comment that opens at `open`. A comment may quote tags or a whole game; it
+/// counts as unclosed only if a game starts in it and no brace of its own follows.
+pub(super) fn comment_end(text: &[u8], open: usize) -> CommentEnd {
+    let (mut next_game, mut reopened, mut at) = (None, false, open + 1);
+    while let Some(found) = memchr::memchr3(b'}', b'{', b'\n', &text[at..]) {
+        at += found + 1;
+        match text[at - 1] {
+            b'}' if reopened => {
+                return outer_brace(text, open).map_or(CommentEnd::Doubtful(at - 1), CommentEnd::Closed);
+            }
+            b'}' => return CommentEnd::Closed(at - 1),
+            b'{' => reopened = true,
+            _ => {
+                let start = blanks(text, at);
+                if starts_game(text, start) {
+                    next_game.get_or_insert(start);
+                    // A brace in a tag's value closes nothing.
+                    if let Some((_, length)) = Tag::parse(&text[start..])
+                        && text[start + length - 1] == b']'
+                    {
+                        at = start + length;
+                    }
+                }
+            }
+        }
+        if reopened && next_game.is_some() {
+            break;
+        }
+    }
+    let glued = || memchr::memmem::find(&text[open..], b"[Event \"").map(|found| open + found);
+    CommentEnd::Unclosed(next_game.or_else(glued).unwrap_or(text.len()))
+}
+
+/// The brace that balances the one at `open`, if it is near and in the same game.
+fn outer_brace(text: &[u8], open: usize) -> Option<usize> {
+    let near = &text[open..text.len().min(open + NESTING_LOOKAHEAD_BYTES)];
+    let mut depth = 0;
+    for at in memchr::memchr3_iter(b'{', b'}', b'\n', near) {
+        match near[at] {
+            b'{' => depth += 1,
+            b'}' if depth == 1 => return Some(open + at),
+            b'}' => depth -= 1,
+            _ if starts_game(text, blanks(text, open + at + 1)) => return None,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// The last place where `text` can be cut with no change to how it is read: a game's start on the
+/// line after an end marker, and outside any comment.
+pub(super) fn safe_cut(text: &[u8]) -> Option<usize> {
+    let mut end = text.len();
+    while let Some(line_end) = memchr::memrchr(b'\n', &text[..end]) {
+        end = line_end;
+        let start = blanks(text, line_end + 1);
+        if !starts_game(text, start) {
+            continue;
+        }
+        let before = text[..start].trim_ascii_end();
+        let line = &before[memchr::memrchr(b'\n', before).map_or(0, |at| at + 1)..];
+        if !ends_with_marker(line) || line.trim_ascii().starts_with(b"%") || line.contains(&b';') {
+            continue;
+        }
+        match memchr::memrchr2(b'{', b'}', before) {
+            Some(open) if before[open] == b'{' => end = open,
+            _ => return Some(line_end + 1),
+        }
+    }
+    None
+}
+
+/// For text with no safe cut: the start of its last game, by any sign of one.
+pub(super) fn forced_cut(text: &[u8]) -> Option<usize> {
+    let starts_header = |&at: &usize| {
+        let after_tag = text[..at].trim_ascii_end().last().is_none_or(|b| b"]\"".contains(b));
+        !after_tag && Tag::starts(&text[at..])
+    };
+    let has_tags = text.trim_ascii_start().starts_with(b"[");
+    let first_move = |&at: &usize| !has_tags && at > 0 && text[at - 1] <= b' ';
+    memchr::memrchr_iter(b'[', text)
+        .find(starts_header)
+        .or_else(|| memchr::memmem::rfind_iter(text, b"1.").find(first_move))
+}

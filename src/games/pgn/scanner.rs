@@ -1,0 +1,352 @@
+//! Splits cleaned text into entries, each with its tags and the bare words of its main line.
+
+use shakmaty::KnownOutcome;
+
+use super::bounds::{CommentEnd, comment_end, starts_game, starts_line};
+use super::tags::Tag;
+use super::tokens::{Token, blanks, run, token};
+use crate::games::game::MAX_PLIES;
+use crate::games::notation::looks_like_move;
+use crate::games::summary::Reason;
+
+pub(super) const MAX_TAGS: usize = 1000;
+const MAX_WORD_BYTES: usize = 32;
+/// Text without tags is prose if a word this early in it is no move.
+const PROSE_WORDS: usize = 8;
+
+/// One game's text, sorted out but not yet played through.
+#[derive(Default)]
+pub(super) struct Entry<'a> {
+    /// Where it starts in the text.
+    pub(super) offset: usize,
+    pub(super) tags: Vec<Tag<'a>>,
+    /// The words that must each be a move, with a space after each.
+    pub(super) main_line: Vec<u8>,
+    pub(super) word_offsets: Vec<usize>,
+    /// The end marker, if there is one, with the outcome that it states.
+    pub(super) marker: Option<Option<KnownOutcome>>,
+    /// The last comment after the last move.
+    pub(super) closing_comment: &'a [u8],
+    /// What is wrong with the text's structure, and where.
+    pub(super) fault: Option<(Reason, usize)>,
+    /// The last move number, and how many words came before it.
+    number: Option<(u32, usize)>,
+    /// Where a comment opened that may have swallowed moves.
+    doubtful_comment: Option<usize>,
+}
+
+impl Entry<'_> {
+    pub(super) fn words(&self) -> impl Iterator<Item = &[u8]> {
+        self.main_line.split(|&b| b == b' ').take(self.word_offsets.len())
+    }
+
+    fn restart(&mut self, offset: usize) {
+        self.tags.clear();
+        self.main_line.clear();
+        self.word_offsets.clear();
+        (self.offset, self.marker, self.closing_comment) = (offset, None, &[]);
+        (self.fault, self.number, self.doubtful_comment) = (None, None, None);
+    }
+
+    fn fail(&mut self, reason: Reason, offset: usize) {
+        self.fault.get_or_insert((reason, offset));
+    }
+
+    fn push_word(&mut self, word: &[u8], offset: usize) {
+        if self.word_offsets.len() == MAX_PLIES {
+            return self.fail(Reason::TooLong, offset);
+        }
+        self.main_line.extend(word.iter().take(MAX_WORD_BYTES).filter(|&&b| b > b' '));
+        self.main_line.push(b' ');
+        self.word_offsets.push(offset);
+        self.closing_comment = &[];
+    }
+
+    /// Whether `number` is one that the words so far lead to.
+    fn expects(&self, number: u32) -> bool {
+        self.number.is_some_and(|(last, words)| {
+            let played = (self.word_offsets.len() - words) as u32;
+            (played / 2..=played.div_ceil(2)).contains(&number.wrapping_sub(last))
+        })
+    }
+
+    fn is_prose(&self) -> bool {
+        self.tags.is_empty() && !self.words().take(PROSE_WORDS).all(looks_like_move)
+    }
+}
+
+/// Walks through a text that holds whole games.
+pub(super) struct Scanner<'a> {
+    text: &'a [u8],
+    at: usize,
+    /// Whether a game without an end marker is whole when the text ends with it.
+    trusts_end: bool,
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(text: &'a [u8], trusts_end: bool) -> Self {
+        Self { text, at: 0, trusts_end }
+    }
+
+    /// Fills `entry` with the next game, if there is one.
+    pub(super) fn next(&mut self, entry: &mut Entry<'a>) -> bool {
+        while self.find_game() {
+            entry.restart(self.at);
+            let mid_line = !starts_line(self.text, self.at) && self.at > 0;
+            if self.read_tags(entry) {
+                self.read_movetext(entry);
+            }
+            let is_quotation = entry.tags.is_empty() && mid_line && !(self.trusts_end && self.is_at_end());
+            if entry.marker.is_some() || !(is_quotation || entry.is_prose()) {
+                return true;
+            }
+            self.at = self.at.max(entry.offset + 1);
+        }
+        false
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.at == self.text.len()
+    }
+
+    fn skip_line(&mut self) {
+        self.at = memchr::memchr(b'\n', &self.text[self.at..]).map_or(self.text.len(), |end| self.at + end);
+    }
+
+    /// Whether a `;` comment or a `%` line starts here.
+    fn at_line_comment(&self) -> bool {
+        self.text[self.at] == b';' || self.text[self.at] == b'%' && starts_line(self.text, self.at)
+    }
+
+    /// Passes over the text between games.
+    fn find_game(&mut self) -> bool {
+        let mut fresh = true;
+        while let Some(&byte) = self.text.get(self.at) {
+            let rest = &self.text[self.at..];
+            match byte {
+                b'[' if Tag::starts(rest) || fresh && self.is_cut_tag() => return true,
+                b'{' => match comment_end(self.text, self.at) {
+                    CommentEnd::Closed(end) | CommentEnd::Doubtful(end) => self.at = end + 1,
+                    CommentEnd::Unclosed(end) => self.at = end,
+                },
+                b';' | b'%' if fresh => self.skip_line(),
+                _ if byte.is_ascii_alphanumeric() => {
+                    if starts_moves(rest, fresh) {
+                        return true;
+                    }
+                    self.at = run(self.text, self.at, |b| b.is_ascii_alphanumeric());
+                    fresh = false;
+                }
+                _ => {
+                    fresh |= byte == b'\n';
+                    self.at += 1;
+                }
+            }
+        }
+        false
+    }
+
+    /// Whether the text ends within a tag's name.
+    fn is_cut_tag(&self) -> bool {
+        !self.trusts_end
+            && run(self.text, self.at + 1, |b| b.is_ascii_alphabetic() || b == b' ') == self.text.len()
+    }
+
+    /// Reads the tags, and returns whether movetext may follow: not if they are the next game's.
+    fn read_tags(&mut self, entry: &mut Entry<'a>) -> bool {
+        // The start of the latest run of tags with no blank line in it, and the roster before it.
+        let (mut block, mut earlier, mut roster) = ((self.at, 0), 0, 0);
+        loop {
+            let next = run(self.text, self.at, |b| b <= b' ' || b == b'>');
+            let is_blank_line = self.text[self.at..next].iter().filter(|&&b| b == b'\n').count() > 1;
+            self.at = next;
+            if self.at < self.text.len() && self.at_line_comment() {
+                self.skip_line();
+                continue;
+            }
+            if !is_blank_line && let Some(end) = self.comment_between_tags() {
+                self.at = end;
+                continue;
+            }
+            let Some((tag, length)) = Tag::parse(&self.text[self.at..]) else { return true };
+            if is_blank_line {
+                (block, earlier) = ((self.at, entry.tags.len()), roster);
+            }
+            let bit = tag.roster_bit();
+            if bit & earlier != 0 {
+                self.at = block.0;
+                entry.tags.truncate(block.1);
+                return false;
+            } else if bit & roster != 0 && entry.tags.len() > 1 && entry.tags[0].roster_bit() == bit {
+                return false;
+            }
+            roster |= bit;
+            if entry.tags.len() < MAX_TAGS {
+                entry.tags.push(tag);
+            } else {
+                entry.fail(Reason::TooLong, self.at);
+            }
+            self.at += length;
+        }
+    }
+
+    /// The end of a comment that starts here, if a tag follows it.
+    fn comment_between_tags(&self) -> Option<usize> {
+        self.text.get(self.at).filter(|&&b| b == b'{')?;
+        let CommentEnd::Closed(end) = comment_end(self.text, self.at) else { return None };
+        Tag::starts(self.text[end + 1..].trim_ascii_start()).then_some(end + 1)
+    }
+
+    fn read_movetext(&mut self, entry: &mut Entry<'a>) {
+        // How many variations are open, and where the outermost opened.
+        let (mut depth, mut opened) = (0_usize, 0);
+        while let Some(&byte) = self.text.get(self.at) {
+            match byte {
+                ..=b' ' | 0x7f => self.at += 1,
+                b'{' => {
+                    if !self.read_comment(entry, depth == 0) {
+                        return;
+                    }
+                }
+                b';' | b'%' if self.at_line_comment() => self.skip_line(),
+                b'[' if Tag::starts(&self.text[self.at..]) => break,
+                b'1' if depth > 0 && starts_game(self.text, self.at) => break,
+                b'(' | b'[' => {
+                    opened = if depth == 0 { self.at } else { opened };
+                    depth += 1;
+                    self.at += 1;
+                }
+                b')' | b']' if depth > 0 => {
+                    depth -= 1;
+                    self.at += 1;
+                }
+                _ if depth > 0 => self.at += 1,
+                _ => {
+                    if !self.read_token(entry) {
+                        break;
+                    }
+                }
+            }
+        }
+        let is_whole = if self.is_at_end() { self.trusts_end } else { starts_line(self.text, self.at) };
+        if depth > 0 && is_whole {
+            entry.fail(Reason::UnclosedVariation, opened);
+        } else if entry.marker.is_none() && !is_whole {
+            entry.fail(Reason::CutOff, self.text[..self.at].trim_ascii_end().len());
+        } else if let Some(open) = entry.doubtful_comment {
+            entry.fail(Reason::UnclosedComment, open);
+        }
+    }
+
+    /// Returns whether the comment was closed.
+    fn read_comment(&mut self, entry: &mut Entry<'a>, in_main_line: bool) -> bool {
+        let open = self.at;
+        let end = match comment_end(self.text, open) {
+            CommentEnd::Closed(end) => end,
+            CommentEnd::Doubtful(end) => {
+                let mut words =
+                    self.text[open + 1..end].split(|&b| b <= b' ').filter(|word| !word.is_empty());
+                let holds_moves =
+                    words.any(|word| matches!(token(word).0, Token::Word(word) if looks_like_move(word)));
+                if holds_moves {
+                    entry.doubtful_comment.get_or_insert(open);
+                }
+                end
+            }
+            CommentEnd::Unclosed(end) => {
+                let is_cut = end == self.text.len() && !self.trusts_end;
+                entry.fail(if is_cut { Reason::CutOff } else { Reason::UnclosedComment }, open);
+                self.at = end;
+                return false;
+            }
+        };
+        if in_main_line {
+            entry.closing_comment = &self.text[open + 1..end];
+        }
+        self.at = end + 1;
+        true
+    }
+
+    /// Takes one token of the main line, and returns whether the game goes on.
+    fn read_token(&mut self, entry: &mut Entry<'a>) -> bool {
+        let (found, length) = token(&self.text[self.at..]);
+        let words = entry.word_offsets.len();
+        match found {
+            Token::Word(b"N" | b"D") if self.is_remark_letter(entry) => {}
+            Token::Word(word) => entry.push_word(word, self.at),
+            Token::Number(1, true)
+                if words >= 2 - usize::from(entry.tags.is_empty()) && starts_line(self.text, self.at) =>
+            {
+                return false;
+            }
+            Token::Number(number, _) => {
+                if let Some(open) = entry.doubtful_comment.take().filter(|_| !entry.expects(number)) {
+                    entry.fail(Reason::UnclosedComment, open);
+                }
+                if entry.tags.is_empty() && words == 0 && number > 1 {
+                    entry.fail(Reason::CutOff, self.at);
+                }
+                entry.number = Some((number, words));
+            }
+            Token::Marker(outcome) if !self.resumes(entry, self.at + length) => {
+                entry.marker = Some(outcome);
+                self.at += length;
+                let next = blanks(self.text, self.at);
+                if self.text.get(next) == Some(&b'{')
+                    && let CommentEnd::Closed(end) = comment_end(self.text, next)
+                {
+                    (entry.closing_comment, self.at) = (&self.text[next + 1..end], end + 1);
+                }
+                return false;
+            }
+            Token::Marker(_) | Token::Annotation => {}
+        }
+        self.at += length;
+        true
+    }
+
+    /// N marks a novelty and D a diagram, unless the letter could be the piece of the next move.
+    fn is_remark_letter(&self, entry: &Entry) -> bool {
+        let after_move = entry.number.is_some_and(|(_, words)| entry.word_offsets.len() > words);
+        let next = self.text.get(run(self.text, self.at + 1, |b| b <= b' '));
+        let numbers_next = entry.number.is_some_and(|(_, words)| entry.word_offsets.len() > words + 1);
+        after_move && (numbers_next || !matches!(next, Some(b'a'..=b'h' | b'x')))
+    }
+
+    /// Whether the game goes on after what looked like its end marker, which ends at `end`.
+    fn resumes(&self, entry: &Entry, end: usize) -> bool {
+        let next = run(self.text, end, |b| b <= b' ');
+        let line_ends = self.text[end..next].iter().filter(|&&b| b == b'\n').count();
+        if next == self.text.len() || line_ends > 1 || self.text[next] == b'[' {
+            return false;
+        }
+        match token(&self.text[next..]).0 {
+            Token::Number(number, _) => {
+                number > 1 && entry.expects(number) && starts_moves(&self.text[next..], true)
+            }
+            Token::Word(word) => line_ends == 0 && entry.number.is_some() && has_square(word),
+            _ => false,
+        }
+    }
+}
+
+fn has_square(word: &[u8]) -> bool {
+    looks_like_move(word) && (word.starts_with(b"O-O") || word.iter().any(u8::is_ascii_digit))
+}
+
+/// Whether a game without tags starts `text`: a numbered move, or on a fresh line two bare ones.
+fn starts_moves(text: &[u8], fresh: bool) -> bool {
+    let (first, length) = token(text);
+    let mut next = run(text, length, |b| b <= b' ');
+    if text.get(next) == Some(&b'{') {
+        let near = &text[next..text.len().min(next + 1024)];
+        next = run(text, next + memchr::memchr(b'}', near).map_or(0, |end| end + 1), |b| b <= b' ');
+    }
+    let second_is_move =
+        || next < text.len() && matches!(token(&text[next..]).0, Token::Word(word) if has_square(word));
+    match first {
+        Token::Number(number, _) => (fresh || number == 1) && second_is_move(),
+        Token::Word(word) => fresh && has_square(word) && (next == text.len() || second_is_move()),
+        _ => false,
+    }
+}

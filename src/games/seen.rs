@@ -1,0 +1,70 @@
+//! A set of game hashes in under 12 bytes each, even while it grows.
+//!
+//! The standard set doubles, and holds both tables as it does: up to 30 bytes a game. Here each of
+//! many small tables grows by a quarter on its own.
+
+const SHARD_BITS: u32 = 8;
+
+/// Hashes met so far.
+pub(super) struct Seen(Vec<Shard>);
+
+/// Open addressing with linear probing; zero marks a free slot.
+#[derive(Clone, Default)]
+struct Shard {
+    slots: Vec<u64>,
+    len: usize,
+}
+
+impl Seen {
+    pub(super) fn new() -> Self {
+        Self(vec![Shard::default(); 1 << SHARD_BITS])
+    }
+
+    /// Adds `hash`, and returns whether it is new.
+    pub(super) fn insert(&mut self, hash: u64) -> bool {
+        let shard = &mut self.0[(hash >> (u64::BITS - SHARD_BITS)) as usize];
+        if shard.len * 8 >= shard.slots.len() * 7 {
+            let mut grown = Shard { slots: vec![0; shard.slots.len() * 5 / 4 + 16], len: 0 };
+            for &old in shard.slots.iter().filter(|&&slot| slot != 0) {
+                grown.insert(old);
+            }
+            *shard = grown;
+        }
+        shard.insert(hash.max(1))
+    }
+}
+
+impl Shard {
+    fn insert(&mut self, hash: u64) -> bool {
+        let mut index = ((u128::from(hash << SHARD_BITS) * self.slots.len() as u128) >> u64::BITS) as usize;
+        while self.slots[index] != 0 {
+            if self.slots[index] == hash {
+                return false;
+            }
+            index = if index + 1 == self.slots.len() { 0 } else { index + 1 };
+        }
+        self.slots[index] = hash;
+        self.len += 1;
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use xxhash_rust::xxh3::xxh3_64;
+
+    use super::*;
+
+    #[test]
+    fn it_agrees_with_the_standard_set_in_twelve_bytes_a_hash() {
+        let (mut seen, mut plain) = (Seen::new(), HashSet::new());
+        for number in 0..600_000_u64 {
+            let hash = xxh3_64(&(number * number % 500_009).to_le_bytes());
+            assert_eq!(seen.insert(hash), plain.insert(hash));
+        }
+        let bytes: usize = seen.0.iter().map(|shard| 8 * shard.slots.len()).sum();
+        assert!(bytes < 12 * plain.len(), "{bytes} bytes for {}", plain.len());
+    }
+}
