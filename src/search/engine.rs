@@ -1,6 +1,7 @@
 //! One evaluator and one algorithm, ready to search.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use shakmaty::{Chess, Move, Position};
@@ -51,6 +52,11 @@ impl Engine {
         if let Method::Full(full) = &mut self.method {
             full.clear();
         }
+    }
+
+    /// Changes the two options that need no new engine.
+    pub(crate) fn adjust(&mut self, multi_pv: usize, move_overhead: Duration) {
+        (self.options.multi_pv, self.options.move_overhead) = (multi_pv.max(1), move_overhead);
     }
 
     /// Searches the position after the legal `moves` from `start`, and returns the best line.

@@ -33,7 +33,9 @@ impl<E: Evaluator> Plain<'_, E> {
             let mut ranked = Vec::new();
             if self.rank_choices(depth, &value, &mut ranked).is_none() {
                 let best = finished.unwrap_or_else(|| self.publish(0, ranked));
-                return Info { nodes: self.budget.own_nodes(), time: self.budget.work().time, ..best };
+                let last = Info { nodes: self.budget.own_nodes(), time: self.budget.work().time, ..best };
+                (self.report)(&last);
+                return last;
             }
             let score = finished.insert(self.publish(depth, ranked)).score;
             if score.moves_to_mate().is_some() || !self.budget.allows_more(score, SOFT_LIMIT_SHARE) {

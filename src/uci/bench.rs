@@ -1,0 +1,32 @@
+//! A fixed piece of work. Its node count identifies the search and the net, and its rate the machine.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::output::say;
+use crate::games::parse_fen;
+use crate::search::{Engine, Limits, Signals};
+
+/// From opening to ending, each from a different game of the public-domain GNU Chess collection.
+const POSITIONS: &str = include_str!("bench.fen");
+const DEFAULT_DEPTH: u32 = 13;
+
+/// Searches each position afresh, and ends with the line that OpenBench reads.
+pub(super) fn run(engine: &mut Engine, depth: &str) -> Result<()> {
+    let depth = match depth {
+        "" => DEFAULT_DEPTH,
+        _ => depth.parse().ok().filter(|&depth| depth > 0).with_context(|| format!("bench: `{depth}` is not a depth"))?,
+    };
+    let limits = Limits { depth: Some(depth), ..Limits::default() };
+    let (mut nodes, mut time) = (0, Duration::ZERO);
+    for fen in POSITIONS.lines() {
+        engine.new_game(0);
+        let info = engine.search(&parse_fen(fen)?, &[], &limits, &Signals::default(), &mut |_| {});
+        nodes += info.nodes;
+        time += info.time;
+    }
+    engine.new_game(0);
+    say(format_args!("{nodes} nodes {:.0} nps", nodes as f64 / time.as_secs_f64()));
+    Ok(())
+}

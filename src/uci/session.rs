@@ -1,0 +1,118 @@
+//! The engine's side of the conversation, a command at a time.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use shakmaty::Position;
+
+use super::go::Go;
+use super::output::{NO_MOVE, Style, notice, say};
+use super::settings::Settings;
+use super::{bench, first_word, position};
+use crate::games::Game;
+use crate::search::{Engine, Signals};
+
+/// Pondering wins back time, so each move counts on this fraction of the clock as extra increment.
+const PONDER_SHARE: u32 = 50;
+
+/// Something that the host asked for.
+pub(super) enum Command {
+    Go(Box<Go>, Arc<Signals>),
+    Other(String),
+}
+
+/// Everything that commands change.
+pub(super) struct Session {
+    settings: Settings,
+    /// Made when first needed, so that a run of options costs one table.
+    engine: Option<Engine>,
+    /// `None` after a bad `position`: a move for the one before it would be a wrong answer.
+    game: Option<Game>,
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        Self { settings: Settings::default(), engine: None, game: Some(Game::default()) }
+    }
+}
+
+impl Session {
+    pub(super) fn obey(&mut self, command: Command) {
+        match command {
+            Command::Go(go, signals) => self.go(*go, signals),
+            Command::Other(line) => self.other(&line).unwrap_or_else(complain),
+        }
+    }
+
+    fn other(&mut self, line: &str) -> Result<()> {
+        match first_word(line) {
+            ("uci", _) => {
+                say(concat!("id name Tercet ", env!("CARGO_PKG_VERSION")));
+                say("id author the Tercet project");
+                Settings::declare();
+                say("uciok");
+            }
+            ("isready", _) => {
+                // Loading happens now, off the clock.
+                self.engine().map(drop).unwrap_or_else(complain);
+                say("readyok");
+            }
+            ("setoption", text) => self.settings.set(text)?,
+            ("ucinewgame", _) => self.engine.iter_mut().for_each(|engine| engine.new_game(0)),
+            ("position", text) => {
+                self.game = None;
+                self.game = Some(position::parse(text).context("position")?);
+            }
+            ("bench", depth) => self.bench(depth)?,
+            // There is nothing to debug or to register.
+            ("debug" | "register", _) => {}
+            (word, _) => bail!("unknown command `{word}`"),
+        }
+        Ok(())
+    }
+
+    fn engine(&mut self) -> Result<&mut Engine> {
+        if std::mem::take(&mut self.settings.changed) {
+            self.engine = None;
+        }
+        let engine = self.engine.take().map_or_else(|| self.settings.engine(), Ok)?;
+        let engine = self.engine.insert(engine);
+        engine.adjust(self.settings.options.multi_pv, self.settings.options.move_overhead);
+        Ok(engine)
+    }
+
+    pub(super) fn bench(&mut self, depth: &str) -> Result<()> {
+        bench::run(self.engine()?, depth)
+    }
+
+    fn go(&mut self, mut go: Go, signals: Arc<Signals>) {
+        let answer = self.search(&mut go, &signals).unwrap_or_else(|error| {
+            complain(error);
+            NO_MOVE.into()
+        });
+        // The protocol forbids an answer before the host asks for it, even with a mate in hand.
+        while (go.infinite || signals.ponder.load(Relaxed)) && !signals.stop.load(Relaxed) {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        drop(signals);
+        say(answer);
+    }
+
+    fn search(&mut self, go: &mut Go, signals: &Signals) -> Result<String> {
+        let game = self.game.clone().context("no search until a valid position is set")?;
+        let mut limits = go.limits(&game.position());
+        go.complaints.iter().for_each(notice);
+        if let Some(clock) = limits.clock.as_mut().filter(|_| self.settings.ponder) {
+            clock.increment += clock.remaining / PONDER_SHARE;
+        }
+        let style = Style { castling: game.start.castles().mode(), show_wdl: self.settings.show_wdl };
+        let best = self.engine()?.search(&game.start, &game.moves, &limits, signals, &mut |info| style.info(info));
+        Ok(style.best_move(&best.pv))
+    }
+}
+
+fn complain(error: anyhow::Error) {
+    notice(format_args!("error: {error:#}"));
+}

@@ -1,0 +1,160 @@
+//! The UCI options.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::output::{notice, say};
+use crate::eval::AnyEvaluator;
+use crate::net::{Network, Policy};
+use crate::search::{Algorithm, Engine, Options, Tablebases};
+
+const HASH_MB: RangeInclusive<usize> = 1..=Options::MAX_HASH_MB;
+const THREADS: RangeInclusive<usize> = 1..=Options::MAX_THREADS;
+const MOVE_COUNT: RangeInclusive<usize> = 1..=256;
+const OVERHEAD_MS: RangeInclusive<usize> = 0..=60_000;
+const EVALUATORS: [&str; 3] = ["learned", "material", "heuristic"];
+/// How UCI writes an empty string.
+const EMPTY: &str = "<empty>";
+
+/// A net that the user named, or why it did not load. The failure is kept, so that the engine
+/// refuses to play rather than play with a net that was not asked for.
+type Chosen<T> = Option<Result<Arc<T>, String>>;
+
+/// The options' current values.
+#[derive(Default)]
+pub(super) struct Settings {
+    pub(super) options: Options,
+    pub(super) show_wdl: bool,
+    pub(super) ponder: bool,
+    /// An index into [`EVALUATORS`].
+    evaluator: usize,
+    network: Chosen<Network>,
+    policy: Chosen<Policy>,
+    /// Whether an engine made before now is out of date.
+    pub(super) changed: bool,
+}
+
+impl Settings {
+    /// Lists the options for the host.
+    pub(super) fn declare() {
+        let defaults = Options::default();
+        let option = |name: &str, rest: String| say(format_args!("option name {name} type {rest}"));
+        let spin = |name, default: usize, range: RangeInclusive<usize>| {
+            option(name, format!("spin default {default} min {} max {}", range.start(), range.end()));
+        };
+        let combo = |name, values: &[&str]| option(name, format!("combo default {} var {}", values[0], values.join(" var ")));
+        spin("Hash", defaults.hash_mb, HASH_MB);
+        spin("Threads", defaults.threads, THREADS);
+        spin("MultiPV", defaults.multi_pv, MOVE_COUNT);
+        spin("Move Overhead", defaults.move_overhead.as_millis() as usize, OVERHEAD_MS);
+        spin("TopK", defaults.k, MOVE_COUNT);
+        combo("Evaluator", &EVALUATORS);
+        combo("Search", &Algorithm::ALL.map(Algorithm::name));
+        for name in ["Ponder", "UCI_ShowWDL"] {
+            option(name, "check default false".into());
+        }
+        for name in ["EvalFile", "PolicyFile", "SyzygyPath"] {
+            option(name, format!("string default {EMPTY}"));
+        }
+    }
+
+    /// Obeys what follows `setoption`.
+    pub(super) fn set(&mut self, text: &str) -> Result<()> {
+        let (name, value) = split(text).context("expected `setoption name NAME value VALUE`")?;
+        self.assign(&name.to_ascii_lowercase(), value).with_context(|| format!("option {name}"))
+    }
+
+    fn assign(&mut self, name: &str, value: &str) -> Result<()> {
+        let options = &mut self.options;
+        match name {
+            "ponder" => self.ponder = check(value)?,
+            "uci_showwdl" => self.show_wdl = check(value)?,
+            "multipv" => options.multi_pv = spin(value, MOVE_COUNT)?,
+            "move overhead" => options.move_overhead = Duration::from_millis(spin(value, OVERHEAD_MS)? as u64),
+            _ => {
+                self.changed = true;
+                return self.assign_to_engine(name, value);
+            }
+        }
+        Ok(())
+    }
+
+    /// The options that need a new engine.
+    fn assign_to_engine(&mut self, name: &str, value: &str) -> Result<()> {
+        let options = &mut self.options;
+        match name {
+            "hash" => options.hash_mb = spin(value, HASH_MB)?,
+            "threads" => options.threads = spin(value, THREADS)?,
+            "topk" => options.k = spin(value, MOVE_COUNT)?,
+            "search" => options.algorithm = value.parse()?,
+            "evaluator" => {
+                let found = EVALUATORS.iter().position(|known| known.eq_ignore_ascii_case(value));
+                self.evaluator = found.with_context(|| format!("`{value}` is not one of {}", EVALUATORS.join(", ")))?;
+            }
+            "evalfile" => return choose(&mut self.network, value, Network::load),
+            "policyfile" => return choose(&mut self.policy, value, Policy::load),
+            "syzygypath" => {
+                let (tables, notices) = Tablebases::open(value.as_ref());
+                notices.iter().for_each(notice);
+                options.syzygy = tables.map(Arc::new);
+            }
+            _ => bail!("there is no such option"),
+        }
+        Ok(())
+    }
+
+    /// A new engine with these settings.
+    pub(super) fn engine(&self) -> Result<Engine> {
+        let evaluator = match EVALUATORS[self.evaluator] {
+            "material" => AnyEvaluator::Material,
+            "heuristic" => AnyEvaluator::Heuristic,
+            _ => AnyEvaluator::learned(loaded(&self.network, "EvalFile")?.map_or_else(Network::embedded, Ok)?),
+        };
+        let mut options = self.options.clone();
+        if options.algorithm.uses_policy() {
+            options.policy = loaded(&self.policy, "PolicyFile")?;
+        }
+        if !options.algorithm.uses_table() && (options.threads > 1 || options.syzygy.is_some()) {
+            notice(format_args!("the {} search uses one thread and no endgame tables", options.algorithm));
+        }
+        Engine::new(evaluator, options)
+    }
+}
+
+/// An option's name, and its value with the spaces inside it intact.
+fn split(text: &str) -> Option<(String, &str)> {
+    let ("name", mut rest) = super::first_word(text) else { return None };
+    let mut name = Vec::new();
+    loop {
+        match super::first_word(rest) {
+            ("value" | "", value) => return Some((name.join(" "), if value == EMPTY { "" } else { value })),
+            (word, after) => {
+                name.push(word);
+                rest = after;
+            }
+        }
+    }
+}
+
+fn spin(value: &str, range: RangeInclusive<usize>) -> Result<usize> {
+    let number = value.parse().ok().filter(|number| range.contains(number));
+    number.with_context(|| format!("`{value}` is not a whole number from {} to {}", range.start(), range.end()))
+}
+
+fn check(value: &str) -> Result<bool> {
+    value.to_ascii_lowercase().parse().map_err(|_| anyhow!("`{value}` is neither true nor false"))
+}
+
+/// Loads the net at `path`. An empty path chooses the embedded one.
+fn choose<T>(chosen: &mut Chosen<T>, path: &str, load: fn(&Path) -> Result<Arc<T>>) -> Result<()> {
+    *chosen = (!path.is_empty()).then(|| load(Path::new(path)).map_err(|error| format!("{error:#}")));
+    chosen.clone().transpose().map(drop).map_err(anyhow::Error::msg)
+}
+
+fn loaded<T>(chosen: &Chosen<T>, option: &str) -> Result<Option<Arc<T>>> {
+    chosen.clone().transpose().map_err(|error| anyhow!("no search until {option} is set again: {error}"))
+}
