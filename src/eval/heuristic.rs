@@ -17,12 +17,19 @@ pub(crate) struct Heuristic;
 struct Tapered(i32, i32);
 
 /// Pawn to king, like the three tables below.
-const MATERIAL: [Tapered; 6] =
-    [Tapered(90, 115), Tapered(320, 305), Tapered(330, 325), Tapered(470, 540), Tapered(960, 990), Tapered(0, 0)];
+const MATERIAL: [Tapered; 6] = [
+    Tapered(90, 115),
+    Tapered(320, 305),
+    Tapered(330, 325),
+    Tapered(470, 540),
+    Tapered(960, 990),
+    Tapered(0, 0),
+];
 /// How much of the opening's phase a piece stands for.
 const PHASE: [i32; 6] = [0, 1, 1, 2, 4, 0];
 /// For each square controlled that holds no friend and that no enemy pawn guards.
-const CONTROL: [Tapered; 6] = [Tapered(0, 0), Tapered(4, 4), Tapered(4, 4), Tapered(3, 4), Tapered(1, 3), Tapered(0, 0)];
+const CONTROL: [Tapered; 6] =
+    [Tapered(0, 0), Tapered(4, 4), Tapered(4, 4), Tapered(3, 4), Tapered(1, 3), Tapered(0, 0)];
 /// How many such squares a piece usually has, which its material value already pays for.
 const USUAL_CONTROL: [i32; 6] = [0, 4, 6, 6, 12, 0];
 

@@ -14,6 +14,8 @@ mod line;
 mod options;
 mod plain;
 mod syzygy;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub(crate) use board::see;

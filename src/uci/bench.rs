@@ -16,7 +16,11 @@ const DEFAULT_DEPTH: u32 = 13;
 pub(super) fn run(engine: &mut Engine, depth: &str) -> Result<()> {
     let depth = match depth {
         "" => DEFAULT_DEPTH,
-        _ => depth.parse().ok().filter(|&depth| depth > 0).with_context(|| format!("bench: `{depth}` is not a depth"))?,
+        _ => depth
+            .parse()
+            .ok()
+            .filter(|&depth| depth > 0)
+            .with_context(|| format!("bench: `{depth}` is not a depth"))?,
     };
     let limits = Limits { depth: Some(depth), ..Limits::default() };
     let (mut nodes, mut time) = (0, Duration::ZERO);

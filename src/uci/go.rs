@@ -9,7 +9,17 @@ use super::position::parse_move;
 use crate::search::{Clock, Limits};
 
 const KEYWORDS: [&str; 12] = [
-    "searchmoves", "ponder", "wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime",
+    "searchmoves",
+    "ponder",
+    "wtime",
+    "btime",
+    "winc",
+    "binc",
+    "movestogo",
+    "depth",
+    "nodes",
+    "mate",
+    "movetime",
     "infinite",
 ];
 
@@ -41,7 +51,9 @@ impl Go {
             match word {
                 "infinite" => go.infinite = true,
                 "ponder" => go.ponder = true,
-                "searchmoves" => go.search_moves.extend(std::iter::from_fn(|| operand(&mut words).map(String::from))),
+                "searchmoves" => {
+                    go.search_moves.extend(std::iter::from_fn(|| operand(&mut words).map(String::from)))
+                }
                 _ if KEYWORDS.contains(&word) => go.set(word, operand(&mut words)),
                 _ => go.complaints.push(format!("go: `{word}` is unknown, and ignored")),
             }
@@ -90,8 +102,11 @@ impl Go {
         let us = position.turn();
         // Given only the other side's clock, that is the best guess at ours.
         let remaining = self.time[us].or(self.time[!us]).filter(|_| !self.infinite);
-        limits.clock =
-            remaining.map(|remaining| Clock { remaining, increment: self.increment[us], moves_to_go: self.moves_to_go });
+        limits.clock = remaining.map(|remaining| Clock {
+            remaining,
+            increment: self.increment[us],
+            moves_to_go: self.moves_to_go,
+        });
         if !self.has_budget() && !self.infinite {
             limits.depth = limits.mate.map(|moves| moves.saturating_mul(2).saturating_add(MATE_SLACK_PLIES));
         }

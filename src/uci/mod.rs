@@ -31,12 +31,15 @@ Usage: tercet-uci [bench [DEPTH] | --version | --help]";
 const STACK_BYTES: usize = 16 << 20;
 
 pub(crate) fn main() -> ExitCode {
-    let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    let arguments: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
     let line = arguments.join(" ");
     let result = match first_word(&line) {
         ("", _) => serve(),
         ("bench", depth) => Session::default().bench(depth),
-        ("--version" | "-V", "") => return say_and_succeed(concat!("tercet-uci ", env!("CARGO_PKG_VERSION"))),
+        ("--version" | "-V", "") => {
+            return say_and_succeed(concat!("tercet-uci ", env!("CARGO_PKG_VERSION")));
+        }
         ("--help" | "-h", "") => return say_and_succeed(USAGE),
         _ => Err(anyhow::anyhow!("unexpected arguments `{line}`\n\n{USAGE}")),
     };
@@ -109,7 +112,8 @@ impl Reader {
             ("go", words) => {
                 let go = Go::parse(words);
                 let signals = Arc::new(Signals { ponder: go.ponder.into(), ..Signals::default() });
-                self.searches.push(Pending { signals: Arc::downgrade(&signals), ends_unasked: go.ends_unasked() });
+                self.searches
+                    .push(Pending { signals: Arc::downgrade(&signals), ends_unasked: go.ends_unasked() });
                 Command::Go(Box::new(go), signals)
             }
             _ => Command::Other(line.to_owned()),
@@ -124,7 +128,8 @@ impl Reader {
     /// The input has ended. Searches with limits finish, so that a script can be piped in.
     fn close(mut self) {
         self.searches.retain(|search| {
-            !search.ends_unasked || search.signals.upgrade().is_some_and(|signals| signals.ponder.load(Relaxed))
+            !search.ends_unasked
+                || search.signals.upgrade().is_some_and(|signals| signals.ponder.load(Relaxed))
         });
         self.signals().for_each(|signals| signals.stop.store(true, Relaxed));
     }

@@ -26,7 +26,8 @@ pub(super) fn notice(text: impl Display) {
 
 /// Thousandths of wins, draws and losses: a rough guide from the score alone.
 fn wdl(score: Score) -> [u32; 3] {
-    let wins = |lead: i32| (1000.0 / (1.0 + ((EVEN_ODDS_LEAD - f64::from(lead)) / ODDS_SCALE).exp())).round() as u32;
+    let wins =
+        |lead: i32| (1000.0 / (1.0 + ((EVEN_ODDS_LEAD - f64::from(lead)) / ODDS_SCALE).exp())).round() as u32;
     let (won, lost) = (wins(score.0), wins(-score.0));
     [won, 1000 - won - lost, lost]
 }
@@ -42,7 +43,8 @@ impl Style {
     pub(super) fn info(self, info: &Info) {
         let &Info { depth, seldepth, multi_pv, score, nodes, time, hashfull, tb_hits, .. } = info;
         let mut line = format!("info depth {depth} seldepth {seldepth} multipv {multi_pv} score ");
-        line += &score.moves_to_mate().map_or_else(|| format!("cp {}", score.0), |moves| format!("mate {moves}"));
+        line +=
+            &score.moves_to_mate().map_or_else(|| format!("cp {}", score.0), |moves| format!("mate {moves}"));
         if self.show_wdl {
             let [won, drawn, lost] = wdl(score);
             line += &format!(" wdl {won} {drawn} {lost}");

@@ -9,11 +9,15 @@ use crate::games::{Game, parse_fen};
 /// Reads what follows `position`.
 pub(super) fn parse(text: &str) -> Result<Game> {
     let words: Vec<&str> = text.split_whitespace().collect();
-    let (setup, moves) = words.split_at(words.iter().position(|&word| word == "moves").unwrap_or(words.len()));
+    let (setup, moves) =
+        words.split_at(words.iter().position(|&word| word == "moves").unwrap_or(words.len()));
     let start = match setup {
         ["startpos"] => Chess::new(),
         ["fen", fields @ ..] => parse_fen(&fields.join(" "))?,
-        _ => bail!("expected `startpos` or `fen FEN`, and then perhaps `moves`, but found `{}`", setup.join(" ")),
+        _ => bail!(
+            "expected `startpos` or `fen FEN`, and then perhaps `moves`, but found `{}`",
+            setup.join(" ")
+        ),
     };
     let mut position = start.clone();
     let mut game = Game { start, moves: Vec::new() };
@@ -28,5 +32,7 @@ pub(super) fn parse(text: &str) -> Result<Game> {
 /// Reads a legal move in UCI's notation.
 pub(super) fn parse_move(position: &Chess, word: &str) -> Result<Move> {
     let written = word.to_ascii_lowercase().parse::<UciMove>().ok();
-    written.and_then(|written| written.to_move(position).ok()).ok_or_else(|| anyhow!("`{word}` is not a legal move"))
+    written
+        .and_then(|written| written.to_move(position).ok())
+        .ok_or_else(|| anyhow!("`{word}` is not a legal move"))
 }

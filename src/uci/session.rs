@@ -108,7 +108,8 @@ impl Session {
             clock.increment += clock.remaining / PONDER_SHARE;
         }
         let style = Style { castling: game.start.castles().mode(), show_wdl: self.settings.show_wdl };
-        let best = self.engine()?.search(&game.start, &game.moves, &limits, signals, &mut |info| style.info(info));
+        let best =
+            self.engine()?.search(&game.start, &game.moves, &limits, signals, &mut |info| style.info(info));
         Ok(style.best_move(&best.pv))
     }
 }

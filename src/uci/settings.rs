@@ -46,7 +46,9 @@ impl Settings {
         let spin = |name, default: usize, range: RangeInclusive<usize>| {
             option(name, format!("spin default {default} min {} max {}", range.start(), range.end()));
         };
-        let combo = |name, values: &[&str]| option(name, format!("combo default {} var {}", values[0], values.join(" var ")));
+        let combo = |name, values: &[&str]| {
+            option(name, format!("combo default {} var {}", values[0], values.join(" var ")))
+        };
         spin("Hash", defaults.hash_mb, HASH_MB);
         spin("Threads", defaults.threads, THREADS);
         spin("MultiPV", defaults.multi_pv, MOVE_COUNT);
@@ -74,7 +76,9 @@ impl Settings {
             "ponder" => self.ponder = check(value)?,
             "uci_showwdl" => self.show_wdl = check(value)?,
             "multipv" => options.multi_pv = spin(value, MOVE_COUNT)?,
-            "move overhead" => options.move_overhead = Duration::from_millis(spin(value, OVERHEAD_MS)? as u64),
+            "move overhead" => {
+                options.move_overhead = Duration::from_millis(spin(value, OVERHEAD_MS)? as u64)
+            }
             _ => {
                 self.changed = true;
                 return self.assign_to_engine(name, value);
@@ -93,7 +97,8 @@ impl Settings {
             "search" => options.algorithm = value.parse()?,
             "evaluator" => {
                 let found = EVALUATORS.iter().position(|known| known.eq_ignore_ascii_case(value));
-                self.evaluator = found.with_context(|| format!("`{value}` is not one of {}", EVALUATORS.join(", ")))?;
+                self.evaluator =
+                    found.with_context(|| format!("`{value}` is not one of {}", EVALUATORS.join(", ")))?;
             }
             "evalfile" => return choose(&mut self.network, value, Network::load),
             "policyfile" => return choose(&mut self.policy, value, Policy::load),
@@ -112,7 +117,9 @@ impl Settings {
         let evaluator = match EVALUATORS[self.evaluator] {
             "material" => AnyEvaluator::Material,
             "heuristic" => AnyEvaluator::Heuristic,
-            _ => AnyEvaluator::learned(loaded(&self.network, "EvalFile")?.map_or_else(Network::embedded, Ok)?),
+            _ => {
+                AnyEvaluator::learned(loaded(&self.network, "EvalFile")?.map_or_else(Network::embedded, Ok)?)
+            }
         };
         let mut options = self.options.clone();
         if options.algorithm.uses_policy() {
@@ -142,7 +149,8 @@ fn split(text: &str) -> Option<(String, &str)> {
 
 fn spin(value: &str, range: RangeInclusive<usize>) -> Result<usize> {
     let number = value.parse().ok().filter(|number| range.contains(number));
-    number.with_context(|| format!("`{value}` is not a whole number from {} to {}", range.start(), range.end()))
+    number
+        .with_context(|| format!("`{value}` is not a whole number from {} to {}", range.start(), range.end()))
 }
 
 fn check(value: &str) -> Result<bool> {

@@ -4,6 +4,8 @@ mod exchange;
 mod generate;
 mod node;
 mod packed;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use exchange::see;
 pub(super) use exchange::{exchange_reaches, gain};

@@ -9,6 +9,8 @@ mod endgame;
 mod history;
 mod moves;
 mod node;
+#[cfg(test)]
+mod perft;
 mod picker;
 mod prune;
 mod quiescence;

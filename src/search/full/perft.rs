@@ -1,0 +1,52 @@
+//! Perft through the search's own move picker, hashes and accumulators.
+
+use shakmaty::Position;
+
+use super::history::{Context, History, NO_SLOT};
+use super::picker::Picker;
+use crate::eval::{AnyEvaluator, Evaluator};
+use crate::games::parse_fen;
+use crate::net::Network;
+use crate::search::Without;
+use crate::search::board::{Node, PackedMove};
+
+struct Perft {
+    history: History,
+    /// Follows the whole walk.
+    evaluator: AnyEvaluator,
+    /// Has seen no position.
+    fresh: AnyEvaluator,
+    /// By depth, the last two moves seen: as table move and killer they are only sometimes legal.
+    hints: [[PackedMove; 2]; 8],
+}
+
+impl Perft {
+    fn count(&mut self, node: &Node, depth: usize) -> u64 {
+        assert_eq!(node.key, Node::new(node.position.clone()).key);
+        assert_eq!(self.evaluator.evaluate(&node.position), self.fresh.clone().evaluate(&node.position));
+        let context = Context { side: node.position.turn(), earlier: [NO_SLOT; 2] };
+        let [table_move, killer] = self.hints[depth];
+        let mut picker = Picker::new(node, context, Without::default(), table_move.short(), killer);
+        let mut leaves = 0;
+        while let Some(played) = picker.next(&self.history) {
+            self.hints[depth][usize::from(!played.is_noisy() && leaves % 2 == 0)] = played;
+            leaves += if depth == 1 { 1 } else { self.count(&node.after(played), depth - 1) };
+        }
+        leaves
+    }
+}
+
+#[test]
+fn perft_matches_the_known_counts() {
+    let fresh = AnyEvaluator::learned(Network::embedded().unwrap());
+    let mut perft = Perft { history: History::new(), evaluator: fresh.clone(), fresh, hints: Default::default() };
+    for (fen, depth, leaves) in [
+        ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", 4, 197_281),
+        ("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1", 4, 4_085_603),
+        ("8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1", 5, 674_624),
+        ("r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq - 0 1", 4, 422_333),
+        ("rnbq1k1r/pp1Pbppp/2p5/8/2B5/8/PPP1NnPP/RNBQK2R w KQ - 1 8", 4, 2_103_487),
+    ] {
+        assert_eq!(perft.count(&Node::new(parse_fen(fen).unwrap()), depth), leaves, "{fen}");
+    }
+}

@@ -1,0 +1,71 @@
+//! Won games are won, with the embedded net, at the 5,000 nodes a move of a quick match.
+
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use shakmaty::fen::Fen;
+use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Piece, Position, Setup, Square};
+
+use super::*;
+use crate::net::Network;
+
+/// `pieces` on random squares, pawns on ranks 3 to 5 of their own, with White to move and not in check.
+fn random_start(pieces: &str, random: &mut Xoshiro256PlusPlus) -> Chess {
+    loop {
+        let mut setup = Setup::empty();
+        for (letter, &square) in pieces.chars().zip(Square::ALL.sample(random, pieces.len())) {
+            setup.board.set_piece_at(square, Piece::from_char(letter).unwrap());
+        }
+        let calm = |(square, piece): (Square, Piece)| {
+            piece.role != shakmaty::Role::Pawn || (1..4).contains(&(piece.color.relative_rank(square.rank()) as u32))
+        };
+        if setup.board.iter().all(calm)
+            && let Ok(position) = setup.position::<Chess>(CastlingMode::Standard)
+            && !position.is_check()
+        {
+            return position;
+        }
+    }
+}
+
+/// Plays `games` games of the net against the heuristic, and returns the starts that White failed to win.
+fn failures(pieces: &str, games: u64) -> Vec<String> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let net = AnyEvaluator::learned(Network::embedded().unwrap());
+    let mut players = [engine(Algorithm::Full), Engine::new(net, options(Algorithm::Full)).unwrap()];
+    let mut wins = |start: &Chess| {
+        players.iter_mut().for_each(|player| player.new_game(0));
+        let (mut position, mut moves) = (start.clone(), Vec::new());
+        while !position.is_game_over() && position.halfmoves() < 100 {
+            let player = &mut players[position.turn() as usize];
+            let played = player.search(start, &moves, &nodes(5_000), &Signals::default(), &mut |_| {}).pv[0];
+            position.play_unchecked(played);
+            moves.push(played);
+        }
+        position.outcome().winner() == Some(Color::White)
+    };
+    let lost = (0..games).map(|_| random_start(pieces, &mut random)).filter(|start| !wins(start));
+    lost.map(|start| Fen::from_position(&start, EnPassantMode::Legal).to_string()).collect()
+}
+
+#[test]
+fn a_queen_or_a_rook_always_mates_a_bare_king() {
+    assert_eq!(failures("KQk", 25), [""; 0]);
+    assert_eq!(failures("KRk", 25), [""; 0]);
+}
+
+#[test]
+fn an_extra_queen_or_rook_wins_with_pawns_about() {
+    assert_eq!(failures("KQPPPkppp", 8), [""; 0]);
+    assert_eq!(failures("KRPPPkppp", 8), [""; 0]);
+}
+
+#[test]
+#[ignore = "a survey that takes minutes: run it with --ignored --nocapture"]
+fn survey_of_won_endings() {
+    for pieces in ["KQk", "KRk", "KBBk", "KBNk", "KQkp", "KQkn", "KQPPPkppp", "KRPPPkppp", "KQRPPkrpp", "KRRPPkrpp"] {
+        let failed = failures(pieces, 50);
+        println!("{pieces}: {} of 50 not won {failed:?}", failed.len());
+        assert!(pieces.len() > 3 || failed.is_empty());
+    }
+}

@@ -1,0 +1,171 @@
+//! Conversations with the `tercet-uci` program.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_tercet-uci");
+const MATE_IN_ONE: &str = "position fen 6k1/5ppp/8/8/8/8/8/R5K1 w - - 0 1";
+
+struct Host {
+    child: Child,
+    lines: Receiver<String>,
+}
+
+impl Host {
+    fn start() -> Self {
+        let mut child = Command::new(PROGRAM).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let output = BufReader::new(child.stdout.take().unwrap());
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Self { child, lines }
+    }
+
+    /// Sends `commands`, and returns all that comes back up to the line that starts with `last`.
+    fn ask(&mut self, commands: &str, last: &str) -> String {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{commands}").unwrap();
+        let mut heard = String::new();
+        loop {
+            let line = self.lines.recv_timeout(Duration::from_secs(120));
+            let line = line.unwrap_or_else(|_| panic!("no `{last}` after `{commands}`, only:\n{heard}"));
+            heard += &format!("{line}\n");
+            if line.starts_with(last) {
+                return heard;
+            }
+        }
+    }
+
+    fn go(&mut self, commands: &str) -> String {
+        self.ask(commands, "bestmove")
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+fn piped(arguments: &[&str], input: &[u8]) -> String {
+    let mut command = assert_cmd::Command::new(PROGRAM);
+    let done = command.args(arguments).write_stdin(input).timeout(Duration::from_secs(120)).assert().success();
+    String::from_utf8(done.get_output().stdout.clone()).unwrap()
+}
+
+#[test]
+fn every_declared_option_takes_its_default() {
+    let mut host = Host::start();
+    let declared = host.ask("uci", "uciok");
+    for name in ["Hash", "Threads", "MultiPV", "Move Overhead", "Ponder", "UCI_ShowWDL", "SyzygyPath", "EvalFile"] {
+        assert!(declared.contains(&format!("option name {name} type")), "{name}");
+    }
+    for option in declared.lines().filter_map(|line| line.strip_prefix("option ")) {
+        let name = option.split(" type ").next().unwrap();
+        let default = option.split(" default ").nth(1).unwrap().split(' ').next().unwrap();
+        assert_eq!(host.ask(&format!("setoption {name} value {default}\nisready"), "readyok"), "readyok\n");
+    }
+}
+
+#[test]
+fn every_form_of_go_is_answered() {
+    let mut host = Host::start();
+    for limits in [
+        "depth 3",
+        "depth 0",
+        "nodes 1",
+        "movetime 5",
+        "wtime 1",
+        "btime 100",
+        "btime 50 wtime -20 winc 0 binc 0",
+        "wtime 100 btime 100 movestogo 1",
+        "depth oops",
+        "depth 99999999999999999999 nodes 500",
+    ] {
+        assert!(!host.go(&format!("go {limits}")).contains("bestmove 0000"), "{limits}");
+    }
+    assert!(host.go("go searchmoves h2h3 depth 2").contains("bestmove h2h3"));
+    let mate = host.go(&format!("setoption name UCI_ShowWDL value true\n{MATE_IN_ONE}\ngo mate 1"));
+    assert!(mate.contains("score mate 1 wdl 1000 0 0") && mate.ends_with("bestmove a1a8\n"), "{mate}");
+    let mated = host.go(&format!("{MATE_IN_ONE} moves a1a8\ngo depth 1"));
+    assert!(mated.contains("score mate 0") && mated.ends_with("bestmove 0000\n"), "{mated}");
+    assert!(host.go("setoption name multipv value 3\nposition startpos\ngo depth 2").contains("multipv 3"));
+}
+
+#[test]
+fn infinite_and_ponder_wait_to_be_asked_even_on_a_mate() {
+    let mut host = Host::start();
+    for (go, release) in [("infinite depth 3", "stop"), ("ponder depth 3", "ponderhit"), ("ponder depth 3", "stop")] {
+        host.ask(&format!("{MATE_IN_ONE}\ngo {go}"), "info depth 3");
+        std::thread::sleep(Duration::from_millis(50));
+        assert_eq!(host.ask("isready", "readyok"), "readyok\n");
+        assert_eq!(host.go(release), "bestmove a1a8\n");
+    }
+}
+
+#[test]
+fn every_search_can_be_stopped() {
+    let mut host = Host::start();
+    for search in ["full", "basic", "alphabeta", "minimax", "policy", "topk", "mcts"] {
+        host.ask(&format!("setoption name Search value {search}\ngo infinite"), "info depth");
+        let heard = host.go("stop");
+        assert!(!heard.contains("bestmove 0000") && !heard.contains("error"), "{heard}");
+    }
+}
+
+#[test]
+fn bad_commands_get_a_notice() {
+    let mut host = Host::start();
+    for (command, cause) in [
+        ("frobnicate", "frobnicate"),
+        ("setoption", "expected"),
+        ("setoption name Colour value red", "no such option"),
+        ("setoption name Hash value -1", "from 1 to"),
+        ("setoption name Ponder value maybe", "maybe"),
+        ("setoption name Evaluator value magic", "heuristic"),
+        ("setoption name SyzygyPath value ./no such folder/", "no such folder"),
+    ] {
+        let heard = host.ask(&format!("{command}\nisready"), "readyok");
+        assert!(heard.starts_with("info string") && heard.contains(cause), "{heard}");
+    }
+    assert!(!host.go("go depth 2").contains("bestmove 0000"));
+}
+
+#[test]
+fn a_bad_position_gets_no_move() {
+    let mut host = Host::start();
+    for position in ["", "fen", "fen 8/8/8/8/8/8/8/8 w - - 0 1", "startpos e2e4", "startpos moves e2e4 e2e4"] {
+        let heard = host.go(&format!("position {position}\ngo depth 1"));
+        assert!(heard.starts_with("info string error") && heard.ends_with("bestmove 0000\n"), "{heard}");
+    }
+    assert!(!host.go("position startpos moves e2e4\ngo depth 1").contains("bestmove 0000"));
+}
+
+#[test]
+fn a_bad_net_is_never_replaced_by_another() {
+    let folder = tempfile::tempdir().unwrap();
+    let shipped = |name: &str| format!("{}/checkpoints/{name}.safetensors", env!("CARGO_MANIFEST_DIR"));
+    let copy = folder.path().join("two  spaces value.safetensors");
+    std::fs::copy(shipped("default"), &copy).unwrap();
+    let mut host = Host::start();
+    for bad in ["missing.safetensors".into(), PROGRAM.into(), shipped("policy")] {
+        let heard = host.go(&format!("setoption name EvalFile value {bad}\ngo depth 1"));
+        assert!(heard.contains(&bad) && heard.ends_with("bestmove 0000\n"), "{heard}");
+    }
+    let heard = host.go(&format!("setoption name EvalFile value {}\ngo depth 1", copy.display()));
+    assert!(heard.starts_with("info depth 1"), "{heard}");
+}
+
+#[test]
+fn a_piped_script_runs_to_its_end() {
+    let script = b"\xff\xfe\r\nsetoption name Evaluator value material\r\n\tgo  depth 6\r\ngo depth 7\ngo infinite";
+    let heard = piped(&[], script);
+    assert!(heard.contains("info depth 7") && heard.matches("bestmove").count() == 3, "{heard}");
+}
+
+#[test]
+fn bench_counts_the_same_nodes_every_time() {
+    let heard = [piped(&["bench", "5"], b""), piped(&[], b"bench 5\n")];
+    let [first, second] = heard.each_ref().map(|line| line.split_once(" nodes ").unwrap());
+    assert!(first.0 == second.0 && first.0.parse::<u64>().unwrap() > 1_000 && first.1.ends_with(" nps\n"));
+}
