@@ -18,7 +18,9 @@ impl Host {
         let mut child = Command::new(PROGRAM).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = mpsc::channel();
-        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
         Self { child, lines }
     }
 
@@ -49,7 +51,8 @@ impl Drop for Host {
 
 fn piped(arguments: &[&str], input: &[u8]) -> String {
     let mut command = assert_cmd::Command::new(PROGRAM);
-    let done = command.args(arguments).write_stdin(input).timeout(Duration::from_secs(120)).assert().success();
+    let done =
+        command.args(arguments).write_stdin(input).timeout(Duration::from_secs(120)).assert().success();
     String::from_utf8(done.get_output().stdout.clone()).unwrap()
 }
 
@@ -57,7 +60,9 @@ fn piped(arguments: &[&str], input: &[u8]) -> String {
 fn every_declared_option_takes_its_default() {
     let mut host = Host::start();
     let declared = host.ask("uci", "uciok");
-    for name in ["Hash", "Threads", "MultiPV", "Move Overhead", "Ponder", "UCI_ShowWDL", "SyzygyPath", "EvalFile"] {
+    for name in
+        ["Hash", "Threads", "MultiPV", "Move Overhead", "Ponder", "UCI_ShowWDL", "SyzygyPath", "EvalFile"]
+    {
         assert!(declared.contains(&format!("option name {name} type")), "{name}");
     }
     for option in declared.lines().filter_map(|line| line.strip_prefix("option ")) {
@@ -95,7 +100,9 @@ fn every_form_of_go_is_answered() {
 #[test]
 fn infinite_and_ponder_wait_to_be_asked_even_on_a_mate() {
     let mut host = Host::start();
-    for (go, release) in [("infinite depth 3", "stop"), ("ponder depth 3", "ponderhit"), ("ponder depth 3", "stop")] {
+    for (go, release) in
+        [("infinite depth 3", "stop"), ("ponder depth 3", "ponderhit"), ("ponder depth 3", "stop")]
+    {
         host.ask(&format!("{MATE_IN_ONE}\ngo {go}"), "info depth 3");
         std::thread::sleep(Duration::from_millis(50));
         assert_eq!(host.ask("isready", "readyok"), "readyok\n");
@@ -134,7 +141,8 @@ fn bad_commands_get_a_notice() {
 #[test]
 fn a_bad_position_gets_no_move() {
     let mut host = Host::start();
-    for position in ["", "fen", "fen 8/8/8/8/8/8/8/8 w - - 0 1", "startpos e2e4", "startpos moves e2e4 e2e4"] {
+    for position in ["", "fen", "fen 8/8/8/8/8/8/8/8 w - - 0 1", "startpos e2e4", "startpos moves e2e4 e2e4"]
+    {
         let heard = host.go(&format!("position {position}\ngo depth 1"));
         assert!(heard.starts_with("info string error") && heard.ends_with("bestmove 0000\n"), "{heard}");
     }
@@ -158,7 +166,8 @@ fn a_bad_net_is_never_replaced_by_another() {
 
 #[test]
 fn a_piped_script_runs_to_its_end() {
-    let script = b"\xff\xfe\r\nsetoption name Evaluator value material\r\n\tgo  depth 6\r\ngo depth 7\ngo infinite";
+    let script =
+        b"\xff\xfe\r\nsetoption name Evaluator value material\r\n\tgo  depth 6\r\ngo depth 7\ngo infinite";
     let heard = piped(&[], script);
     assert!(heard.contains("info depth 7") && heard.matches("bestmove").count() == 3, "{heard}");
 }

@@ -14,7 +14,8 @@ use crate::games::{parse_fen, parse_move};
 /// Every node of some random games, as reached move by move.
 fn nodes() -> Vec<Node> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    let starts = [Chess::new(), parse_fen("r3k2r/pPp2ppp/8/1b1pP3/1B1Pp3/8/PpP2PPP/R3K2R w KQkq d6 0 1").unwrap()];
+    let starts =
+        [Chess::new(), parse_fen("r3k2r/pPp2ppp/8/1b1pP3/1B1Pp3/8/PpP2PPP/R3K2R w KQkq d6 0 1").unwrap()];
     let mut nodes = Vec::new();
     for start in starts.iter().cycle().take(40) {
         let next = |node: &Node| Some(node.after((*node.position.legal_moves().choose(&mut random)?).into()));
@@ -28,7 +29,10 @@ fn incremental_nodes_equal_fresh_ones() {
     for node in nodes() {
         assert_eq!(node, Node::new(node.position.clone()));
         if let Some(passed) = node.after_null_move().filter(|_| !node.in_check()) {
-            assert_eq!(passed, Node { reversible: 0, ..Node::new(node.position.clone().swap_turn().unwrap()) });
+            assert_eq!(
+                passed,
+                Node { reversible: 0, ..Node::new(node.position.clone().swap_turn().unwrap()) }
+            );
         }
     }
 }
@@ -43,7 +47,10 @@ fn the_generator_gives_exactly_the_legal_moves() {
         generator.quiet(|played| moves.push(played));
         let legal = node.position.legal_moves();
         assert_eq!(moves.len(), legal.len());
-        assert_eq!(moves.iter().map(|&played| played.into()).collect::<HashSet<Move>>(), legal.into_iter().collect());
+        assert_eq!(
+            moves.iter().map(|&played| played.into()).collect::<HashSet<Move>>(),
+            legal.into_iter().collect()
+        );
 
         earlier.splice(..earlier.len().saturating_sub(100), moves.iter().copied());
         for short in earlier.iter().map(|played| played.short()) {
@@ -67,7 +74,8 @@ fn exchanges_match_playing_them_out_but_for_pins() {
     let (mut same, mut all) = (0, 0);
     for Node { position, .. } in nodes() {
         for played in position.capture_moves().into_iter().filter(|played| played.role() != Role::King) {
-            let value = gain(played.into()) - played_out(&position.clone().play(played).unwrap(), played.to());
+            let value =
+                gain(played.into()) - played_out(&position.clone().play(played).unwrap(), played.to());
             same += u32::from(see(&position, played, value) && !see(&position, played, value + 1));
             all += 1;
         }

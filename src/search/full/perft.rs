@@ -39,7 +39,8 @@ impl Perft {
 #[test]
 fn perft_matches_the_known_counts() {
     let fresh = AnyEvaluator::learned(Network::embedded().unwrap());
-    let mut perft = Perft { history: History::new(), evaluator: fresh.clone(), fresh, hints: Default::default() };
+    let mut perft =
+        Perft { history: History::new(), evaluator: fresh.clone(), fresh, hints: Default::default() };
     for (fen, depth, leaves) in [
         ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", 4, 197_281),
         ("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1", 4, 4_085_603),

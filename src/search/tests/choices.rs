@@ -28,8 +28,9 @@ fn alpha_beta_plays_the_game_of_minimax_in_far_fewer_nodes() {
     let start = parse_fen(MIDDLEGAME).unwrap();
     let (mut game, mut work) = (Vec::new(), [0, 0]);
     for _ in 0..12 {
-        let [slow, fast] = [Algorithm::Minimax, Algorithm::AlphaBeta]
-            .map(|algorithm| on_material(algorithm, 3).search(&start, &game, &depth(3), &Signals::default(), &mut |_| {}));
+        let [slow, fast] = [Algorithm::Minimax, Algorithm::AlphaBeta].map(|algorithm| {
+            on_material(algorithm, 3).search(&start, &game, &depth(3), &Signals::default(), &mut |_| {})
+        });
         assert_eq!((slow.best_move(), slow.score), (fast.best_move(), fast.score));
         work = [work[0] + slow.nodes, work[1] + fast.nodes];
         game.extend(slow.best_move());
@@ -47,9 +48,15 @@ fn minimax_visits_every_position_and_draws_among_equal_moves() {
 #[test]
 fn mates_are_found_with_their_length() {
     let in_two = "4kb1r/p2n1ppp/4q3/4p1B1/4P3/1Q6/PPP2PPP/2KR4 w k - 1 16";
-    for (algorithm, plies) in [(Algorithm::Minimax, 3), (Algorithm::AlphaBeta, 3), (Algorithm::Basic, 8), (Algorithm::Full, 12)] {
+    for (algorithm, plies) in
+        [(Algorithm::Minimax, 3), (Algorithm::AlphaBeta, 3), (Algorithm::Basic, 8), (Algorithm::Full, 12)]
+    {
         let best = search(&mut engine(algorithm), in_two, &depth(plies));
-        assert_eq!((best.score.moves_to_mate(), best.pv[0]), (Some(2), moves(in_two, "Qb8+")[0]), "{algorithm}");
+        assert_eq!(
+            (best.score.moves_to_mate(), best.pv[0]),
+            (Some(2), moves(in_two, "Qb8+")[0]),
+            "{algorithm}"
+        );
     }
     let best = search(&mut engine(Algorithm::Full), in_two, &Limits { mate: Some(2), ..Limits::default() });
     assert_eq!(best.pv, moves(in_two, "Qb8+ Nxb8 Rd8#"));
@@ -63,7 +70,13 @@ fn a_lost_side_takes_the_third_repetition_but_not_the_second() {
     let game = moves(fen, "Ka1 Kh8 Kb1 Kg8 Ka1 Kh8 Kb1 Kg8");
     for algorithm in [Algorithm::Full, Algorithm::AlphaBeta] {
         let after = |plies: usize| {
-            engine(algorithm).search(&parse_fen(fen).unwrap(), &game[..plies], &depth(4), &Signals::default(), &mut |_| {})
+            engine(algorithm).search(
+                &parse_fen(fen).unwrap(),
+                &game[..plies],
+                &depth(4),
+                &Signals::default(),
+                &mut |_| {},
+            )
         };
         assert!(after(3).score < Score(-500), "{algorithm}");
         assert_eq!((after(7).score, after(7).best_move()), (Score::DRAW, Some(game[7])), "{algorithm}");
@@ -83,7 +96,8 @@ fn the_hundredth_ply_draws_unless_it_mates() {
 fn several_lines_are_distinct_and_keep_to_the_moves_asked_for() {
     let wanted = parse_fen(MIDDLEGAME).unwrap().legal_moves()[4..8].to_vec();
     for algorithm in Algorithm::ALL {
-        let mut engine = Engine::new(AnyEvaluator::Heuristic, Options { multi_pv: 3, ..options(algorithm) }).unwrap();
+        let mut engine =
+            Engine::new(AnyEvaluator::Heuristic, Options { multi_pv: 3, ..options(algorithm) }).unwrap();
         let limits = Limits { search_moves: wanted.clone(), ..depth(3) };
         let (best, reports) = search_with(&mut engine, MIDDLEGAME, &limits, &Signals::default());
         let lines = &reports[reports.len() - 3..];
@@ -110,11 +124,14 @@ fn policy_and_top_one_play_the_likeliest_move() {
 #[test]
 fn every_group_of_ideas_changes_the_search() {
     let work = |without: Without| {
-        let mut engine = Engine::new(AnyEvaluator::Heuristic, Options { without, ..options(Algorithm::Full) }).unwrap();
+        let mut engine =
+            Engine::new(AnyEvaluator::Heuristic, Options { without, ..options(Algorithm::Full) }).unwrap();
         search(&mut engine, MIDDLEGAME, &depth(9)).nodes
     };
-    let groups = "exchanges histories aspiration futility latemoves reductions singular correction".split(' ');
-    let counts: HashSet<u64> = groups.map(|name| name.parse().unwrap()).chain([Without::default()]).map(work).collect();
+    let groups =
+        "exchanges histories aspiration futility latemoves reductions singular correction".split(' ');
+    let counts: HashSet<u64> =
+        groups.map(|name| name.parse().unwrap()).chain([Without::default()]).map(work).collect();
     assert_eq!(counts.len(), 9);
 }
 

@@ -17,7 +17,8 @@ fn random_start(pieces: &str, random: &mut Xoshiro256PlusPlus) -> Chess {
             setup.board.set_piece_at(square, Piece::from_char(letter).unwrap());
         }
         let calm = |(square, piece): (Square, Piece)| {
-            piece.role != shakmaty::Role::Pawn || (1..4).contains(&(piece.color.relative_rank(square.rank()) as u32))
+            piece.role != shakmaty::Role::Pawn
+                || (1..4).contains(&(piece.color.relative_rank(square.rank()) as u32))
         };
         if setup.board.iter().all(calm)
             && let Ok(position) = setup.position::<Chess>(CastlingMode::Standard)
@@ -63,7 +64,9 @@ fn an_extra_queen_or_rook_wins_with_pawns_about() {
 #[test]
 #[ignore = "a survey that takes minutes: run it with --ignored --nocapture"]
 fn survey_of_won_endings() {
-    for pieces in ["KQk", "KRk", "KBBk", "KBNk", "KQkp", "KQkn", "KQPPPkppp", "KRPPPkppp", "KQRPPkrpp", "KRRPPkrpp"] {
+    for pieces in
+        ["KQk", "KRk", "KBBk", "KBNk", "KQkp", "KQkn", "KQPPPkppp", "KRPPPkppp", "KQRPPkrpp", "KRRPPkrpp"]
+    {
         let failed = failures(pieces, 50);
         println!("{pieces}: {} of 50 not won {failed:?}", failed.len());
         assert!(pieces.len() > 3 || failed.is_empty());

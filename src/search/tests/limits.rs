@@ -17,7 +17,10 @@ fn a_node_limit_is_kept_and_reproducible() {
                 engine.new_game(7);
                 search(&mut engine, MIDDLEGAME, &nodes(limit))
             });
-            assert!(first.nodes == limit || (algorithm == Algorithm::Policy && first.nodes < limit), "{algorithm}");
+            assert!(
+                first.nodes == limit || (algorithm == Algorithm::Policy && first.nodes < limit),
+                "{algorithm}"
+            );
             assert_eq!((first.pv, first.score), (second.pv, second.score), "{algorithm}");
         }
     }
@@ -68,7 +71,8 @@ fn a_drawn_game_still_gets_a_move() {
 
 #[test]
 fn several_threads_end_together() {
-    let mut engine = Engine::new(AnyEvaluator::Heuristic, Options { threads: 3, ..options(Algorithm::Full) }).unwrap();
+    let mut engine =
+        Engine::new(AnyEvaluator::Heuristic, Options { threads: 3, ..options(Algorithm::Full) }).unwrap();
     assert_eq!(search(&mut engine, MIDDLEGAME, &depth(8)).depth, 8);
     assert!((30_000..34_000).contains(&search(&mut engine, MIDDLEGAME, &nodes(30_000)).nodes));
 }

@@ -33,7 +33,10 @@ fn search_with(engine: &mut Engine, fen: &str, limits: &Limits, signals: &Signal
     let best = engine.search(&start, &[], limits, signals, &mut |info| reports.push(info.clone()));
     for info in reports.iter().chain([&best]) {
         assert_eq!(info.pv.is_empty(), start.legal_moves().is_empty());
-        info.pv.iter().try_fold(start.clone(), |position, &played| position.play(played).ok()).expect("a legal line");
+        info.pv
+            .iter()
+            .try_fold(start.clone(), |position, &played| position.play(played).ok())
+            .expect("a legal line");
     }
     (best, reports)
 }
