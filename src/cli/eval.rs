@@ -1,8 +1,100 @@
 //! `tercet eval`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::path::{Path, PathBuf};
 
-pub(super) fn run(_: Args, _: super::Output) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use shakmaty::Position;
+
+use crate::arena::{self, Agreement, Limit, Player, Sampling, SuiteResult, Timeout};
+use crate::eval::Evaluator;
+use crate::games::{self, Filters, Games};
+use crate::search::Algorithm;
+
+#[derive(clap::Args)]
+#[command(after_help = arena::PLAYER_HELP)]
+#[command(group = clap::ArgGroup::new("task").required(true).args(["fen", "games", "epd"]))]
+pub(super) struct Args {
+    /// Who judges
+    player: String,
+    /// Print this position's static value, in centipawns for White
+    #[arg(long, conflicts_with_all = ["nodes", "depth", "movetime", "tc", "seed", "concurrency", "seconds"])]
+    fen: Option<String>,
+    /// Measure agreement with the moves of these games: PGN or stores; may be repeated
+    #[arg(long, value_name = "PATH")]
+    games: Vec<PathBuf>,
+    /// Run a test suite with bm, am or the Strategic Test Suite's points
+    #[arg(long, value_name = "FILE")]
+    epd: Option<PathBuf>,
+    /// With --games: how many positions to draw from all the games
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = arena::parse_count)]
+    #[arg(conflicts_with_all = ["fen", "epd"])]
+    positions: u64,
+    /// Decides the positions drawn and every random choice
+    #[arg(long, value_name = "N", default_value_t)]
+    seed: u64,
+    #[command(flatten)]
+    limit: Limit,
+    /// Positions at a time [default: the cores divided by the player's threads]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1024))]
+    concurrency: Option<u64>,
+    #[command(flatten)]
+    timeout: Timeout,
+}
+
+pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
+    let player = super::r#match::player(&args.player)?.load_within(args.timeout)?.or_limit(args.limit);
+    match (&args.fen, &args.epd) {
+        (Some(fen), _) => position(&player, fen, output),
+        (_, Some(path)) => suite(player, path, &args, output),
+        _ => agreement(&player, &args, output),
+    }
+}
+
+fn position(player: &Player, fen: &str, output: super::Output) -> Result<()> {
+    #[derive(Serialize)]
+    struct Value {
+        score: i32,
+    }
+    let name = player.name();
+    let mut evaluator = player.evaluator().with_context(|| format!("{name} has no static evaluation"))?;
+    let searches = player.limit().is_set() || player.algorithm() != Some(Algorithm::Full);
+    ensure!(!searches, "--fen gives the static value, so the player takes no search or limit");
+    let position = games::parse_fen(fen)?;
+    let score = evaluator.judge(&position).for_white(position.turn()).0;
+    let note = if position.is_checkmate() { " (checkmate)" } else { "" };
+    output.print(&Value { score }, || format!("{score} centipawns for White{note}"))
+}
+
+fn agreement(player: &Player, args: &Args, output: super::Output) -> Result<()> {
+    let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let games = Games::open(&args.games, &Filters::default(), scratch.path())?;
+    let sampling = Sampling { positions: args.positions, seed: args.seed, keeps: |_| true };
+    let result = arena::measure_agreement(player, &games, sampling, args.concurrency)?;
+    let Agreement { player, games, positions, .. } = &result;
+    let percent = |share: f64, error: f64| format!("{:5.1}% +- {:.1}", 100.0 * share, 100.0 * error);
+    output.print(&result, || {
+        format!(
+            "{player} on {positions} positions from {games} games\n\
+             Pair accuracy  {}  (prefers the played move to another legal one)\n\
+             Move match     {}  (the played move is its first choice)",
+            percent(result.pair_accuracy, result.pair_accuracy_error),
+            percent(result.move_match, result.move_match_error),
+        )
+    })
+}
+
+fn suite(player: Player, path: &Path, args: &Args, output: super::Output) -> Result<()> {
+    let result = arena::run_suite(player, path, args.seed, args.concurrency)?;
+    let SuiteResult { player, limit, positions, solved, .. } = &result;
+    output.print(&result, || {
+        let percent = |part: u64, whole: u64| {
+            format!("{part} of {whole} ({:.1}%)", 100.0 * part as f64 / whole.max(1) as f64)
+        };
+        let mut text = format!("{player} ({limit})\nSolved  {}", percent(*solved, *positions));
+        if let Some((points, most)) = result.points.zip(result.max_points) {
+            text += &format!("\nPoints  {}", percent(points, most));
+        }
+        text
+    })
 }

@@ -1,0 +1,53 @@
+//! The openings of a match, in playing order.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use shakmaty::zobrist::Zobrist64;
+use shakmaty::{EnPassantMode, Position};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::ending::History;
+use crate::games::{self, Game};
+
+/// Openings that lead to different, unfinished positions, shuffled by the seed.
+pub(super) struct Book {
+    openings: Vec<Game>,
+    /// Tells one book from another, wherever its file lies.
+    pub(super) description: String,
+}
+
+impl Book {
+    /// Reads a PGN or EPD file. `startpos` is the starting position alone; `None`, the bundled lines.
+    pub(super) fn open(path: Option<&Path>, seed: u64) -> Result<Self> {
+        let mut openings = match path {
+            None => games::bundled_openings()?,
+            Some(path) if path == "startpos" && !path.exists() => vec![Game::default()],
+            Some(path) => games::read_openings(path)?,
+        };
+        let (mut seen, mut hash) = (HashSet::new(), Xxh3::new());
+        openings.retain(|opening| {
+            let (position, _, ending) = History::of(opening);
+            let key: Zobrist64 = position.zobrist_hash(EnPassantMode::Legal);
+            hash.update(&key.0.to_le_bytes());
+            ending.is_none() && seen.insert(key)
+        });
+        let name = path.unwrap_or(Path::new("the bundled book")).display();
+        ensure!(!openings.is_empty(), "{name} holds no opening from which a game can go on");
+        openings.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
+        Ok(Self { description: format!("{} lines, hash {:016x}", openings.len(), hash.digest()), openings })
+    }
+
+    pub(super) fn len(&self) -> u64 {
+        self.openings.len() as u64
+    }
+
+    /// The opening of a round. The book starts again when it runs out.
+    pub(super) fn get(&self, round: u64) -> &Game {
+        &self.openings[(round % self.len()) as usize]
+    }
+}

@@ -1,0 +1,251 @@
+//! The PGN of a match, and beside it the journal that lets the match be resumed.
+//!
+//! A game enters the journal as it ends, and the PGN once the games before it have. Both files only
+//! grow, so a crash leaves at worst a last entry cut short, and the PGN is always the start of what
+//! the journal spells out.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::ending::Ending;
+
+const FORMAT: u32 = 1;
+
+/// Everything that decides how the games go, by name.
+pub(super) type Conditions = BTreeMap<String, String>;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: u32,
+    #[serde(default)]
+    conditions: Conditions,
+}
+
+/// A finished game.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Entry {
+    /// Its place in the schedule.
+    pub(super) index: u64,
+    /// For the first player of its pairing: 0 is a loss, 1 a draw and 2 a win.
+    pub(super) half_points: usize,
+    pub(super) ending: Ending,
+    /// What happened, in a forfeit.
+    pub(super) detail: Option<String>,
+    pub(super) pgn: String,
+}
+
+/// The open files of one match.
+pub(super) struct Journal {
+    /// Absent when the PGN goes to a pipe or a device.
+    file: Option<File>,
+    pgn: Option<(File, PathBuf)>,
+    /// How many bytes of the games still to be published the PGN has from an earlier sitting.
+    published: usize,
+}
+
+fn path_beside(pgn: &Path) -> PathBuf {
+    pgn.with_added_extension("resume")
+}
+
+fn open_to_append(path: &Path) -> Result<File> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    let file = folder.and_then(|()| File::options().read(true).append(true).create(true).open(path));
+    file.with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn append(file: &mut File, line: &impl Serialize) -> io::Result<()> {
+    file.write_all((serde_json::to_string(line)? + "\n").as_bytes())
+}
+
+impl Journal {
+    /// A journal with no name and no PGN, which [`rescue`](Self::rescue) can still save.
+    pub(super) fn unnamed(conditions: Conditions) -> Result<Self> {
+        let mut file = tempfile::tempfile().context("cannot make a temporary file")?;
+        append(&mut file, &Header { format: FORMAT, conditions }).context("cannot write a temporary file")?;
+        Ok(Self { file: Some(file), pgn: None, published: 0 })
+    }
+
+    /// Opens the files of a match of `games` games, and returns the games already played.
+    pub(super) fn open(
+        pgn: &Path,
+        conditions: Conditions,
+        resume: bool,
+        games: u64,
+    ) -> Result<(Self, BTreeMap<u64, Entry>)> {
+        let (name, path) = (pgn.display(), path_beside(pgn));
+        let cannot_write = || format!("cannot write {name}");
+        if pgn.exists() && !pgn.is_file() {
+            let file = File::options().append(true).open(pgn).with_context(cannot_write)?;
+            ensure!(!resume, "--resume needs a regular file, and {name} is not one");
+            return Ok((Self { file: None, pgn: Some((file, pgn.into())), published: 0 }, BTreeMap::new()));
+        }
+        let is_empty = fs::metadata(pgn).map_or(true, |found| found.len() == 0);
+        ensure!(
+            is_empty || path.exists(),
+            "{name} is not empty, and there is no {} to resume it from: name another file",
+            path.display()
+        );
+        let mut pgn_file = open_to_append(pgn)?;
+        let mut file = open_to_append(&path)?;
+        // A file system without locks is no reason to refuse.
+        ensure!(!matches!(file.try_lock(), Err(TryLockError::WouldBlock)), "another match is writing {name}");
+        ensure!(
+            is_empty || resume,
+            "{name} already holds games: add --resume to go on, or name another file"
+        );
+
+        let cannot_resume = || format!("cannot resume from {}", path.display());
+        let (entries, length) =
+            if resume { read(&file, &conditions).with_context(cannot_resume)? } else { Default::default() };
+        let mut text = Vec::new();
+        pgn_file.read_to_end(&mut text).with_context(|| format!("cannot read {name}"))?;
+        let held = games_in(&text, &entries)
+            .with_context(|| format!("cannot resume: {name} has been changed since the match wrote it"))?;
+        ensure!(held <= games, "{name} already holds {held} games, more than the {games} asked for");
+        file.set_len(length).with_context(cannot_write)?;
+        if length == 0 {
+            append(&mut file, &Header { format: FORMAT, conditions }).with_context(cannot_write)?;
+        }
+        Ok((Self { file: Some(file), pgn: Some((pgn_file, pgn.into())), published: text.len() }, entries))
+    }
+
+    /// Keeps a game that has just ended.
+    pub(super) fn keep(&mut self, entry: &Entry) -> Result<()> {
+        let Some(file) = &mut self.file else { return Ok(()) };
+        append(file, entry).with_context(|| match &self.pgn {
+            Some((_, pgn)) => format!("cannot write {}", path_beside(pgn).display()),
+            None => "cannot write a temporary file".into(),
+        })
+    }
+
+    /// Adds the next game of the schedule to the PGN.
+    pub(super) fn publish(&mut self, entry: &Entry) -> Result<()> {
+        let Some((file, path)) = &mut self.pgn else { return Ok(()) };
+        let there = self.published.min(entry.pgn.len());
+        self.published -= there;
+        file.write_all(&entry.pgn.as_bytes()[there..])
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// The PGN from which the match can be resumed, if any. An unnamed journal is saved in the
+    /// current folder first.
+    pub(super) fn rescue(self) -> Result<Option<PathBuf>> {
+        let Some(mut file) = self.file else { return Ok(None) };
+        if let Some((_, path)) = self.pgn {
+            return Ok(Some(path));
+        }
+        let mut names = (1..).map(|number| PathBuf::from(format!("interrupted-{number}.pgn")));
+        let pgn = names.find(|name| !name.exists() && !path_beside(name).exists()).context("no free name")?;
+        file.rewind()?;
+        io::copy(&mut file, &mut open_to_append(&path_beside(&pgn))?)?;
+        file.rewind()?;
+        let header: Header =
+            serde_json::from_str(&BufReader::new(file).lines().next().context("no header")??)?;
+        let (mut saved, entries) = Self::open(&pgn, header.conditions, true, u64::MAX)?;
+        (0..).map_while(|index| entries.get(&index)).try_for_each(|entry| saved.publish(entry))?;
+        Ok(Some(pgn))
+    }
+}
+
+/// The entries of a journal, and the length of its whole lines.
+fn read(file: &File, conditions: &Conditions) -> Result<(BTreeMap<u64, Entry>, u64)> {
+    let (mut reader, mut line) = (BufReader::new(file), Vec::new());
+    let (mut entries, mut length) = (BTreeMap::new(), 0);
+    while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+        if length == 0 {
+            let header: Header = serde_json::from_slice(&line).context("line 1 is damaged")?;
+            ensure!(header.format <= FORMAT, "it has format {}, from a newer Tercet", header.format);
+            check_same(&header.conditions, conditions)?;
+        } else {
+            let entry = serde_json::from_slice::<Entry>(&line).ok().filter(|entry| entry.half_points <= 2);
+            let entry = entry.with_context(|| format!("line {} is damaged", entries.len() + 2))?;
+            entries.insert(entry.index, entry);
+        }
+        length += line.len() as u64;
+        line.clear();
+    }
+    Ok((entries, length))
+}
+
+fn check_same(before: &Conditions, now: &Conditions) -> Result<()> {
+    let names = before.keys().chain(now.keys().filter(|&name| !before.contains_key(name)));
+    let differences: Vec<_> = names
+        .filter(|&name| before.get(name) != now.get(name))
+        .map(|name| {
+            let [was, is] = [before, now].map(|side| side.get(name).map_or("none", String::as_str));
+            format!("\n  {name} was `{was}` and is now `{is}`")
+        })
+        .collect();
+    if !differences.is_empty() {
+        bail!("the settings differ:{}", differences.concat());
+    }
+    Ok(())
+}
+
+/// How many games `text` begins, if it is the start of the PGN that `entries` make.
+fn games_in(mut text: &[u8], entries: &BTreeMap<u64, Entry>) -> Option<u64> {
+    let mut games = 0;
+    while !text.is_empty() {
+        let game = entries.get(&games)?.pgn.as_bytes();
+        text = text.strip_prefix(&game[..game.len().min(text.len())])?;
+        games += 1;
+    }
+    Some(games)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn entry(index: u64) -> Entry {
+        Entry {
+            index,
+            half_points: 1,
+            ending: Ending::Stalemate,
+            detail: None,
+            pgn: format!("game é {index}\n"),
+        }
+    }
+
+    /// Plays what is missing of three games, which end in the order 1, 0, 2.
+    fn finish(pgn: &Path) -> Result<()> {
+        let (mut journal, played) = Journal::open(pgn, Conditions::new(), true, 3)?;
+        for index in [1, 0, 2].into_iter().filter(|index| !played.contains_key(index)) {
+            journal.keep(&entry(index))?;
+        }
+        (0..3).try_for_each(|index| journal.publish(&entry(index)))
+    }
+
+    #[test]
+    fn a_crash_at_any_byte_of_either_file_is_mended() {
+        let folder = tempfile::tempdir().unwrap();
+        let pgn = folder.path().join("new/m.pgn");
+        finish(&pgn).unwrap();
+        let files = || [pgn.clone(), path_beside(&pgn)].map(|path| fs::read(path).unwrap());
+        let [games, journal] = files();
+        let cuts =
+            (0..journal.len()).map(|cut| (0, cut)).chain((0..games.len()).map(|cut| (cut, journal.len())));
+        for (pgn_length, journal_length) in cuts {
+            fs::write(&pgn, &games[..pgn_length]).unwrap();
+            fs::write(path_beside(&pgn), &journal[..journal_length]).unwrap();
+            finish(&pgn).unwrap();
+            assert_eq!(files(), [games.clone(), journal.clone()]);
+        }
+    }
+
+    #[test]
+    fn an_edited_pgn_is_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let pgn = folder.path().join("m.pgn");
+        finish(&pgn).unwrap();
+        let edited = fs::read_to_string(&pgn).unwrap() + "a game of my own\n";
+        fs::write(&pgn, &edited).unwrap();
+        assert!(finish(&pgn).unwrap_err().to_string().contains("has been changed"));
+        assert_eq!(fs::read_to_string(&pgn).unwrap(), edited);
+    }
+}

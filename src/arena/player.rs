@@ -1,0 +1,295 @@
+//! A PLAYER with its files loaded and its keys checked.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::external::Launcher;
+use super::limit::{Limit, parse_up_to};
+use super::settings::{Settings, Timeout};
+use super::spec::{Source, Spec, did_you_mean, no_such_player};
+use crate::eval::AnyEvaluator;
+use crate::files;
+use crate::folder::RunFolder;
+use crate::interrupt::{self, Interrupted};
+use crate::net::{Network, Policy};
+use crate::search::{Algorithm, Engine, Options, Tablebases};
+
+const OPTIONS: [&str; 3] = ["Threads", "Hash", "SyzygyPath"];
+const LARGEST_CHECKPOINT: u64 = 4 << 30;
+const DEFAULT_NODES: u64 = 5_000;
+/// Nodes mean something else to each outside engine, and some ignore them.
+const DEFAULT_MILLISECONDS: u64 = 100;
+
+/// What chooses a player's moves.
+#[derive(Clone)]
+pub(super) enum Kind {
+    /// A policy that plays alone has no evaluator.
+    BuiltIn(Option<AnyEvaluator>, Options),
+    Random,
+    External(Launcher),
+}
+
+/// A player that threads can share. Each one plays through a [`thinker`](Self::thinker) of its own.
+#[derive(Clone)]
+pub(crate) struct Player {
+    name: String,
+    /// The PLAYER and what it turned out to name.
+    identity: String,
+    limit: Limit,
+    pub(super) kind: Kind,
+}
+
+impl Spec {
+    /// Opens the player's files, or tries its engine, and refuses keys that would do nothing.
+    pub(crate) fn load(&self) -> Result<Player> {
+        self.load_within(Timeout::default())
+    }
+
+    /// As [`load`](Self::load), with another patience for an outside engine.
+    pub(crate) fn load_within(&self, timeout: Timeout) -> Result<Player> {
+        let loaded = self.load_unnamed(timeout);
+        ensure!(!interrupt::requested(), Interrupted("nothing was played".into()));
+        let player = loaded.with_context(|| format!("player `{self}`"))?;
+        Ok(Player { name: self.name.clone().unwrap_or(player.name), ..player })
+    }
+
+    fn load_unnamed(&self, timeout: Timeout) -> Result<Player> {
+        self.check_keys()?;
+        let (mut name, mut identity) = (self.to_string(), self.to_string());
+        let kind = match &self.source {
+            Source::Random => Kind::Random,
+            Source::Uci(command) => {
+                let launcher = Launcher::probe(command, &self.options, timeout)?;
+                name = format!("{}{}", launcher.name, self.keys());
+                identity += &format!(" ({})", launcher.name);
+                Kind::External(launcher)
+            }
+            _ => self.load_built_in(&mut identity)?,
+        };
+        Ok(Player { name, identity, limit: self.limit, kind })
+    }
+
+    fn check_keys(&self) -> Result<()> {
+        let is_external = matches!(self.source, Source::Uci(_));
+        let search =
+            (!is_external && self.source != Source::Random).then(|| self.algorithm.unwrap_or_default());
+        let searches = is_external || search.is_some_and(|search| search != Algorithm::Policy);
+        let has_options = is_external || search.is_some_and(Algorithm::uses_table);
+        let (has_policy, is_full) =
+            (search.is_some_and(Algorithm::uses_policy), search == Some(Algorithm::Full));
+        let rules = [
+            (self.algorithm.is_some(), search.is_some(), "`search`", "Tercet's own evaluators"),
+            (self.limit.is_set(), searches, "a limit", "players that search"),
+            (self.policy.is_some(), has_policy, "`policy`", "search=policy, topk and mcts"),
+            (self.k.is_some(), search == Some(Algorithm::TopK), "`k`", "search=topk"),
+            (self.without.is_some(), is_full, "`without`", "search=full"),
+            (!self.options.is_empty(), has_options, "an option", "uci: players, search=full and basic"),
+        ];
+        for (is_given, applies, key, users) in rules {
+            ensure!(applies || !is_given, "{key} does not apply to this player, only to {users}");
+        }
+        Ok(())
+    }
+
+    fn load_built_in(&self, identity: &mut String) -> Result<Kind> {
+        let defaults = Options::default();
+        let mut options = Options {
+            algorithm: self.algorithm.unwrap_or_default(),
+            k: self.k.unwrap_or(defaults.k),
+            without: self.without.unwrap_or_default(),
+            ..defaults
+        };
+        for (name, value) in &self.options {
+            set_option(&mut options, name, value).with_context(|| format!("`option.{name}={value}`"))?;
+        }
+        let mut policy = self.policy.as_deref().filter(|&path| path != "default");
+        let evaluator = match &self.source {
+            Source::Material => Some(AnyEvaluator::Material),
+            Source::Heuristic => Some(AnyEvaluator::Heuristic),
+            Source::Path(path) if !path.exists() => return Err(no_such_player(path)),
+            Source::Path(path) if options.algorithm == Algorithm::Policy && self.policy.is_none() => {
+                policy = Some(path);
+                None
+            }
+            Source::Path(path) => Some(AnyEvaluator::learned(Network::load(&checkpoint(path, identity)?)?)),
+            _ => Some(AnyEvaluator::learned(Network::embedded()?)),
+        };
+        options.policy = match policy {
+            Some(path) => Some(Policy::load(&checkpoint(path, identity)?)?),
+            None => options.algorithm.uses_policy().then(Policy::embedded).transpose()?,
+        };
+        // Whatever the search refuses, such as more memory than there is, is refused before any game.
+        Engine::new(AnyEvaluator::Material, options.clone())?;
+        Ok(Kind::BuiltIn(evaluator, options))
+    }
+}
+
+/// The checkpoint that `path` stands for. Its hash is added to `identity`.
+fn checkpoint(path: &Path, identity: &mut String) -> Result<PathBuf> {
+    let file = if path.is_dir() { RunFolder::new(path).latest_checkpoint()? } else { path.into() };
+    if file.is_file() {
+        let bytes = files::read_bounded(&file, LARGEST_CHECKPOINT)?;
+        *identity += &format!(" (file hash {:016x})", xxh3_64(&bytes));
+    }
+    Ok(file)
+}
+
+fn set_option(options: &mut Options, name: &str, value: &str) -> Result<()> {
+    match name.to_lowercase().as_str() {
+        "threads" => options.threads = parse_up_to(value, Options::MAX_THREADS as u64)? as usize,
+        "hash" => options.hash_mb = parse_up_to(value, Options::MAX_HASH_MB as u64)? as usize,
+        "syzygypath" => {
+            let (tables, notes) = Tablebases::open(value.as_ref());
+            options.syzygy =
+                Some(Arc::new(tables.with_context(|| format!("no tables: {}", notes.join("; ")))?));
+        }
+        _ => bail!(
+            "no such option{} (built-in players have {})",
+            did_you_mean(name, OPTIONS),
+            OPTIONS.join(", ")
+        ),
+    }
+    Ok(())
+}
+
+impl Player {
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn identity(&self) -> String {
+        self.identity.clone()
+    }
+
+    /// Its own limit, which may be unset.
+    pub(crate) fn limit(&self) -> Limit {
+        self.limit
+    }
+
+    /// Its static evaluator. Outside engines, `random` and a policy alone have none.
+    pub(crate) fn evaluator(&self) -> Option<AnyEvaluator> {
+        match &self.kind {
+            Kind::BuiltIn(evaluator, _) => evaluator.clone(),
+            _ => None,
+        }
+    }
+
+    /// Its search, if it is one of Tercet's own.
+    pub(crate) fn algorithm(&self) -> Option<Algorithm> {
+        self.options().map(|options| options.algorithm)
+    }
+
+    pub(super) fn options(&self) -> Option<&Options> {
+        match &self.kind {
+            Kind::BuiltIn(_, options) => Some(options),
+            _ => None,
+        }
+    }
+
+    /// The same evaluator under another search.
+    pub(crate) fn with_algorithm(&self, algorithm: Algorithm) -> Result<Self> {
+        let mut player = self.clone();
+        match &mut player.kind {
+            Kind::BuiltIn(_, options) if options.algorithm == algorithm => {}
+            Kind::BuiltIn(Some(_), options) => {
+                (options.algorithm, options.without) = (algorithm, Default::default())
+            }
+            _ => bail!("{} has no evaluator for search={algorithm}", self.name),
+        }
+        Ok(player)
+    }
+
+    /// Gives `limit` to a player that searches and has none of its own.
+    pub(crate) fn or_limit(self, limit: Limit) -> Self {
+        let searches = !matches!(self.kind, Kind::Random) && self.algorithm() != Some(Algorithm::Policy);
+        if searches { Self { limit: self.limit.or(limit), ..self } } else { self }
+    }
+
+    pub(super) fn is_external(&self) -> bool {
+        matches!(self.kind, Kind::External(_))
+    }
+
+    pub(super) fn threads(&self) -> usize {
+        match &self.kind {
+            Kind::BuiltIn(_, options) => options.threads,
+            Kind::Random => 1,
+            Kind::External(launcher) => launcher.threads,
+        }
+    }
+}
+
+/// The limit for these players when the user gives none.
+pub(super) fn default_limit(players: &[Player]) -> Limit {
+    match players.iter().any(Player::is_external) {
+        true => Limit::movetime(DEFAULT_MILLISECONDS),
+        false => Limit::nodes(DEFAULT_NODES),
+    }
+}
+
+/// The players of a match or a tournament, each with a limit and a name of its own.
+pub(super) fn load_all<'a>(
+    specs: impl IntoIterator<Item = &'a Spec>,
+    settings: &Settings,
+) -> Result<Vec<Player>> {
+    let players =
+        specs.into_iter().map(|spec| spec.load_within(settings.timeout)).collect::<Result<Vec<_>>>()?;
+    let limit = settings.limit.or(default_limit(&players));
+    let mut taken = HashSet::new();
+    let seat = |mut player: Player| {
+        let given = player.name.clone();
+        for number in 2.. {
+            if taken.insert(player.name.clone()) {
+                break;
+            }
+            player.name = format!("{given} ({number})");
+        }
+        player.or_limit(limit)
+    };
+    Ok(players.into_iter().map(seat).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_that_would_do_nothing_are_refused() {
+        for (text, expected) in [
+            ("materail", "did you mean `material`?"),
+            ("material,search=minmax", "did you mean `minimax`?"),
+            ("random,depth=2", "a limit does not apply"),
+            ("default,search=policy,nodes=9", "a limit does not apply"),
+            ("random,search=minimax", "`search` does not apply"),
+            ("uci:engine,search=full", "`search` does not apply"),
+            ("material,k=3", "only to search=topk"),
+            ("material,policy=default", "`policy` does not apply"),
+            ("material,search=basic,without=singular", "only to search=full"),
+            ("material,search=minimax,option.Hash=1", "an option does not apply"),
+            ("material,option.Thread=2", "did you mean `Threads`?"),
+            ("material,option.SyzygyPath=no-such-folder", "no-such-folder"),
+            ("checkpoints/policy.safetensors", "policy"),
+            ("checkpoints/default.safetensors,search=policy", "policy"),
+            ("default,search=topk,policy=checkpoints/default.safetensors", "policy"),
+            ("src", "holds no checkpoint"),
+        ] {
+            let error = text.parse().and_then(|spec: Spec| spec.load()).err().expect(text);
+            assert!(error.root_cause().to_string().contains(expected), "{text}: {error:#}");
+        }
+    }
+
+    #[test]
+    fn a_players_own_limit_replaces_the_common_one() {
+        let specs = ["material,depth=2", "material", "material", "random"].map(|text| text.parse().unwrap());
+        let players = load_all(&specs, &Settings { limit: Limit::nodes(7), ..Settings::default() }).unwrap();
+        let found: Vec<_> =
+            players.iter().map(|player| format!("{}: {}", player.name, player.limit)).collect();
+        assert_eq!(
+            found,
+            ["material,depth=2: depth=2", "material: nodes=7", "material (2): nodes=7", "random: none"]
+        );
+    }
+}

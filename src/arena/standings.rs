@@ -1,0 +1,51 @@
+//! The running count of a schedule's results.
+
+use std::collections::BTreeMap;
+
+use super::ending::Ending;
+use super::journal::Entry;
+use super::player::Player;
+use super::stats::Tally;
+
+/// How many games ended in each way.
+pub(crate) type Endings = BTreeMap<Ending, u64>;
+
+/// The results of a schedule's first `games` games.
+#[derive(Default)]
+pub(super) struct Standings {
+    pub(super) games: u64,
+    /// For each pairing.
+    pub(super) tallies: Vec<Tally>,
+    pub(super) endings: Endings,
+    forfeits: BTreeMap<usize, Endings>,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Standings {
+    pub(super) fn new(pairings: usize) -> Self {
+        Self { tallies: vec![Tally::default(); pairings], ..Self::default() }
+    }
+
+    /// Counts the next game. A player's first forfeit of each kind gives a warning.
+    pub(super) fn add(
+        &mut self,
+        pairing: usize,
+        sides: [usize; 2],
+        game: &Entry,
+        players: &[Player],
+    ) -> Option<String> {
+        self.games += 1;
+        self.tallies[pairing].add(game.half_points);
+        *self.endings.entry(game.ending).or_default() += 1;
+        let detail = game.detail.as_ref()?;
+        let loser = sides[game.half_points / 2];
+        let count = self.forfeits.entry(loser).or_default().entry(game.ending).or_default();
+        *count += 1;
+        let name = players[loser].name();
+        (*count == 1).then(|| format!("{name} forfeits game {}: {} ({detail})", self.games, game.ending))
+    }
+
+    pub(super) fn forfeits_of(&self, player: usize) -> Endings {
+        self.forfeits.get(&player).cloned().unwrap_or_default()
+    }
+}

@@ -1,0 +1,88 @@
+//! A game shown move by move in the terminal.
+
+use std::io::{self, IsTerminal, Write};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use shakmaty::san::SanPlus;
+use shakmaty::{Chess, File, Move, Position, Rank, Square};
+
+use crate::eval::Score;
+
+/// On a terminal each board stays at least this long. The pause is on neither player's clock.
+const PACE: Duration = Duration::from_millis(350);
+
+/// Where `--watch` draws.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Screen {
+    Stdout,
+    Stderr,
+}
+
+/// Draws one game: in place and in colour on a terminal, and as plain text elsewhere.
+pub(super) struct Watcher {
+    screen: Screen,
+    title: String,
+    is_terminal: bool,
+    /// When the board on the screen was drawn, and on how many lines.
+    drawn: Option<(Instant, usize)>,
+}
+
+impl Watcher {
+    pub(super) fn new(screen: Screen, title: String) -> Self {
+        let is_terminal = match screen {
+            Screen::Stdout => io::stdout().is_terminal(),
+            Screen::Stderr => io::stderr().is_terminal(),
+        };
+        let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        Self { screen, title, is_terminal: is_terminal && !is_dumb, drawn: None }
+    }
+
+    /// Shows the board after a move, with the mover's score from White's side.
+    pub(super) fn show(&mut self, before: &Chess, played: Move, score: Option<Score>) {
+        let mut position = before.clone();
+        let san = SanPlus::from_move_and_play_unchecked(&mut position, played);
+        let dots = before.turn().fold_wb(".", "...");
+        let score = score.map_or("no score".into(), |score| format!("score {score} for White"));
+        let in_colour = self.is_terminal && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
+        let board = board(&position, in_colour.then_some(played));
+        let frame = format!("{board}move {}{dots} {san}   {score}\n", before.fullmoves());
+        let lead_in = match self.drawn {
+            None => format!("\n{}\n\n", self.title),
+            Some((when, lines)) if self.is_terminal => {
+                thread::sleep(PACE.saturating_sub(when.elapsed()));
+                format!("\x1b[{lines}F\x1b[J")
+            }
+            Some(_) => "\n".into(),
+        };
+        self.write(&(lead_in + &frame));
+        self.drawn = Some((Instant::now(), frame.lines().count()));
+    }
+
+    /// A match goes on when nobody is watching any more.
+    pub(super) fn write(&self, text: &str) {
+        let _ = match self.screen {
+            Screen::Stdout => io::stdout().write_all(text.as_bytes()),
+            Screen::Stderr => io::stderr().write_all(text.as_bytes()),
+        };
+    }
+}
+
+/// Letters and dots or, given a move to light up, coloured squares and figurines.
+fn board(position: &Chess, lit: Option<Move>) -> String {
+    let draw = |square: Square| {
+        let piece = position.board().piece_at(square);
+        let Some(lit) = lit else { return format!(" {}", piece.map_or('.', |piece| piece.char())) };
+        let is_lit = lit.from() == Some(square) || lit.to() == square;
+        let ground = [[137, 180], [100, 143]][usize::from(is_lit)][usize::from(square.is_light())];
+        let ink = piece.map_or(16, |piece| piece.color.fold_wb(231, 16));
+        let figurine =
+            piece.map_or(" ", |piece| ["♟\u{fe0e}", "♞", "♝", "♜", "♛", "♚"][piece.role as usize - 1]);
+        format!("\x1b[48;5;{ground};38;5;{ink}m{figurine} \x1b[0m")
+    };
+    let gap = if lit.is_some() { " " } else { "" };
+    let row = |rank: Rank| {
+        format!("{rank}{gap}{}\n", File::ALL.map(|file| draw(Square::from_coords(file, rank))).concat())
+    };
+    Rank::ALL.into_iter().rev().map(row).collect::<String>() + "  a b c d e f g h\n"
+}

@@ -1,0 +1,43 @@
+#!/bin/sh
+# A UCI engine that moves a knight out and back from the starting position, with one fault.
+# Usage: mock.sh FAULT [FILE]
+fault=$1
+file=$2
+plies=0
+while read -r command rest; do
+    [ "$fault" = log ] && echo "$command $rest" >>"$file"
+    case $command in
+    uci)
+        [ "$fault" = mute ] && continue
+        printf 'Mock \351\377 says hello\r\nid name Mock\r\noption name\r\n'
+        printf 'option name Own Style type check default false\r\n'
+        printf 'option name Threads type spin default 4 min 1 max 8\r\nuciok \r\n'
+        ;;
+    isready) echo readyok ;;
+    position)
+        # shellcheck disable=SC2086
+        set -- $rest
+        plies=$(($# > 1 ? $# - 2 : 0))
+        ;;
+    go)
+        case $fault in
+        crash) echo "out of luck" >&2; exit 3 ;;
+        crash-once) [ -e "$file" ] || { : >"$file"; exit 3; } ;;
+        illegal) echo "bestmove a1a1"; continue ;;
+        flood) while :; do echo "info string thinking"; done ;;
+        hang)
+            trap '' HUP INT TERM
+            sleep 600 &
+            echo "$$ $!" >>"$file"
+            wait
+            ;;
+        esac
+        set -- g1f3 g8-f6 F3G1 f6g8
+        shift $((plies % 4))
+        echo "info depth 2 score cp 7 pv $1"
+        echo "bestmove $1"
+        [ "$fault" = stutter ] && echo "bestmove $1"
+        ;;
+    quit) exit ;;
+    esac
+done
