@@ -29,7 +29,7 @@ mod tournament;
 mod watch;
 
 pub(crate) use agreement::{Agreement, Sampling, measure_agreement};
-pub(crate) use comparison::{Comparison, SavedComparison};
+pub(crate) use comparison::{Comparison, Rated, SavedComparison};
 pub(crate) use duel::{Length, MatchResult, play_match};
 pub(crate) use ending::{Ending, History};
 pub(crate) use limit::{Limit, parse_count};

@@ -1,8 +1,25 @@
 //! `tercet play`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use anyhow::Result;
+use serde_json::json;
 
-pub(super) fn run(_: Args, _: super::Output) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use crate::arena::{PLAYER_HELP, Spec};
+use crate::web::{Roster, Server};
+
+#[derive(clap::Args)]
+#[command(after_help = PLAYER_HELP)]
+pub(super) struct Args {
+    /// Players to offer beside default, heuristic, material and random
+    #[arg(value_name = "PLAYER")]
+    players: Vec<Spec>,
+    /// The port on 127.0.0.1; 0 picks a free one
+    #[arg(long, value_name = "N", default_value_t = 8064)]
+    port: u16,
+}
+
+pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
+    let server = Server::bind(args.port, Roster::load(&args.players)?)?;
+    let url = server.url();
+    output.print(&json!({ "url": url }), || format!("Open {url} in a browser. Ctrl-C stops the server."))?;
+    server.run()
 }

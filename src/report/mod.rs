@@ -1,1 +1,52 @@
-//! One self-contained HTML page about training runs.
+//! One self-contained HTML page about one or more runs.
+
+mod chart;
+mod diagram;
+mod learned;
+mod positions;
+mod run;
+mod strength;
+mod training;
+mod worth;
+
+use std::path::Path;
+
+use anyhow::Result;
+use minijinja::value::Serde;
+use minijinja::{Environment, context};
+
+pub(crate) use learned::piece_values;
+pub(crate) use worth::piece_worths;
+
+use crate::files;
+use crate::folder::RunFolder;
+use run::Run;
+
+/// The pieces and the logo as SVG symbols, to be put inside a page.
+pub(crate) const SPRITE: &str = include_str!("page/pieces.svg");
+/// The colours and type of every page, and the look of the pieces.
+pub(crate) const THEME: &str = include_str!("page/theme.css");
+
+/// Writes the page about `runs`, finished or not, to `out`.
+pub(crate) fn write(runs: &[RunFolder], out: &Path) -> Result<()> {
+    files::write_atomically(out, render(runs)?.as_bytes())
+}
+
+fn render(folders: &[RunFolder]) -> Result<String> {
+    let named = folders.iter().zip(run::names(folders)).enumerate();
+    let runs =
+        named.map(|(index, (folder, name))| Run::read(folder, name, index)).collect::<Result<Vec<_>>>()?;
+    let mut templates = Environment::new();
+    templates.add_filter("grouped", run::grouped);
+    // Names that end in .html turn escaping on.
+    templates.add_template("report.html", include_str!("page/report.html"))?;
+    templates.add_template("learned.html", include_str!("page/learned.html"))?;
+    Ok(templates.get_template("report.html")?.render(context! {
+        runs => Serde(&runs),
+        training => Serde(training::panels(&runs)?),
+        strength => Serde(strength::gather(&runs)?),
+        style => [THEME, include_str!("page/report.css")].concat(),
+        sprite => SPRITE,
+        version => env!("CARGO_PKG_VERSION"),
+    })?)
+}

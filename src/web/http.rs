@@ -1,0 +1,148 @@
+//! As much of HTTP/1.1 as the page needs: one request a connection, with a limit on its size and
+//! on the time that it takes to arrive.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::time::{Duration, Instant};
+
+const HEAD_LIMIT: u64 = 64 << 10;
+const BODY_LIMIT: u64 = 1 << 20;
+const PATIENCE: Duration = Duration::from_secs(10);
+/// No script, style or frame from anywhere else, and the page in no other site's frame.
+const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'";
+
+/// A request that is not served: the status, and what to tell the user.
+#[derive(Debug)]
+pub(super) struct Refusal(pub(super) u16, pub(super) String);
+
+impl Refusal {
+    pub(super) fn new(status: u16, reason: &str) -> Self {
+        Self(status, reason.to_owned())
+    }
+}
+
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        Self(400, format!("{error:#}"))
+    }
+}
+
+impl From<io::Error> for Refusal {
+    fn from(_: io::Error) -> Self {
+        Self::new(408, "the request did not arrive whole")
+    }
+}
+
+/// A request line and its headers.
+pub(super) struct Head {
+    pub(super) method: String,
+    pub(super) path: String,
+    headers: Vec<(String, String)>,
+}
+
+impl Head {
+    /// Every value of the header `name`.
+    pub(super) fn values(&self, name: &str) -> impl Iterator<Item = &str> {
+        let named = self.headers.iter().filter(move |(key, _)| key.eq_ignore_ascii_case(name));
+        named.map(|(_, value)| value.as_str())
+    }
+}
+
+/// A socket whose reads fail after a deadline, however slowly the bytes trickle in.
+struct Timed {
+    stream: TcpStream,
+    deadline: Instant,
+}
+
+impl Read for Timed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // A timeout of zero is an error, which ends the reading just as well.
+        self.stream.set_read_timeout(Some(self.deadline.saturating_duration_since(Instant::now())))?;
+        self.stream.read(buffer)
+    }
+}
+
+/// One client, from its request to the end of the answer.
+pub(super) struct Connection(BufReader<Timed>);
+
+impl Connection {
+    pub(super) fn new(stream: TcpStream) -> io::Result<Self> {
+        stream.set_nodelay(true)?;
+        stream.set_write_timeout(Some(PATIENCE))?;
+        Ok(Self(BufReader::new(Timed { stream, deadline: Instant::now() + PATIENCE })))
+    }
+
+    /// Whether a request begins. Browsers open spare connections, and those must get no answer.
+    pub(super) fn speaks(&mut self) -> bool {
+        self.0.fill_buf().is_ok_and(|bytes| !bytes.is_empty())
+    }
+
+    pub(super) fn read_head(&mut self) -> Result<Head, Refusal> {
+        let mut source = (&mut self.0).take(HEAD_LIMIT);
+        let mut next_line = || -> Result<String, Refusal> {
+            let mut line = Vec::new();
+            source.read_until(b'\n', &mut line)?;
+            match line.last() {
+                Some(b'\n') => Ok(String::from_utf8_lossy(&line).trim_end().to_owned()),
+                _ if source.limit() == 0 => Err(Refusal::new(431, "the headers are too long")),
+                _ => Err(io::Error::from(io::ErrorKind::UnexpectedEof).into()),
+            }
+        };
+        let malformed = || Refusal::new(400, "this is not an HTTP request");
+        let first = next_line()?;
+        let [method, target, "HTTP/1.1" | "HTTP/1.0"] = first.split(' ').collect::<Vec<_>>()[..] else {
+            return Err(malformed());
+        };
+        let path = target.split_once('?').map_or(target, |(path, _)| path);
+        let mut head = Head { method: method.to_owned(), path: path.to_owned(), headers: Vec::new() };
+        loop {
+            let line = next_line()?;
+            if line.is_empty() {
+                return Ok(head);
+            }
+            let (name, value) = line.split_once(':').ok_or_else(malformed)?;
+            head.headers.push((name.to_owned(), value.trim().to_owned()));
+        }
+    }
+
+    pub(super) fn read_body(&mut self, head: &Head) -> Result<Vec<u8>, Refusal> {
+        let length = head.values("content-length").next().and_then(|text| text.parse::<u64>().ok());
+        let length = length.ok_or_else(|| Refusal::new(411, "the request must state its length"))?;
+        if length > BODY_LIMIT {
+            return Err(Refusal(
+                413,
+                format!("the request is larger than the limit of {} MB", BODY_LIMIT >> 20),
+            ));
+        }
+        let mut body = vec![0; length as usize];
+        self.0.read_exact(&mut body)?;
+        Ok(body)
+    }
+
+    /// Starts an answer; without a `length` it lasts until the connection closes.
+    pub(super) fn begin(&self, status: u16, media_type: &str, length: Option<usize>) -> io::Result<()> {
+        let phrase = if status == 200 { "OK" } else { "Refused" };
+        let length = length.map(|bytes| format!("Content-Length: {bytes}\r\n")).unwrap_or_default();
+        self.write(&format!(
+            "HTTP/1.1 {status} {phrase}\r\nContent-Type: {media_type}; charset=utf-8\r\n{length}\
+             Content-Security-Policy: {POLICY}\r\nX-Content-Type-Options: nosniff\r\n\
+             Cache-Control: no-store\r\nConnection: close\r\n\r\n"
+        ))
+    }
+
+    pub(super) fn write(&self, text: &str) -> io::Result<()> {
+        (&self.0.get_ref().stream).write_all(text.as_bytes())
+    }
+
+    pub(super) fn answer(&self, status: u16, media_type: &str, body: &str) -> io::Result<()> {
+        self.begin(status, media_type, Some(body.len()))?;
+        self.write(body)
+    }
+
+    /// Ends the answer. Closing with bytes unread would reset the connection and lose the answer,
+    /// so what the client still sends is discarded first.
+    pub(super) fn close(mut self) {
+        let _ = self.0.get_ref().stream.shutdown(Shutdown::Write);
+        let _ = io::copy(&mut self.0, &mut io::sink());
+    }
+}

@@ -1,0 +1,22 @@
+// Building elements. Text always goes in as text nodes, never as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** The colour of a piece given by its FEN letter. */
+export const colourOf = (letter) => (letter === letter.toUpperCase() ? "white" : "black");
+
+export const piece = (letter) =>
+  svg("svg", { class: `piece ${colourOf(letter)}`, "aria-hidden": true }, svg("use", { href: `#piece-${letter.toLowerCase()}` }));
+
+export const capitalised = (word) => word[0].toUpperCase() + word.slice(1);

@@ -1,0 +1,81 @@
+// The lens: what the three evaluators make of the position and of the game, and the engine's line.
+
+import { byId, html, svg } from "./dom.js";
+
+const EVALUATORS = ["learned", "heuristic", "material"];
+const PLOT = { left: 26, right: 354, middle: 62, reach: 55 };
+const RANGES_IN_PAWNS = [1, 2, 4, 6, 10];
+
+export class Lens {
+  #lastPly = 0;
+
+  constructor({ onSeek, onPoint, onMove }) {
+    const graph = byId("graph");
+    graph.addEventListener("click", (event) => {
+      const { x } = new DOMPoint(event.clientX, event.clientY).matrixTransform(graph.getScreenCTM().inverse());
+      onSeek(Math.round(((x - PLOT.left) / (PLOT.right - PLOT.left)) * this.#span()));
+    });
+    const ranking = byId("ranking");
+    const moveAt = (event) => event.target.closest("button")?.dataset.move;
+    const point = (move) => {
+      for (const row of ranking.querySelectorAll("button")) row.classList.toggle("pointed", row.dataset.move === move);
+      onPoint(move);
+    };
+    ranking.addEventListener("pointerover", (event) => point(moveAt(event)));
+    ranking.addEventListener("pointerleave", () => point());
+    ranking.addEventListener("click", (event) => moveAt(event) && onMove(moveAt(event)));
+  }
+
+  showGame(positions, cursor) {
+    const { scores, quiet_scores: quiet } = positions[cursor];
+    const card = (name) =>
+      html("div", { class: name },
+        html("h3", {}, name),
+        html("output", { "aria-live": "off" }, scores[name].text),
+        html("small", {}, `${quiet[name].text} after captures`));
+    byId("scores").replaceChildren(...EVALUATORS.map(card));
+    this.#lastPly = positions.length - 1;
+    this.#drawGraph(positions, cursor);
+  }
+
+  /** `played` is the move that the game went on with, if any. */
+  showRanking(ranking, played) {
+    const row = ({ move, san, score }) =>
+      html("button", { "data-move": move, class: move === played ? "played" : "", tabindex: -1 }, san, html("span", {}, score.text));
+    const column = (name) => html("div", { class: name }, html("h4", {}, name), ...(ranking?.[name] ?? []).map(row));
+    byId("ranking").replaceChildren(...EVALUATORS.map(column));
+  }
+
+  showLine(player, { depth, nodes, score, line }) {
+    byId("thinker").textContent = depth ? `${player} · depth ${depth} · ${nodes.toLocaleString("en")} nodes` : player;
+    byId("line").replaceChildren(score ? html("strong", {}, score.text) : "", line);
+  }
+
+  clearLine() {
+    byId("thinker").replaceChildren();
+    byId("line").replaceChildren();
+  }
+
+  /** Plies across the graph; a short game does not stretch to fill it. */
+  #span() {
+    return Math.max(this.#lastPly, 20);
+  }
+
+  #drawGraph(positions, cursor) {
+    const pawns = (position, name) => position.quiet_scores[name].centipawns / 100;
+    const peak = positions.reduce((most, at) => Math.max(most, ...EVALUATORS.map((name) => Math.abs(pawns(at, name)))), 0);
+    const range = RANGES_IN_PAWNS.find((limit) => peak <= limit) ?? RANGES_IN_PAWNS.at(-1);
+    const x = (ply) => PLOT.left + ((PLOT.right - PLOT.left) * ply) / this.#span();
+    const y = (value) => PLOT.middle - PLOT.reach * Math.max(-1, Math.min(1, value / range));
+    const grid = [-range, -range / 2, 0, range / 2, range].flatMap((value) => [
+      svg("line", { x1: PLOT.left, x2: PLOT.right, y1: y(value), y2: y(value), class: value ? "" : "marked" }),
+      svg("text", { x: PLOT.left - 5, y: y(value) }, value > 0 ? `+${value}` : `${value}`),
+    ]);
+    const now = svg("line", { x1: x(cursor), x2: x(cursor), y1: y(range), y2: y(-range), class: "marked" });
+    const curves = [...EVALUATORS].reverse().flatMap((name) => [
+      svg("polyline", { class: name, points: positions.map((at, ply) => `${x(ply)},${y(pawns(at, name))}`).join(" ") }),
+      svg("circle", { class: name, cx: x(cursor), cy: y(pawns(positions[cursor], name)), r: 3.5 }),
+    ]);
+    byId("graph").replaceChildren(...grid, now, ...curves);
+  }
+}

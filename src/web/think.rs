@@ -1,0 +1,122 @@
+//! An engine's move, streamed as lines of JSON: each line that it considers, then the move.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use shakmaty::san::SanPlus;
+use shakmaty::{Chess, Move, Position};
+
+use super::Roster;
+use super::game::{Record, uci};
+use super::http::Connection;
+use super::lens::Shown;
+use crate::arena::{Limit, Player, Thought};
+use crate::games::Game;
+use crate::search::Signals;
+
+const LONGEST: Duration = Duration::from_secs(10);
+const USUAL_MILLISECONDS: u64 = 1_000;
+/// A page that has gone is noticed only by writing to it, so an empty line is sent this often.
+const HEARTBEAT: Duration = Duration::from_millis(100);
+const STACK_BYTES: usize = 32 << 20;
+
+#[derive(Deserialize)]
+pub(super) struct Question {
+    #[serde(flatten)]
+    record: Record,
+    player: String,
+    search: Option<String>,
+    depth: Option<u8>,
+    /// Milliseconds.
+    movetime: Option<u64>,
+}
+
+/// A question that has been checked.
+pub(super) struct Task {
+    game: Game,
+    player: Player,
+    limit: Limit,
+}
+
+impl Task {
+    pub(super) fn new(question: Question, roster: &Roster) -> Result<Self> {
+        let (game, ending) = question.record.check()?;
+        ensure!(ending.is_none(), "the game is over");
+        let offered = roster.player(&question.player)?;
+        let player = match question.search {
+            Some(search) => offered.with_algorithm(search.parse()?)?,
+            None => offered.clone(),
+        };
+        let (depth, movetime) = (question.depth.map(u32::from), question.movetime.map(Duration::from_millis));
+        ensure!(depth.is_none_or(|depth| (1..=100).contains(&depth)), "the depth must be from 1 to 100");
+        ensure!(
+            movetime.is_none_or(|time| !time.is_zero() && time <= LONGEST),
+            "a move may take from a millisecond to {} seconds",
+            LONGEST.as_secs()
+        );
+        let asked = Limit { depth, movetime, ..Limit::default() };
+        Ok(Self { game, limit: asked.or(player.limit()).or(Limit::movetime(USUAL_MILLISECONDS)), player })
+    }
+
+    /// Thinks until the limit, the longest time allowed, or the page's going away.
+    pub(super) fn stream(&self, connection: &Connection) -> std::io::Result<()> {
+        let (signals, started) = (&Signals::default(), Instant::now());
+        let (sender, messages) = mpsc::channel();
+        thread::scope(|scope| {
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                let chosen = self.choose(signals, &mut |line| drop(sender.send(line)));
+                let _ = sender.send(match chosen {
+                    Ok(best) => json!({ "move": uci(best) }),
+                    Err(error) => json!({ "error": format!("{}: {error:#}", self.player.name()) }),
+                });
+            })?;
+            let mut heard = connection.begin(200, "application/x-ndjson", None).is_ok();
+            loop {
+                if !heard || started.elapsed() >= LONGEST {
+                    signals.stop.store(true, Ordering::Relaxed);
+                }
+                let line = match messages.recv_timeout(HEARTBEAT) {
+                    Ok(message) => format!("{message}\n"),
+                    Err(RecvTimeoutError::Timeout) => "\n".to_owned(),
+                    Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                };
+                heard = heard && connection.write(&line).is_ok();
+            }
+        })
+    }
+
+    fn choose(&self, signals: &Signals, report: &mut dyn FnMut(Value)) -> Result<Move> {
+        let position = self.game.position();
+        let mut tell = |thought: &Thought| {
+            let score = thought.score.map(|score| Shown::new(score, position.turn()));
+            let line = numbered(&position, &thought.pv);
+            report(json!({ "depth": thought.depth, "nodes": thought.nodes, "score": score, "line": line }));
+        };
+        let mut thinker = self.player.thinker();
+        // A new seed each time, so that games with a choice among equal moves differ.
+        thinker.new_game(RandomState::new().hash_one(0), signals)?;
+        let thought = thinker.think(&self.game, self.limit, signals, &mut tell)?;
+        tell(&thought);
+        thought.best().context("it found no move")
+    }
+}
+
+/// `12... Nf6 13. e5`.
+fn numbered(start: &Chess, moves: &[Move]) -> String {
+    let mut position = start.clone();
+    let words = moves.iter().enumerate().map(|(index, &played)| {
+        let number = match position.turn().is_white() {
+            true => format!("{}.\u{a0}", position.fullmoves()),
+            false if index == 0 => format!("{}...\u{a0}", position.fullmoves()),
+            false => String::new(),
+        };
+        format!("{number}{}", SanPlus::from_move_and_play_unchecked(&mut position, played))
+    });
+    words.collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,302 @@
+//! `tercet play` over HTTP, and `tercet report` on run folders. The browser's side is in `browser/`.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+
+use serde_json::{Value, json};
+
+const TERCET: &str = env!("CARGO_BIN_EXE_tercet");
+const MATE_IN_ONE: &str = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1";
+
+struct Server {
+    process: Child,
+    host: String,
+}
+
+impl Server {
+    fn start(players: &[&str]) -> Self {
+        let mut command = Command::new(TERCET);
+        let mut process = command
+            .args(["play", "--port", "0", "--json"])
+            .args(players)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut line = String::new();
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        let url = serde_json::from_str::<Value>(&line).unwrap()["url"].as_str().unwrap().to_owned();
+        assert!(url.starts_with("http://127.0.0.1:"), "{url}");
+        Self { process, host: url["http://".len()..].trim_end_matches('/').to_owned() }
+    }
+
+    fn send(&self, request: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
+        stream
+    }
+
+    fn exchange(&self, request: &str) -> (u16, String) {
+        let mut answer = String::new();
+        self.send(request).read_to_string(&mut answer).unwrap();
+        (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.to_owned())
+    }
+
+    fn get(&self, path: &str) -> (u16, String) {
+        self.exchange(&format!("GET {path} HTTP/1.1\r\nHost: {}\r\n\r\n", self.host))
+    }
+
+    fn request(&self, route: &str, body: &Value) -> String {
+        let (host, body) = (&self.host, body.to_string());
+        let headers =
+            format!("Host: {host}\r\nContent-Type: application/json\r\nContent-Length: {}", body.len());
+        format!("POST /api/{route} HTTP/1.1\r\n{headers}\r\n\r\n{body}")
+    }
+
+    /// The last line of the answer, which is all of it unless an engine thinks aloud.
+    fn ask(&self, route: &str, body: Value) -> Value {
+        let (status, text) = self.exchange(&self.request(route, &body));
+        let answer: Value = serde_json::from_str(text.lines().last().unwrap()).unwrap();
+        assert_eq!(status == 200, answer.get("error").is_none(), "{status}: {answer}");
+        answer
+    }
+
+    fn error(&self, route: &str, body: Value) -> String {
+        self.ask(route, body)["error"].as_str().unwrap().to_owned()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+#[test]
+fn every_kind_of_end_is_announced() {
+    let server = Server::start(&[]);
+    for (fen, moves, result, reason) in [
+        (MATE_IN_ONE, "Ra8", "1-0", "checkmate"),
+        ("startpos", "f3 e5 g4 d8h4", "0-1", "checkmate"),
+        ("7k/8/8/6Q1/8/8/8/K7 w - - 0 1", "Qg6", "1/2-1/2", "stalemate"),
+        ("7k/8/8/8/8/8/1r6/KN6 w - - 0 1", "Kxb2", "1/2-1/2", "insufficient material"),
+        ("7k/8/8/8/8/8/8/KR6 w - - 99 80", "Rb2", "1/2-1/2", "fifty-move rule"),
+        ("startpos", "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8", "1/2-1/2", "threefold repetition"),
+    ] {
+        let mut moves: Vec<_> = moves.split(' ').collect();
+        let end = |moves: &[&str]| server.ask("game", json!({ "fen": fen, "moves": moves }))["end"].take();
+        assert_eq!(end(&moves), json!({ "result": result, "reason": reason }));
+        moves.pop();
+        assert_eq!(end(&moves), Value::Null);
+    }
+}
+
+#[test]
+fn bad_games_get_a_reason() {
+    let server = Server::start(&[]);
+    assert!(server.error("game", json!({ "moves": ["e4", "Ke7"] })).contains("Ke7"));
+    assert!(server.error("game", json!({ "moves": vec!["Nf3"; 5000] })).contains("limit"));
+    assert!(server.error("load", json!({ "text": "8/8/8/8/8/8/8/K7 w - - 0 1" })).contains("king"));
+    assert!(server.error("load", json!({ "text": "1. e4 e5 2. Ke3" })).contains("Ke3"));
+    assert!(
+        server
+            .error("think", json!({ "moves": ["f3", "e5", "g4", "Qh4"], "player": "random" }))
+            .contains("over")
+    );
+}
+
+#[test]
+fn a_saved_game_loads_as_it_was() {
+    let server = Server::start(&[]);
+    let tags = [["White", "A \"B\" \\ Réti"], ["ECO", "A00"]];
+    let saved = server.ask("save", json!({ "fen": MATE_IN_ONE, "moves": ["Ra8"], "tags": tags }));
+    assert!(saved["pgn"].as_str().unwrap().contains("1. Ra8# 1-0"), "{saved}");
+    let loaded = server.ask("load", json!({ "text": saved["pgn"] }));
+    assert_eq!((&loaded["fen"], &loaded["moves"]), (&json!(MATE_IN_ONE), &json!(["a1a8"])));
+    assert_eq!(loaded["tags"][4], json!(tags[0]));
+    assert_eq!(server.ask("save", loaded), saved);
+}
+
+#[test]
+fn a_result_after_the_moves_counts_without_its_tag() {
+    let server = Server::start(&[]);
+    let loaded = server.ask("load", json!({ "text": "1. e4 e5 0-1" }));
+    assert_eq!(server.ask("game", loaded)["end"]["result"], "0-1");
+}
+
+#[test]
+fn the_lens_scores_for_white_and_ranks_for_the_mover() {
+    let server = Server::start(&[]);
+    let game = server.ask("game", json!({ "moves": ["e4", "d5", "exd5"] }));
+    let last = &game["positions"][3];
+    assert_eq!(
+        (&last["scores"]["material"]["text"], &last["quiet_scores"]["material"]["text"]),
+        (&json!("+1.00"), &json!("+0.00"))
+    );
+    let lens = server.ask("lens", json!({ "fen": last["fen"] }));
+    assert_eq!(lens["ranking"]["material"][0]["san"], "Qxd5");
+    assert_eq!(lens["ranking"]["learned"].as_array().unwrap().len(), last["legal"].as_array().unwrap().len());
+    assert_eq!(lens["worth"].as_object().unwrap().len(), 29);
+}
+
+#[test]
+fn every_player_and_search_moves() {
+    let engine = format!("uci:'{}',name=outside,depth=2", env!("CARGO_BIN_EXE_tercet-uci"));
+    let server = Server::start(&[&engine, "material,depth=2,name=default"]);
+    let think = |player: &str, search: Option<&str>| {
+        let body = json!({ "fen": MATE_IN_ONE, "player": player, "search": search, "depth": 2 });
+        server.ask("think", body)["move"].as_str().unwrap().to_owned()
+    };
+    for player in ["default", "heuristic", "material", "outside", "default (2)"] {
+        assert_eq!(think(player, None), "a1a8", "{player}");
+    }
+    for search in ["full", "basic", "alphabeta", "minimax"] {
+        assert_eq!(think("material", Some(search)), "a1a8", "{search}");
+    }
+    let legal = server.ask("game", json!({ "fen": MATE_IN_ONE }))["positions"][0]["legal"].take();
+    let chosen = ["policy", "topk", "mcts"].map(|search| think("heuristic", Some(search)));
+    for chosen in chosen.into_iter().chain([think("random", None)]) {
+        assert!(legal.as_array().unwrap().contains(&json!(chosen)), "{chosen}");
+    }
+}
+
+#[test]
+fn a_request_chooses_only_among_what_is_offered() {
+    let server = Server::start(&[]);
+    for player in ["checkpoints/default.safetensors", "uci:tercet-uci", "material,depth=1"] {
+        assert!(server.error("think", json!({ "player": player })).contains("on offer"));
+        assert!(server.error("game", json!({ "net": player })).contains("on offer"));
+    }
+    assert!(server.error("think", json!({ "player": "material", "search": "full,k=2" })).contains("search"));
+    assert!(
+        server.error("think", json!({ "player": "material", "movetime": 60_000 })).contains("10 seconds")
+    );
+    assert_eq!([server.get("/").0, server.get("/app.js").0, server.get("/../Cargo.toml").0], [200, 200, 404]);
+}
+
+#[test]
+fn other_sites_are_refused() {
+    let server = Server::start(&[]);
+    let request = server.request("game", &json!({}));
+    let status = |from: &str, to: &str| server.exchange(&request.replace(from, to)).0;
+    let origin = |origin: &str| status("Content-Type", &format!("Origin: {origin}\r\nContent-Type"));
+    assert_eq!(origin(&format!("http://{}", server.host)), 200);
+    assert_eq!(["http://site.example", "http://127.0.0.1:1", "null"].map(origin), [403; 3]);
+    assert_eq!(status("127.0.0.1", "localhost"), 200);
+    assert_eq!(status("127.0.0.1", "127.0.0.1.site.example"), 403);
+    assert_eq!(status("Host", "Other"), 403);
+    assert_eq!(status("application/json", "text/plain"), 415);
+}
+
+#[test]
+fn slow_and_huge_requests_hold_up_no_others() {
+    let server = Server::start(&[]);
+    let request = server.request("game", &json!({}));
+    let stalled: Vec<_> = (0..20).map(|cut| server.send(&request[..request.len() - 1 - cut])).collect();
+    let thinking =
+        server.send(&server.request("think", &json!({ "player": "material", "movetime": 10_000 })));
+    assert_eq!(server.exchange(&request.replace("Length: 2", "Length: 99999999999999")).0, 413);
+    assert_eq!(server.exchange(&server.request("load", &json!({ "text": " ".repeat(2 << 20) }))).0, 413);
+    assert_eq!(server.get(&"/x".repeat(50_000)).0, 431);
+    assert_eq!(server.exchange("hello\r\n\r\n").0, 400);
+    assert_eq!(server.exchange(&request).0, 200);
+    drop((stalled, thinking));
+}
+
+#[test]
+fn a_search_stops_with_its_page() {
+    let server = Server::start(&[]);
+    let request = server.request("think", &json!({ "player": "material", "movetime": 10_000 }));
+    // More than may run at once: each gets its turn only because an earlier one has stopped.
+    for _ in 0..6 {
+        let mut status = String::new();
+        BufReader::new(server.send(&request)).read_line(&mut status).unwrap();
+        assert!(status.contains("200"), "{status}");
+    }
+}
+
+/// A run that has recorded two lines and is writing a third.
+fn unfinished_run(folder: PathBuf) -> PathBuf {
+    fs::create_dir_all(&folder).unwrap();
+    let source = json!({ "name": "<i>.pgn", "hash": "ab", "games": 1200, "plies": 90_000 });
+    let manifest = json!({ "format": 1, "steps": 300, "games": 1200, "plies": 90_000, "sources": [source] });
+    let line = |step: u64| {
+        json!({ "step": step, "samples": step * 1024, "seconds": 1.0, "samples_per_second": 5e4,
+                "learning_rate": 0.002, "loss": 100.0 / step as f64, "loss_ranking": 0.5 })
+    };
+    fs::write(folder.join("run.json"), manifest.to_string()).unwrap();
+    fs::write(folder.join("config.toml"), "# <script>\n[train]\nsteps = 300\n").unwrap();
+    fs::write(folder.join("metrics.jsonl"), format!("{}\n{}\n{{\"step\": 3", line(100), line(200))).unwrap();
+    folder
+}
+
+fn finish(run: &Path, checkpoint: &str) {
+    let shipped = Path::new(env!("CARGO_MANIFEST_DIR")).join("checkpoints").join(checkpoint);
+    fs::copy(shipped, run.join("final.safetensors")).unwrap();
+}
+
+fn tercet(command: &str, runs: &[&Path], more: &[&str]) -> Output {
+    let mut tercet = Command::new(TERCET);
+    tercet
+        .current_dir(runs[0].parent().unwrap())
+        .args([command, "--json"])
+        .args(runs)
+        .args(more)
+        .output()
+        .unwrap()
+}
+
+fn report(runs: &[&Path]) -> String {
+    let output = tercet("report", runs, &[]);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let printed: Value = serde_json::from_slice(&output.stdout).unwrap();
+    fs::read_to_string(runs[0].parent().unwrap().join(printed["report"].as_str().unwrap())).unwrap()
+}
+
+#[test]
+fn a_run_in_progress_is_reported_as_far_as_it_has_come() {
+    let scratch = tempfile::tempdir().unwrap();
+    let run = unfinished_run(scratch.path().join("run"));
+    let page = report(&[&run]);
+    for expected in ["Ranking term", "Throughput", "of 300, unfinished", "no checkpoint yet", "90,000"] {
+        assert!(page.contains(expected), "{expected}");
+    }
+    assert!(!page.contains("Validation accuracy") && !page.contains("Strength"));
+    fs::remove_file(run.join("metrics.jsonl")).unwrap();
+    assert!(report(&[&run]).contains("Nothing has been recorded yet"));
+}
+
+#[test]
+fn runs_are_overlaid_with_their_matches_and_their_names_as_text() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [value, policy] = ["<b>&value", "policy"].map(|name| unfinished_run(scratch.path().join(name)));
+    finish(&value, "default.safetensors");
+    finish(&policy, "policy.safetensors");
+    let rating = json!({ "step": 300, "opponent": "<u>", "wins": 4, "draws": 0, "losses": 0, "elo": 300.0, "elo_error": 0.0 });
+    fs::write(value.join("ratings.jsonl"), format!("{rating}\n")).unwrap();
+    let compared = tercet("compare", &[&value], &["material,name=<s>", "--games", "2", "--depth", "1"]);
+    assert!(compared.status.success(), "{}", String::from_utf8_lossy(&compared.stderr));
+
+    let page = report(&[&value, &policy]);
+    let sections =
+        ["Elo against &lt;u&gt;", "≥ +300", "Elo in the tournament", "Cross table", "Piece values"];
+    for expected in
+        sections.into_iter().chain(["disagree most", "policy net", "What &lt;b&gt;&amp;value learned"])
+    {
+        assert!(page.contains(expected), "{expected}");
+    }
+    for markup in ["<b>&", "<i>", "<u>", "<s>", "<script", "src=", "href=\"http", "NaN"] {
+        assert!(!page.contains(markup), "{markup}");
+    }
+}
+
+#[test]
+fn a_folder_that_is_no_run_is_named() {
+    let scratch = tempfile::tempdir().unwrap();
+    let output = tercet("report", &[&scratch.path().join("missing")], &[]);
+    assert!(!output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("missing is not a run folder"));
+}
