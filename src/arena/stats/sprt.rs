@@ -154,7 +154,7 @@ mod tests {
             ([223, 9863, 21279, 10037, 246], "0.5,2.5", EloModel::Logistic, -3.07),
         ] {
             let found = test(bounds, model).llr(&pairs);
-            assert!((found - expected).abs() < 0.01, "{pairs:?}: {found}");
+            assert!((found / expected - 1.0).abs() < 0.005, "{pairs:?}: {found}");
         }
         let (lower, upper) = test("0,5,0.05,0.1", EloModel::Logistic).bounds();
         assert!((lower + 2.251).abs() < 0.001 && (upper - 2.890).abs() < 0.001);
