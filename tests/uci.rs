@@ -106,7 +106,8 @@ fn infinite_and_ponder_wait_to_be_asked_even_on_a_mate() {
         host.ask(&format!("{MATE_IN_ONE}\ngo {go}"), "info depth 3");
         std::thread::sleep(Duration::from_millis(50));
         assert_eq!(host.ask("isready", "readyok"), "readyok\n");
-        assert_eq!(host.go(release), "bestmove a1a8\n");
+        let heard = host.go(release);
+ assert!(heard.ends_with("bestmove a1a8\n") && heard.contains("pv a1a8") == go.starts_with("ponder"), "{heard}");
     }
 }
 

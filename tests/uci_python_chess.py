@@ -14,7 +14,9 @@ import chess
 import chess.syzygy
 from chess.engine import INFO_ALL, Limit, SimpleEngine
 
-SHIPPED_NET = Path(__file__).resolve().parent.parent / "checkpoints" / "default.safetensors"
+SHIPPED_NET = (
+    Path(__file__).resolve().parent.parent / "checkpoints" / "default.safetensors"
+)
 LICHESS_BOT_OPTIONS = {
     "Move Overhead": 100,
     "Threads": 4,
@@ -73,7 +75,10 @@ def the_policy_searches_play_whole_games():
 def lichess_bot_plays_and_ponders():
     # Two clocks that never run down: a busy machine cannot fail this.
     clocks = Limit(white_clock=0.2, black_clock=0.2, white_inc=0, black_inc=0)
-    with start(LICHESS_BOT_OPTIONS) as bot, start({"Evaluator": "heuristic"}) as opponent:
+    with (
+        start(LICHESS_BOT_OPTIONS) as bot,
+        start({"Evaluator": "heuristic"}) as opponent,
+    ):
         first = bot.play(chess.Board(), Limit(time=0.05), ponder=True, info=INFO_ALL)
         assert first.info["wdl"].white().total() == 1000
         assert play(bot, opponent, clocks, ponder=True).ply() > 4
@@ -90,7 +95,9 @@ def analysis_gives_several_lines():
 def random_ending(rng, pieces):
     while True:
         board = chess.Board.empty()
-        for symbol, square in zip(pieces, rng.sample(chess.SQUARES, len(pieces)), strict=True):
+        for symbol, square in zip(
+            pieces, rng.sample(chess.SQUARES, len(pieces)), strict=True
+        ):
             board.set_piece_at(square, chess.Piece.from_symbol(symbol))
         if board.is_valid() and not board.is_game_over():
             return board
@@ -108,8 +115,13 @@ def the_tables_are_obeyed(folder):
             winner = {2: chess.WHITE, 0: None, -2: chess.BLACK}[tables.probe_wdl(board)]
             outcome = play(engine, engine, Limit(depth=1), board.copy()).outcome()
             assert (outcome and outcome.winner) == winner, board.fen()
-        one_capture_away = engine.analyse(chess.Board("8/8/8/3k4/8/8/r7/R3K3 w - - 0 1"), Limit(depth=4))
-        assert one_capture_away["tbhits"] > 0 and one_capture_away["score"].white().score() > 20000
+        one_capture_away = engine.analyse(
+            chess.Board("8/8/8/3k4/8/8/r7/R3K3 w - - 0 1"), Limit(depth=4)
+        )
+        assert (
+            one_capture_away["tbhits"] > 0
+            and one_capture_away["score"].white().score() > 20000
+        )
 
 
 def main():

@@ -12,7 +12,7 @@ use super::output::{NO_MOVE, Style, notice, say};
 use super::settings::Settings;
 use super::{bench, first_word, position};
 use crate::games::Game;
-use crate::search::{Engine, Signals};
+use crate::search::{Engine, Info, Signals};
 
 /// Pondering wins back time, so each move counts on this fraction of the clock as extra increment.
 const PONDER_SHARE: u32 = 50;
@@ -88,19 +88,21 @@ impl Session {
     }
 
     fn go(&mut self, mut go: Go, signals: Arc<Signals>) {
-        let answer = self.search(&mut go, &signals).unwrap_or_else(|error| {
-            complain(error);
-            NO_MOVE.into()
-        });
+        let found = self.search(&mut go, &signals).map_err(complain);
         // The protocol forbids an answer before the host asks for it, even with a mate in hand.
         while (go.infinite || signals.ponder.load(Relaxed)) && !signals.stop.load(Relaxed) {
             std::thread::sleep(Duration::from_millis(1));
         }
         drop(signals);
-        say(answer);
+        let Ok((best, style)) = found else { return say(NO_MOVE) };
+        if go.ponder {
+            // Hosts discard what they hear before `ponderhit`.
+            style.info(&best);
+        }
+        say(style.best_move(&best.pv));
     }
 
-    fn search(&mut self, go: &mut Go, signals: &Signals) -> Result<String> {
+    fn search(&mut self, go: &mut Go, signals: &Signals) -> Result<(Info, Style)> {
         let game = self.game.clone().context("no search until a valid position is set")?;
         let mut limits = go.limits(&game.position());
         go.complaints.iter().for_each(notice);
@@ -110,7 +112,7 @@ impl Session {
         let style = Style { castling: game.start.castles().mode(), show_wdl: self.settings.show_wdl };
         let best =
             self.engine()?.search(&game.start, &game.moves, &limits, signals, &mut |info| style.info(info));
-        Ok(style.best_move(&best.pv))
+        Ok((best, style))
     }
 }
 
