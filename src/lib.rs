@@ -4,6 +4,7 @@
 
 mod arena;
 mod cli;
+mod config;
 mod eval;
 mod files;
 mod folder;
@@ -12,7 +13,10 @@ mod interrupt;
 mod net;
 mod progress;
 mod report;
+mod run;
+mod sample;
 mod search;
+mod train;
 mod uci;
 mod web;
 

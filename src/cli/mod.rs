@@ -1,11 +1,13 @@
 //! The `tercet` command line: argument parsing and printing, a file a command.
 
 mod compare;
+mod demo;
 mod eval;
 mod r#match;
 mod play;
 mod prepare;
 mod report;
+mod train;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -29,8 +31,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Train a net on the bundled games, and play it against material
+    Demo(demo::Args),
     /// Turn PGN files into a compact game store
     Prepare(prepare::Args),
+    /// Train a net as a config file describes
+    Train(train::Args),
     /// Score a position, or measure a player on games or a test suite
     Eval(eval::Args),
     /// Play a match between two players
@@ -66,6 +72,8 @@ pub(crate) fn main() -> ExitCode {
     let Cli { json, command } = Cli::parse();
     let output = Output { json };
     let result = match command {
+        Command::Demo(args) => demo::run(args, output),
+        Command::Train(args) => train::run(args, output),
         Command::Prepare(args) => prepare::run(args, output),
         Command::Eval(args) => eval::run(args, output),
         Command::Match(args) => r#match::run(args, output),

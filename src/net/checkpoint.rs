@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::tensor_file::{self, Precision, TensorFile};
-use super::weights::{Architecture, Weights};
+use super::tensor_file::{self, TensorFile};
+use super::weights::{Architecture, Precision, Weights};
 use crate::files;
 use crate::folder::Source;
 

@@ -16,5 +16,4 @@ pub(crate) use checkpoint::{Checkpoint, Metadata, Moments, Provenance, Quantisat
 pub(crate) use features::{FEATURES, Features, MOVES, View};
 pub(crate) use network::{Accumulators, Network};
 pub(crate) use policy::Policy;
-pub(crate) use tensor_file::Precision;
-pub(crate) use weights::{Activation, Architecture, Encoding, Head, Weights};
+pub(crate) use weights::{Activation, Architecture, Encoding, Head, Precision, Weights};

@@ -9,20 +9,12 @@ use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::weights::{Architecture, Weights};
+use super::weights::{Architecture, Precision, Weights};
 
 const FORMAT: u32 = 1;
 /// All metadata lies under one key, because safetensors writes several in no fixed order.
 const KEY: &str = "tercet";
 const BLANK_CHECKSUM: &str = "00000000";
-
-/// How weights are stored.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Precision {
-    F32,
-    F16,
-}
 
 #[derive(Serialize, Deserialize)]
 struct Envelope<T> {

@@ -67,6 +67,14 @@ impl TryFrom<usize> for Encoding {
     }
 }
 
+/// How weights are stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Precision {
+    F32,
+    F16,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Architecture {
     pub(crate) head: Head,
@@ -182,6 +190,13 @@ impl Weights {
 
     pub(crate) fn skip(&self) -> Option<&[f32]> {
         self.tensors.last().filter(|_| self.architecture.skip).map(Vec::as_slice)
+    }
+
+    /// Makes the values what they will be once stored.
+    pub(crate) fn round_to(&mut self, precision: Precision) {
+        if precision == Precision::F16 {
+            self.tensors.iter_mut().flatten().for_each(|value| *value = half::f16::from_f32(*value).to_f32());
+        }
     }
 
     pub(crate) fn is_finite(&self) -> bool {

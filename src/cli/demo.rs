@@ -1,0 +1,78 @@
+//! `tercet demo`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use indicatif::HumanCount;
+
+use super::Output;
+use crate::arena::parse_count;
+use crate::run::{self, Demo, Existing};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The run folder [default: runs/demo, or the first free runs/demo-N]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Games in the match against material
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = parse_count)]
+    games: u64,
+    /// Override a key of quick.toml, as in --set objective.quiet_leaves=false
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Continue the demo in the folder
+    #[arg(long, requires = "out")]
+    resume: bool,
+    /// Replace the run in the folder
+    #[arg(long, requires = "out", conflicts_with = "resume")]
+    overwrite: bool,
+}
+
+pub(super) fn run(args: Args, output: Output) -> Result<()> {
+    let out = args.out.unwrap_or_else(free_folder);
+    let existing = Existing::from_flags(args.resume, args.overwrite);
+    let demo = run::demo(&out, existing, &args.set, args.games, &super::train::notify)?;
+    output.print(&demo, || describe(&demo, &out))
+}
+
+fn free_folder() -> PathBuf {
+    let (mut folder, mut number) = (PathBuf::from("runs/demo"), 1);
+    while folder.exists() {
+        number += 1;
+        folder.set_file_name(format!("demo-{number}"));
+    }
+    folder
+}
+
+fn describe(Demo { run, piece_values: values, result }: &Demo, out: &Path) -> String {
+    let [pawn, knight, bishop, rook, queen] =
+        [values.pawn, values.knight, values.bishop, values.rook, values.queen]
+            .map(|value| f64::from(value) / 100.0);
+    // As the user started it, since it may not be on the PATH.
+    let tercet = std::env::args_os().next().unwrap_or_default();
+    let (tercet, out) = (tercet.display(), out.display());
+    format!(
+        "\nThe net studied {samples} moves from {games} master games in {seconds:.0} seconds. It was never told
+what a piece is worth, and it now values them, in pawns, at about:
+
+    pawn {pawn:.1}   knight {knight:.1}   bishop {bishop:.1}   rook {rook:.1}   queen {queen:.1}
+
+Against the same search counting material it won {wins}, drew {draws} and lost {losses}:
+a score of {score:.1}%, {estimate}.
+
+What to try next:
+    see what it learned       open {report}
+    play against it           {tercet} play {out}
+    give it a harder match    {tercet} match {out} heuristic
+    train on your own games   {tercet} train default --games FILE.pgn",
+        samples = HumanCount(run.samples),
+        games = HumanCount(run.games),
+        seconds = run.seconds,
+        wins = result.tally.wins,
+        draws = result.tally.draws,
+        losses = result.tally.losses,
+        score = 100.0 * result.estimate.score,
+        estimate = result.estimate,
+        report = run.report.display(),
+    )
+}

@@ -1,0 +1,98 @@
+//! The values, and the pairs of values, that a config may not have.
+
+use super::{Backend, Config, Device, Objective, Rating};
+use crate::net::Head;
+
+const MAX_BATCH: usize = 1 << 20;
+/// Samples times neurons: past this, one batch's activations alone take several gigabytes.
+const MAX_ACTIVATIONS: usize = 1 << 28;
+const MAX_STEPS: u64 = 1 << 40;
+const MAX_THREADS: usize = 1024;
+
+/// A key, and what is wrong with it.
+type Fault = (&'static str, String);
+
+fn require(holds: bool, key: &'static str, cause: impl Into<String>) -> Result<(), Fault> {
+    if holds { Ok(()) } else { Err((key, cause.into())) }
+}
+
+impl Config {
+    pub(super) fn check(&self) -> Result<(), Fault> {
+        self.check_ranges()?;
+        self.check_combinations()?;
+        let architecture = self.architecture();
+        architecture.check().map_err(|cause| ("model.hidden", format!("is refused: {cause}")))?;
+        let most = MAX_ACTIVATIONS / architecture.widths()[1..].iter().sum::<usize>();
+        require(
+            self.train.batch <= most,
+            "train.batch",
+            format!("must be at most {most} for a net this wide"),
+        )
+    }
+
+    fn check_ranges(&self) -> Result<(), Fault> {
+        let Self { data, objective, optimiser, train, rating, .. } = self;
+        for (key, value) in [
+            ("objective.triplet_weight", objective.triplet_weight),
+            ("objective.kappa", objective.kappa),
+            ("objective.outcome_weight", objective.outcome_weight),
+            ("optimiser.weight_decay", optimiser.weight_decay),
+            ("optimiser.l2", optimiser.l2),
+        ] {
+            require(value.is_finite() && value >= 0.0, key, format!("must be 0 or more, not {value}"))?;
+        }
+        for (key, value) in [
+            ("objective.outcome_scale", objective.outcome_scale),
+            ("optimiser.learning_rate", optimiser.learning_rate),
+        ] {
+            require(value.is_finite() && value > 0.0, key, format!("must be above 0, not {value}"))?;
+        }
+        for (key, value) in [
+            ("data.validation_fraction", data.validation_fraction),
+            ("optimiser.momentum", optimiser.momentum),
+        ] {
+            require(
+                (0.0..1.0).contains(&value),
+                key,
+                format!("must be at least 0 and below 1, not {value}"),
+            )?;
+        }
+        for (key, value, range) in [
+            ("train.steps", train.steps, 1..=MAX_STEPS),
+            ("train.batch", train.batch as u64, 1..=MAX_BATCH as u64),
+            ("train.seed", train.seed, 0..=i64::MAX as u64),
+            ("train.threads", train.threads as u64, 0..=MAX_THREADS as u64),
+            ("train.log_every", train.log_every, 1..=MAX_STEPS),
+            ("rating.nodes", rating.nodes, 1..=MAX_STEPS),
+        ] {
+            let cause = format!("must be from {} to {}, not {value}", range.start(), range.end());
+            require(range.contains(&value), key, cause)?;
+        }
+        require(rating.games % 2 == 0, "rating.games", "must be even, as games are played in pairs")
+    }
+
+    fn check_combinations(&self) -> Result<(), Fault> {
+        let Self { model, objective, train, rating, .. } = self;
+        require(
+            objective.triplet_weight > 0.0 || objective.outcome_weight > 0.0,
+            "objective.outcome_weight",
+            "and `objective.triplet_weight` are both 0, which leaves nothing to learn",
+        )?;
+        require(
+            train.backend != Backend::Fused || matches!(train.device, Device::Auto | Device::Cpu),
+            "train.device",
+            "must be `auto` or `cpu` for the fused backend",
+        )?;
+        require(
+            rating.games > 0 || *rating == Rating::default(),
+            "rating.games",
+            "is 0, so the other keys of [rating] would do nothing",
+        )?;
+        if model.head == Head::Policy {
+            require(!model.skip, "model.skip", "must be false for a policy")?;
+            let cause = "is `policy`, which learns from the move played alone; remove the [objective] keys";
+            require(*objective == Objective::default(), "model.head", cause)?;
+        }
+        Ok(())
+    }
+}

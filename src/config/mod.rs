@@ -1,0 +1,232 @@
+//! A run's TOML file as checked types. `docs/training.md` documents every key.
+
+mod check;
+mod load;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::games::Filters;
+use crate::net::{Activation, Architecture, Encoding, Head, Precision};
+use crate::sample;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Config {
+    pub(crate) data: Data,
+    pub(crate) model: Model,
+    pub(crate) objective: Objective,
+    pub(crate) optimiser: Optimiser,
+    pub(crate) train: Train,
+    pub(crate) rating: Rating,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Data {
+    /// None means the bundled games.
+    pub(crate) games: Vec<PathBuf>,
+    pub(crate) validation_fraction: f64,
+    pub(crate) skip_plies: usize,
+    #[serde(flatten)]
+    pub(crate) filters: Filters,
+}
+
+impl Default for Data {
+    fn default() -> Self {
+        Self {
+            games: Vec::new(),
+            validation_fraction: sample::DEFAULT_VALIDATION_FRACTION,
+            skip_plies: 4,
+            filters: Filters::default(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Model {
+    pub(crate) head: Head,
+    pub(crate) encoding: Encoding,
+    pub(crate) mirror: bool,
+    pub(crate) hidden: Vec<usize>,
+    pub(crate) activation: Activation,
+    pub(crate) skip: bool,
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        Self {
+            head: Head::Value,
+            encoding: Encoding::Planes,
+            mirror: true,
+            hidden: vec![256, 32, 32],
+            activation: Activation::Elu,
+            skip: true,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Objective {
+    pub(crate) quiet_leaves: bool,
+    pub(crate) triplet_weight: f64,
+    pub(crate) kappa: f64,
+    pub(crate) outcome_weight: f64,
+    pub(crate) outcome_scale: f64,
+}
+
+impl Default for Objective {
+    fn default() -> Self {
+        Self { quiet_leaves: true, triplet_weight: 1.0, kappa: 0.2, outcome_weight: 3.0, outcome_scale: 0.3 }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Method {
+    AdamW,
+    /// With Nesterov momentum.
+    Sgd,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Schedule {
+    Constant,
+    Linear,
+    Cosine,
+    Exponential,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Optimiser {
+    pub(crate) method: Method,
+    pub(crate) learning_rate: f64,
+    pub(crate) schedule: Schedule,
+    pub(crate) warmup_steps: u64,
+    pub(crate) momentum: f64,
+    pub(crate) weight_decay: f64,
+    pub(crate) l2: f64,
+}
+
+impl Default for Optimiser {
+    fn default() -> Self {
+        Self {
+            method: Method::AdamW,
+            learning_rate: 0.002,
+            schedule: Schedule::Linear,
+            warmup_steps: 0,
+            momentum: 0.9,
+            weight_decay: 0.01,
+            l2: 0.0,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Backend {
+    Libtorch,
+    Fused,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Device {
+    Auto,
+    Cpu,
+    Cuda,
+    Mps,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Train {
+    pub(crate) steps: u64,
+    pub(crate) batch: usize,
+    pub(crate) seed: u64,
+    pub(crate) backend: Backend,
+    pub(crate) device: Device,
+    pub(crate) threads: usize,
+    /// Empty means random weights.
+    pub(crate) init: PathBuf,
+    pub(crate) log_every: u64,
+    pub(crate) checkpoint_every: u64,
+    pub(crate) keep_last: usize,
+    pub(crate) final_precision: Precision,
+}
+
+impl Default for Train {
+    fn default() -> Self {
+        Self {
+            steps: 40_000,
+            batch: 1024,
+            seed: 1,
+            backend: Backend::Libtorch,
+            device: Device::Auto,
+            threads: 0,
+            init: PathBuf::new(),
+            log_every: 500,
+            checkpoint_every: 5000,
+            keep_last: 10,
+            final_precision: Precision::F32,
+        }
+    }
+}
+
+/// The short match at each checkpoint.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Rating {
+    /// Zero plays no match.
+    pub(crate) games: u32,
+    pub(crate) opponent: String,
+    pub(crate) nodes: u64,
+}
+
+impl Default for Rating {
+    fn default() -> Self {
+        Self { games: 0, opponent: "heuristic".to_owned(), nodes: 2000 }
+    }
+}
+
+impl Config {
+    pub(crate) fn architecture(&self) -> Architecture {
+        let Model { head, encoding, mirror, ref hidden, activation, skip } = self.model;
+        Architecture { head, encoding, mirror, hidden: hidden.clone(), activation, skip }
+    }
+
+    pub(crate) fn sampling(&self) -> sample::Options {
+        let kind = match self.model.head {
+            Head::Policy => sample::Kind::Choices,
+            Head::Value if self.objective.triplet_weight == 0.0 => sample::Kind::Outcomes,
+            Head::Value => sample::Kind::Triplets,
+        };
+        sample::Options {
+            kind,
+            quiet_leaves: self.objective.quiet_leaves,
+            mirror: self.model.mirror,
+            skip_plies: self.data.skip_plies,
+            validation_fraction: self.data.validation_fraction,
+            batch: self.train.batch,
+            seed: self.train.seed,
+        }
+    }
+
+    /// This config as a checkpoint records it, with nothing of the machine's folders.
+    pub(crate) fn without_folders(&self) -> Self {
+        let mut config = self.clone();
+        for path in config.data.games.iter_mut().chain([&mut config.train.init]) {
+            *path = path.file_name().unwrap_or_default().into();
+        }
+        let opponent = &mut config.rating.opponent;
+        *opponent = opponent.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default().to_owned();
+        config
+    }
+}

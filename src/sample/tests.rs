@@ -1,0 +1,154 @@
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus as Generator;
+use shakmaty::{Chess, Color, KnownOutcome, MoveList, Position, Role};
+
+use super::*;
+use crate::games::{Filters, Games, parse_fen, parse_move};
+
+static BUNDLED: LazyLock<Games> =
+    LazyLock::new(|| Games::bundled(&Filters::default(), &std::env::temp_dir()).unwrap());
+
+const OPTIONS: Options = Options {
+    kind: Kind::Triplets,
+    quiet_leaves: true,
+    mirror: true,
+    skip_plies: 4,
+    validation_fraction: 0.1,
+    batch: 20_000,
+    seed: 5,
+};
+
+fn batches(options: Options, threads: usize, steps: std::ops::Range<u64>) -> Vec<Vec<Sample>> {
+    let mut batches = Vec::new();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let keep = |batch: &[Sample]| {
+        batches.push(batch.to_vec());
+        Ok(())
+    };
+    pool.install(|| Sampler::new(&BUNDLED, options).unwrap().feed(steps, keep)).unwrap();
+    batches
+}
+
+fn drawn(kind: Kind, fen: &str, played: &str, seed: u64) -> Option<Sample> {
+    let p = parse_fen(fen).unwrap();
+    let result = Some(KnownOutcome::Decisive { winner: Color::White });
+    let options = Options { kind, ..OPTIONS };
+    draw::draw(&options, &p, parse_move(&p, played).unwrap(), result, &mut Generator::seed_from_u64(seed))
+}
+
+fn after(fen: &str, line: &str) -> Chess {
+    let mut position = parse_fen(fen).unwrap();
+    line.split_whitespace().for_each(|m| position.play_unchecked(parse_move(&position, m).unwrap()));
+    position
+}
+
+#[test]
+fn batches_depend_on_seed_and_step_and_not_on_threads() {
+    let whole = batches(OPTIONS, 1, 0..5);
+    assert!(whole.iter().all(|batch| batch.len() == OPTIONS.batch));
+    assert!(whole[2..] == batches(OPTIONS, 3, 2..5));
+    assert!(whole[0] != whole[1] && whole[0] != whole[3]);
+    assert!(whole[..1] != batches(Options { seed: 6, ..OPTIONS }, 2, 0..1));
+}
+
+#[test]
+fn no_game_is_on_both_sides() {
+    // Past ply 60, a position names its game.
+    let options = Options { kind: Kind::Choices, skip_plies: 60, ..OPTIONS };
+    let crowded = |samples: &[Sample]| -> HashSet<Features> {
+        let all = samples.iter().flat_map(Sample::queries).map(|(features, _)| *features);
+        all.filter(|features| features.occupied().count() > 12).collect()
+    };
+    let training = crowded(&batches(options, 2, 0..9).concat());
+    let validation = crowded(&Sampler::new(&BUNDLED, options).unwrap().validation(5000).unwrap());
+    assert!(validation.len() > 2000);
+    // A few games were published twice, with different last moves.
+    assert!(validation.intersection(&training).count() < validation.len() / 100);
+
+    let held_out = (0..100_000).filter(|&hash| is_held_out(hash, 0.1)).count();
+    assert!((9_700..10_300).contains(&held_out), "{held_out}");
+}
+
+#[test]
+fn a_shuffle_takes_each_game_once_and_spreads_neighbours() {
+    for length in [1, 2, 3, 16, 1000] {
+        let mut order: Vec<u64> = (0..length).map(|index| shuffle::permute(index, length, 9)).collect();
+        order.sort();
+        assert!(order.into_iter().eq(0..length));
+    }
+    let tenths: HashSet<u64> =
+        (0..100).map(|index| shuffle::permute(index, 1_000_000, 9) / 100_000).collect();
+    assert_eq!(tenths.len(), 10);
+}
+
+#[test]
+fn r_is_any_legal_move_but_the_one_played() {
+    let fen = "7k/8/8/8/8/8/8/K7 w - - 0 1";
+    let mut seen = HashSet::new();
+    for seed in 0..40 {
+        let Some(Sample::Triplet(triplet)) = drawn(Kind::Triplets, fen, "Kb2", seed) else { panic!() };
+        assert_eq!(triplet.q.features, Features::of(&after(fen, "Kb2"), true));
+        assert_eq!(triplet.outcome, Some(0.0), "White won, and Black moves in q");
+        seen.insert(triplet.r.unwrap().features);
+    }
+    assert_eq!(seen, ["Ka2", "Kb1"].map(|m| Features::of(&after(fen, m), true)).into());
+}
+
+#[test]
+fn forced_moves_and_mates_give_no_triplet() {
+    assert_eq!(drawn(Kind::Triplets, "7k/8/8/8/8/8/7r/K7 w - - 0 1", "Kb1", 0), None);
+    let back_rank = "3r2k1/5ppp/8/8/8/8/8/K2R4 w - - 0 1";
+    assert_eq!(drawn(Kind::Triplets, back_rank, "Rxd8#", 0), None);
+    let Some(Sample::Triplet(missed)) = drawn(Kind::Triplets, back_rank, "Rc1", 0) else { panic!() };
+    assert_eq!(missed.p, None);
+}
+
+#[test]
+fn a_leaf_with_the_other_side_to_move_flips_the_sign() {
+    let fen = "7k/8/2p5/8/8/8/8/K2Q4 w - - 0 1";
+    let Some(Sample::Triplet(triplet)) = drawn(Kind::Outcomes, fen, "Qd5", 0) else { panic!() };
+    assert_eq!(triplet.q, Leaf { features: Features::of(&after(fen, "Qd5 cxd5"), true), sign: -1.0 });
+}
+
+#[test]
+fn quiet_leaves_follow_gains_and_leave_even_trades() {
+    for (fen, line) in [
+        ("7k/8/2p5/3p4/4P3/8/8/K7 w - - 0 1", ""),
+        ("7k/8/2p5/3n4/4P3/8/8/K7 w - - 0 1", "exd5 cxd5"),
+        ("8/1P6/7k/8/8/8/8/K7 w - - 0 1", "b8=Q"),
+        ("7k/8/8/3pP3/8/8/8/K7 w - d6 0 1", "exd6"),
+        ("r6k/8/8/8/8/2p5/N7/K7 w - - 0 1", ""),
+    ] {
+        assert_eq!(quiet::leaf(&after(fen, "")), Some(after(fen, line)), "{fen}");
+    }
+    let fork = "7k/5Npp/3q4/8/8/8/8/K7 b - - 0 1";
+    assert_eq!(quiet::leaf(&after(fork, "")), Some(after(fork, "Kg8 Nxd6")));
+}
+
+#[test]
+fn the_fast_capture_list_equals_the_filtered_legal_one() {
+    let check = |position: &Chess, _| {
+        let mut fast = MoveList::new();
+        quiet::gaining_moves(position, &mut fast);
+        let legal = |&m: &_| {
+            let mut child = position.clone();
+            child.play_unchecked(m);
+            !quiet::left_in_check(&child)
+        };
+        let gains = |m: &shakmaty::Move| m.promotion().map_or(m.is_capture(), |role| role == Role::Queen);
+        let plain: HashSet<_> = position.legal_moves().into_iter().filter(gains).collect();
+        assert_eq!(fast.into_iter().filter(legal).collect::<HashSet<_>>(), plain);
+    };
+    (0..2000).for_each(|index| BUNDLED.get(index).unwrap().replay(check).unwrap());
+}
+
+#[test]
+fn a_choice_lists_each_output_once_with_the_played_one_first() {
+    let Some(Sample::Choice(choice)) = drawn(Kind::Choices, "8/P7/7k/8/8/8/8/7K w - - 0 1", "a8=N", 0) else {
+        panic!()
+    };
+    assert_eq!((choice.moves[0], choice.moves.len()), (48 * 64 + 56, 4));
+}

@@ -1,0 +1,98 @@
+//! Where each tensor lies in one flat run of vectors. Weights, gradients and moments share it.
+//!
+//! Rows are padded with zeros to whole vectors. Padding gets no gradient, so it stays zero.
+
+use std::ops::Range;
+
+use crate::net::simd::F32s;
+use crate::net::{Architecture, Weights};
+
+/// One tensor's place.
+#[derive(Clone)]
+pub(super) struct Block {
+    pub(super) range: Range<usize>,
+    /// Vectors in a row.
+    pub(super) width: usize,
+    /// The tensor's own columns and number of values.
+    columns: usize,
+    pub(super) size: usize,
+    transposed: bool,
+}
+
+impl Block {
+    /// The lane that holds each of the tensor's values.
+    fn lanes(&self) -> impl Iterator<Item = usize> {
+        (0..self.size).map(move |index| {
+            let (row, column) = (index / self.columns, index % self.columns);
+            let (row, column) = if self.transposed { (column, row) } else { (row, column) };
+            (self.range.start + row * self.width) * F32s::LANES + column
+        })
+    }
+}
+
+pub(super) struct Layout {
+    pub(super) architecture: Architecture,
+    /// In the order of [`Architecture::tensors`].
+    pub(super) blocks: Vec<Block>,
+}
+
+impl Layout {
+    pub(super) fn new(architecture: Architecture) -> Self {
+        let depth = architecture.hidden.len();
+        let (mut blocks, mut end) = (Vec::new(), 0);
+        for (index, (_, shape)) in architecture.tensors().into_iter().enumerate() {
+            let (rows, columns) =
+                if let [rows, columns] = shape[..] { (rows, columns) } else { (1, shape[0]) };
+            // The output layer has a row for each output, as a policy needs few of them at a time,
+            // and the skip is a single row.
+            let transposed = index >= 2 * depth.max(1) && shape.len() == 2;
+            let (stored_rows, stored_columns) = match transposed {
+                true => (columns, rows),
+                false if shape.len() == 2 => (rows.next_multiple_of(F32s::LANES), columns),
+                false => (rows, columns),
+            };
+            let width = stored_columns.div_ceil(F32s::LANES);
+            let range = end..end + stored_rows * width;
+            end = range.end;
+            blocks.push(Block { range, width, columns, size: rows * columns, transposed });
+        }
+        Self { architecture, blocks }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.blocks.last().map_or(0, |block| block.range.end)
+    }
+
+    /// The layers that are computed whole: all but the output, unless that is the only one.
+    pub(super) fn body(&self) -> usize {
+        self.architecture.hidden.len().max(1)
+    }
+
+    pub(super) fn weight(&self, layer: usize) -> &Block {
+        &self.blocks[2 * layer]
+    }
+
+    pub(super) fn bias(&self, layer: usize) -> &Block {
+        &self.blocks[2 * layer + 1]
+    }
+
+    pub(super) fn skip(&self) -> Option<&Block> {
+        self.blocks.last().filter(|_| self.architecture.skip)
+    }
+
+    pub(super) fn pack(&self, weights: &Weights) -> Vec<F32s> {
+        let mut flat = vec![F32s::ZERO; self.len()];
+        let lanes = F32s::lanes_mut(&mut flat);
+        for (block, values) in self.blocks.iter().zip(&weights.tensors) {
+            block.lanes().zip(values).for_each(|(lane, &value)| lanes[lane] = value);
+        }
+        flat
+    }
+
+    pub(super) fn unpack(&self, flat: &[F32s]) -> Weights {
+        let lanes = F32s::lanes(flat);
+        let tensors =
+            self.blocks.iter().map(|block| block.lanes().map(|lane| lanes[lane]).collect()).collect();
+        Weights { architecture: self.architecture.clone(), tensors }
+    }
+}

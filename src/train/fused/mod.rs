@@ -1,0 +1,88 @@
+//! Training on the CPU with no libtorch. A few dozen samples at a time go forward and back while
+//! their activations are still in cache; the gradients are tested equal to autograd's.
+
+mod layout;
+mod matrix;
+mod optimise;
+mod sparse;
+mod tile;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::{State, Totals, Trainer, Update, shard_count};
+use crate::config::{Config, Objective};
+use crate::net::simd::{F32s, Path};
+use crate::sample::Sample;
+use layout::Layout;
+use tile::{Net, Pass, Tile};
+
+pub(super) struct Fused {
+    path: Path,
+    objective: Objective,
+    net: Net,
+    moments: Vec<Vec<F32s>>,
+    shards: Vec<Shard>,
+}
+
+/// What one thread needs for its part of a batch.
+struct Shard {
+    tile: Tile,
+    /// Zero between steps.
+    gradient: Vec<F32s>,
+}
+
+impl Fused {
+    pub(super) fn new(config: &Config, state: &State, path: Path) -> Self {
+        let layout = Layout::new(config.architecture());
+        let moments = state.moments.iter().map(|moment| layout.pack(moment)).collect();
+        let shard = |_| Shard { tile: Tile::new(&layout), gradient: vec![F32s::ZERO; layout.len()] };
+        let shards = (0..shard_count(config)).map(shard).collect();
+        Self { path, objective: config.objective, net: Net::new(layout, &state.weights), moments, shards }
+    }
+}
+
+impl Trainer for Fused {
+    fn step(&mut self, batch: &[Sample], update: &Update) -> Result<Totals> {
+        let Self { path, objective, net, moments, shards } = self;
+        let parts = batch.par_chunks(batch.len().div_ceil(shards.len()));
+        let learn = |(samples, Shard { tile, gradient }): (&[Sample], &mut Shard)| {
+            let mut totals = Totals::default();
+            for samples in samples.chunks(net.samples_per_tile()) {
+                path.run(Pass::Forward { net, tile, samples });
+                tile.score(objective, samples, &mut totals);
+                path.run(Pass::Backward { net, tile, gradient });
+            }
+            totals
+        };
+        let mut totals = Totals::default();
+        for part in parts.zip(&mut *shards).map(learn).collect::<Vec<_>>() {
+            totals.merge(part);
+        }
+        let gradients = shards.iter_mut().map(|shard| &mut shard.gradient[..]).collect();
+        optimise::apply(*path, &net.layout, update, batch.len(), &mut net.parameters, moments, gradients);
+        net.refresh();
+        Ok(totals)
+    }
+
+    fn logits(&mut self, samples: &[Sample]) -> Result<Vec<f32>> {
+        let (net, tile, mut logits) = (&self.net, &mut self.shards[0].tile, Vec::new());
+        for samples in samples.chunks(net.samples_per_tile()) {
+            self.path.run(Pass::Forward { net, tile, samples });
+            logits.extend_from_slice(tile.logits());
+        }
+        Ok(logits)
+    }
+
+    fn state(&self) -> Result<State> {
+        let unpack = |flat: &Vec<F32s>| self.net.layout.unpack(flat);
+        Ok(State {
+            weights: unpack(&self.net.parameters),
+            moments: self.moments.iter().map(unpack).collect(),
+        })
+    }
+
+    fn describe(&self) -> String {
+        format!("the fused {} kernel", self.path.name())
+    }
+}

@@ -1,0 +1,179 @@
+use std::sync::LazyLock;
+
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus as Generator;
+
+use super::*;
+use crate::config::Schedule;
+use crate::games::{Filters, Games};
+use crate::net::Features;
+use crate::sample::{Choice, Leaf, Sampler, Triplet};
+
+static BUNDLED: LazyLock<Games> =
+    LazyLock::new(|| Games::bundled(&Filters::default(), &std::env::temp_dir()).unwrap());
+
+fn config(settings: &str) -> Config {
+    let overrides: Vec<String> = settings.split_whitespace().map(String::from).collect();
+    Config::shipped("default", &overrides).unwrap().unwrap()
+}
+
+fn start(config: &Config) -> State {
+    State::new(Weights::random(&config.architecture(), &mut Generator::seed_from_u64(3)), config)
+}
+
+fn triplet(signs: [f32; 3], outcome: Option<f32>) -> Sample {
+    let [p, q, r] = signs.map(|sign| Leaf { features: Features::default(), sign });
+    Sample::Triplet(Triplet { p: Some(p), q, r: Some(r), outcome })
+}
+
+fn scored(objective: &Objective, sample: Sample, logits: [f32; 3]) -> (Totals, [f32; 3]) {
+    let (mut totals, mut slopes) = (Totals::default(), [0.0; 3]);
+    objective::score(objective, &[sample], &logits, &mut slopes, &mut totals);
+    (totals, slopes)
+}
+
+#[track_caller]
+fn assert_near(actual: Option<f64>, expected: f64) {
+    assert!((actual.unwrap() - expected).abs() < 1e-5, "{actual:?} is not {expected}");
+}
+
+#[test]
+fn the_loss_has_the_values_worked_out_by_hand() {
+    // f(p) = 0.5, f(q) = -1.5, f(r) = 0.5, and q's side lost.
+    let (totals, _) = scored(&Objective::default(), triplet([1.0; 3], Some(0.0)), [0.5, -1.5, 0.5]);
+    assert_near(totals.ranking.get(), 0.126_928); // ln(1 + e^-2)
+    assert_near(totals.equality.get(), 0.240_229); // ln(1 + e) + ln(1 + 1/e) - 2 ln 2
+    assert_near(totals.outcome.get(), 0.493_249); // ln(1 + e^-0.45)
+    assert_near(totals.loss.get(), 0.126_928 + 0.2 * 0.240_229 + 3.0 * 0.493_249);
+
+    let flipped = scored(&Objective::default(), triplet([-1.0, -1.0, 1.0], Some(0.0)), [-0.5, 1.5, 0.5]);
+    assert_eq!(flipped.0, totals);
+
+    let choice = Sample::Choice(Choice { features: Features::default(), moves: [0, 1, 2].into() });
+    let (totals, _) = scored(&Objective::default(), choice, [1.0, 0.0, 0.0]);
+    assert_near(totals.policy.get(), 0.551_445); // ln(1 + 2/e)
+}
+
+#[test]
+fn the_move_played_must_leave_the_opponent_worse_off_than_a_random_one() {
+    let objective = Objective { kappa: 0.0, ..Objective::default() };
+    let (right, _) = scored(&objective, triplet([1.0; 3], None), [0.0, -1.0, 1.0]);
+    let (wrong, [_, slope_q, slope_r]) = scored(&objective, triplet([1.0; 3], None), [0.0, 1.0, -1.0]);
+    assert!(right.loss.get() < wrong.loss.get());
+    assert_eq!((right.accuracy.get(), wrong.accuracy.get()), (Some(1.0), Some(0.0)));
+    assert!(slope_q > 0.0 && slope_r < 0.0, "descent lowers f(q) and raises f(r)");
+}
+
+#[test]
+fn schedules_fall_as_documented() {
+    let rate = |schedule, done| {
+        let optimiser =
+            crate::config::Optimiser { schedule, learning_rate: 1.0, warmup_steps: 10, ..Default::default() };
+        Some(Update::new(&optimiser, done, 100).learning_rate)
+    };
+    assert_near(rate(Schedule::Constant, 4), 0.5);
+    assert_near(rate(Schedule::Constant, 99), 1.0);
+    assert_near(rate(Schedule::Linear, 25), 0.75);
+    assert_near(rate(Schedule::Cosine, 25), 0.853_553);
+    assert_near(rate(Schedule::Exponential, 50), 0.1);
+}
+
+/// Every kind of net and objective, with widths that do not fill their vectors.
+const VARIANTS: [&str; 7] = [
+    "model.hidden=[200,35,20]",
+    "model.hidden=[70,90] model.encoding=384 model.activation=relu objective.kappa=10 optimiser.l2=10",
+    "model.hidden=[5] model.skip=false model.mirror=false objective.quiet_leaves=false objective.outcome_weight=0",
+    "model.hidden=[]",
+    "model.hidden=[16,16,16,16] objective.triplet_weight=0",
+    "model.hidden=[40,20] model.head=policy model.skip=false",
+    "model.hidden=[9] model.head=policy model.skip=false model.encoding=384",
+];
+
+fn samples(config: &Config) -> Vec<Sample> {
+    Sampler::new(&BUNDLED, config.sampling()).unwrap().validation(301).unwrap()
+}
+
+fn trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
+    let fused = |path| Box::new(fused::Fused::new(config, state, path)) as Box<dyn Trainer>;
+    trainer(config, state).into_iter().chain(simd::Path::available().into_iter().map(fused)).collect()
+}
+
+#[test]
+fn every_backend_computes_the_plain_forward_pass() {
+    for variant in VARIANTS {
+        let config = config(variant);
+        let samples = samples(&config);
+        for mut trainer in trainers(&config, &start(&config)) {
+            // A step gives the biases and the skip values.
+            trainer.step(&samples, &Update::new(&config.optimiser, 0, 1)).unwrap();
+            let (weights, few) = (trainer.state().unwrap().weights, &samples[..40]);
+            let plain = few.iter().flat_map(Sample::queries).flat_map(|(features, outputs)| {
+                let all = weights.forward(features);
+                outputs.iter().map(move |&output| all[usize::from(output)])
+            });
+            let (plain, logits): (Vec<f32>, _) = (plain.collect(), trainer.logits(few).unwrap());
+            assert_eq!(plain.len(), logits.len());
+            assert!(
+                plain.iter().zip(logits).all(|(a, b)| (a - b).abs() < 1e-4),
+                "{variant}: {}",
+                trainer.describe()
+            );
+        }
+    }
+}
+
+/// The largest difference, as a share of the largest value.
+fn distance(a: &[f32], b: &[f32]) -> f32 {
+    let largest = a.iter().fold(1e-4_f32, |largest, value| largest.max(value.abs()));
+    a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max) / largest
+}
+
+#[test]
+fn fused_gradients_equal_autograds() {
+    for variant in VARIANTS {
+        // SGD's moment is the gradient itself, plus a share of the one before.
+        let config = config(&format!("{variant} optimiser.method=sgd optimiser.learning_rate=0.1"));
+        let samples = samples(&config);
+        let run = |mut trainer: Box<dyn Trainer>| {
+            for step in 0..2 {
+                trainer.step(&samples, &Update::new(&config.optimiser, step, 10)).unwrap();
+            }
+            trainer.state().unwrap()
+        };
+        let states: Vec<State> = trainers(&config, &start(&config)).into_iter().map(run).collect();
+        let tensors =
+            |state: &State| [state.weights.tensors.clone(), state.moments[0].tensors.clone()].concat();
+        for state in &states[1..] {
+            for (index, (a, b)) in tensors(&states[0]).iter().zip(tensors(state)).enumerate() {
+                assert!(distance(a, &b) < 1e-3, "{variant}: tensor {index} is off by {}", distance(a, &b));
+            }
+        }
+    }
+}
+
+#[test]
+fn adamw_follows_its_definition_on_every_backend() {
+    let config = config("model.hidden=[8] optimiser.schedule=constant optimiser.weight_decay=5");
+    let samples = samples(&config);
+    for mut trainer in trainers(&config, &start(&config)) {
+        let mut before = trainer.state().unwrap();
+        for step in 1..=3 {
+            trainer.step(&samples, &Update::new(&config.optimiser, step as u64 - 1, 10)).unwrap();
+            let after = trainer.state().unwrap();
+            let bias = |state: &State| {
+                [&state.weights, &state.moments[0], &state.moments[1]].map(|set| set.tensors[1][0])
+            };
+            let ([old_weight, old_mean, old_squares], [weight, mean, squares]) =
+                (bias(&before), bias(&after));
+            let gradient = (mean - 0.9 * old_mean) / 0.1;
+            assert!(
+                distance(&[squares * 1e9], &[(0.999 * old_squares + 0.001 * gradient * gradient) * 1e9])
+                    < 1e-3
+            );
+            let direction =
+                mean / (1.0 - 0.9_f32.powi(step)) / ((squares / (1.0 - 0.999_f32.powi(step))).sqrt() + 1e-8);
+            assert!((weight - (old_weight * (1.0 - 0.002 * 5.0) - 0.002 * direction)).abs() < 1e-6);
+            before = after;
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Training through libtorch: the default, and the reference for the fused backend.
+
+mod loss;
+mod model;
+
+use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
+use tch::{Device, Tensor};
+
+use super::{State, Totals, Trainer, Update, objective, shard_count};
+use crate::config::{self, Config, Method, Objective};
+use crate::net::{Architecture, Weights};
+use crate::sample::Sample;
+use model::Model;
+
+/// Above this many weights, libtorch's own threads serve better than a gradient for each thread.
+const MOST_SHARDED_PARAMETERS: usize = 3_000_000;
+
+pub(super) fn device(wanted: config::Device) -> Result<Device> {
+    let (cuda, mps) = (tch::Cuda::is_available(), tch::utils::has_mps());
+    Ok(match wanted {
+        config::Device::Auto | config::Device::Cuda if cuda => Device::Cuda(0),
+        config::Device::Auto | config::Device::Mps if mps => Device::Mps,
+        config::Device::Auto | config::Device::Cpu => Device::Cpu,
+        config::Device::Cuda => bail!("`train.device` is `cuda`, but this libtorch finds no CUDA device"),
+        config::Device::Mps => bail!("`train.device` is `mps`, but this libtorch finds no Apple GPU"),
+    })
+}
+
+pub(super) struct Torch {
+    model: Model,
+    moments: Vec<Vec<Tensor>>,
+    objective: Objective,
+    shards: usize,
+}
+
+impl Torch {
+    pub(super) fn new(config: &Config, state: &State) -> Result<Self> {
+        let (device, architecture) = (device(config.train.device)?, config.architecture());
+        // A small net's operations are too short to split, so each thread takes part of the batch.
+        let sharded = device == Device::Cpu && architecture.parameters() <= MOST_SHARDED_PARAMETERS;
+        let (shards, threads) =
+            if sharded { (shard_count(config), 1) } else { (1, rayon::current_num_threads()) };
+        rayon::broadcast(|_| tch::set_num_threads(threads as i32));
+
+        let tensors =
+            upload(&state.weights, device)?.iter().map(|tensor| tensor.set_requires_grad(true)).collect();
+        let moments = state.moments.iter().map(|moment| upload(moment, device)).collect::<Result<_>>()?;
+        Ok(Self { model: Model { architecture, tensors }, moments, objective: config.objective, shards })
+    }
+
+    fn apply(&mut self, index: usize, mut gradient: Tensor, update: &Update) -> Result<()> {
+        let mut weight = self.model.tensors[index].detach();
+        let l2 = update.l2_slope(weight.numel());
+        if l2 > 0.0 {
+            gradient = gradient.f_add(&weight.f_mul_scalar(l2)?)?;
+        }
+        let mut mean = self.moments[0][index].shallow_clone();
+        let mut direction = match update.method {
+            Method::AdamW => {
+                let mut squares = self.moments[1][index].shallow_clone();
+                let mean = mean.f_lerp_(&gradient, 1.0 - update.momentum)?;
+                let squares = squares.f_lerp_(&gradient.f_square()?, update.square_rate)?;
+                mean.f_div(&squares.f_sqrt()?.f_add_scalar_(update.epsilon)?)?
+            }
+            Method::Sgd => {
+                let mean = mean.f_mul_scalar_(update.momentum)?.f_add_(&gradient)?;
+                mean.f_mul_scalar(update.momentum)?.f_add_(&gradient)?
+            }
+        };
+        let _ = weight.f_mul_scalar_(update.keep)?.f_sub_(&direction.f_mul_scalar_(update.stride)?)?;
+        Ok(())
+    }
+}
+
+impl Trainer for Torch {
+    fn step(&mut self, batch: &[Sample], update: &Update) -> Result<Totals> {
+        let objective = self.objective;
+        let shards = batch.chunks(batch.len().div_ceil(self.shards));
+        let shards: Vec<_> = shards.map(|samples| (self.model.share(), samples)).collect();
+        let learn = |(model, samples): (Model, &[Sample])| -> Result<(Vec<Tensor>, Totals)> {
+            let pass = model.forward(samples)?;
+            let loss = loss::sum(&objective, samples, &pass.logits) / batch.len() as f64;
+            let (logits, mut totals) = (download(&pass.logits)?, Totals::default());
+            objective::score(&objective, samples, &logits, &mut vec![0.0; logits.len()], &mut totals);
+            Ok((model.backward(&pass, &loss)?, totals))
+        };
+        let mut results = shards.into_par_iter().map(learn).collect::<Result<Vec<_>>>()?.into_iter();
+        let (mut gradients, mut totals) = results.next().context("the batch is empty")?;
+        for (more, more_totals) in results {
+            gradients.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+            totals.merge(more_totals);
+        }
+        for (index, gradient) in gradients.into_iter().enumerate() {
+            self.apply(index, gradient, update)?;
+        }
+        Ok(totals)
+    }
+
+    fn logits(&mut self, samples: &[Sample]) -> Result<Vec<f32>> {
+        download(&tch::no_grad(|| self.model.forward(samples))?.logits)
+    }
+
+    fn state(&self) -> Result<State> {
+        let weights = |tensors: &Vec<Tensor>| download_all(tensors, &self.model.architecture);
+        Ok(State {
+            weights: weights(&self.model.tensors)?,
+            moments: self.moments.iter().map(weights).collect::<Result<_>>()?,
+        })
+    }
+
+    fn describe(&self) -> String {
+        match self.model.device() {
+            Device::Cpu => "libtorch on the CPU".to_owned(),
+            device => format!("libtorch on {device:?}"),
+        }
+    }
+}
+
+fn upload(weights: &Weights, device: Device) -> Result<Vec<Tensor>> {
+    let shapes = weights.architecture.tensors().into_iter();
+    let tensor = |((_, shape), values): ((String, Vec<usize>), &Vec<f32>)| {
+        let shape: Vec<i64> = shape.iter().map(|&size| size as i64).collect();
+        Ok(Tensor::f_from_slice(values)?.f_view(&shape[..])?.f_to_device(device)?.detach())
+    };
+    shapes.zip(&weights.tensors).map(tensor).collect()
+}
+
+fn download(tensor: &Tensor) -> Result<Vec<f32>> {
+    Ok(tensor.detach().f_to_device(Device::Cpu)?.f_reshape([-1])?.try_into()?)
+}
+
+fn download_all(tensors: &[Tensor], architecture: &Architecture) -> Result<Weights> {
+    Ok(Weights {
+        architecture: architecture.clone(),
+        tensors: tensors.iter().map(download).collect::<Result<_>>()?,
+    })
+}

@@ -1,0 +1,147 @@
+//! The network on tensors.
+//!
+//! At most 32 of the inputs are on, so the first layer and the skip sum rows with `embedding_bag`.
+//! Their gradient is the same sum with boards and features swapped, and taking it that way is
+//! several times as fast as libtorch's own backward pass. Autograd does all the rest.
+
+use anyhow::Result;
+use tch::{Device, Tensor};
+
+use crate::net::{Activation, Architecture, Encoding, FEATURES, Head, MOVES};
+use crate::sample::Sample;
+
+pub(super) struct Model {
+    pub(super) architecture: Architecture,
+    /// In the order of [`Architecture::tensors`].
+    pub(super) tensors: Vec<Tensor>,
+}
+
+/// A forward pass, with what its backward pass needs.
+pub(super) struct Pass {
+    /// In the order of [`Sample::queries`].
+    pub(super) logits: Tensor,
+    boards: Bags,
+    /// For each sparse tensor, its place in the model and its summed rows, where autograd stops.
+    sums: Vec<(usize, Tensor)>,
+}
+
+impl Model {
+    /// Another handle on the same weights, for another thread.
+    pub(super) fn share(&self) -> Self {
+        Self {
+            architecture: self.architecture.clone(),
+            tensors: self.tensors.iter().map(Tensor::shallow_clone).collect(),
+        }
+    }
+
+    pub(super) fn device(&self) -> Device {
+        self.tensors[0].device()
+    }
+
+    pub(super) fn forward(&self, samples: &[Sample]) -> Result<Pass> {
+        let Architecture { head, encoding, activation, skip, ref hidden, .. } = self.architecture;
+        let boards = Bags::of_boards(samples);
+        let mut sums = Vec::new();
+        for index in [0].into_iter().chain(skip.then_some(self.tensors.len() - 1)) {
+            let mut table = self.tensors[index].detach();
+            if encoding == Encoding::Signed {
+                table = Tensor::f_cat(&[&table, &table.f_neg()?], 0)?;
+            }
+            sums.push((index, boards.sum(&table)?.set_requires_grad(true)));
+        }
+
+        let mut x = sums[0].1.f_add(&self.tensors[1])?;
+        for layer in 1..=hidden.len() {
+            let activated = match activation {
+                Activation::Elu => x.f_elu()?,
+                Activation::Relu => x.f_relu()?,
+            };
+            x = self.tensors[2 * layer + 1].f_addmm(&activated, &self.tensors[2 * layer])?;
+        }
+        if let Some((_, skip)) = sums.get(1) {
+            x = x.f_add(skip)?;
+        }
+
+        let mut logits = x.f_view([-1])?;
+        if head == Head::Policy {
+            let queries = samples.iter().flat_map(Sample::queries).enumerate();
+            let legal = queries.flat_map(|(row, (_, moves))| {
+                moves.iter().map(move |&m| (row * MOVES) as i64 + i64::from(m))
+            });
+            logits = logits
+                .f_index_select(0, &Tensor::f_from_slice(&legal.collect::<Vec<_>>())?.to(self.device()))?;
+        }
+        Ok(Pass { logits, boards, sums })
+    }
+
+    /// The gradient of `loss` in each tensor.
+    pub(super) fn backward(&self, pass: &Pass, loss: &Tensor) -> Result<Vec<Tensor>> {
+        let mut sources: Vec<&Tensor> = self.tensors.iter().collect();
+        pass.sums.iter().for_each(|(index, sums)| sources[*index] = sums);
+        let mut gradients = Tensor::f_run_backward(&[loss], &sources, false, false)?;
+        let features = pass.boards.transposed();
+        for &(index, _) in &pass.sums {
+            let by_feature = features.sum(&gradients[index])?;
+            gradients[index] = match self.architecture.encoding {
+                Encoding::Planes => by_feature,
+                Encoding::Signed => {
+                    let halves = by_feature.f_chunk(2, 0)?;
+                    halves[0].f_sub(&halves[1])?
+                }
+            };
+        }
+        Ok(gradients)
+    }
+}
+
+/// Lists of row numbers, end to end.
+struct Bags {
+    rows: Vec<i64>,
+    /// Where each list starts, and where the last one ends.
+    starts: Vec<i64>,
+}
+
+impl Bags {
+    /// For each board, its features.
+    fn of_boards(samples: &[Sample]) -> Self {
+        let mut bags = Self { rows: Vec::with_capacity(samples.len() * 96), starts: vec![0] };
+        for (features, _) in samples.iter().flat_map(Sample::queries) {
+            bags.rows.extend(features.active().map(|feature| feature as i64));
+            bags.starts.push(bags.rows.len() as i64);
+        }
+        bags
+    }
+
+    /// For each feature, the boards that have it.
+    fn transposed(&self) -> Self {
+        let mut starts = vec![0; FEATURES + 1];
+        self.rows.iter().for_each(|&feature| starts[feature as usize + 1] += 1);
+        (0..FEATURES).for_each(|feature| starts[feature + 1] += starts[feature]);
+        let (mut rows, mut next) = (vec![0; self.rows.len()], starts.clone());
+        for (board, bounds) in self.starts.windows(2).enumerate() {
+            for &feature in &self.rows[bounds[0] as usize..bounds[1] as usize] {
+                rows[next[feature as usize] as usize] = board as i64;
+                next[feature as usize] += 1;
+            }
+        }
+        Self { rows, starts }
+    }
+
+    /// For each list, the sum of its rows of `table`.
+    fn sum(&self, table: &Tensor) -> Result<Tensor> {
+        const SUM: i64 = 0;
+        let rows = Tensor::f_from_slice(&self.rows)?.f_to_device(table.device())?;
+        let starts = Tensor::f_from_slice(&self.starts)?.f_to_device(table.device())?;
+        Ok(Tensor::f_embedding_bag(
+            &table.f_contiguous()?,
+            &rows,
+            &starts,
+            false,
+            SUM,
+            false,
+            None::<Tensor>,
+            true,
+        )?
+        .0)
+    }
+}

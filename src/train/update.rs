@@ -1,0 +1,72 @@
+//! The schedule, and the numbers of one optimiser step, which both backends apply alike.
+
+use std::f64::consts::PI;
+
+use crate::config::{Method, Optimiser, Schedule};
+
+const ADAM_BETA_2: f64 = 0.999;
+const ADAM_EPSILON: f64 = 1e-8;
+/// Where the exponential schedule ends, as a share of the full rate.
+const EXPONENTIAL_END: f64 = 0.01;
+
+pub(super) fn moment_count(method: Method) -> usize {
+    match method {
+        Method::AdamW => 2,
+        Method::Sgd => 1,
+    }
+}
+
+/// With g the gradient plus the L2 term, a weight w first shrinks to `keep` w. Then
+///
+/// ```text
+/// AdamW   m += (1 - momentum) (g - m)    v += square_rate (g^2 - v)    w -= stride m / (sqrt v + epsilon)
+/// SGD     m = momentum m + g                                           w -= stride (g + momentum m)
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Update {
+    pub(crate) learning_rate: f64,
+    pub(super) method: Method,
+    pub(super) keep: f64,
+    pub(super) momentum: f64,
+    pub(super) square_rate: f64,
+    /// The learning rate, with Adam's corrections for starting from zero folded in.
+    pub(super) stride: f64,
+    pub(super) epsilon: f64,
+    l2: f64,
+}
+
+impl Update {
+    /// The update that follows `done` of a run's `steps`.
+    pub(crate) fn new(optimiser: &Optimiser, done: u64, steps: u64) -> Self {
+        let Optimiser { method, momentum, l2, .. } = *optimiser;
+        let (step, progress) = ((done + 1) as f64, done as f64 / steps as f64);
+        let decay = match optimiser.schedule {
+            Schedule::Constant => 1.0,
+            Schedule::Linear => 1.0 - progress,
+            Schedule::Cosine => (1.0 + (PI * progress).cos()) / 2.0,
+            Schedule::Exponential => EXPONENTIAL_END.powf(progress),
+        };
+        let warmup = (step / optimiser.warmup_steps.max(1) as f64).min(1.0);
+        let learning_rate = optimiser.learning_rate * decay * warmup;
+        let correction = (1.0 - ADAM_BETA_2.powf(step)).sqrt();
+        let stride = match method {
+            Method::AdamW => learning_rate * correction / (1.0 - momentum.powf(step)),
+            Method::Sgd => learning_rate,
+        };
+        Self {
+            learning_rate,
+            method,
+            keep: 1.0 - learning_rate * optimiser.weight_decay,
+            momentum,
+            square_rate: 1.0 - ADAM_BETA_2,
+            stride,
+            epsilon: ADAM_EPSILON * correction,
+            l2,
+        }
+    }
+
+    /// The gradient of l2 mean(w^2), for each unit of w, in a tensor of `size` weights.
+    pub(super) fn l2_slope(&self, size: usize) -> f64 {
+        2.0 * self.l2 / size as f64
+    }
+}
