@@ -284,6 +284,15 @@ mod outside_engines {
     }
 
     #[test]
+    fn a_fault_in_the_set_up_is_no_forfeit() {
+        let lab = Lab::new();
+        lab.assert_fails(&against_sound_engine("greedy", "--nodes 100"), "ignores `go nodes`");
+        std::os::unix::fs::symlink(Path::new(ROOT).join("tests/data/engines/mock.sh"), lab.path("link"))
+            .unwrap();
+        lab.assert_fails("match 'uci:./link vanish' random --concurrency 1", "cannot run ./link");
+    }
+
+    #[test]
     fn no_engine_outlives_an_interrupted_or_killed_match() {
         for name in ["INT", "KILL"] {
             let lab = Lab::new();

@@ -80,7 +80,14 @@ pub(crate) fn play_match(
     let describe =
         |test: Sprt| format!("{},{},{},{} {:?}", test.elo0, test.elo1, test.alpha, test.beta, test.model);
     let conditions = Conditions::from_iter(sprt.map(|test| ("--sprt".into(), describe(test))));
-    let schedule = Schedule { players: &players, pairings: &[[0, 1]], games, settings, conditions };
+    let schedule = Schedule {
+        players: &players,
+        pairings: &[[0, 1]],
+        games,
+        shows_bar: sprt.is_none(),
+        settings,
+        conditions,
+    };
     let standings = schedule.play(&mut |standings| referee(standings, sprt))?;
     let tally = standings.tallies[0];
     let side = |index: usize| Side {

@@ -65,7 +65,7 @@ impl fmt::Display for Ending {
 /// What a player did that loses the game.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{ending} ({detail})")]
-pub(crate) struct Forfeit {
+pub(super) struct Forfeit {
     pub(super) ending: Ending,
     pub(super) detail: String,
 }
@@ -78,11 +78,11 @@ impl History {
     /// Where `game` stands, how it got there, and whether the rules end it there.
     pub(crate) fn of(game: &Game) -> (Chess, Self, Option<Ending>) {
         let (mut position, mut history) = (game.start.clone(), Self::default());
-        let mut ending = history.reach(&position);
         for &played in &game.moves {
+            history.0.push(position.zobrist_hash(EnPassantMode::Legal));
             position.play_unchecked(played);
-            ending = history.reach(&position);
         }
+        let ending = history.reach(&position);
         (position, history, ending)
     }
 

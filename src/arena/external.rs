@@ -1,6 +1,7 @@
 //! An outside UCI engine.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
@@ -38,7 +39,7 @@ impl Launcher {
     /// Starts the engine once, to learn its name and to check the `options` against its own.
     pub(super) fn probe(command: &str, options: &[(String, String)], timeout: Timeout) -> Result<Self> {
         let words = split(command)?;
-        let mut launcher = Self { name: words[0].clone(), words, setup: Vec::new(), timeout, threads: 1 };
+        let mut launcher = Self { name: command.into(), words, setup: Vec::new(), timeout, threads: 1 };
         let cancel = &AtomicBool::new(false);
         let (mut engine, greeting) = launcher.greet(cancel)?;
         if let Some(name) = greeting.iter().find_map(|line| line.strip_prefix("id name ")) {
@@ -67,23 +68,25 @@ impl Launcher {
         Ok(launcher)
     }
 
-    pub(super) fn start(&self, cancel: &AtomicBool) -> Result<External, Forfeit> {
+    /// The program's file, if it was found.
+    pub(super) fn program(&self) -> &Path {
+        Path::new(&self.words[0])
+    }
+
+    pub(super) fn start(&self, cancel: &AtomicBool) -> Result<External> {
         let (mut engine, _) = self.greet(cancel)?;
         self.set_up(&mut engine, cancel)?;
         Ok(engine)
     }
 
-    fn greet(&self, cancel: &AtomicBool) -> Result<(External, Vec<String>), Forfeit> {
-        let process = Process::spawn(&self.words).map_err(|error| Forfeit {
-            ending: Ending::Crash,
-            detail: format!("cannot run {}: {error}", self.words[0]),
-        })?;
+    fn greet(&self, cancel: &AtomicBool) -> Result<(External, Vec<String>)> {
+        let process = Process::spawn(&self.words).with_context(|| format!("cannot run {}", self.words[0]))?;
         let mut engine = External { process, timeout: self.timeout };
         let greeting = engine.ask("uci", "uciok", cancel)?;
         Ok((engine, greeting))
     }
 
-    fn set_up(&self, engine: &mut External, cancel: &AtomicBool) -> Result<(), Forfeit> {
+    fn set_up(&self, engine: &mut External, cancel: &AtomicBool) -> Result<()> {
         self.setup.iter().for_each(|command| engine.process.send(command));
         engine.ask("isready", "readyok", cancel).map(drop)
     }
@@ -95,27 +98,35 @@ fn split(command: &str) -> Result<Vec<String>> {
     let words = if is_path { Some(vec![command.into()]) } else { shlex::split(command) };
     let mut words = words.context("the command has a quote that is not closed")?;
     ensure!(!words.is_empty(), "the command is missing after `uci:`");
-    let search_path = std::env::var_os("PATH").unwrap_or_default();
-    let holds = |folder: &Path| folder.join(&words[0]).is_file();
-    if !words[0].contains(std::path::is_separator) && !std::env::split_paths(&search_path).any(|f| holds(&f))
-    {
-        if holds(Path::new(GAMES_FOLDER)) {
-            words[0] = format!("{GAMES_FOLDER}/{}", words[0]);
-        } else if holds(Path::new(".")) {
-            bail!("{0} is not on PATH; for the file in this folder write ./{0}", words[0]);
+    if !words[0].contains(std::path::is_separator) {
+        match locate(&words[0]) {
+            Some(path) => words[0] = path.to_string_lossy().into(),
+            None => ensure!(
+                !Path::new(&words[0]).is_file(),
+                "{0} is not on PATH; for the file here write ./{0}",
+                words[0]
+            ),
         }
     }
     Ok(words)
 }
 
-/// A running engine. After a [`Forfeit`] its state is unknown, and it must be dropped.
+/// Looks for a program on `PATH`, beside this one (where `tercet-uci` is), and among the games.
+fn locate(name: &str) -> Option<PathBuf> {
+    let on_path = env::var_os("PATH").unwrap_or_default();
+    let beside = env::current_exe().ok().and_then(|own| Some(own.parent()?.to_owned()));
+    let folders = env::split_paths(&on_path).chain(beside).chain([GAMES_FOLDER.into()]);
+    folders.map(|folder| folder.join(name)).find(|path| path.is_file())
+}
+
+/// A running engine. After any failure its state is unknown, and it must be dropped.
 pub(super) struct External {
     process: Process,
     timeout: Timeout,
 }
 
 impl External {
-    pub(super) fn new_game(&mut self, cancel: &AtomicBool) -> Result<(), Forfeit> {
+    pub(super) fn new_game(&mut self, cancel: &AtomicBool) -> Result<()> {
         self.process.send("ucinewgame");
         self.ask("isready", "readyok", cancel).map(drop)
     }
@@ -126,7 +137,7 @@ impl External {
         turn: &Turn,
         stop: &AtomicBool,
         report: &mut dyn FnMut(&Thought),
-    ) -> Result<Thought, Forfeit> {
+    ) -> Result<Thought> {
         let position = game.position();
         self.process.send(&protocol::position(game));
         // Clears whatever the last search left unread, before the clock starts.
@@ -146,9 +157,9 @@ impl External {
                 }
                 Err(Silence::TimedOut) if turn.allowed.is_some() => {
                     let detail = format!("no move within {} ms", patience.as_millis());
-                    return Err(Forfeit { ending: Ending::Time, detail });
+                    return Err(Forfeit { ending: Ending::Time, detail }.into());
                 }
-                Err(silence) => return Err(self.failure(silence, "bestmove", patience)),
+                Err(silence) => return Err(self.failure(silence, "bestmove", patience).into()),
             };
             thought.time = started.elapsed();
             let mut words = line.split_whitespace();
@@ -165,11 +176,16 @@ impl External {
             if protocol::read_info(&line, &position, &mut thought) {
                 report(&thought);
             }
+            let is_far_past = |most: u64| thought.nodes > 10 * most + 500_000;
+            ensure!(
+                !turn.limit.nodes.is_some_and(is_far_past),
+                "it ignores `go nodes`: give it a depth or a time"
+            );
         }
     }
 
     /// Sends `question`, and returns the `id` and `option` lines that come before `answer`.
-    fn ask(&mut self, question: &str, answer: &str, cancel: &AtomicBool) -> Result<Vec<String>, Forfeit> {
+    fn ask(&mut self, question: &str, answer: &str, cancel: &AtomicBool) -> Result<Vec<String>> {
         const MOST_LINES: usize = 2000;
         self.process.send(question);
         let patience = self.timeout.to_get_ready();

@@ -2,10 +2,11 @@
 
 use std::sync::atomic::Ordering;
 
-use shakmaty::{ByColor, Chess, Color, KnownOutcome, Position};
+use anyhow::{Error, Result};
+use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
 
 use super::ending::{Ending, Forfeit, History};
-use super::limit::Clock;
+use super::limit::{Clock, Limit};
 use super::pgn;
 use super::player::Player;
 use super::settings::Settings;
@@ -19,8 +20,8 @@ use crate::search::Signals;
 /// A finished game.
 pub(super) struct Record {
     game: Game,
-    /// One for each move.
-    comments: Vec<String>,
+    /// One for each move after the opening.
+    thoughts: Vec<(Color, Thought)>,
     pub(super) outcome: KnownOutcome,
     pub(super) ending: Ending,
     /// What happened, in a forfeit.
@@ -54,7 +55,25 @@ impl Record {
         }
         tags.push(("PlyCount", self.game.moves.len().to_string()));
         tags.push(("Termination", self.ending.termination().into()));
-        pgn::write_pgn(&tags, &self.game, &self.comments, Some(&self.verdict()))
+        let mut comments = vec!["book".to_owned(); self.game.moves.len() - self.thoughts.len()];
+        comments.extend(
+            self.thoughts.iter().map(|(side, thought)| comment(thought, players[*side].limit().is_timed())),
+        );
+        pgn::write_pgn(&tags, &self.game, &comments, Some(&self.verdict()))
+    }
+
+    /// A warning if an outside engine never came near its node limit, as one that ignores it may not.
+    pub(super) fn doubt(&self, side: Color, player: &Player) -> Option<String> {
+        const ENOUGH_MOVES: usize = 5;
+        let asked = player.limit().nodes.filter(|&nodes| player.limit() == Limit::nodes(nodes))?;
+        let own = || self.thoughts.iter().filter(|(mover, _)| *mover == side);
+        let most = own().map(|(_, thought)| thought.nodes).max()?;
+        let went_deep = own().any(|(_, thought)| thought.depth > 3);
+        (player.is_external()
+            && own().count() >= ENOUGH_MOVES
+            && !went_deep
+            && (1..asked / 10).contains(&most))
+        .then(|| format!("{} seems to ignore `go nodes`: it searches far fewer than {asked}", player.name()))
     }
 }
 
@@ -70,22 +89,27 @@ pub(super) struct Table<'a> {
 type End = (Option<Color>, Ending);
 
 impl Table<'_> {
-    /// Plays on from `opening`; `None` if the match was stopped meanwhile.
-    pub(super) fn play(mut self, opening: &Game, seats: &mut ByColor<Thinker>) -> Option<Record> {
-        let (mut game, mut comments) = (opening.clone(), vec!["book".to_owned(); opening.moves.len()]);
-        let ((winner, ending), detail) = match self.play_out(&mut game, &mut comments, seats) {
-            Ok(end) => (end?, None),
-            Err((loser, Forfeit { ending, detail })) => ((Some(!loser), ending), Some(detail)),
+    /// Plays on from `opening`; `None` if the match was stopped meanwhile. A failure that is not a
+    /// player's fault, such as a machine that can start no more programs, is an error.
+    pub(super) fn play(mut self, opening: &Game, seats: &mut ByColor<Thinker>) -> Result<Option<Record>> {
+        let (mut game, mut thoughts) = (opening.clone(), Vec::new());
+        let played = self.play_out(&mut game, &mut thoughts, seats);
+        let ((winner, ending), detail) = match played {
+            Ok(Some(end)) => (end, None),
+            // An engine that fails while it is being stopped has lost nothing.
+            Err((side, failure)) if !self.is_stopped() => {
+                let blame =
+                    |error: Error| error.context(format!("{} cannot play", seats[side].player().name()));
+                let Forfeit { ending, detail } = failure.downcast().map_err(blame)?;
+                ((Some(!side), ending), Some(detail))
+            }
+            _ => return Ok(None),
         };
-        // An engine that fails while it is being stopped has lost nothing.
-        if self.is_stopped() {
-            return None;
-        }
-        let record = Record { game, comments, outcome: KnownOutcome::from_winner(winner), ending, detail };
+        let record = Record { game, thoughts, outcome: KnownOutcome::from_winner(winner), ending, detail };
         if let Some(watcher) = &self.watcher {
             watcher.write(&format!("{} {}\n\n", record.outcome, record.verdict()));
         }
-        Some(record)
+        Ok(Some(record))
     }
 
     fn is_stopped(&self) -> bool {
@@ -95,22 +119,25 @@ impl Table<'_> {
     fn play_out(
         &mut self,
         game: &mut Game,
-        comments: &mut Vec<String>,
+        thoughts: &mut Vec<(Color, Thought)>,
         seats: &mut ByColor<Thinker>,
-    ) -> Result<Option<End>, (Color, Forfeit)> {
+    ) -> Result<Option<End>, (Color, Error)> {
         for side in Color::ALL {
             seats[side].new_game(self.seed ^ side as u64, self.signals).map_err(|forfeit| (side, forfeit))?;
         }
         let mut clocks = ByColor::new_with(|side| seats[side].player().limit().tc.map(Clock::new));
         let (mut position, mut history, _) = History::of(game);
         let mut scores = Vec::new();
-        while !self.is_stopped() {
+        loop {
             let mover = position.turn();
             let limit = seats[mover].player().limit();
             let turn = Turn::new(limit, clocks, mover, self.settings.margin(limit));
             let thought = seats[mover].take_turn(game, &turn, self.signals, &mut |_| {});
             let (played, thought) =
-                thought.and_then(|thought| accept(thought, &turn)).map_err(|why| (mover, why))?;
+                thought.and_then(|thought| Ok(accept(thought, &turn)?)).map_err(|why| (mover, why))?;
+            if self.is_stopped() {
+                return Ok(None);
+            }
             if let Some(clock) = &mut clocks[mover] {
                 clock.press(thought.time);
             }
@@ -119,14 +146,13 @@ impl Table<'_> {
                 watcher.show(&position, played, score);
             }
             scores.push(score);
-            comments.push(comment(&thought, limit.is_timed()));
+            thoughts.push((mover, thought));
             game.moves.push(played);
             position.play_unchecked(played);
             if let Some(end) = self.end(&position, &mut history, &scores) {
                 return Ok(Some(end));
             }
         }
-        Ok(None)
     }
 
     fn end(&self, position: &Chess, history: &mut History, scores: &[Option<Score>]) -> Option<End> {
@@ -142,7 +168,7 @@ impl Table<'_> {
 }
 
 /// The move of a thought that came in time.
-fn accept(thought: Thought, turn: &Turn) -> Result<(shakmaty::Move, Thought), Forfeit> {
+fn accept(thought: Thought, turn: &Turn) -> Result<(Move, Thought), Forfeit> {
     if let Some(allowed) = turn.allowed.filter(|&allowed| thought.time > allowed) {
         let detail = format!("a move took {} ms of {}", thought.time.as_millis(), allowed.as_millis());
         return Err(Forfeit { ending: Ending::Time, detail });

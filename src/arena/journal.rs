@@ -36,10 +36,13 @@ pub(super) struct Entry {
     pub(super) ending: Ending,
     /// What happened, in a forfeit.
     pub(super) detail: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) warnings: Vec<String>,
     pub(super) pgn: String,
 }
 
-/// The open files of one match.
+/// The open files of one match. The default keeps nothing.
+#[derive(Default)]
 pub(super) struct Journal {
     /// Absent when the PGN goes to a pipe or a device.
     file: Option<File>,
@@ -63,11 +66,12 @@ fn append(file: &mut File, line: &impl Serialize) -> io::Result<()> {
 }
 
 impl Journal {
-    /// A journal with no name and no PGN, which [`rescue`](Self::rescue) can still save.
-    pub(super) fn unnamed(conditions: Conditions) -> Result<Self> {
-        let mut file = tempfile::tempfile().context("cannot make a temporary file")?;
-        append(&mut file, &Header { format: FORMAT, conditions }).context("cannot write a temporary file")?;
-        Ok(Self { file: Some(file), pgn: None, published: 0 })
+    /// A journal with no name and no PGN, which [`rescue`](Self::rescue) can still save; `None`
+    /// where there is no temporary folder.
+    pub(super) fn unnamed(conditions: Conditions) -> Option<Self> {
+        let mut file = tempfile::tempfile().ok()?;
+        append(&mut file, &Header { format: FORMAT, conditions }).ok()?;
+        Some(Self { file: Some(file), ..Self::default() })
     }
 
     /// Opens the files of a match of `games` games, and returns the games already played.
@@ -208,6 +212,7 @@ mod tests {
             half_points: 1,
             ending: Ending::Stalemate,
             detail: None,
+            warnings: Vec::new(),
             pgn: format!("game é {index}\n"),
         }
     }

@@ -27,6 +27,7 @@ mod survey;
 mod thinker;
 mod tournament;
 mod watch;
+mod worker;
 
 pub(crate) use agreement::{Agreement, Sampling, measure_agreement};
 pub(crate) use comparison::{Comparison, Rated, SavedComparison};

@@ -19,7 +19,7 @@ use crate::net::{Network, Policy};
 use crate::search::{Algorithm, Engine, Options, Tablebases};
 
 const OPTIONS: [&str; 3] = ["Threads", "Hash", "SyzygyPath"];
-const LARGEST_CHECKPOINT: u64 = 4 << 30;
+const LARGEST_FILE: u64 = 4 << 30;
 const DEFAULT_NODES: u64 = 5_000;
 /// Nodes mean something else to each outside engine, and some ignore them.
 const DEFAULT_MILLISECONDS: u64 = 100;
@@ -65,7 +65,8 @@ impl Spec {
             Source::Uci(command) => {
                 let launcher = Launcher::probe(command, &self.options, timeout)?;
                 name = format!("{}{}", launcher.name, self.keys());
-                identity += &format!(" ({})", launcher.name);
+                // A program may be allowed to run and not to be read.
+                identity += &file_hash(launcher.program()).unwrap_or_default();
                 Kind::External(launcher)
             }
             _ => self.load_built_in(&mut identity)?,
@@ -132,10 +133,13 @@ impl Spec {
 fn checkpoint(path: &Path, identity: &mut String) -> Result<PathBuf> {
     let file = if path.is_dir() { RunFolder::new(path).latest_checkpoint()? } else { path.into() };
     if file.is_file() {
-        let bytes = files::read_bounded(&file, LARGEST_CHECKPOINT)?;
-        *identity += &format!(" (file hash {:016x})", xxh3_64(&bytes));
+        *identity += &file_hash(&file)?;
     }
     Ok(file)
+}
+
+fn file_hash(path: &Path) -> Result<String> {
+    Ok(format!(" (file hash {:016x})", xxh3_64(&files::read_bounded(path, LARGEST_FILE)?)))
 }
 
 fn set_option(options: &mut Options, name: &str, value: &str) -> Result<()> {
@@ -161,8 +165,8 @@ impl Player {
         &self.name
     }
 
-    pub(super) fn identity(&self) -> String {
-        self.identity.clone()
+    pub(super) fn identity(&self) -> &str {
+        &self.identity
     }
 
     /// Its own limit, which may be unset.

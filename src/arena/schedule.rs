@@ -1,28 +1,24 @@
 //! Playing many games in parallel, and handing them over in an order that does not depend on it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
-use shakmaty::{ByColor, Color};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use shakmaty::Color;
 
 use super::book::Book;
-use super::game::Table;
 use super::journal::{Conditions, Entry, Journal};
 use super::player::Player;
 use super::settings::Settings;
 use super::standings::Standings;
-use super::thinker::Thinker;
-use super::watch::Watcher;
+use super::worker::Work;
 use crate::interrupt::{self, Interrupted};
 use crate::progress;
-use crate::search::Signals;
 
 const POLL: Duration = Duration::from_millis(25);
 
@@ -33,6 +29,8 @@ pub(super) struct Schedule<'a> {
     pub(super) pairings: &'a [[usize; 2]],
     /// For each pairing; `None` goes on until the caller stops it.
     pub(super) games: Option<u64>,
+    /// Whether the live line is short enough to have a progress bar before it.
+    pub(super) shows_bar: bool,
     pub(super) settings: &'a Settings,
     /// What else a resumed match must have in common with its beginning.
     pub(super) conditions: Conditions,
@@ -41,36 +39,47 @@ pub(super) struct Schedule<'a> {
 /// Given the standings after each game: whether to go on, and what the live line says.
 pub(super) type Referee<'a> = dyn FnMut(&Standings) -> ControlFlow<(), String> + 'a;
 
-/// What the threads of a schedule share.
-struct Work<'a> {
-    book: &'a Book,
-    next: AtomicU64,
-    played_before: HashSet<u64>,
-    signals: Signals,
-}
-
 impl Schedule<'_> {
-    fn total(&self) -> u64 {
+    pub(super) fn total(&self) -> u64 {
         self.games.map_or(u64::MAX, |games| games.saturating_mul(self.pairings.len() as u64))
     }
 
     /// The round and the pairing of a game, and the colour of the pairing's first player.
-    fn place(&self, index: u64) -> (u64, usize, Color) {
+    pub(super) fn place(&self, index: u64) -> (u64, usize, Color) {
         let (pair, pairings) = (index / 2, self.pairings.len() as u64);
         (pair / pairings, (pair % pairings) as usize, Color::from_white(index.is_multiple_of(2)))
     }
 
+    fn most_threads(&self) -> usize {
+        self.players.iter().map(Player::threads).max().unwrap_or(1)
+    }
+
     fn concurrency(&self) -> u64 {
-        let threads = self.players.iter().map(Player::threads).max().unwrap_or(1);
-        let wanted = self.settings.concurrency.unwrap_or_else(|| super::copies_that_fit(threads));
+        let wanted = self.settings.concurrency.unwrap_or_else(|| super::copies_that_fit(self.most_threads()));
         if self.settings.watch.is_some() { 1 } else { wanted.min(self.total()) }
+    }
+
+    /// What is doubtful about the settings.
+    fn cautions(&self) -> Vec<String> {
+        let (common, mut cautions) = (self.settings.limit, Vec::new());
+        if common.is_set() && self.players.iter().all(|player| player.limit() != common) {
+            cautions.push(format!("no player uses the limit {common}: each has its own, or does not search"));
+        }
+        let threads = self.concurrency() * self.most_threads() as u64;
+        let cores = super::copies_that_fit(1);
+        if threads > cores && self.players.iter().any(|player| player.limit().is_timed()) {
+            cautions.push(format!(
+                "{threads} threads share {cores} cores, so timed players get less than their time"
+            ));
+        }
+        cautions
     }
 
     fn open_journal(&self, book: &Book) -> Result<(Journal, BTreeMap<u64, Entry>)> {
         let settings = self.settings;
         let mut conditions = self.conditions.clone();
         for (number, player) in (1..).zip(self.players) {
-            conditions.insert(format!("player {number}"), player.identity());
+            conditions.insert(format!("player {number}"), player.identity().into());
             conditions.insert(format!("the limit of player {number}"), player.limit().to_string());
         }
         conditions.insert("--seed".into(), settings.seed.to_string());
@@ -79,7 +88,10 @@ impl Schedule<'_> {
         conditions.extend(settings.time_margin.map(|margin| ("--time-margin".into(), margin.to_string())));
         match &settings.pgn {
             Some(pgn) => Journal::open(pgn, conditions, settings.resume, self.total()),
-            None => Ok((Journal::unnamed(conditions)?, BTreeMap::new())),
+            None => Ok((
+                settings.rescue.then(|| Journal::unnamed(conditions)).flatten().unwrap_or_default(),
+                BTreeMap::new(),
+            )),
         }
     }
 
@@ -87,14 +99,13 @@ impl Schedule<'_> {
     pub(super) fn play(&self, referee: &mut Referee) -> Result<Standings> {
         let book = Book::open(self.settings.openings.as_deref(), self.settings.seed)?;
         let (mut journal, waiting) = self.open_journal(&book)?;
-        let played_before = waiting.keys().copied().collect();
-        let work = Work { book: &book, next: AtomicU64::new(0), played_before, signals: Signals::default() };
+        let work = Work::new(self, &book, waiting.keys().copied().collect());
         let (sender, finished) = mpsc::channel();
         let result = thread::scope(|scope| {
             for sender in vec![sender; self.concurrency() as usize] {
                 let work = &work;
                 let worker = thread::Builder::new().stack_size(super::STACK_BYTES);
-                if let Err(error) = worker.spawn_scoped(scope, move || self.work(work, &sender)) {
+                if let Err(error) = worker.spawn_scoped(scope, move || work.take_part(&sender)) {
                     work.signals.stop.store(true, Ordering::Relaxed);
                     bail!("cannot start {} games at a time: {error}", self.concurrency());
                 }
@@ -114,8 +125,8 @@ impl Schedule<'_> {
     fn bar(&self) -> ProgressBar {
         let bar = match self.games {
             _ if self.settings.quiet || self.settings.watch.is_some() => ProgressBar::hidden(),
-            Some(_) => progress::bar("games", self.total()),
-            None => ProgressBar::new_spinner(),
+            Some(_) if self.shows_bar => progress::bar("", self.total()),
+            _ => ProgressBar::new_spinner(),
         };
         bar.enable_steady_tick(Duration::from_millis(200));
         bar
@@ -125,7 +136,7 @@ impl Schedule<'_> {
     fn collect(
         &self,
         book: &Book,
-        finished: &Receiver<Entry>,
+        finished: &Receiver<Result<Entry>>,
         mut waiting: BTreeMap<u64, Entry>,
         journal: &mut Journal,
         bar: &ProgressBar,
@@ -138,6 +149,7 @@ impl Schedule<'_> {
             }
             standings.warnings.push(warning);
         };
+        self.cautions().into_iter().for_each(|caution| warn(&mut standings, caution));
         // A match of known length hears of this at once, and an open-ended one when it happens.
         let fresh_games = 2 * book.len() * self.pairings.len() as u64;
         let runs_out_at = (self.total() > fresh_games).then(|| self.games.map_or(fresh_games, |_| 0));
@@ -153,7 +165,8 @@ impl Schedule<'_> {
                     return Ok(ControlFlow::Break(standings));
                 }
                 match finished.recv_timeout(POLL) {
-                    Ok(entry) => journal.keep(waiting.entry(entry.index).or_insert(entry))?,
+                    Ok(Ok(entry)) => journal.keep(waiting.entry(entry.index).or_insert(entry))?,
+                    Ok(Err(error)) => return Err(error),
                     Err(RecvTimeoutError::Timeout) => {}
                     Err(RecvTimeoutError::Disconnected) if interrupt::requested() => {}
                     Err(RecvTimeoutError::Disconnected) => bail!("a game thread ended early"),
@@ -161,7 +174,7 @@ impl Schedule<'_> {
             };
             journal.publish(&entry)?;
             let (_, pairing, _) = self.place(entry.index);
-            if let Some(warning) = standings.add(pairing, self.pairings[pairing], &entry, self.players) {
+            for warning in standings.add(pairing, self.pairings[pairing], &entry, self.players) {
                 warn(&mut standings, warning);
             }
             let ControlFlow::Continue(line) = referee(&standings) else { break };
@@ -176,64 +189,13 @@ impl Schedule<'_> {
         if let [tally] = standings.tallies[..] {
             message += &format!(" (+{} ={} -{})", tally.wins, tally.draws, tally.losses);
         }
-        let keeps = self.settings.pgn.is_some() || self.settings.rescue && standings.games > 0;
+        let keeps = self.settings.pgn.is_some() || standings.games > 0;
         if let Some(pgn) = if keeps { journal.rescue()? } else { None } {
             let pgn = pgn.display().to_string();
             let pgn = shlex::try_quote(&pgn)?;
             message += &format!("; to go on, run the same command with --pgn {pgn} --resume");
         }
         Ok(Interrupted(message))
-    }
-
-    /// One thread's share of the games. It keeps its two players running from game to game.
-    fn work(&self, work: &Work, finished: &Sender<Entry>) {
-        let _stop_all_on_panic = StopOnPanic(&work.signals);
-        let mut seats: Vec<(usize, Thinker)> = Vec::new();
-        let indices = std::iter::repeat_with(|| work.next.fetch_add(1, Ordering::Relaxed));
-        let indices = indices.take_while(|&index| index < self.total());
-        for index in indices.filter(|index| !work.played_before.contains(index)) {
-            let (round, pairing, first_colour) = self.place(index);
-            let pairing = self.pairings[pairing];
-            seats.retain(|(player, _)| pairing.contains(player));
-            let sides = ByColor::new_with(|colour| pairing[usize::from(colour != first_colour)]);
-            let mut seated =
-                sides.map(|player| match seats.iter().position(|(seated, _)| *seated == player) {
-                    Some(at) => seats.swap_remove(at).1,
-                    None => self.players[player].thinker(),
-                });
-            let names = sides.map(|player| self.players[player].name());
-            let title = format!("Game {}: {} (White) v {} (Black)", index + 1, names.white, names.black);
-            let table = Table {
-                settings: self.settings,
-                signals: &work.signals,
-                seed: xxh3_64_with_seed(&index.to_le_bytes(), self.settings.seed),
-                watcher: self.settings.watch.map(|screen| Watcher::new(screen, title)),
-            };
-            let Some(record) = table.play(work.book.get(round), &mut seated) else { return };
-            let entry = Entry {
-                index,
-                half_points: record
-                    .outcome
-                    .winner()
-                    .map_or(1, |winner| 2 * usize::from(winner == first_colour)),
-                ending: record.ending,
-                detail: record.detail.clone(),
-                pgn: record.pgn(index + 1, sides.map(|player| &self.players[player])),
-            };
-            seats.extend(sides.zip(seated));
-            if finished.send(entry).is_err() {
-                return;
-            }
-        }
-    }
-}
-
-/// Without this the other threads would play on, and the match would wait for a game that never ends.
-struct StopOnPanic<'a>(&'a Signals);
-
-impl Drop for StopOnPanic<'_> {
-    fn drop(&mut self) {
-        self.0.stop.fetch_or(thread::panicking(), Ordering::Relaxed);
     }
 }
 

@@ -26,23 +26,30 @@ impl Standings {
         Self { tallies: vec![Tally::default(); pairings], ..Self::default() }
     }
 
-    /// Counts the next game. A player's first forfeit of each kind gives a warning.
+    /// Counts the next game, and returns the warnings that are new: a player's first forfeit of each
+    /// kind is one.
     pub(super) fn add(
         &mut self,
         pairing: usize,
         sides: [usize; 2],
         game: &Entry,
         players: &[Player],
-    ) -> Option<String> {
+    ) -> Vec<String> {
         self.games += 1;
         self.tallies[pairing].add(game.half_points);
         *self.endings.entry(game.ending).or_default() += 1;
-        let detail = game.detail.as_ref()?;
-        let loser = sides[game.half_points / 2];
-        let count = self.forfeits.entry(loser).or_default().entry(game.ending).or_default();
-        *count += 1;
-        let name = players[loser].name();
-        (*count == 1).then(|| format!("{name} forfeits game {}: {} ({detail})", self.games, game.ending))
+        let mut warnings = game.warnings.clone();
+        warnings.retain(|warning| !self.warnings.contains(warning));
+        if let Some(detail) = &game.detail {
+            let loser = sides[game.half_points / 2];
+            let count = self.forfeits.entry(loser).or_default().entry(game.ending).or_default();
+            *count += 1;
+            if *count == 1 {
+                let name = players[loser].name();
+                warnings.push(format!("{name} forfeits game {}: {} ({detail})", self.games, game.ending));
+            }
+        }
+        warnings
     }
 
     pub(super) fn forfeits_of(&self, player: usize) -> Endings {

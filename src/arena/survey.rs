@@ -57,5 +57,5 @@ pub(super) fn think_afresh(
     let (signals, game) = (Signals::default(), Game { start: position.clone(), moves: Vec::new() });
     let thought =
         thinker.new_game(seed, &signals).and_then(|()| thinker.think(&game, limit, &signals, &mut |_| {}));
-    thought.map_err(|failure| anyhow!("{} failed: {failure}", thinker.player().name()))
+    thought.map_err(|failure| failure.context(format!("{} failed", thinker.player().name())))
 }

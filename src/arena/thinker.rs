@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use shakmaty::{ByColor, Color, Move, Position};
 
-use super::ending::{Ending, Forfeit};
 use super::external::External;
 use super::limit::{Clock, Limit};
 use super::player::{Kind, Player};
@@ -69,6 +69,7 @@ enum Brain {
 }
 
 /// One copy of a player. It starts when first needed, and again after a failure.
+/// A failure that is the player's own fault is a `Forfeit`.
 pub(crate) struct Thinker<'a> {
     player: &'a Player,
     brain: Option<Brain>,
@@ -86,7 +87,7 @@ impl Thinker<'_> {
     }
 
     /// Forgets the last game. `seed` decides the random choices of the next one.
-    pub(crate) fn new_game(&mut self, seed: u64, signals: &Signals) -> Result<(), Forfeit> {
+    pub(crate) fn new_game(&mut self, seed: u64, signals: &Signals) -> Result<()> {
         let restart = |brain: &mut Brain| {
             match brain {
                 Brain::BuiltIn(engine) => engine.new_game(seed),
@@ -105,7 +106,7 @@ impl Thinker<'_> {
         limit: Limit,
         signals: &Signals,
         report: &mut dyn FnMut(&Thought),
-    ) -> Result<Thought, Forfeit> {
+    ) -> Result<Thought> {
         let clocks = ByColor::new_with(|_| limit.tc.map(Clock::new));
         self.take_turn(game, &Turn::new(limit, clocks, Color::White, LENIENT_MARGIN), signals, report)
     }
@@ -116,7 +117,7 @@ impl Thinker<'_> {
         turn: &Turn,
         signals: &Signals,
         report: &mut dyn FnMut(&Thought),
-    ) -> Result<Thought, Forfeit> {
+    ) -> Result<Thought> {
         let has_score = !matches!(self.player.kind, Kind::BuiltIn(None, _));
         let thought = |Info { pv, score, depth, nodes, time, .. }| Thought {
             pv,
@@ -141,23 +142,18 @@ impl Thinker<'_> {
     }
 
     /// Runs `task` on a started brain, which is thrown away if it fails.
-    fn with_brain<T>(
-        &mut self,
-        signals: &Signals,
-        task: impl FnOnce(&mut Brain) -> Result<T, Forfeit>,
-    ) -> Result<T, Forfeit> {
+    fn with_brain<T>(&mut self, signals: &Signals, task: impl FnOnce(&mut Brain) -> Result<T>) -> Result<T> {
         let mut brain = self.brain.take().map_or_else(|| self.start(signals), Ok)?;
         let result = task(&mut brain)?;
         self.brain = Some(brain);
         Ok(result)
     }
 
-    fn start(&self, signals: &Signals) -> Result<Brain, Forfeit> {
+    fn start(&self, signals: &Signals) -> Result<Brain> {
         match &self.player.kind {
             Kind::BuiltIn(evaluator, options) => {
-                Engine::new(evaluator.clone().unwrap_or(AnyEvaluator::Material), options.clone())
-                    .map(|engine| Brain::BuiltIn(Box::new(engine)))
-                    .map_err(|error| Forfeit { ending: Ending::Crash, detail: format!("{error:#}") })
+                let evaluator = evaluator.clone().unwrap_or(AnyEvaluator::Material);
+                Ok(Brain::BuiltIn(Box::new(Engine::new(evaluator, options.clone())?)))
             }
             Kind::Random => Ok(Brain::Random(Xoshiro256PlusPlus::seed_from_u64(0))),
             Kind::External(launcher) => launcher.start(&signals.stop).map(Brain::External),

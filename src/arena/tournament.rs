@@ -63,6 +63,7 @@ impl Tournament {
             players: &players,
             pairings: &pairings,
             games: Some(self.games),
+            shows_bar: true,
             settings,
             conditions,
         };

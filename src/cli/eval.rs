@@ -44,6 +44,13 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
     let player = super::r#match::player(&args.player)?.load_within(args.timeout)?.or_limit(args.limit);
+    let is_used = !args.limit.is_set() || player.limit() == args.limit;
+    ensure!(
+        is_used,
+        "{} has its own limit or does not search, so it cannot take {}",
+        player.name(),
+        args.limit
+    );
     match (&args.fen, &args.epd) {
         (Some(fen), _) => position(&player, fen, output),
         (_, Some(path)) => suite(player, path, &args, output),
@@ -69,6 +76,7 @@ fn position(player: &Player, fen: &str, output: super::Output) -> Result<()> {
 fn agreement(player: &Player, args: &Args, output: super::Output) -> Result<()> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
     let games = Games::open(&args.games, &Filters::default(), scratch.path())?;
+    eprintln!("{}", games.summary().to_string().trim_end());
     let sampling = Sampling { positions: args.positions, seed: args.seed, keeps: |_| true };
     let result = arena::measure_agreement(player, &games, sampling, args.concurrency)?;
     let Agreement { player, games, positions, .. } = &result;

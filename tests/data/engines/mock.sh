@@ -23,7 +23,9 @@ while read -r command rest; do
         case $fault in
         crash) echo "out of luck" >&2; exit 3 ;;
         crash-once) [ -e "$file" ] || { : >"$file"; exit 3; } ;;
+        vanish) rm "$0"; exit 3 ;;
         illegal) echo "bestmove a1a1"; continue ;;
+        greedy) echo "info nodes 99999999"; continue ;;
         flood) while :; do echo "info string thinking"; done ;;
         hang)
             trap '' HUP INT TERM
@@ -34,7 +36,7 @@ while read -r command rest; do
         esac
         set -- g1f3 g8-f6 F3G1 f6g8
         shift $((plies % 4))
-        echo "info depth 2 score cp 7 pv $1"
+        echo "info depth 2 score cp 7 nodes 20 pv $1"
         echo "bestmove $1"
         [ "$fault" = stutter ] && echo "bestmove $1"
         ;;
