@@ -169,6 +169,8 @@ fn eval_measures_agreement_with_games() {
     let heuristic = measure("heuristic --concurrency 1");
     assert_eq!(heuristic, measure("heuristic --concurrency 3"));
     assert_eq!(heuristic["positions"], 300);
+    assert_eq!(measure("material --held-out=0.999999999")["games"], 10);
+    lab.assert_fails("eval material --games m.pgn --held-out=1e-12", "none of the 10 games is held out");
     let random = measure("random");
     assert_eq!(random["pair_accuracy"], 0.5);
     for result in [heuristic, measure("heuristic,depth=2")] {

@@ -19,12 +19,12 @@ use crate::search::{Algorithm, quiet_value};
 
 /// Which positions are asked about.
 #[derive(Clone, Copy)]
-pub(crate) struct Sampling {
+pub(crate) struct Sampling<'a> {
     /// At most this many, drawn evenly from all the plies.
     pub(crate) positions: u64,
     pub(crate) seed: u64,
     /// Whether the game with this hash takes part.
-    pub(crate) keeps: fn(u64) -> bool,
+    pub(crate) keeps: &'a dyn Fn(u64) -> bool,
 }
 
 /// A player's agreement with the moves played. Ties are shared out evenly, and errors are half a
@@ -51,7 +51,7 @@ struct Example {
 }
 
 /// Evaluators look one ply ahead, with quiescence; a policy alone ranks the moves by probability;
-/// any other player, and one with a limit or a search named, is asked for its own move.
+/// any other player, and one whose search is set in any way, is asked for its own move.
 pub(crate) fn measure_agreement(
     player: &Player,
     games: &Games,
@@ -60,8 +60,7 @@ pub(crate) fn measure_agreement(
 ) -> Result<Agreement> {
     let (examples, games) = draw(games, sampling)?;
     let policy = player.options().and_then(|options| options.policy.as_deref());
-    let is_plain = player.algorithm() == Some(Algorithm::Full) && !player.limit().is_set();
-    let answers = match (player.evaluator().filter(|_| is_plain), policy) {
+    let answers = match (player.evaluator().filter(|_| player.is_bare_evaluator()), policy) {
         (Some(evaluator), _) => {
             let judge = |_: &mut Thinker, example: &Example| Ok(by_one_ply(&mut evaluator.clone(), example));
             survey(player, &examples, concurrency, judge)?

@@ -181,8 +181,7 @@ impl Default for Adjudication {
 
 impl Adjudication {
     /// Every game is played to its end.
-    pub(crate) const OFF: Self =
-        Self { resign: Rule(None), draw: Rule(None), max_moves: None, no_adjudication: true };
+    const OFF: Self = Self { resign: Rule(None), draw: Rule(None), max_moves: None, no_adjudication: true };
 
     fn rules(&self) -> (Rule, Rule) {
         let Self { resign, draw, .. } = if self.no_adjudication { Self::OFF } else { *self };

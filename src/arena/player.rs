@@ -40,6 +40,8 @@ pub(crate) struct Player {
     /// The PLAYER and what it turned out to name.
     identity: String,
     limit: Limit,
+    /// Whether `without` or an option is given.
+    is_tuned: bool,
     pub(super) kind: Kind,
 }
 
@@ -71,7 +73,8 @@ impl Spec {
             }
             _ => self.load_built_in(&mut identity)?,
         };
-        Ok(Player { name, identity, limit: self.limit, kind })
+        let is_tuned = self.without.is_some() || !self.options.is_empty();
+        Ok(Player { name, identity, limit: self.limit, is_tuned, kind })
     }
 
     fn check_keys(&self) -> Result<()> {
@@ -180,6 +183,11 @@ impl Player {
             Kind::BuiltIn(evaluator, _) => evaluator.clone(),
             _ => None,
         }
+    }
+
+    /// Whether it is an evaluator with nothing said about how it searches.
+    pub(crate) fn is_bare_evaluator(&self) -> bool {
+        self.algorithm() == Some(Algorithm::Full) && !self.limit.is_set() && !self.is_tuned
     }
 
     /// Its search, if it is one of Tercet's own.

@@ -9,7 +9,7 @@ use shakmaty::Position;
 use crate::arena::{self, Agreement, Limit, Player, Sampling, SuiteResult, Timeout};
 use crate::eval::Evaluator;
 use crate::games::{self, Filters, Games};
-use crate::search::Algorithm;
+use crate::sample;
 
 #[derive(clap::Args)]
 #[command(after_help = arena::PLAYER_HELP)]
@@ -30,6 +30,11 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = arena::parse_count)]
     #[arg(conflicts_with_all = ["fen", "epd"])]
     positions: u64,
+    /// With --games: keep only the games that a run with this validation fraction holds out
+    /// [default: a run's default]
+    #[arg(long, value_name = "FRACTION", require_equals = true, value_parser = parse_fraction)]
+    #[arg(conflicts_with_all = ["fen", "epd"])]
+    held_out: Option<Option<f64>>,
     /// Decides the positions drawn and every random choice
     #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
@@ -40,6 +45,10 @@ pub(super) struct Args {
     concurrency: Option<u64>,
     #[command(flatten)]
     timeout: Timeout,
+}
+
+fn parse_fraction(text: &str) -> Result<f64> {
+    text.parse().ok().filter(|&share| share > 0.0 && share < 1.0).context("expected a number between 0 and 1")
 }
 
 pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
@@ -65,8 +74,10 @@ fn position(player: &Player, fen: &str, output: super::Output) -> Result<()> {
     }
     let name = player.name();
     let mut evaluator = player.evaluator().with_context(|| format!("{name} has no static evaluation"))?;
-    let searches = player.limit().is_set() || player.algorithm() != Some(Algorithm::Full);
-    ensure!(!searches, "--fen gives the static value, so the player takes no search or limit");
+    ensure!(
+        player.is_bare_evaluator(),
+        "--fen gives the static value, so the player takes no search, limit or option"
+    );
     let position = games::parse_fen(fen)?;
     let score = evaluator.judge(&position).for_white(position.turn()).0;
     let note = if position.is_checkmate() { " (checkmate)" } else { "" };
@@ -77,7 +88,9 @@ fn agreement(player: &Player, args: &Args, output: super::Output) -> Result<()> 
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
     let games = Games::open(&args.games, &Filters::default(), scratch.path())?;
     eprintln!("{}", games.summary().to_string().trim_end());
-    let sampling = Sampling { positions: args.positions, seed: args.seed, keeps: |_| true };
+    let fraction = args.held_out.map(|given| given.unwrap_or(sample::DEFAULT_VALIDATION_FRACTION));
+    let keeps = |hash| fraction.is_none_or(|fraction| sample::is_held_out(hash, fraction));
+    let sampling = Sampling { positions: args.positions, seed: args.seed, keeps: &keeps };
     let result = arena::measure_agreement(player, &games, sampling, args.concurrency)?;
     let Agreement { player, games, positions, .. } = &result;
     let percent = |share: f64, error: f64| format!("{:5.1}% +- {:.1}", 100.0 * share, 100.0 * error);

@@ -65,7 +65,10 @@ fn describe(result: &MatchResult) -> String {
         format!("Score     {:.1}%, pairs {:?}", 100.0 * estimate.score, tally.pentanomial),
         format!("Strength  {estimate} ({meaning}), LOS {:.1}%", 100.0 * estimate.los),
     ];
-    if estimate.elo_bound.is_none() {
+    if result.games < 2 {
+        // One game says nothing about strength.
+        lines.truncate(2);
+    } else if estimate.elo_bound.is_none() {
         let (elo, error) = (estimate.normalized_elo, estimate.normalized_elo_error);
         lines.push(format!("          normalised Elo {elo:+.1} +- {error:.1}"));
     }
