@@ -45,7 +45,10 @@ struct Pattern {
 impl Pattern {
     fn parse(word: &[u8], dialect: Dialect) -> Option<Self> {
         let mut pattern = Self { captures: word.iter().any(|b| b"xX:".contains(b)), ..Self::default() };
-        let mut signs: Vec<u8> = word.iter().copied().filter(|b| !b"xX:-=/()".contains(b)).collect();
+        // Long notation may name the piece that is taken, as in Nf3xPe5.
+        let is_victim = |at: usize| at > 2 && word[at - 1] == b'x' && b"PNBRQ".contains(&word[at]);
+        let kept = (0..word.len()).filter(|&at| !b"xX:-=/()".contains(&word[at]) && !is_victim(at));
+        let mut signs: Vec<u8> = kept.map(|at| word[at]).collect();
         let file = |byte: u8| File::from_char(byte.into());
         let rank = |byte: u8| Rank::from_char(byte.into());
         if let [.., before, last] = signs[..]
@@ -119,7 +122,7 @@ pub(super) fn resolve(position: &Chess, word: &[u8], dialect: Dialect) -> Result
     match word {
         b"O-O" => castle(CastlingSide::KingSide),
         b"O-O-O" => castle(CastlingSide::QueenSide),
-        b"--" | b"Z0" | b"0000" | b"@@@@" | b"null" | b"pass" => Err(Reason::NullMove),
+        b"--" | b"null" | b"pass" => Err(Reason::NullMove),
         _ if dialect == Dialect::Caseless => {
             let mut lower = word.to_ascii_lowercase();
             read(&lower).or_else(|reason| match lower.first_mut() {

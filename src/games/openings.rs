@@ -22,6 +22,14 @@ pub(crate) fn bundled_openings() -> Result<Vec<Game>> {
     read(&Input::embedded("bundled openings", BUNDLED))
 }
 
+/// In a text with no tags, move numbers or markers, each line is an opening of its own.
+fn end_bare_lines(text: Vec<u8>) -> Vec<u8> {
+    if memchr::memchr3(b'[', b'.', b'*', &text).is_some() {
+        return text;
+    }
+    text.split(|&b| b == b'\n').collect::<Vec<_>>().join(&b" *\n"[..])
+}
+
 fn read(input: &Input) -> Result<Vec<Game>> {
     let mut openings = Vec::new();
     epd::read_texts(input, |name, text| {
@@ -30,7 +38,7 @@ fn read(input: &Input) -> Result<Vec<Game>> {
                 openings.push(Game { start: record.position, moves: Vec::new() });
             });
         }
-        let chunk = Chunk { text, first_line: 1, ending: Ending::Whole };
+        let chunk = Chunk { text: end_bare_lines(text), first_line: 1, ending: Ending::Whole };
         let mut reader = GameReader::new(&chunk);
         while let Some(game) = reader.next(true) {
             let game = game.map_err(|skip| skip.locate(&chunk, name));

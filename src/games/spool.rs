@@ -101,7 +101,7 @@ impl Filling<'_> {
                 check_interrupt()?;
                 let chunk = chunk.with_context(|| format!("cannot read {name}"))?;
                 let (records, summary) = self.read_chunk(&chunk, name);
-                met_game.fetch_or(summary != Summary::default(), Ordering::Relaxed);
+                met_game.fetch_or(summary.games > 0 || !summary.filtered.is_empty(), Ordering::Relaxed);
                 self.add((index, streams, number), &records, summary)
             })?;
             Ok(met_game.into_inner())

@@ -17,7 +17,7 @@ const ZSTD_WINDOW_LOG: u32 = 30;
 /// Bytes that any thread may read.
 pub(in crate::games) type Stream<'a> = &'a mut (dyn Read + Send);
 
-/// Reads a named stream of text, and returns whether it met a game.
+/// Reads a named stream of text, and returns whether it could read a game.
 pub(in crate::games) type ReadText<'a> = &'a mut dyn FnMut(&str, Stream) -> Result<bool>;
 
 #[derive(Clone, Copy)]
@@ -108,7 +108,7 @@ impl Unpacker<'_> {
             Ok(())
         } else {
             if !(self.read)(name, &mut whole)? {
-                let plain = || format!("{name} holds nothing that looks like a game");
+                let plain = || format!("{name} holds no game that can be read");
                 self.warnings.push(foreign::describe(name, &head).unwrap_or_else(plain));
             }
             Ok(())

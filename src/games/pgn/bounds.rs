@@ -1,10 +1,11 @@
 //! Where a comment ends and where a game starts, when a brace is missing or only part is seen.
 
-use super::tags::Tag;
+use super::tags::{Tag, glued_game};
 use super::tokens::blanks;
 
-/// How far to look for the outer brace of `{a {b} c}`.
+/// How far to look for the outer brace of `{a {b} c}`: in bytes, and in braces and line ends.
 const NESTING_LOOKAHEAD_BYTES: usize = 4096;
+const NESTING_LOOKAHEAD_MARKS: usize = 64;
 const MARKERS: [&[u8]; 4] = [b"1-0", b"0-1", b"1/2-1/2", b"*"];
 
 fn ends_with_marker(text: &[u8]) -> bool {
@@ -46,7 +47,11 @@ pub(super) fn comment_end(text: &[u8], open: usize) -> CommentEnd {
                 return outer_brace(text, open).map_or(CommentEnd::Doubtful(at - 1), CommentEnd::Closed);
             }
             b'}' => return CommentEnd::Closed(at - 1),
-            b'{' => reopened = true,
+            b'{' if !reopened => {
+                reopened = true;
+                next_game = next_game.or_else(|| glued_game(&text[open..at]).map(|found| open + found));
+            }
+            b'{' => {}
             _ => {
                 let start = blanks(text, at);
                 if starts_game(text, start) {
@@ -64,7 +69,7 @@ pub(super) fn comment_end(text: &[u8], open: usize) -> CommentEnd {
             break;
         }
     }
-    let glued = || memchr::memmem::find(&text[open..], b"[Event \"").map(|found| open + found);
+    let glued = || glued_game(&text[open..]).map(|found| open + found);
     CommentEnd::Unclosed(next_game.or_else(glued).unwrap_or(text.len()))
 }
 
@@ -72,7 +77,7 @@ pub(super) fn comment_end(text: &[u8], open: usize) -> CommentEnd {
 fn outer_brace(text: &[u8], open: usize) -> Option<usize> {
     let near = &text[open..text.len().min(open + NESTING_LOOKAHEAD_BYTES)];
     let mut depth = 0;
-    for at in memchr::memchr3_iter(b'{', b'}', b'\n', near) {
+    for at in memchr::memchr3_iter(b'{', b'}', b'\n', near).take(NESTING_LOOKAHEAD_MARKS) {
         match near[at] {
             b'{' => depth += 1,
             b'}' if depth == 1 => return Some(open + at),

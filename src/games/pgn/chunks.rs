@@ -44,7 +44,7 @@ impl<R: Read> Chunks<R> {
         Self::with_block(reader, BLOCK_BYTES)
     }
 
-    pub(super) fn with_block(reader: R, block_bytes: usize) -> Self {
+    pub(in crate::games) fn with_block(reader: R, block_bytes: usize) -> Self {
         Self {
             reader,
             block_bytes,

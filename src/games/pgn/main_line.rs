@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use pgn_reader::{Reader, SanPlus, Visitor};
 use shakmaty::{Chess, Move, Position};
 
-use super::scanner::Entry;
+use super::entry::Entry;
 use crate::games::notation::{self, Dialect};
 use crate::games::store::Line;
 use crate::games::summary::Reason;

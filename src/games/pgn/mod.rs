@@ -5,6 +5,7 @@
 
 mod bounds;
 mod chunks;
+mod entry;
 mod main_line;
 mod scanner;
 mod tags;
@@ -17,8 +18,9 @@ use super::game::{Facts, Game, MAX_PLIES};
 use super::summary::{Example, Reason};
 use super::text::{self, excerpt};
 pub(super) use chunks::{Chunk, Chunks, Ending};
+use entry::Entry;
 use main_line::MainLine;
-use scanner::{Entry, Scanner};
+use scanner::Scanner;
 use tags::Header;
 use tokens::Token;
 
@@ -129,6 +131,7 @@ impl<'a> GameReader<'a> {
             Reason::TooLong => format!("the game has over {MAX_PLIES} plies or {} tags", scanner::MAX_TAGS),
             Reason::CutOff if offset == self.entry.offset => "the game's beginning is missing".to_owned(),
             Reason::CutOff => "the game breaks off with no result (1-0, 0-1, 1/2-1/2 or *)".to_owned(),
+            Reason::UnreadableMove => "a move number has no move after it".to_owned(),
             Reason::UnclosedVariation => "no ) closes this variation".to_owned(),
             _ => "no } closes this comment".to_owned(),
         };

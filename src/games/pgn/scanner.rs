@@ -1,79 +1,15 @@
 //! Splits cleaned text into entries, each with its tags and the bare words of its main line.
 
-use shakmaty::KnownOutcome;
-
 use super::bounds::{CommentEnd, comment_end, starts_game, starts_line};
-use super::tags::Tag;
+use super::entry::Entry;
+use super::tags::{self, Tag};
 use super::tokens::{Token, blanks, run, token};
-use crate::games::game::MAX_PLIES;
 use crate::games::notation::looks_like_move;
 use crate::games::summary::Reason;
 
 pub(super) const MAX_TAGS: usize = 1000;
-const MAX_WORD_BYTES: usize = 32;
-/// Text without tags is prose if a word this early in it is no move.
-const PROSE_WORDS: usize = 8;
-
-/// One game's text, sorted out but not yet played through.
-#[derive(Default)]
-pub(super) struct Entry<'a> {
-    /// Where it starts in the text.
-    pub(super) offset: usize,
-    pub(super) tags: Vec<Tag<'a>>,
-    /// The words that must each be a move, with a space after each.
-    pub(super) main_line: Vec<u8>,
-    pub(super) word_offsets: Vec<usize>,
-    /// The end marker, if there is one, with the outcome that it states.
-    pub(super) marker: Option<Option<KnownOutcome>>,
-    /// The last comment after the last move.
-    pub(super) closing_comment: &'a [u8],
-    /// What is wrong with the text's structure, and where.
-    pub(super) fault: Option<(Reason, usize)>,
-    /// The last move number, and how many words came before it.
-    number: Option<(u32, usize)>,
-    /// Where a comment opened that may have swallowed moves.
-    doubtful_comment: Option<usize>,
-}
-
-impl Entry<'_> {
-    pub(super) fn words(&self) -> impl Iterator<Item = &[u8]> {
-        self.main_line.split(|&b| b == b' ').take(self.word_offsets.len())
-    }
-
-    fn restart(&mut self, offset: usize) {
-        self.tags.clear();
-        self.main_line.clear();
-        self.word_offsets.clear();
-        (self.offset, self.marker, self.closing_comment) = (offset, None, &[]);
-        (self.fault, self.number, self.doubtful_comment) = (None, None, None);
-    }
-
-    fn fail(&mut self, reason: Reason, offset: usize) {
-        self.fault.get_or_insert((reason, offset));
-    }
-
-    fn push_word(&mut self, word: &[u8], offset: usize) {
-        if self.word_offsets.len() == MAX_PLIES {
-            return self.fail(Reason::TooLong, offset);
-        }
-        self.main_line.extend(word.iter().take(MAX_WORD_BYTES).filter(|&&b| b > b' '));
-        self.main_line.push(b' ');
-        self.word_offsets.push(offset);
-        self.closing_comment = &[];
-    }
-
-    /// Whether `number` is one that the words so far lead to.
-    fn expects(&self, number: u32) -> bool {
-        self.number.is_some_and(|(last, words)| {
-            let played = (self.word_offsets.len() - words) as u32;
-            (played / 2..=played.div_ceil(2)).contains(&number.wrapping_sub(last))
-        })
-    }
-
-    fn is_prose(&self) -> bool {
-        self.tags.is_empty() && !self.words().take(PROSE_WORDS).all(looks_like_move)
-    }
-}
+/// How much text the first two tokens of a game without tags may take.
+const FIRST_MOVES_BYTES: usize = 512;
 
 /// Walks through a text that holds whole games.
 pub(super) struct Scanner<'a> {
@@ -157,7 +93,7 @@ impl<'a> Scanner<'a> {
         // The start of the latest run of tags with no blank line in it, and the roster before it.
         let (mut block, mut earlier, mut roster) = ((self.at, 0), 0, 0);
         loop {
-            let next = run(self.text, self.at, |b| b <= b' ' || b == b'>');
+            let next = run(self.text, self.at, |b| b <= b' ' || b">],".contains(&b));
             let is_blank_line = self.text[self.at..next].iter().filter(|&&b| b == b'\n').count() > 1;
             self.at = next;
             if self.at < self.text.len() && self.at_line_comment() {
@@ -173,7 +109,8 @@ impl<'a> Scanner<'a> {
                 (block, earlier) = ((self.at, entry.tags.len()), roster);
             }
             let bit = tag.roster_bit();
-            if bit & earlier != 0 {
+            // An Event tag starts a header, so a FEN in the lines before it is another game's.
+            if bit & earlier != 0 || bit == tags::EVENT_BIT && earlier & tags::FEN_BIT != 0 {
                 self.at = block.0;
                 entry.tags.truncate(block.1);
                 return false;
@@ -228,8 +165,9 @@ impl<'a> Scanner<'a> {
                 }
             }
         }
+        entry.take_double_forfeit();
         let is_whole = if self.is_at_end() { self.trusts_end } else { starts_line(self.text, self.at) };
-        if depth > 0 && is_whole {
+        if depth > 0 && (is_whole || !self.is_at_end()) {
             entry.fail(Reason::UnclosedVariation, opened);
         } else if entry.marker.is_none() && !is_whole {
             entry.fail(Reason::CutOff, self.text[..self.at].trim_ascii_end().len());
@@ -272,7 +210,6 @@ impl<'a> Scanner<'a> {
         let (found, length) = token(&self.text[self.at..]);
         let words = entry.word_offsets.len();
         match found {
-            Token::Word(b"N" | b"D") if self.is_remark_letter(entry) => {}
             Token::Word(word) => entry.push_word(word, self.at),
             Token::Number(1, true)
                 if words >= 2 - usize::from(entry.tags.is_empty()) && starts_line(self.text, self.at) =>
@@ -285,6 +222,10 @@ impl<'a> Scanner<'a> {
                 }
                 if entry.tags.is_empty() && words == 0 && number > 1 {
                     entry.fail(Reason::CutOff, self.at);
+                }
+                // A move number with nothing but marks after it, as in `12. ?? ?? 13. Nf3`.
+                if number > 1 && entry.number == Some((number - 1, words)) {
+                    entry.fail(Reason::UnreadableMove, self.at);
                 }
                 entry.number = Some((number, words));
             }
@@ -303,14 +244,6 @@ impl<'a> Scanner<'a> {
         }
         self.at += length;
         true
-    }
-
-    /// N marks a novelty and D a diagram, unless the letter could be the piece of the next move.
-    fn is_remark_letter(&self, entry: &Entry) -> bool {
-        let after_move = entry.number.is_some_and(|(_, words)| entry.word_offsets.len() > words);
-        let next = self.text.get(run(self.text, self.at + 1, |b| b <= b' '));
-        let numbers_next = entry.number.is_some_and(|(_, words)| entry.word_offsets.len() > words + 1);
-        after_move && (numbers_next || !matches!(next, Some(b'a'..=b'h' | b'x')))
     }
 
     /// Whether the game goes on after what looked like its end marker, which ends at `end`.
@@ -336,17 +269,25 @@ fn has_square(word: &[u8]) -> bool {
 
 /// Whether a game without tags starts `text`: a numbered move, or on a fresh line two bare ones.
 fn starts_moves(text: &[u8], fresh: bool) -> bool {
+    if !fresh && text[0] != b'1' {
+        return false;
+    }
+    let is_near_end = text.len() <= FIRST_MOVES_BYTES;
+    let text = &text[..text.len().min(FIRST_MOVES_BYTES)];
     let (first, length) = token(text);
     let mut next = run(text, length, |b| b <= b' ');
     if text.get(next) == Some(&b'{') {
-        let near = &text[next..text.len().min(next + 1024)];
-        next = run(text, next + memchr::memchr(b'}', near).map_or(0, |end| end + 1), |b| b <= b' ');
+        next = run(text, next + memchr::memchr(b'}', &text[next..]).map_or(0, |end| end + 1), |b| b <= b' ');
     }
     let second_is_move =
         || next < text.len() && matches!(token(&text[next..]).0, Token::Word(word) if has_square(word));
     match first {
         Token::Number(number, _) => (fresh || number == 1) && second_is_move(),
-        Token::Word(word) => fresh && has_square(word) && (next == text.len() || second_is_move()),
+        Token::Word(word) => {
+            fresh
+                && has_square(word)
+                && (text.get(next).map_or(is_near_end, |&b| b == b'*') || second_is_move())
+        }
         _ => false,
     }
 }

@@ -9,6 +9,9 @@ use crate::games::text::excerpt;
 
 /// A game has each of these once, so meeting one again means that another game has begun.
 const ROSTER: [&str; 8] = ["event", "site", "date", "round", "white", "black", "result", "fen"];
+pub(super) const EVENT_BIT: u8 = 1;
+pub(super) const FEN_BIT: u8 = 1 << 7;
+const FIRST_TAG: &[u8] = b"[Event \"";
 const STANDARD_CHESS: [&str; 16] = [
     "",
     "standard",
@@ -51,9 +54,10 @@ impl<'a> Tag<'a> {
         let rest = &text[start..];
         let length = match rest.first() {
             Some(&quote @ (b'"' | b'\'')) => quoted_length(rest, quote),
-            _ => memchr::memchr2(b']', b'\n', rest)
+            _ => memchr::memchr3(b']', b'\n', b'[', rest)
                 .map_or(rest.len(), |end| end + usize::from(rest[end] == b']')),
         };
+
         let value = rest[..length].trim_ascii();
         let value = match value.strip_suffix(b"]").unwrap_or(value).trim_ascii() {
             [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => inner,
@@ -81,22 +85,35 @@ impl<'a> Tag<'a> {
     }
 }
 
+/// Where a game starts within a line, with no line end or marker to announce it.
+pub(super) fn glued_game(text: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'[', text).find(|&at| text[at..].starts_with(FIRST_TAG))
+}
+
 /// The name after an opening bracket, and where the value starts.
 fn name_of(text: &[u8]) -> Option<(&[u8], usize)> {
     let start = blanks(text, 1);
     let end = run(text, start, |b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-' || b > 0x7f);
-    let is_name = text.first() == Some(&b'[') && end > start && !text[start].is_ascii_digit();
+    let is_name = text.first() == Some(&b'[')
+        && (end > start || text.get(end) == Some(&b']'))
+        && !text[start].is_ascii_digit();
     let value = run(text, end, |b| matches!(b, b' ' | b'\t' | b'=' | b':'));
     // A mail program may wrap the line between the name and the value.
     let wrapped = text.get(value..value + 2) == Some(b"\n\"");
     is_name.then(|| (&text[start..end], value + usize::from(wrapped)))
 }
 
-/// The length of a quoted value with its closing bracket.
+/// The length of a quoted value with its closing bracket, or up to a game joined to its stump.
 fn quoted_length(text: &[u8], quote: u8) -> usize {
     let closes = |line: &[u8]| line.trim_ascii_end().ends_with(&[quote, b']']);
     let near = |from: usize| &text[from..text.len().min(from + LOOKAHEAD_BYTES)];
-    for end in memchr::memchr2_iter(b']', b'\n', text) {
+    for end in memchr::memchr3_iter(b']', b'\n', b'[', text) {
+        if text[end] == b'[' {
+            if text[end..].starts_with(FIRST_TAG) {
+                return end;
+            }
+            continue;
+        }
         let before = text[1..end].trim_ascii_end();
         if text[end] == b'\n' {
             if before.ends_with(&[quote]) || before.ends_with(b"]") {
@@ -116,7 +133,10 @@ fn quoted_length(text: &[u8], quote: u8) -> usize {
         }
         if before.ends_with(&[quote]) {
             let rest = near(end + 1).split(|&b| b == b'\n').next().unwrap_or_default().trim_ascii();
-            if !closes(rest) || memchr::memchr_iter(b'[', rest).any(|at| Tag::starts(&rest[at..])) {
+            if end > LOOKAHEAD_BYTES
+                || !closes(rest)
+                || memchr::memchr_iter(b'[', rest).any(|at| Tag::starts(&rest[at..]))
+            {
                 return end + 1;
             }
         }
@@ -173,7 +193,7 @@ impl Header {
 }
 
 fn outcome(value: &[u8]) -> Option<KnownOutcome> {
-    let is_draw = matches!(value, b"=" | b"=-=") || value.eq_ignore_ascii_case(b"draw");
+    let is_draw = value == b"=" || value.eq_ignore_ascii_case(b"draw");
     if is_draw { Some(KnownOutcome::Draw) } else { tokens::marker(value)?.0 }
 }
 
@@ -214,7 +234,7 @@ fn base_seconds(value: &[u8]) -> Option<u32> {
 /// Whether a Termination tag or a closing comment says that a flag fell, in the words of Lichess,
 /// Chess.com, FICS or a tournament manager.
 pub(super) fn tells_of_time_loss(text: &[u8]) -> bool {
-    const PHRASES: [&str; 9] = [
+    const PHRASES: [&str; 8] = [
         "time forfeit",
         "forfeits on time",
         "won on time",
@@ -222,7 +242,6 @@ pub(super) fn tells_of_time_loss(text: &[u8]) -> bool {
         "loses on time",
         "lost on time",
         "out of time",
-        "timeout",
         "loss on time",
     ];
     let ending = text[text.len().saturating_sub(LOOKAHEAD_BYTES)..].to_ascii_lowercase();
@@ -230,5 +249,5 @@ pub(super) fn tells_of_time_loss(text: &[u8]) -> bool {
         return false;
     }
     let ending = String::from_utf8_lossy(&ending).replace(['\n', '_'], " ");
-    ending.trim() == "time" || PHRASES.iter().any(|phrase| ending.contains(phrase))
+    matches!(ending.trim(), "time" | "timeout") || PHRASES.iter().any(|phrase| ending.contains(phrase))
 }

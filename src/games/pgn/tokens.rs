@@ -15,7 +15,13 @@ pub(super) enum Token<'a> {
     Annotation,
 }
 
-const REMARKS: [&str; 18] = [
+/// Null moves, and castling with the Cyrillic letter.
+const FIXED_WORDS: [(&str, &str); 6] =
+    [("0000", "--"), ("Z0", "--"), ("@@@@", "--"), ("<>", "--"), ("О-О-О", "O-O-O"), ("О-О", "O-O")];
+/// Words that annotate: N is a novelty and D a diagram.
+const REMARKS: [&str; 20] = [
+    "N",
+    "D",
     "ep",
     "ch",
     "check",
@@ -68,8 +74,8 @@ pub(super) fn token(text: &[u8]) -> (Token<'_>, usize) {
 fn plain_move(text: &[u8]) -> Option<(Token<'_>, usize)> {
     let end = run(text, 1, |b| matches!(b, b'a'..=b'h' | b'x'));
     let is_plain = matches!(
-        text.get(end..end + 3)?,
-        [b'2'..=b'7', b' ' | b'\n', b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'w']
+        text.get(end - 1..end + 3)?,
+        [b'a'..=b'h', b'2'..=b'7', b' ' | b'\n', b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'w']
     );
     is_plain.then(|| (Token::Word(&text[..=end]), end + 1))
 }
@@ -90,15 +96,20 @@ fn any_token(text: &[u8]) -> (Token<'_>, usize) {
     if let Some((outcome, length)) = marker(text) {
         return (Token::Marker(outcome), length);
     }
-    let nulls: [&[u8]; 3] = [b"0000", b"Z0", b"@@@@"];
-    if let Some(null) = nulls.into_iter().find(|null| text.starts_with(null)) {
-        return (Token::Word(null), null.len());
+    if let Some((written, word)) =
+        FIXED_WORDS.iter().find(|(written, _)| text.starts_with(written.as_bytes()))
+    {
+        return (Token::Word(word.as_bytes()), written.len());
     }
     if let Some(found) = castling(text) {
         return found;
     }
     match text[0] {
         b'0'..=b'9' => number(text),
+        b'<' => match text.iter().take(200).take_while(|&&b| b != b'\n').position(|&b| b == b'>') {
+            Some(end) => (Token::Annotation, end + 1),
+            None => symbol(text),
+        },
         b'$' => (Token::Annotation, run(text, 1, |b| b.is_ascii_digit())),
         b'.' | b',' | b':' | b'>' | b'|' | b'_' | b'`' | b'"' | b'\'' => (Token::Annotation, 1),
         b'!' | b'?' | b'+' | b'#' | b'=' | b'-' | b'/' | b'~' | b'&' => {
@@ -115,6 +126,9 @@ fn any_token(text: &[u8]) -> (Token<'_>, usize) {
 pub(super) fn marker(text: &[u8]) -> Option<(Option<KnownOutcome>, usize)> {
     if text.starts_with(b"*") {
         return Some((None, 1));
+    }
+    if text.starts_with(b"=-=") {
+        return Some((Some(KnownOutcome::Draw), 3));
     }
     // A side's score in half points, and where it ends.
     let score = |at: usize| match text.get(at..)? {
@@ -185,8 +199,9 @@ fn word(text: &[u8]) -> (Token<'_>, usize) {
         end = further;
     }
     let word = &text[..end];
-    let is_remark =
-        !word[end - 1].is_ascii_digit() && REMARKS.iter().any(|r| r.as_bytes().eq_ignore_ascii_case(word));
+    let is_remark = !word[end - 1].is_ascii_digit()
+        && REMARKS.iter().any(|r| r.as_bytes().eq_ignore_ascii_case(word))
+        && word != b"d";
     (if is_remark { Token::Annotation } else { Token::Word(word) }, end)
 }
 
@@ -196,7 +211,9 @@ fn extend_word(text: &[u8], end: usize) -> Option<usize> {
     let after_square = last.is_ascii_digit();
     if next.is_ascii_alphabetic() {
         let is_suffix = after_square && (en_passant(&text[end..]).is_some() || is_check(&text[end..]));
-        return (!is_suffix).then_some(end + 1);
+        // Some writers leave out the space between two moves.
+        let is_next_move = after_square && starts_piece_move(&text[end..]);
+        return (!is_suffix && !is_next_move).then_some(end + 1);
     }
     if matches!(next, b'1'..=b'8') && last.is_ascii_alphabetic() {
         let is_file = matches!(last.to_ascii_lowercase(), b'a'..=b'h') && !(last == b'B' && end > 2);
@@ -213,6 +230,10 @@ fn extend_word(text: &[u8], end: usize) -> Option<usize> {
     if is_link && byte(text, after_sign).is_ascii_alphabetic() {
         return Some(after_sign + 1);
     }
+    // Figurines copied from a web page come with a space after them.
+    if end == 1 && b"NBRQKD".contains(&last) && matches!(byte(text, sign), b'a'..=b'h' | b'x') {
+        return Some(sign + 1);
+    }
     if !matches!(last, b'1' | b'8') {
         return None;
     }
@@ -228,9 +249,13 @@ fn extend_word(text: &[u8], end: usize) -> Option<usize> {
         .then_some(letter + 1 + usize::from(opener == b'('))
 }
 
+fn starts_piece_move(text: &[u8]) -> bool {
+    let is_piece = b"NBRQK".contains(&text[0]) && matches!(byte(text, 1), b'a'..=b'h' | b'x');
+    text.starts_with(b"O-O") || is_piece && !is_check(&text[1..])
+}
+
 fn is_check(text: &[u8]) -> bool {
-    let word = &text[..run(text, 0, |b| b.is_ascii_alphabetic())];
-    word == b"ch" || word == b"mate"
+    text.starts_with(b"mate") || text.starts_with(b"ch") && !byte(text, 2).is_ascii_alphanumeric()
 }
 
 /// Symbols such as ± and ∞ judge a position. Letters of other scripts could be a move.

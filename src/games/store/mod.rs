@@ -35,6 +35,7 @@ pub(super) struct Store {
 }
 
 impl Store {
+    /// Opens a file that starts with [`MAGIC`].
     pub(super) fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
@@ -44,11 +45,14 @@ impl Store {
     pub(super) fn from_file(file: &File, name: String) -> Result<Self> {
         // SAFETY: a store is never changed in place; `prepare` renames a new file over the old one.
         let map = unsafe { Mmap::map(file) }.with_context(|| format!("cannot read {name}"))?;
-        ensure!(map.starts_with(MAGIC), "{name} is not a game store");
+
         let damaged = || format!("{name} is cut short or damaged: prepare it again");
         let version = little_endian(map.get(MAGIC.len()..HEADER_BYTES).with_context(damaged)?);
         ensure!(version <= VERSION.into(), "{name} has store format {version}, from a newer Tercet");
-        ensure!(version > 0 && map.len() >= HEADER_BYTES + TRAILER_BYTES, damaged());
+        ensure!(
+            map.starts_with(MAGIC) && version > 0 && map.len() >= HEADER_BYTES + TRAILER_BYTES,
+            damaged()
+        );
         let (content, trailer) = map.split_at(map.len() - TRAILER_BYTES);
         let actual = checksum(file, map.len() - 8).with_context(|| format!("cannot read {name}"))?;
         ensure!(actual == little_endian(&trailer[9..]) && trailer[8] <= 1, damaged());

@@ -1,0 +1,89 @@
+//! FEN arguments, EPD suites and opening files.
+
+use std::collections::HashSet;
+
+use shakmaty::{Chess, EnPassantMode, Position, fen::Fen};
+
+use super::{Folder, clean_pgn, message};
+use crate::eval::Material;
+use crate::games::{bundled_openings, parse_fen, read_epd, read_openings};
+
+const BOARD: &str = "4k3/8/8/8/8/8/4P3/R3K3";
+
+fn fen(position: &Chess) -> String {
+    Fen::from_position(position, EnPassantMode::Legal).to_string()
+}
+
+#[test]
+fn a_fen_as_people_paste_it() {
+    for form in [
+        "B w Q - 0 1",
+        "\u{feff} B  W\tQ –\r\n",
+        "[FEN \"B w KQkq e3 0 0\"]",
+        "FEN: B/ w Q",
+        "'B_w_Q_-'",
+        "B w Q - bm e4;",
+    ] {
+        let position = parse_fen(&form.replace('B', BOARD)).unwrap();
+        assert_eq!(fen(&position), format!("{BOARD} w Q - 0 1"), "{form}");
+    }
+    for (form, cause) in [
+        ("", "empty"),
+        ("8/8/8 w", "eight ranks"),
+        ("8/8/8/8/8/8/8/K7 w", "king is missing"),
+        ("k7/8/8/8/8/8/8/R3K3 w", "not to move is in check"),
+        ("k7/8/8/8/8/PPPPPPPP/PPPPPPPP/4K3 w", "more pieces"),
+        ("B x", "turn"),
+        ("B w Q - 0 1 moves e2e4", "follows it"),
+        ("B w Q - x 1", "follows it"),
+    ] {
+        let message = message(parse_fen(&form.replace('B', BOARD)));
+        assert!(message.starts_with("bad FEN") && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn epd_operations_in_any_style() {
+    let lines = [
+        "B w Q - bm Ra8+ e4; id \"a; b\";",
+        "  B w Q - 0 1 ; BM Ra8 +, e4 ; id \"a; b\"",
+        "B\tw\tQ\t-\tbm Ra8+ e4 id “a; b",
+        "\"B w Q - bm Ra8+ e4; id \"\"a; b\"\";\"",
+    ];
+    let text = format!(
+        "\u{feff}# suite\r\n\r\n{}\r\n\x1a",
+        lines.join("\r\n").replace("B ", "@ ").replace("B\t", "@\t")
+    );
+    let records = read_epd(&Folder::new().write("a.epd", text.replace('@', BOARD))).unwrap();
+    assert_eq!(records.iter().map(|record| record.line).collect::<Vec<_>>(), [3, 4, 5, 6]);
+    for record in records {
+        assert_eq!(fen(&record.position), format!("{BOARD} w Q - 0 1"));
+        assert_eq!([record.operands("bm"), record.operands("id")].concat(), ["Ra8+", "e4", "a; b"]);
+    }
+}
+
+#[test]
+fn openings_from_pgn_or_epd() {
+    let folder = Folder::new();
+    let read = |text: &str| read_openings(&folder.write("book", text));
+    let plies = |text: &str| read(text).unwrap().iter().map(|game| game.moves.len()).collect::<Vec<_>>();
+    assert_eq!(plies(&clean_pgn()), [31, 34, 26]);
+    assert_eq!(plies("1. e4 e5\n1. d4\n1. c4 c5 2. g3"), [2, 1, 3]);
+    assert_eq!(plies("e2e4 e7e5\nd2d4 d7d5 c2c4\n\nc4\n"), [2, 3, 1]);
+    assert_eq!(
+        plies(&format!("[FEN \"{BOARD} w\"]\n\n*\n\n[FEN \"{BOARD} b\"]\n\n[FEN \"{BOARD} w\"]")),
+        [0, 0, 0]
+    );
+    let from_epd = read(&format!("{BOARD} b - - hmvc 7; fmvn 30;")).unwrap();
+    assert_eq!(fen(&from_epd[0].position()), format!("{BOARD} b - - 7 30"));
+    assert!(message(read(&format!("{BOARD} w\n8/8 w"))).contains("book, line 2: bad position"));
+    assert!(message(read("1. e4 e5 *\n1. e4 e4 *")).ends_with("book, line 2: 1... e4"));
+    assert!(message(read("")).contains("book holds no openings"));
+}
+
+#[test]
+fn the_bundled_openings_are_distinct_and_level() {
+    let positions: Vec<Chess> = bundled_openings().unwrap().iter().map(|game| game.position()).collect();
+    assert!(positions.iter().all(|position| Material::balance(position) == 0 && !position.is_check()));
+    assert_eq!((positions.len(), positions.iter().collect::<HashSet<_>>().len()), (4000, 4000));
+}
