@@ -106,9 +106,9 @@ fn a_failure_leaves_every_file_as_it_was() {
 fn a_full_disk_gives_a_clear_error_and_keeps_the_old_store() {
     let folder = tempfile::tempdir().unwrap();
     json_of(prepare(folder.path()).arg(form("clean.pgn")).args(["-o", "a"]));
-    json_of(prepare(folder.path()).arg(source("data/openings.pgn.bz2")).args(["-o", "large"]));
+    json_of(prepare(folder.path()).arg(source("data/openings.pgn.zst")).args(["-o", "large"]));
     let before = fs::read(folder.path().join("a")).unwrap();
-    for input in [source("data/openings.pgn.bz2"), "large".into()] {
+    for input in [source("data/openings.pgn.zst"), "large".into()] {
         let mut shell = Command::new("sh");
         shell
             .current_dir(folder.path())

@@ -15,8 +15,6 @@ use super::store::{Record, Store, StoredGame, Writer};
 use super::summary::Summary;
 use crate::folder::Source;
 
-const BUNDLED_NAME: &str = "bundled games";
-static BUNDLED: &[u8] = include_bytes!("../../data/games.pgn.bz2");
 /// Duplicates are sought among this many hashes at a time, which take under 400 MB.
 const HASHES_PER_PASS: usize = 32 << 20;
 
@@ -51,8 +49,15 @@ impl Games {
 
     /// The master games that are built into the program.
     pub(crate) fn bundled(filters: &Filters, scratch: &Path) -> Result<Self> {
-        let inputs = Inputs { files: vec![Input::embedded(BUNDLED_NAME, BUNDLED)], warnings: Vec::new() };
-        Self::load(inputs, vec![BUNDLED_NAME.to_owned()], filters, scratch, HASHES_PER_PASS)
+        let input = super::bundled::games();
+        let names = vec![input.name.clone()];
+        Self::load(
+            Inputs { files: vec![input], warnings: Vec::new() },
+            names,
+            filters,
+            scratch,
+            HASHES_PER_PASS,
+        )
     }
 
     pub(super) fn load(

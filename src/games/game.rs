@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use shakmaty::fen::Fen;
 use shakmaty::{
-    ByColor, CastlingMode, Chess, KnownOutcome, Move, Position, PositionError, PositionErrorKinds,
+    ByColor, CastlingMode, Chess, KnownOutcome, Move, Position, PositionError, PositionErrorKinds, Role,
+    Square,
 };
 
 use super::text;
@@ -25,6 +26,16 @@ impl Game {
         self.moves.iter().for_each(|&played| position.play_unchecked(played));
         position
     }
+}
+
+/// Whether a move that is not castling leaves its own king unattacked.
+#[inline]
+pub(super) fn is_safe(position: &Chess, from: Square, played: Move) -> bool {
+    let (board, to) = (position.board(), played.to());
+    let taken = if played.is_en_passant() { Square::from_coords(to.file(), from.rank()) } else { to };
+    let king = if played.role() == Role::King { Some(to) } else { board.king_of(position.turn()) };
+    let occupied = board.occupied().without(from).without(taken).with(to);
+    king.is_some_and(|king| board.attacks_to(king, !position.turn(), occupied).without(taken).is_empty())
 }
 
 /// What a game's tags say that training or a filter can use.

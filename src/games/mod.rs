@@ -3,6 +3,7 @@
 //! `input` turns paths into streams of text, `pgn` turns text into games, `spool` runs the two in
 //! parallel, and `store` is the file format. [`prepare`] writes a store; [`Games`] reads any input.
 
+mod bundled;
 mod collection;
 mod epd;
 mod filters;
@@ -21,12 +22,13 @@ mod summary;
 mod tests;
 mod text;
 
+pub(crate) use bundled::{bundled_openings, first_bundled};
 pub(crate) use collection::Games;
 pub(crate) use epd::{EpdRecord, read_epd};
 pub(crate) use filters::Filters;
 pub(crate) use game::{Game, parse_fen};
 pub(crate) use notation::parse_move;
-pub(crate) use openings::{bundled_openings, read_openings};
+pub(crate) use openings::read_openings;
 pub(crate) use pgn::{TaggedGame, parse_pgn};
 pub(crate) use prepare::prepare;
 pub(crate) use store::StoredGame;

@@ -1,4 +1,4 @@
-//! Opening lines for matches: from PGN, from EPD, or the bundled ones.
+//! Opening lines for matches: from PGN or from EPD.
 
 use std::path::Path;
 
@@ -9,17 +9,10 @@ use super::game::Game;
 use super::input::Input;
 use super::pgn::{Chunk, Ending, GameReader};
 
-static BUNDLED: &[u8] = include_bytes!("../../data/openings.pgn.bz2");
-
 /// Reads a PGN or EPD file, which may be compressed. A line that cannot be read refuses the file,
 /// since leaving it out would change the match without a word.
 pub(crate) fn read_openings(path: &Path) -> Result<Vec<Game>> {
     read(&Input::file(path, 0)?)
-}
-
-/// Distinct, balanced and quiet lines from master play, in a fixed shuffled order.
-pub(crate) fn bundled_openings() -> Result<Vec<Game>> {
-    read(&Input::embedded("bundled openings", BUNDLED))
 }
 
 /// In a text with no tags, move numbers or markers, each line is an opening of its own.
@@ -30,7 +23,7 @@ fn end_bare_lines(text: Vec<u8>) -> Vec<u8> {
     text.split(|&b| b == b'\n').collect::<Vec<_>>().join(&b" *\n"[..])
 }
 
-fn read(input: &Input) -> Result<Vec<Game>> {
+pub(super) fn read(input: &Input) -> Result<Vec<Game>> {
     let mut openings = Vec::new();
     epd::read_texts(input, |name, text| {
         if epd::is_epd(&text) {

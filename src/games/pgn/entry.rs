@@ -53,7 +53,10 @@ impl Entry<'_> {
         if self.word_offsets.len() == MAX_PLIES {
             return self.fail(Reason::TooLong, offset);
         }
-        self.main_line.extend(word.iter().take(MAX_WORD_BYTES).filter(|&&b| b > b' '));
+
+        for &byte in word.iter().take(MAX_WORD_BYTES).filter(|&&b| b > b' ') {
+            self.main_line.push(byte);
+        }
         self.main_line.push(b' ');
         self.word_offsets.push(offset);
         self.closing_comment = &[];

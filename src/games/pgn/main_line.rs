@@ -1,15 +1,21 @@
 //! Plays through the words of a main line: with `pgn-reader` when all are standard algebraic
 //! notation, and otherwise word by word in each dialect that the game could be in.
 
+use std::io::Read;
 use std::ops::ControlFlow;
 
 use pgn_reader::{Reader, SanPlus, Visitor};
-use shakmaty::{Chess, Move, Position};
+use shakmaty::san::San;
+use shakmaty::{Bitboard, Chess, Move, Position, Rank, Role, attacks};
 
 use super::entry::Entry;
+use crate::games::game::is_safe;
 use crate::games::notation::{self, Dialect};
 use crate::games::store::Line;
 use crate::games::summary::Reason;
+
+/// Blank lines end the game. With fewer bytes ahead, `pgn-reader` moves its buffer at every token.
+const PADDING: [u8; 260] = [b'\n'; 260];
 
 /// The moves of a main line, both as moves and in the store's code.
 #[derive(Default)]
@@ -24,7 +30,7 @@ impl MainLine {
     pub(super) fn play(&mut self, start: &Chess, entry: &Entry) -> Result<(), (Reason, usize)> {
         self.restart(start);
         // `pgn-reader` passes over what it does not know, so only a full count is proof.
-        let finished = Reader::new(&entry.main_line[..]).read_game(self).is_ok();
+        let finished = Reader::new(entry.main_line.chain(&PADDING[..])).read_game(self).is_ok();
         if finished && self.moves.len() == entry.word_offsets.len() {
             return Ok(());
         }
@@ -67,6 +73,31 @@ impl MainLine {
     }
 }
 
+/// [`San::to_move`] without listing moves, for the usual case: only one piece reaches the square.
+#[inline]
+fn find_quickly(position: &Chess, san: San) -> Option<Move> {
+    let San::Normal { role, file, rank, capture: captures, to, promotion: None } = san else { return None };
+    let (board, turn) = (position.board(), position.turn());
+    let reach = match role {
+        Role::Pawn if Bitboard::BACKRANKS.contains(to) => return None,
+        Role::Pawn if !captures => {
+            let back = turn.fold_wb(-8, 8);
+            let behind = to.offset(back)?;
+            let is_double =
+                to.rank() == turn.relative_rank(Rank::Fourth) && !board.occupied().contains(behind);
+            Bitboard::from(if is_double { behind.offset(back)? } else { behind })
+        }
+        _ => attacks::attacks(to, role.of(!turn), board.occupied()),
+    };
+    let named =
+        file.map_or(Bitboard::FULL, Bitboard::from_file) & rank.map_or(Bitboard::FULL, Bitboard::from_rank);
+    let from = (reach & named & position.our(role)).single_square()?;
+    let allowed = if captures { position.them() } else { !board.occupied() };
+    let capture = if captures { board.role_at(to) } else { None };
+    let played = Move::Normal { role, from, capture, to, promotion: None };
+    (allowed.contains(to) && is_safe(position, from, played)).then_some(played)
+}
+
 impl Visitor for MainLine {
     type Tags = ();
     type Movetext = ();
@@ -81,10 +112,45 @@ impl Visitor for MainLine {
     }
 
     fn san(&mut self, (): &mut (), san: SanPlus) -> ControlFlow<()> {
-        let Ok(played) = san.san.to_move(&self.position) else { return ControlFlow::Break(()) };
+        let Some(played) =
+            find_quickly(&self.position, san.san).or_else(|| san.san.to_move(&self.position).ok())
+        else {
+            return ControlFlow::Break(());
+        };
         self.push(played);
         ControlFlow::Continue(())
     }
 
     fn end_game(&mut self, (): ()) {}
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::{File, Square};
+
+    use super::*;
+
+    #[test]
+    fn the_quick_search_agrees_with_move_generation() {
+        let (mut position, mut found) = (Chess::default(), 0);
+        for ply in 0..400 {
+            for (role, to) in Role::ALL.into_iter().flat_map(|role| Square::ALL.map(|to| (role, to))) {
+                for (capture, file) in
+                    [(false, None), (true, None), (false, Some(File::C)), (true, Some(File::E))]
+                {
+                    let san = San::Normal { role, file, rank: None, capture, to, promotion: None };
+                    if let Some(quick) = find_quickly(&position, san) {
+                        assert_eq!(san.to_move(&position), Ok(quick));
+                        found += 1;
+                    }
+                }
+            }
+            let moves = position.legal_moves();
+            match moves.get(ply * 31 % moves.len().max(1)).filter(|_| ply % 100 != 99) {
+                Some(&played) => position.play_unchecked(played),
+                None => position = Chess::default(),
+            }
+        }
+        assert!(found > 5000);
+    }
 }

@@ -69,15 +69,14 @@ pub(super) fn token(text: &[u8]) -> (Token<'_>, usize) {
     }
 }
 
-/// The fast path for `Nbxd7 `: a move that ends in a middle rank, with nothing odd after it.
+/// The fast path for `Nbxd7 `: a move that is no promotion, with nothing odd after it.
 #[inline]
 fn plain_move(text: &[u8]) -> Option<(Token<'_>, usize)> {
     let end = run(text, 1, |b| matches!(b, b'a'..=b'h' | b'x'));
-    let is_plain = matches!(
-        text.get(end - 1..end + 3)?,
-        [b'a'..=b'h', b'2'..=b'7', b' ' | b'\n', b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'w']
-    );
-    is_plain.then(|| (Token::Word(&text[..=end]), end + 1))
+    let &[b'a'..=b'h', rank @ b'1'..=b'8', after, next] = text.get(end - 1..end + 3)? else { return None };
+    let may_promote = matches!(rank, b'1' | b'8') && text[0].is_ascii_lowercase();
+    let is_alone = after == b'+' || after <= b' ' && matches!(next, b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'w');
+    (is_alone && !may_promote).then(|| (Token::Word(&text[..=end]), end + 1))
 }
 
 /// The fast path for `12. N`.
@@ -242,7 +241,8 @@ fn extend_word(text: &[u8], end: usize) -> Option<usize> {
     let letter = if matches!(opener, b'=' | b'/' | b'(') { after_sign } else { sign };
     let closer = byte(text, letter + 1);
     let is_glued = letter == end + 1 && letter > sign;
-    let is_pawn = matches!(text[0].to_ascii_lowercase(), b'a'..=b'h' | b'p');
+    let is_pawn =
+        matches!(text[0].to_ascii_lowercase(), b'a'..=b'h' | b'p') && (text[0] != b'B' || sign == end);
     let is_alone = !closer.is_ascii_alphabetic() && (is_glued || !closer.is_ascii_digit() && closer != b'-');
     let is_closed = opener != b'(' || closer == b')';
     (is_pawn && byte(text, letter).is_ascii_alphabetic() && is_alone && is_closed)
@@ -283,7 +283,7 @@ mod tests {
         #![proptest_config(crate::games::tests::seeded(4000))]
         #[test]
         fn the_fast_paths_agree_with_the_general_one(
-            text in "([1-9][0-9]?\\.|[a-hKQRBN][a-hx]{0,3}[1-8])[ \\n]?[ 0-9a-hpxNOQ.=(/:-]{0,5}"
+            text in "([1-9][0-9]?\\.|[a-hKQRBN][a-hx]{0,3}[1-8])[ \\n+]?[ 0-9a-hpxNOQ.=(/:-]{0,5}"
         ) {
             let text = text.as_bytes();
             let ((fast, fast_end), (plain, plain_end)) = (token(text), any_token(text));

@@ -3,6 +3,8 @@
 
 use shakmaty::{Bitboard, CastlingSide, Chess, Color, Move, Position, Rank, Role, Square, attacks};
 
+use crate::games::game::is_safe;
+
 /// Steps as (files, ranks), in the order of their codes.
 const KNIGHT_STEPS: [(i32, i32); 8] =
     [(-1, -2), (1, -2), (-2, -1), (2, -1), (-2, 1), (2, 1), (-1, 2), (1, 2)];
@@ -20,7 +22,10 @@ pub(super) fn encode(ours: Bitboard, played: Move, out: &mut Vec<u8>) {
     let (from, to) = (played.from().unwrap_or(played.to()), played.to());
     let ((from_file, from_rank), (file, rank)) = (coordinates(from), coordinates(to));
     let step = (file - from_file, rank - from_rank);
-    let index_in = |steps: [(i32, i32); 8]| steps.iter().position(|&known| known == step).unwrap_or(0) as i32;
+    // The steps are listed by rising square, so a step's code is how many come before it.
+    let index_in = |steps: [(i32, i32); 8]| {
+        steps.iter().filter(|known| 8 * known.1 + known.0 < 8 * step.1 + step.0).count() as i32
+    };
     let diagonal_queen = played.role() == Role::Queen && step.0 != 0 && step.1 != 0;
     let code = match played.role() {
         Role::Pawn if step.1.abs() == 2 => DOUBLE_PUSH,
@@ -97,13 +102,4 @@ fn pawn_move(position: &Chess, from: Square, code: i32) -> Option<Move> {
     let allowed = if is_push { !board.occupied() } else { position.them() };
     let capture = board.role_at(to);
     allowed.contains(to).then_some(Move::Normal { role: Role::Pawn, from, capture, to, promotion })
-}
-
-/// Whether a move that is not castling leaves its own king unattacked.
-fn is_safe(position: &Chess, from: Square, played: Move) -> bool {
-    let (board, to) = (position.board(), played.to());
-    let taken = if played.is_en_passant() { Square::from_coords(to.file(), from.rank()) } else { to };
-    let king = if played.role() == Role::King { Some(to) } else { board.king_of(position.turn()) };
-    let occupied = board.occupied().without(from).without(taken).with(to);
-    king.is_some_and(|king| board.attacks_to(king, !position.turn(), occupied).without(taken).is_empty())
 }

@@ -124,6 +124,7 @@ fn the_bundled_games_are_whole_distinct_and_leave_no_file_behind() {
     let folder = Folder::new();
     let games = Games::bundled(&Filters::default(), folder.path()).unwrap();
     is_shareable(&games);
+    assert_eq!(crate::games::first_bundled(1500).unwrap(), replayed(&games)[..1500]);
     assert_eq!(games.summary().to_string(), "29,900 games, 2,342,402 plies");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }

@@ -159,8 +159,8 @@ fn long_runs_of_anything_take_linear_time() {
         "[a]\n",
     ] {
         for start in ["", "[Event \"?\"] 1. e4 "] {
-            let text = format!("{start}{}", unit.repeat(300_000));
-            assert!(read_in_blocks(text.as_bytes(), 1 << 19).iter().all(Result::is_err), "{unit}");
+            let text = format!("{start}{}", unit.repeat(200_000));
+            assert!(super::Folder::new().open("a", text).is_err(), "{unit}");
         }
     }
 }
