@@ -6,7 +6,7 @@ use super::game::Facts;
 
 /// No filter is on by default.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub(crate) struct Filters {
     /// Keep games in which both players are rated at least this; unrated games go
     #[arg(long, value_name = "ELO", default_value_t = 0, hide_default_value = true)]

@@ -29,7 +29,7 @@ pub(crate) use filters::Filters;
 pub(crate) use game::{Game, parse_fen};
 pub(crate) use notation::parse_move;
 pub(crate) use openings::read_openings;
-pub(crate) use pgn::{TaggedGame, parse_pgn};
+pub(crate) use pgn::parse_pgn;
 pub(crate) use prepare::prepare;
-pub(crate) use store::StoredGame;
+
 pub(crate) use summary::Summary;

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use memmap2::Mmap;
-use shakmaty::{ByColor, Chess, KnownOutcome, Move, Position};
+use shakmaty::{Chess, KnownOutcome, Move, Position};
 use xxhash_rust::xxh3::Xxh3;
 
 pub(super) use record::{Line, Record};
@@ -129,11 +129,6 @@ impl StoredGame<'_> {
     /// `None` for a game that is unfinished or was lost on time.
     pub(crate) fn outcome(&self) -> Option<KnownOutcome> {
         self.record.facts.outcome
-    }
-
-    /// Each player's rating, where the game stated it.
-    pub(crate) fn ratings(&self) -> ByColor<Option<u16>> {
-        self.record.facts.ratings
     }
 
     /// A hash of the start position and the moves, whatever the tags and the file.
