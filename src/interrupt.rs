@@ -13,16 +13,25 @@ static REQUESTED: AtomicBool = AtomicBool::new(false);
 #[error("interrupted: {0}")]
 pub(crate) struct Interrupted(pub(crate) String);
 
-/// From now on the first Ctrl-C or SIGTERM only sets [`requested`]; a second ends the process.
+/// From now on the first Ctrl-C, SIGTERM or hang-up only sets [`requested`]; a second ends the
+/// process. Under `nohup` a hang-up is still ignored.
 pub(crate) fn watch() {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| {
+        // SAFETY: ignoring a signal runs no code. It is the way to learn what `nohup` asked for.
+        #[cfg(unix)]
+        let outlives_terminal = unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) } == libc::SIG_IGN;
         // Without a handler the signal ends the process, which every writer here survives.
         let _ = ctrlc::set_handler(|| {
             if REQUESTED.swap(true, Ordering::Relaxed) {
                 std::process::exit(EXIT_STATUS.into());
             }
         });
+        #[cfg(unix)]
+        if outlives_terminal {
+            // SAFETY: as above.
+            unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+        }
     });
 }
 

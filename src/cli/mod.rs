@@ -1,5 +1,6 @@
 //! The `tercet` command line: argument parsing and printing, a file a command.
 
+mod bench;
 mod compare;
 mod demo;
 mod eval;
@@ -47,6 +48,8 @@ enum Command {
     Report(report::Args),
     /// Play or watch on a board in the browser
     Play(play::Args),
+    /// Time a net on each vector path of this processor
+    Bench(bench::Args),
 }
 
 /// Where a command's result goes.
@@ -74,6 +77,7 @@ pub(crate) fn main() -> ExitCode {
     let result = match command {
         Command::Demo(args) => demo::run(args, output),
         Command::Train(args) => train::run(args, output),
+        Command::Bench(args) => bench::run(args, output),
         Command::Prepare(args) => prepare::run(args, output),
         Command::Eval(args) => eval::run(args, output),
         Command::Match(args) => r#match::run(args, output),

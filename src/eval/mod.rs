@@ -4,6 +4,7 @@ mod heuristic;
 mod learned;
 mod material;
 mod score;
+pub(crate) mod speed;
 
 use std::sync::Arc;
 
