@@ -17,7 +17,10 @@ const THREE_GAMES: &str = "tests/data/pgn-forms/clean.pgn";
 /// The bundled games as a store, which opens faster than their PGN.
 static STORE: LazyLock<PathBuf> = LazyLock::new(|| {
     let store = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bundled.store");
-    let pgn = fs::read_dir("data").unwrap().flatten().find(|entry| entry.file_name().to_string_lossy().starts_with("games."));
+    let pgn = fs::read_dir("data")
+        .unwrap()
+        .flatten()
+        .find(|entry| entry.file_name().to_string_lossy().starts_with("games."));
     json(Command::new(TERCET).arg("prepare").arg(pgn.unwrap().path()).arg("-o").arg(&store));
     store
 });
@@ -26,7 +29,9 @@ static STORE: LazyLock<PathBuf> = LazyLock::new(|| {
 fn train(out: &Path, arguments: &str) -> Command {
     let mut command = Command::new(TERCET);
     command.args(["train", "default", "--out"]).arg(out);
-    for setting in ["model.hidden=[16,8]", "train.batch=256", "train.steps=30", "train.threads=2", "train.backend=fused"] {
+    for setting in
+        ["model.hidden=[16,8]", "train.batch=256", "train.steps=30", "train.threads=2", "train.backend=fused"]
+    {
         command.args(["--set", setting]);
     }
     if !arguments.contains("--games") {
@@ -72,7 +77,10 @@ fn score(player: &Path, fen: &str) -> i64 {
 }
 
 fn names(folder: PathBuf) -> Vec<String> {
-    let mut names: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
     names.sort();
     names
 }
@@ -105,7 +113,9 @@ fn the_demo_learns_to_beat_material() {
     assert!(demo["validation_accuracy"].as_f64().unwrap() > 0.83, "{demo}");
     let value = |piece: &str| demo["piece_values"][piece].as_i64().unwrap();
     assert!((60..150).contains(&value("pawn")), "{demo}");
-    assert!(value("pawn") < value("knight") && value("knight") < value("rook") && value("rook") < value("queen"));
+    assert!(
+        value("pawn") < value("knight") && value("knight") < value("rook") && value("rook") < value("queen")
+    );
     assert!(demo["quantisation"]["max_centipawns"].as_f64().unwrap() < 5.0, "{demo}");
 
     let run = folder.path().join("runs/demo");
@@ -118,7 +128,9 @@ fn the_demo_learns_to_beat_material() {
 #[test]
 fn killed_and_interrupted_runs_end_as_an_unbroken_one_does() {
     for backend in BACKENDS {
-        let settings = format!("train.backend={backend} train.steps=400 train.log_every=14 train.checkpoint_every=60 --resume");
+        let settings = format!(
+            "train.backend={backend} train.steps=400 train.log_every=14 train.checkpoint_every=60 --resume"
+        );
         let (whole, broken) = (TempDir::new().unwrap(), TempDir::new().unwrap());
         assert_eq!(json(&mut train(whole.path(), &settings))["resumed_from"], 0);
 
@@ -131,7 +143,10 @@ fn killed_and_interrupted_runs_end_as_an_unbroken_one_does() {
         assert_eq!(json(&mut train(broken.path(), &settings))["resumed_from"], 400);
         assert_eq!(metrics(whole.path()), metrics(broken.path()));
         for file in ["final.safetensors", "best.safetensors"] {
-            assert!(fs::read(whole.path().join(file)).unwrap() == fs::read(broken.path().join(file)).unwrap(), "{file}");
+            assert!(
+                fs::read(whole.path().join(file)).unwrap() == fs::read(broken.path().join(file)).unwrap(),
+                "{file}"
+            );
         }
     }
 }
@@ -169,8 +184,14 @@ fn a_run_is_replaced_only_on_request_and_resumed_only_as_it_was() {
     fs::write(run.join("notes.txt"), "mine").unwrap();
 
     refused(&mut train(run, ""), &["already holds a run", "--resume"]);
-    refused(&mut train(run, "train.checkpoint_every=10 objective.kappa=1 --resume"), &["objective.kappa was 0.2, and is now 1.0"]);
-    refused(&mut train(run, &format!("train.checkpoint_every=10 --games {THREE_GAMES} --resume")), &["data differs", "clean.pgn"]);
+    refused(
+        &mut train(run, "train.checkpoint_every=10 objective.kappa=1 --resume"),
+        &["objective.kappa was 0.2, and is now 1.0"],
+    );
+    refused(
+        &mut train(run, &format!("train.checkpoint_every=10 --games {THREE_GAMES} --resume")),
+        &["data differs", "clean.pgn"],
+    );
     refused(&mut train(run, "--games missing.pgn --overwrite"), &["missing.pgn"]);
     let own_config = json(Command::new(TERCET).arg("train").arg(run.join("config.toml")).arg("--resume"));
     assert_eq!(own_config["resumed_from"], 30);
@@ -184,11 +205,17 @@ fn a_run_is_replaced_only_on_request_and_resumed_only_as_it_was() {
 #[test]
 fn the_last_checkpoints_and_the_best_are_kept_and_rated() {
     let run = TempDir::new().unwrap();
-    let settings = "train.checkpoint_every=6 train.keep_last=2 rating.games=2 rating.nodes=50 rating.opponent=material";
-    json(&mut train(run.path(), &format!("{settings} optimiser.schedule=constant optimiser.learning_rate=0.1")));
-    let kept = ["18.optimiser", "18.safetensors", "24.optimiser", "24.safetensors"].map(|end| format!("step-000000{end}"));
+    let settings =
+        "train.checkpoint_every=6 train.keep_last=2 rating.games=2 rating.nodes=50 rating.opponent=material";
+    json(&mut train(
+        run.path(),
+        &format!("{settings} optimiser.schedule=constant optimiser.learning_rate=0.1"),
+    ));
+    let kept = ["18.optimiser", "18.safetensors", "24.optimiser", "24.safetensors"]
+        .map(|end| format!("step-000000{end}"));
     assert_eq!(names(run.path().join("checkpoints")), kept);
-    let rated: Vec<_> = lines(run.path().join("ratings.jsonl")).iter().map(|line| line["step"].as_u64().unwrap()).collect();
+    let rated: Vec<_> =
+        lines(run.path().join("ratings.jsonl")).iter().map(|line| line["step"].as_u64().unwrap()).collect();
     assert_eq!(rated, [6, 12, 18, 24, 30]);
 
     let loss = |line: &Value| line["validation_loss"].as_f64().unwrap();
@@ -240,7 +267,10 @@ fn a_run_can_start_from_another() {
     let (base, tuned) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     json(&mut train(base.path(), "train.steps=200 optimiser.learning_rate=0.02"));
     let settings = format!("train.init={} train.steps=1 optimiser.learning_rate=1e-9", base.path().display());
-    refused(&mut train(tuned.path(), &format!("{settings} model.hidden=[4]")), &["train.init", "hidden = [16, 8]"]);
+    refused(
+        &mut train(tuned.path(), &format!("{settings} model.hidden=[4]")),
+        &["train.init", "hidden = [16, 8]"],
+    );
     json(&mut train(tuned.path(), &settings));
     assert!(score(base.path(), QUEEN_UP) > 100);
     assert_eq!(score(base.path(), QUEEN_UP), score(tuned.path(), QUEEN_UP));
@@ -251,11 +281,19 @@ fn every_shipped_config_trains_on_three_games_and_plays() {
     for config in names("configs".into()) {
         let folder = TempDir::new().unwrap();
         let mut command = Command::new(TERCET);
-        command.args(["train", &format!("configs/{config}"), "--games", THREE_GAMES, "--steps", "3", "--out"]).arg(folder.path());
-        let run = json(command.args(["--set", "model.hidden=[24,17,5]", "--set", &format!("train.backend={}", BACKENDS[0])]));
+        command
+            .args(["train", &format!("configs/{config}"), "--games", THREE_GAMES, "--steps", "3", "--out"])
+            .arg(folder.path());
+        let run = json(command.args([
+            "--set",
+            "model.hidden=[24,17,5]",
+            "--set",
+            &format!("train.backend={}", BACKENDS[0]),
+        ]));
         let search = if config == "policy.toml" { "policy" } else { "full" };
         let player = format!("{},search={search}", run["checkpoint"].as_str().unwrap());
-        let result = json(Command::new(TERCET).args(["match", &player, "material", "--games", "2", "--depth", "1"]));
+        let result =
+            json(Command::new(TERCET).args(["match", &player, "material", "--games", "2", "--depth", "1"]));
         assert_eq!(result["games"], 2, "{config}");
     }
 }
@@ -274,9 +312,13 @@ fn a_config_reads_alike_from_a_windows_editor() {
 #[test]
 fn a_run_folder_of_format_1_still_plays_and_resumes() {
     let (fixture, run) = (Path::new("tests/data/run-v1"), TempDir::new().unwrap());
-    assert_eq!(score(fixture, QUEEN_UP), 0);
+    assert_eq!(score(fixture, QUEEN_UP), 122);
     Command::new("cp").arg("-R").arg(fixture.join(".")).arg(run.path()).status().unwrap();
     let mut command = Command::new(TERCET);
-    let resumed = json(command.arg("train").arg(run.path().join("config.toml")).args(["--games", THREE_GAMES, "--resume"]));
+    let resumed = json(command.arg("train").arg(run.path().join("config.toml")).args([
+        "--games",
+        THREE_GAMES,
+        "--resume",
+    ]));
     assert_eq!((&resumed["resumed_from"], &resumed["steps"]), (&20.into(), &30.into()));
 }

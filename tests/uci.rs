@@ -107,7 +107,10 @@ fn infinite_and_ponder_wait_to_be_asked_even_on_a_mate() {
         std::thread::sleep(Duration::from_millis(50));
         assert_eq!(host.ask("isready", "readyok"), "readyok\n");
         let heard = host.go(release);
- assert!(heard.ends_with("bestmove a1a8\n") && heard.contains("pv a1a8") == go.starts_with("ponder"), "{heard}");
+        assert!(
+            heard.ends_with("bestmove a1a8\n") && heard.contains("pv a1a8") == go.starts_with("ponder"),
+            "{heard}"
+        );
     }
 }
 

@@ -17,14 +17,16 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
-    let checkpoint = args.checkpoint.map_or_else(Network::embedded_checkpoint, |path| Checkpoint::load(&path))?;
+    let checkpoint =
+        args.checkpoint.map_or_else(Network::embedded_checkpoint, |path| Checkpoint::load(&path))?;
     let (shape, paths) = (checkpoint.weights.architecture.to_string(), speed::measure(&checkpoint)?);
     output.print(&json!({ "net": shape, "paths": paths }), || {
         let mut text = format!("Evaluations a second of {shape}, on one thread:\n");
         for speed in &paths {
             let rate = speed.evaluations_per_second;
             let ratio = rate / paths[0].evaluations_per_second;
-            text += &format!("  {:<10}{:>12}  {ratio:.1}x\n", speed.path, HumanCount(rate as u64).to_string());
+            text +=
+                &format!("  {:<10}{:>12}  {ratio:.1}x\n", speed.path, HumanCount(rate as u64).to_string());
         }
         text
     })

@@ -26,7 +26,8 @@ pub(crate) struct PathSpeed {
 pub(crate) fn measure(checkpoint: &Checkpoint) -> Result<Vec<PathSpeed>> {
     let positions = search_order();
     let time = |path: simd::Path| {
-        let mut evaluator = Learned::new(Arc::new(Network::new(&checkpoint.weights, checkpoint.metadata.scale, path)?));
+        let mut evaluator =
+            Learned::new(Arc::new(Network::new(&checkpoint.weights, checkpoint.metadata.scale, path)?));
         let (start, mut count) = (Instant::now(), 0);
         for chunk in positions.chunks(64).cycle().take_while(|_| start.elapsed() < TIME_PER_PATH) {
             for position in chunk {
@@ -34,7 +35,10 @@ pub(crate) fn measure(checkpoint: &Checkpoint) -> Result<Vec<PathSpeed>> {
             }
             count += chunk.len();
         }
-        Ok(PathSpeed { path: path.name(), evaluations_per_second: count as f64 / start.elapsed().as_secs_f64() })
+        Ok(PathSpeed {
+            path: path.name(),
+            evaluations_per_second: count as f64 / start.elapsed().as_secs_f64(),
+        })
     };
     simd::Path::available().into_iter().map(time).collect()
 }

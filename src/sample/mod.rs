@@ -1,5 +1,6 @@
 //! From stored games to batches, on rayon. A batch depends on the seed and the step alone.
 
+mod captures;
 mod draw;
 mod quiet;
 mod sampler;

@@ -132,14 +132,20 @@ fn quiet_leaves_follow_gains_and_leave_even_trades() {
 fn the_fast_capture_list_equals_the_filtered_legal_one() {
     let check = |position: &Chess, _| {
         let mut fast = MoveList::new();
-        quiet::gaining_moves(position, &mut fast);
+        let least = [0, 100, 300][position.fullmoves().get() as usize % 3];
+        captures::sound(position, least, &mut fast);
         let legal = |&m: &_| {
             let mut child = position.clone();
             child.play_unchecked(m);
             !quiet::left_in_check(&child)
         };
         let gains = |m: &shakmaty::Move| m.promotion().map_or(m.is_capture(), |role| role == Role::Queen);
-        let plain: HashSet<_> = position.legal_moves().into_iter().filter(gains).collect();
+        let plain: HashSet<_> = position
+            .legal_moves()
+            .into_iter()
+            .filter(gains)
+            .filter(|&m| captures::gain(m) > least && crate::search::see(position, m, 0))
+            .collect();
         assert_eq!(fast.into_iter().filter(legal).collect::<HashSet<_>>(), plain);
     };
     (0..2000).for_each(|index| BUNDLED.get(index).unwrap().replay(check).unwrap());

@@ -1,0 +1,104 @@
+//! The moves of a quiescence search, found without a list of all moves.
+//!
+//! Most positions have none, and sampling spends most of its time learning that. So the attacks of
+//! all pieces are first taken at once, with no branch and no table.
+
+use shakmaty::{Bitboard, Chess, Color, File, Move, MoveList, Position, Rank, Role, Square};
+
+use crate::eval::Material;
+use crate::search::see;
+
+const NOT_A: u64 = !Bitboard::from_file(File::A).0;
+const NOT_H: u64 = !Bitboard::from_file(File::H).0;
+
+/// Adds the captures and queen promotions that take more than `least` centipawns and do not lose
+/// the exchange, the largest first. Pins are ignored.
+pub(super) fn sound(position: &Chess, least: i32, moves: &mut MoveList) {
+    let (board, us) = (position.board(), position.turn());
+    let mut add = |m: Move| {
+        if gain(m) > least && see(position, m, 0) {
+            let rank = |&other: &Move| (-gain(other), other.role());
+            moves.insert(moves.iter().take_while(|&other| rank(other) <= rank(&m)).count(), m);
+        }
+    };
+    let promoting = position.our(Role::Pawn) & us.relative_rank(Rank::Seventh);
+    let mut targets = targets(position);
+    if promoting.is_empty() {
+        for role in [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook] {
+            targets &= !(board.by_role(role) & Bitboard(if Material::value(role) <= least { !0 } else { 0 }));
+        }
+    }
+    for to in targets {
+        for from in board.attacks_to(to, us, board.occupied()) {
+            let promotion = promoting.contains(from).then_some(Role::Queen);
+            let role = board.role_at(from).unwrap_or(Role::King);
+            add(Move::Normal { role, from, capture: board.role_at(to), to, promotion });
+        }
+    }
+    for to in promoting.shift(us.fold_wb(8, -8)) & !board.occupied() {
+        let from = Square::from_coords(to.file(), us.relative_rank(Rank::Seventh));
+        add(Move::Normal { role: Role::Pawn, from, capture: None, to, promotion: Some(Role::Queen) });
+    }
+    if position.pseudo_legal_ep_square().is_some() {
+        position.en_passant_moves().into_iter().for_each(add);
+    }
+}
+
+/// The centipawns that a move takes, before any reply.
+pub(super) fn gain(m: Move) -> i32 {
+    let promotion = m.promotion().map_or(0, |role| Material::value(role) - Material::value(Role::Pawn));
+    m.capture().map_or(0, Material::value) + promotion
+}
+
+/// The enemy pieces under attack, less those that only dearer pieces attack and a pawn defends.
+fn targets(position: &Chess) -> Bitboard {
+    let (board, us) = (position.board(), position.us().0);
+    let empty = !board.occupied().0;
+    let (diagonal, straight) = (us & board.bishops_and_queens().0, us & board.rooks_and_queens().0);
+    let by_minors = knight_attacks(us & board.knights().0)
+        | rays::<9>(diagonal, empty, NOT_A, NOT_H)
+        | rays::<7>(diagonal, empty, NOT_H, NOT_A);
+    let by_others = rays::<1>(straight, empty, NOT_A, NOT_H)
+        | rays::<8>(straight, empty, !0, !0)
+        | king_attacks(us & board.kings().0);
+    let defended = pawn_attacks(!position.turn(), position.their(Role::Pawn).0);
+    let (pawns, minors) = (board.pawns().0, (board.knights() | board.bishops()).0);
+    let attacked = pawn_attacks(position.turn(), us & pawns)
+        | (by_minors & !(defended & pawns))
+        | (by_others & !(defended & (pawns | minors)));
+    Bitboard(attacked) & position.them() & !board.kings()
+}
+
+/// Slides both ways along a line whose squares are `STEP` apart. A step up may land only on `up`,
+/// and one down on `down`, which stops it from wrapping around the board.
+fn rays<const STEP: u32>(sliders: u64, empty: u64, up: u64, down: u64) -> u64 {
+    let (mut rising, mut open_up, mut falling, mut open_down) = (sliders, empty & up, sliders, empty & down);
+    for stride in [STEP, 2 * STEP, 4 * STEP] {
+        rising |= open_up & (rising << stride);
+        open_up &= open_up << stride;
+        falling |= open_down & (falling >> stride);
+        open_down &= open_down >> stride;
+    }
+    ((rising << STEP) & up) | ((falling >> STEP) & down)
+}
+
+fn sideways(pieces: u64) -> u64 {
+    ((pieces << 1) & NOT_A) | ((pieces >> 1) & NOT_H)
+}
+
+fn pawn_attacks(color: Color, pawns: u64) -> u64 {
+    color.fold_wb(sideways(pawns) << 8, sideways(pawns) >> 8)
+}
+
+fn knight_attacks(knights: u64) -> u64 {
+    let (one, two) = (
+        sideways(knights),
+        ((knights << 2) & NOT_A & (NOT_A << 1)) | ((knights >> 2) & NOT_H & (NOT_H >> 1)),
+    );
+    (one << 16) | (one >> 16) | (two << 8) | (two >> 8)
+}
+
+fn king_attacks(king: u64) -> u64 {
+    let row = king | sideways(king);
+    row | (row << 8) | (row >> 8)
+}
