@@ -284,7 +284,7 @@ fn runs_are_overlaid_with_their_matches_and_their_names_as_text() {
     let sections =
         ["Elo against &lt;u&gt;", "≥ +300", "Elo in the tournament", "Cross table", "Piece values"];
     for expected in
-        sections.into_iter().chain(["disagree most", "policy net", "What &lt;b&gt;&amp;value learned"])
+        sections.into_iter().chain(["disagree most", "policy net", "&lt;b&gt;&amp;value</summary>"])
     {
         assert!(page.contains(expected), "{expected}");
     }

@@ -26,7 +26,11 @@ const PALETTE: [RGBColor; 8] = [
 type Plot<'a> = ChartContext<'a, SVGBackend<'a>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 fn colour(index: usize) -> RGBColor {
-    PALETTE[index % PALETTE.len()]
+    PALETTE.get(index).copied().unwrap_or_else(|| {
+        // Steps of the golden ratio keep any number of further hues apart.
+        let (red, green, blue) = HSLColor((index as f64 * 0.618).fract(), 0.7, [0.36, 0.66][index % 2]).rgb();
+        RGBColor(red, green, blue)
+    })
 }
 
 /// The colour of series `index`, for its legend.
@@ -72,14 +76,16 @@ pub(super) fn curves(series: &[Series], x_label: &str, from_zero: bool) -> Resul
     })
 }
 
-/// A cloud of points, with the line on which x = y.
+/// A cloud of points, with the line on which x = y. Their x is whole, so they are spread a little.
 pub(super) fn scatter(points: &[(f64, f64)], series: usize, labels: [&str; 2]) -> Result<String> {
     let x = extent(points.iter().map(|point| point.0).chain([-1.0, 1.0]));
     let y = extent(points.iter().map(|point| point.1).chain([x.start, x.end]));
     draw(x.clone(), y, labels, |plot| {
         plot.draw_series(LineSeries::new([(x.start, x.start), (x.end, x.end)], GREY.stroke_width(2)))?;
-        let style = colour(series).mix(0.25).filled();
-        plot.draw_series(points.iter().map(|&point| Circle::new(point, 7, style)))?;
+        let style = colour(series).mix(0.35).filled();
+        let spread = |index: usize| 0.5 * (index as f64 * 0.618).fract() - 0.25;
+        let dots = points.iter().enumerate().map(|(index, &(x, y))| Circle::new((x + spread(index), y), 5, style));
+        plot.draw_series(dots)?;
         Ok(())
     })
 }

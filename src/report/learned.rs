@@ -14,7 +14,7 @@ use crate::eval::{Evaluator, Material, Score};
 const ROLE_NAMES: [&str; 6] = ["Pawn", "Knight", "Bishop", "Rook", "Queen", "King"];
 const DISAGREEMENTS: usize = 8;
 /// A position costs ten times more for the heat maps than for the rest, so they use fewer.
-const HEAT_MAP_STRIDE: usize = 7;
+const HEAT_MAP_STRIDE: usize = 5;
 
 /// The part of the page about one net.
 #[derive(Serialize)]
@@ -143,9 +143,11 @@ fn value_table(evaluator: &(impl Evaluator + Sync), positions: &[Chess]) -> Vec<
 /// How much better than its average square each square is for `role`, from its owner's side.
 fn square_values(evaluator: &(impl Evaluator + Sync), positions: &[Chess], role: Role) -> [Option<f64>; 64] {
     let placements = in_parallel(evaluator, positions, |evaluator, position| {
-        // The owner is to move in about half of the positions.
-        let owner = Color::from_white(position.fullmoves().get() % 2 == 0);
-        (owner, worth::placements(evaluator, position, role.of(owner)))
+        // The move number draws the side and the piece, so the owner is to move half of the time.
+        let lot = position.fullmoves().get() as usize;
+        let owner = Color::from_white(lot.is_multiple_of(2));
+        let home = position.board().by_piece(role.of(owner)).into_iter().cycle().nth(lot / 2);
+        (owner, home.map(|home| worth::placements(evaluator, position, home)).unwrap_or_default())
     });
     let mut gains: [Vec<f64>; 64] = std::array::from_fn(|_| Vec::new());
     for (owner, scores) in placements {

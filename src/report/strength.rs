@@ -26,6 +26,7 @@ struct CrossTable {
 #[derive(Serialize, PartialEq)]
 struct Row {
     name: String,
+    limit: String,
     elo: String,
     error: String,
     cells: Vec<Option<Cell>>,
@@ -103,6 +104,7 @@ fn cross_table(comparison: &Comparison) -> CrossTable {
     };
     let row = |player: &Rated| Row {
         name: player.name.clone(),
+        limit: player.limit.clone(),
         elo: format!("{:+}", player.elo.round() as i64),
         error: if player.name == comparison.anchor {
             "fixed".into()
@@ -112,10 +114,8 @@ fn cross_table(comparison: &Comparison) -> CrossTable {
         cells: comparison.players.iter().map(|opponent| cell(player, opponent)).collect(),
     };
     let games = comparison.players.iter().map(|player| player.games).sum::<u64>() / 2;
-    let limits: BTreeSet<_> = comparison.players.iter().map(|player| player.limit.as_str()).collect();
-    let limits = limits.into_iter().collect::<Vec<_>>().join("; ");
     CrossTable {
-        note: format!("Each row's share of the points against each column, from {games} games ({limits})."),
+        note: format!("Each row's share of the points against each column, from {games} games."),
         rows: comparison.players.iter().map(row).collect(),
     }
 }

@@ -1,7 +1,7 @@
 //! What a piece is worth to an evaluator: the change in its score when the piece is lifted off.
 
 use shakmaty::{Board, CastlingMode, Chess, Color, EnPassantMode, FromSetup, Piece, Position};
-use shakmaty::{PositionError, Role, Square};
+use shakmaty::{PositionError, Role, Square, attacks};
 
 use crate::eval::Evaluator;
 
@@ -35,28 +35,22 @@ pub(crate) fn piece_worths(evaluator: &mut impl Evaluator, position: &Chess) -> 
     position.board().iter().filter(|(_, piece)| piece.role != Role::King).filter_map(worth).collect()
 }
 
-/// The score for `piece`'s side with it added on each free square, or moved there if it is the king.
-/// Squares where it checks, or where a pawn takes it, are left out: those positions are not quiet.
-pub(super) fn placements(
-    evaluator: &mut impl Evaluator,
-    position: &Chess,
-    piece: Piece,
-) -> Vec<(Square, i32)> {
+/// The score for its owner with the piece on `home` moved to each free square, or left there.
+/// Squares where a pawn takes it or a king is then in check are left out: those are not quiet.
+pub(super) fn placements(evaluator: &mut impl Evaluator, position: &Chess, home: Square) -> Vec<(Square, i32)> {
     let board = position.board();
-    let enemy_pawns = board.by_piece((!piece.color).pawn());
     let score = |square: Square| {
-        if shakmaty::attacks::pawn_attacks(piece.color, square).intersects(enemy_pawns) {
+        let piece = board.piece_at(home)?;
+        if attacks::pawn_attacks(piece.color, square).intersects(board.by_piece((!piece.color).pawn())) {
             return None;
         }
         let placed = edited(position, |board| {
-            if let (Role::King, Some(home)) = (piece.role, board.king_of(piece.color)) {
-                board.discard_piece_at(home);
-            }
+            board.discard_piece_at(home);
             board.set_piece_at(square, piece);
         });
         Some((square, score_for(evaluator, &placed.filter(|placed| !placed.is_check())?, piece.color)))
     };
-    (!board.occupied() | board.by_piece(piece) & board.kings()).into_iter().filter_map(score).collect()
+    (!board.occupied()).with(home).into_iter().filter_map(score).collect()
 }
 
 #[cfg(test)]
@@ -83,10 +77,10 @@ mod tests {
 
     #[test]
     fn pieces_are_placed_only_where_the_position_stays_quiet() {
-        let squares = |piece| placements(&mut Material, &Chess::default(), piece);
-        // The sixth rank is covered by pawns.
-        assert_eq!(squares(Color::White.knight()).len(), 24);
-        assert!(squares(Color::Black.rook()).iter().all(|&(_, score)| score == 500));
-        assert!(squares(Color::White.king()).contains(&(Square::E1, 0)));
+        let squares = |home| placements(&mut Material, &Chess::default(), home);
+        // Its own square and three ranks: the sixth is covered by pawns.
+        assert_eq!(squares(Square::B1).len(), 25);
+        assert!(squares(Square::A8).iter().all(|&(_, score)| score == 0));
+        assert!(squares(Square::E1).contains(&(Square::E1, 0)));
     }
 }

@@ -43,7 +43,7 @@ impl Record {
         for text in &self.moves {
             let played = games::parse_move(&position, text).with_context(|| {
                 format!(
-                    "{text:.16} is not one legal move for {} at move {}",
+                    "{text:.16} is illegal or ambiguous for {} at move {}",
                     position.turn(),
                     position.fullmoves()
                 )

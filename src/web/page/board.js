@@ -25,6 +25,7 @@ export class Board {
   #selected = null;
   #drag = null;
   #dropped = null;
+  #promotion = null;
   #onMove;
 
   constructor(onMove) {
@@ -33,7 +34,8 @@ export class Board {
     this.#root.addEventListener("pointermove", (event) => this.#carry(event));
     this.#root.addEventListener("pointerup", (event) => this.#release(event));
     this.#root.addEventListener("pointercancel", () => this.#endDrag());
-    this.#chooser.addEventListener("click", () => this.deselect());
+    this.#chooser.addEventListener("pointerdown", () => (this.#promotion.pressed = true));
+    this.#chooser.addEventListener("click", (event) => this.#promote(event));
   }
 
   /** `view` holds `fen`, `flipped`, `last` (a move), `check` (a square) and `legal` (moves). */
@@ -181,18 +183,20 @@ export class Board {
   }
 
   #choosePromotion(squares, colour) {
-    const buttons = [..."qrbn"].map((role) => {
-      const button = html("button", { "aria-label": ROLES[role] }, piece(colour === "white" ? role.toUpperCase() : role));
-      button.addEventListener("click", () => this.#onMove(squares + role));
-      return button;
-    });
-    this.#chooser.replaceChildren(...buttons);
-    // On a touch screen the tap that chose the square would go on to click what appears under it.
-    this.#chooser.inert = true;
+    const button = (role) =>
+      html("button", { "aria-label": ROLES[role], value: role }, piece(colour === "white" ? role.toUpperCase() : role));
+    this.#promotion = { squares, pressed: false };
+    this.#chooser.replaceChildren(...[..."qrbn"].map(button));
     this.#chooser.hidden = false;
-    setTimeout(() => {
-      this.#chooser.inert = false;
-      buttons[0].focus({ preventScroll: true });
-    }, 250);
+    // The press that led here has yet to move the focus.
+    setTimeout(() => this.#chooser.firstChild.focus({ preventScroll: true }));
+  }
+
+  #promote(event) {
+    // On a touch screen, the tap that chose the square goes on to click what appears under it.
+    if (event.detail > 0 && !this.#promotion.pressed) return;
+    const role = event.target.closest("button")?.value;
+    this.deselect();
+    if (role) this.#onMove(this.#promotion.squares + role);
   }
 }

@@ -4,7 +4,8 @@ import { byId, html, svg } from "./dom.js";
 
 const EVALUATORS = ["learned", "heuristic", "material"];
 const PLOT = { left: 26, right: 354, middle: 62, reach: 55 };
-const RANGES_IN_PAWNS = [1, 2, 4, 6, 10];
+const TICKS_IN_PAWNS = [-10, -3, -1, 0, 1, 3, 10];
+const RANGE = TICKS_IN_PAWNS.at(-1);
 
 export class Lens {
   #lastPly = 0;
@@ -48,12 +49,14 @@ export class Lens {
 
   showLine(player, { depth, nodes, score, line }) {
     byId("thinker").textContent = depth ? `${player} · depth ${depth} · ${nodes.toLocaleString("en")} nodes` : player;
+    byId("line").title = line;
     byId("line").replaceChildren(score ? html("strong", {}, score.text) : "", line);
   }
 
   clearLine() {
     byId("thinker").replaceChildren();
     byId("line").replaceChildren();
+    byId("line").title = "";
   }
 
   /** Plies across the graph; a short game does not stretch to fill it. */
@@ -63,15 +66,14 @@ export class Lens {
 
   #drawGraph(positions, cursor) {
     const pawns = (position, name) => position.quiet_scores[name].centipawns / 100;
-    const peak = positions.reduce((most, at) => Math.max(most, ...EVALUATORS.map((name) => Math.abs(pawns(at, name)))), 0);
-    const range = RANGES_IN_PAWNS.find((limit) => peak <= limit) ?? RANGES_IN_PAWNS.at(-1);
     const x = (ply) => PLOT.left + ((PLOT.right - PLOT.left) * ply) / this.#span();
-    const y = (value) => PLOT.middle - PLOT.reach * Math.max(-1, Math.min(1, value / range));
-    const grid = [-range, -range / 2, 0, range / 2, range].flatMap((value) => [
+    // Finer near zero, so that a lost queen does not flatten the rest of the game.
+    const y = (value) => PLOT.middle - PLOT.reach * Math.max(-1, Math.min(1, Math.asinh(value) / Math.asinh(RANGE)));
+    const grid = TICKS_IN_PAWNS.flatMap((value) => [
       svg("line", { x1: PLOT.left, x2: PLOT.right, y1: y(value), y2: y(value), class: value ? "" : "marked" }),
       svg("text", { x: PLOT.left - 5, y: y(value) }, value > 0 ? `+${value}` : `${value}`),
     ]);
-    const now = svg("line", { x1: x(cursor), x2: x(cursor), y1: y(range), y2: y(-range), class: "marked" });
+    const now = svg("line", { x1: x(cursor), x2: x(cursor), y1: y(RANGE), y2: y(-RANGE), class: "marked" });
     const curves = [...EVALUATORS].reverse().flatMap((name) => [
       svg("polyline", { class: name, points: positions.map((at, ply) => `${x(ply)},${y(pawns(at, name))}`).join(" ") }),
       svg("circle", { class: name, cx: x(cursor), cy: y(pawns(positions[cursor], name)), r: 3.5 }),

@@ -29,7 +29,7 @@ export const seatFor = (offer) => ({ player: offer.name, search: offer.search, s
 export function refit(seat, offers) {
   if (!seat.player) return HUMAN;
   const offer = offers.find(({ name }) => name === seat.player);
-  return offer ? seat : seatFor(offers[0]);
+  return offer && Boolean(offer.search) === Boolean(seat.search) ? seat : seatFor(offer ?? offers[0]);
 }
 
 /** The seat's part of a request to think. */
@@ -77,6 +77,7 @@ export class Seat {
     strength.hidden = !offer?.thinks || seat.search === "policy";
     strength.options[0].hidden = !offer?.limited;
     this.#name.textContent = this.#name.title = name;
+    this.#root.classList.toggle("engine", Boolean(offer));
     this.#root.classList.toggle("to-move", toMove);
     this.#root.classList.toggle("thinking", toMove && thinking);
   }
