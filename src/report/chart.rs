@@ -84,7 +84,8 @@ pub(super) fn scatter(points: &[(f64, f64)], series: usize, labels: [&str; 2]) -
         plot.draw_series(LineSeries::new([(x.start, x.start), (x.end, x.end)], GREY.stroke_width(2)))?;
         let style = colour(series).mix(0.35).filled();
         let spread = |index: usize| 0.5 * (index as f64 * 0.618).fract() - 0.25;
-        let dots = points.iter().enumerate().map(|(index, &(x, y))| Circle::new((x + spread(index), y), 5, style));
+        let dots =
+            points.iter().enumerate().map(|(index, &(x, y))| Circle::new((x + spread(index), y), 5, style));
         plot.draw_series(dots)?;
         Ok(())
     })

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use shakmaty::{Chess, Position};
 
 use crate::eval::{Evaluator, Material};
-use crate::games::{Filters, Games};
+use crate::games;
 use crate::search::quiet_value;
 
 const GAMES: usize = 900;
@@ -41,16 +41,17 @@ pub(super) fn quiet() -> Result<&'static [Chess]> {
 }
 
 fn gather() -> Result<Vec<Chess>> {
-    let games = Games::bundled(&Filters::default(), &std::env::temp_dir())?;
     let mut positions = Vec::new();
-    for index in (0..games.len()).step_by(games.len() / GAMES + 1) {
-        let game = games.get(index)?;
-        let mut reached = Vec::new();
-        game.replay(|before, _| reached.push(before.clone()))?;
+    for (index, game) in games::first_bundled(GAMES)?.into_iter().enumerate() {
+        let (mut position, mut reached) = (game.start, Vec::new());
+        for played in game.moves {
+            reached.push(position.clone());
+            position.play_unchecked(played);
+        }
         for phase in Phase::ALL {
             let of_phase: Vec<_> =
                 reached.iter().skip(SKIPPED_PLIES).filter(|at| Phase::of(at) == phase).collect();
-            let drawn = game.hash() as usize % of_phase.len().max(1);
+            let drawn = index % of_phase.len().max(1);
             positions.extend(of_phase[drawn..].iter().copied().find(|at| is_quiet(at)).cloned());
         }
     }

@@ -37,7 +37,11 @@ pub(crate) fn piece_worths(evaluator: &mut impl Evaluator, position: &Chess) -> 
 
 /// The score for its owner with the piece on `home` moved to each free square, or left there.
 /// Squares where a pawn takes it or a king is then in check are left out: those are not quiet.
-pub(super) fn placements(evaluator: &mut impl Evaluator, position: &Chess, home: Square) -> Vec<(Square, i32)> {
+pub(super) fn placements(
+    evaluator: &mut impl Evaluator,
+    position: &Chess,
+    home: Square,
+) -> Vec<(Square, i32)> {
     let board = position.board();
     let score = |square: Square| {
         let piece = board.piece_at(home)?;

@@ -1,4 +1,4 @@
-"""Drives `tercet play` in headless Chromium, as a person would.
+"""Drives `tercet play`, and opens a report, in headless Chromium, as a person would.
 
 Usage: python test_pages.py PATH/TO/tercet [unittest options]
 The browser is $CHROMIUM, or the chromium on PATH.
@@ -10,6 +10,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -208,6 +209,29 @@ class Phone(PageTest):
         self.expect_piece("d1", "black rook")
         self.press("Play White")
         self.assertLessEqual(self.page.evaluate("document.documentElement.scrollWidth"), PHONE["width"])
+
+
+class Report(unittest.TestCase):
+    def test_it_stands_alone_and_fits_a_phone(self):
+        run = Path(self.enterContext(tempfile.TemporaryDirectory())) / MARKUP
+        run.mkdir()
+        manifest = {"format": 1, "steps": 1, "games": 1, "plies": 80, "sources": []}
+        line = dict.fromkeys(["step", "samples", "seconds", "samples_per_second", "learning_rate", "loss"], 1)
+        (run / "run.json").write_text(json.dumps(manifest))
+        (run / "metrics.jsonl").write_text(json.dumps(line) + "\n")
+        (run / "config.toml").write_text("[train]\nsteps = 1\n")
+        shutil.copy(Path(__file__).parents[2] / "checkpoints/default.safetensors", run / "final.safetensors")
+        subprocess.run([TERCET, "report", run], check=True, stdout=subprocess.DEVNULL)
+
+        page = self.enterContext(browser.new_context(viewport=PHONE)).new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((run / "report.html").as_uri())
+        expect(page.locator("h1")).to_have_text(MARKUP)
+        expect(page.locator(".heat")).to_have_count(6)
+        expect(page.locator(".positions .board")).to_have_count(8)
+        self.assertEqual(len(requests), 1)
+        self.assertLessEqual(page.evaluate("document.documentElement.scrollWidth"), PHONE["width"])
 
 
 if __name__ == "__main__":
