@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures `tercet prepare`. Run it on an idle Linux machine, after `make build`.
 
-  benches/prepare.py speed GAMES.pgn[.bz2]   against pgn-extract, on one plain file
-  benches/prepare.py scale 1000000 10000000  time and peak memory on generated distinct games
+benches/prepare.py speed GAMES.pgn[.bz2]   against pgn-extract, on one plain file
+benches/prepare.py scale 1000000 10000000  time and peak memory on generated distinct games
 """
 
 import argparse

@@ -92,6 +92,7 @@ fn a_failure_leaves_every_file_as_it_was() {
         ("mine.pgn missing.pgn -o a.store", "cannot read missing.pgn"),
         ("mine.pgn --min-rating 2900 -o a.store", "no games are left"),
         ("- -o a.store", "no games were found"),
+        ("- - -o a.store", "only once"),
     ] {
         let message = error_of(prepare(folder.path()).args(arguments.split(' ')));
         assert!(message.contains(cause), "{message}");

@@ -127,6 +127,8 @@ impl Inputs {
     /// A folder stands for the PGN files and stores in and below it, in order of name.
     pub(super) fn find(paths: &[PathBuf]) -> Result<Self> {
         ensure!(!paths.is_empty(), "no games: name a PGN file, a folder or a store");
+        let pipes = paths.iter().filter(|path| *path == Path::new("-")).count();
+        ensure!(pipes <= 1, "standard input (-) can be read only once");
         let mut inputs = Self::default();
         for (argument, path) in paths.iter().enumerate() {
             if path.is_dir() && path != Path::new("-") {
