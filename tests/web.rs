@@ -143,6 +143,15 @@ fn the_lens_scores_for_white_and_ranks_for_the_mover() {
 }
 
 #[test]
+fn captures_without_end_give_a_score_marked_as_rough() {
+    let server = Server::start(&[]);
+    let lens = server.ask("lens", json!({ "fen": "rnbqkbnr/qqqqqqqq/8/8/8/8/QQQQQQQQ/RNBQKBNR w - - 0 1" }));
+    let ranked = lens["ranking"]["material"].as_array().unwrap();
+    assert!(ranked.iter().any(|entry| entry["score"]["text"].as_str().unwrap().starts_with('≈')));
+    assert!(ranked.iter().all(|entry| entry["score"]["centipawns"].as_i64().unwrap().abs() < 10_000));
+}
+
+#[test]
 fn every_player_and_search_moves() {
     let engine = format!("uci:'{}',name=outside,depth=2", env!("CARGO_BIN_EXE_tercet-uci"));
     let server = Server::start(&[&engine, "material,depth=2,name=default"]);

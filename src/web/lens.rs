@@ -1,6 +1,7 @@
 //! One position as the learned, heuristic and material evaluators see it.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,11 @@ use super::Roster;
 use super::game::uci;
 use crate::eval::{AnyEvaluator, Evaluator, Score};
 use crate::{games, report, search};
+
+/// For one position's captures. A board full of queens would take millions.
+const MOST_EVALUATIONS: u32 = 2_000;
+/// For all the captures of one request, which only a very wide net needs.
+const LONGEST_FOR_THE_NET: Duration = Duration::from_secs(2);
 
 /// Something from each of the three evaluators.
 #[derive(Serialize)]
@@ -39,12 +45,14 @@ impl Shown {
 /// The three evaluators.
 pub(super) struct Lens {
     learned: AnyEvaluator,
+    deadline: Instant,
 }
 
 impl Lens {
     /// With the net of the player called `net`, or the shipped one.
     pub(super) fn new(net: Option<&str>, roster: &Roster) -> Result<Self> {
-        Ok(Self { learned: roster.net(net.unwrap_or("default"))? })
+        let learned = roster.net(net.unwrap_or("default"))?;
+        Ok(Self { learned, deadline: Instant::now() + LONGEST_FOR_THE_NET })
     }
 
     fn each<T>(&mut self, mut look: impl FnMut(&mut AnyEvaluator) -> T) -> Three<T> {
@@ -62,13 +70,39 @@ impl Lens {
 
     /// The scores once the captures in the air have been played out.
     pub(super) fn quiet_scores(&mut self, position: &Chess) -> Three<Shown> {
-        self.each(|evaluator| Shown::new(settled(evaluator, position), position.turn()))
+        let deadline = self.deadline;
+        self.each(|evaluator| settled(evaluator, position, deadline))
     }
 }
 
-fn settled(evaluator: &mut AnyEvaluator, position: &Chess) -> Score {
-    let over = position.is_game_over() || position.halfmoves() >= 100;
-    if over { evaluator.judge(position) } else { search::quiet_value(evaluator, position) }
+/// Ends a quiescence search that goes on too long: once it is spent, every side stands pat.
+#[derive(Clone)]
+struct Rationed {
+    evaluator: AnyEvaluator,
+    left: u32,
+    deadline: Instant,
+}
+
+impl Evaluator for Rationed {
+    fn evaluate(&mut self, position: &Chess) -> Score {
+        let is_late = matches!(self.evaluator, AnyEvaluator::Learned(_)) && Instant::now() > self.deadline;
+        self.left = if is_late { 0 } else { self.left.saturating_sub(1) };
+        if self.left == 0 { Score::MAX_EVAL } else { self.evaluator.evaluate(position) }
+    }
+}
+
+/// The score after captures or, where they are too many to follow, the static one marked as rough.
+fn settled(evaluator: &mut AnyEvaluator, position: &Chess, deadline: Instant) -> Shown {
+    if position.is_game_over() || position.halfmoves() >= 100 {
+        return Shown::new(evaluator.judge(position), position.turn());
+    }
+    let mut rationed = Rationed { evaluator: evaluator.clone(), left: MOST_EVALUATIONS, deadline };
+    let score = search::quiet_value(&mut rationed, position);
+    if rationed.left > 0 {
+        return Shown::new(score, position.turn());
+    }
+    let shown = Shown::new(evaluator.judge(position), position.turn());
+    Shown { text: format!("≈{}", shown.text), ..shown }
 }
 
 #[derive(Deserialize)]
@@ -97,17 +131,18 @@ pub(super) fn inspect(question: Question, roster: &Roster) -> Result<Insight> {
     let position = games::parse_fen(&question.fen)?;
     let mut lens = Lens::new(question.net.as_deref(), roster)?;
     let worths = report::piece_worths(&mut lens.learned, &position);
+    let deadline = lens.deadline;
     Ok(Insight {
-        ranking: lens.each(|evaluator| rank(evaluator, &position)),
+        ranking: lens.each(|evaluator| rank(evaluator, &position, deadline)),
         worth: worths.into_iter().map(|(square, _, worth)| (square.to_string(), worth)).collect(),
     })
 }
 
-fn rank(evaluator: &mut AnyEvaluator, position: &Chess) -> Vec<Ranked> {
+fn rank(evaluator: &mut AnyEvaluator, position: &Chess, deadline: Instant) -> Vec<Ranked> {
     let ranked = position.legal_moves().into_iter().map(|played| {
         let mut after = position.clone();
         let san = SanPlus::from_move_and_play_unchecked(&mut after, played).to_string();
-        Ranked { r#move: uci(played), san, score: Shown::new(settled(evaluator, &after), after.turn()) }
+        Ranked { r#move: uci(played), san, score: settled(evaluator, &after, deadline) }
     });
     let mut ranked: Vec<_> = ranked.collect();
     ranked.sort_by_key(|entry| entry.score.centipawns * position.turn().fold_wb(-1, 1));
