@@ -8,7 +8,7 @@ use super::{Clock, Info, Limits, Signals};
 use crate::eval::Score;
 
 /// Moves that the time left is spread over in sudden death.
-const HORIZON_MOVES: u32 = 24;
+const HORIZON_MOVES: u32 = 28;
 /// The hard limit, in soft limits.
 const HARD_OVER_SOFT: u32 = 4;
 /// The clock is read about this often, however slow the evaluator is.
@@ -46,8 +46,14 @@ pub(super) struct Budget<'a> {
 /// The soft and hard time limits of one move.
 fn allot(clock: Clock, overhead: Duration) -> (Duration, Duration) {
     let usable = clock.remaining.saturating_sub(overhead);
-    let moves = clock.moves_to_go.filter(|&moves| moves > 0).map_or(HORIZON_MOVES, |n| n.min(HORIZON_MOVES));
-    let soft = (usable / moves).saturating_add(clock.increment / 2);
+    // An iteration runs past the soft limit, so the moves to go count half as much again.
+    let moves = clock
+        .moves_to_go
+        .filter(|&moves| moves > 0)
+        .map_or(HORIZON_MOVES, |moves| moves.saturating_mul(3) / 2);
+    // The overhead comes again on every move, and takes its share of each increment.
+    let soft =
+        (usable / moves.min(HORIZON_MOVES)).saturating_add(clock.increment.saturating_sub(overhead) / 2);
     // Half always stays on the clock, which absorbs the pauses of a busy machine.
     let hard = soft.saturating_mul(HARD_OVER_SOFT).min(usable / 2);
     (soft.min(usable / 3), hard)

@@ -11,27 +11,45 @@ pub(crate) fn see(position: &Chess, played: Move, threshold: i32) -> bool {
     exchange_reaches(position, played.into(), threshold)
 }
 
+/// Centipawns by a role's number. No piece and the king are worth nothing.
+const VALUES: [i32; 8] = {
+    let (mut values, mut index) = ([0; 8], 0);
+    while index < Role::ALL.len() {
+        values[index + 1] = Material::value(Role::ALL[index]);
+        index += 1;
+    }
+    values
+};
+
+/// The centipawns that a promotion adds to its pawn, or 0.
+#[inline]
+fn promotion_gain(played: PackedMove) -> i32 {
+    (VALUES[played.promotion_index()] - Material::value(Role::Pawn)).max(0)
+}
+
 /// The centipawns of material that a move wins before any reply.
 #[inline]
 pub(crate) fn gain(played: PackedMove) -> i32 {
-    let promoted = played.promotion().map_or(0, |role| Material::value(role) - Material::value(Role::Pawn));
-    played.victim().map_or(0, Material::value) + promoted
+    VALUES[played.victim_index()] + promotion_gain(played)
 }
 
 /// [`see`] for a packed move.
+#[inline]
 pub(crate) fn exchange_reaches(position: &Chess, played: PackedMove, threshold: i32) -> bool {
-    // The mover's lead over the threshold if the exchange stopped here.
-    let mut lead = gain(played) - threshold;
-    let mut at_stake = Material::value(played.promotion().unwrap_or(played.role()));
-    if lead < 0 || lead >= at_stake {
-        return lead >= 0;
-    }
+    let lead = gain(played) - threshold;
+    let at_stake = VALUES[played.role_index()] + promotion_gain(played);
+    lead >= 0 && (lead >= at_stake || survives_recaptures(position, played, lead, at_stake))
+}
+
+/// `lead` is the mover's lead over the threshold if the exchange stopped now, and `at_stake` the
+/// worth of the piece on the square.
+fn survives_recaptures(position: &Chess, played: PackedMove, mut lead: i32, mut at_stake: i32) -> bool {
     let (board, to, mover) = (position.board(), played.target(), position.turn());
     let mut occupied = board.occupied().without(played.origin()).without(played.victim_square());
+    let pawns = [mover, !mover].map(|side| attacks::pawn_attacks(!side, to) & board.by_color(side));
     let mut attackers = attacks::knight_attacks(to) & board.knights()
         | attacks::king_attacks(to) & board.kings()
-        | attacks::pawn_attacks(mover, to) & position.their(Role::Pawn)
-        | attacks::pawn_attacks(!mover, to) & position.our(Role::Pawn);
+        | (pawns[0] | pawns[1]) & board.pawns();
     // `side` is behind, and must capture to change the verdict.
     let mut side = !mover;
     loop {
@@ -39,18 +57,21 @@ pub(crate) fn exchange_reaches(position: &Chess, played: PackedMove, threshold: 
             | attacks::rook_attacks(to, occupied) & board.rooks_and_queens();
         attackers &= occupied;
         let own = attackers & board.by_color(side);
-        let cheapest =
-            Role::ALL.into_iter().find_map(|role| Some((role, (own & board.by_role(role)).first()?)));
-        let Some((role, from)) = cheapest else { return side != mover };
-        if role == Role::King && attackers != own {
-            return side != mover;
-        }
         lead += if side == mover { at_stake } else { -at_stake };
-        if (lead >= 0) != (side == mover) {
+        if own.is_empty() || (lead >= 0) != (side == mover) {
             return side != mover;
         }
-        at_stake = Material::value(role);
-        occupied.discard(from);
+        let mut cheapest = (0, own);
+        for role in [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn] {
+            let these = own & board.by_role(role);
+            cheapest = std::hint::select_unpredictable(these.any(), (Material::value(role), these), cheapest);
+        }
+        at_stake = cheapest.0;
+        // The king cannot take a defended piece.
+        if at_stake == 0 && attackers != own {
+            return side != mover;
+        }
+        occupied ^= cheapest.1.isolate_first();
         side = !side;
     }
 }

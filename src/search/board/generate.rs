@@ -92,7 +92,8 @@ impl<'a> Generator<'a> {
         let (movers, occupied) = (movers & self.position.us(), board.occupied());
         let mut spread = |role, from, reach: Bitboard| {
             for to in reach & targets {
-                emit(PackedMove::new(role, from, to, if CAPTURES { board.role_at(to) } else { None }));
+                let plain = PackedMove::new(role, from, to);
+                emit(if CAPTURES { plain.capturing_on(board) } else { plain });
             }
         };
         for from in movers & board.knights() {
@@ -120,7 +121,7 @@ impl<'a> Generator<'a> {
         let pawns = movers & position.our(Role::Pawn);
         for to in pawn_reach(us, pawns) & position.them() {
             for from in attacks::pawn_attacks(!us, to) & pawns {
-                self.pawn_move(from, to, position.board().role_at(to), emit);
+                self.pawn_move(PackedMove::new(Role::Pawn, from, to).capturing_on(position.board()), emit);
             }
         }
         if position.maybe_ep_square().is_some_and(|to| attacks::pawn_attacks(!us, to).intersects(pawns)) {
@@ -136,18 +137,18 @@ impl<'a> Generator<'a> {
         let double = single.shift(forward) & empty & us.relative_rank(shakmaty::Rank::Fourth);
         for (reached, distance) in [(single, forward), (double, 2 * forward)] {
             for to in reached & targets {
-                self.pawn_move(Square::new((to as i32 - distance) as u32 & 63), to, None, emit);
+                let from = Square::new((to as i32 - distance) as u32 & 63);
+                self.pawn_move(PackedMove::new(Role::Pawn, from, to), emit);
             }
         }
     }
 
     #[inline]
-    fn pawn_move(&self, from: Square, to: Square, victim: Option<Role>, emit: &mut impl FnMut(PackedMove)) {
-        if !self.freedom(from).contains(to) {
+    fn pawn_move(&self, plain: PackedMove, emit: &mut impl FnMut(PackedMove)) {
+        if !self.freedom(plain.origin()).contains(plain.target()) {
             return;
         }
-        let plain = PackedMove::new(Role::Pawn, from, to, victim);
-        if Bitboard::BACKRANKS.contains(to) {
+        if Bitboard::BACKRANKS.contains(plain.target()) {
             [Role::Queen, Role::Knight, Role::Rook, Role::Bishop]
                 .iter()
                 .for_each(|&role| emit(plain.promoting(role)));

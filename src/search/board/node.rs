@@ -100,8 +100,8 @@ impl Node {
     #[inline]
     pub(crate) fn likely_key_after(&self, played: PackedMove) -> u64 {
         let (us, to) = (self.position.turn(), played.target() as usize);
-        let mover = &KEYS[us as usize][played.role() as usize];
-        let victim = played.victim().map_or(0, |victim| KEYS[!us as usize][victim as usize][to]);
+        let mover = &KEYS[us as usize][played.role_index()];
+        let victim = KEYS[!us as usize][played.victim_index()][to] * u64::from(played.victim_index() != 0);
         self.key ^ turn_key() ^ mover[played.origin() as usize] ^ mover[to] ^ victim
     }
 

@@ -1,6 +1,6 @@
 //! A move in one machine word.
 
-use shakmaty::{Move, Role, Square};
+use shakmaty::{Bitboard, Board, Move, Role, Square};
 
 /// From the lowest bit: origin (6), target (6), promotion (3), kind (2), mover (3), victim (3).
 /// Castling's target is its rook.
@@ -25,8 +25,19 @@ impl PackedMove {
     pub(crate) const NONE: Self = Self(0);
 
     #[inline]
-    pub(crate) fn new(role: Role, from: Square, to: Square, victim: Option<Role>) -> Self {
-        Self(from as u32 | (to as u32) << 6 | (role as u32) << 17 | bits_of(victim) << 20)
+    pub(crate) fn new(role: Role, from: Square, to: Square) -> Self {
+        Self(from as u32 | (to as u32) << 6 | (role as u32) << 17)
+    }
+
+    /// This move, capturing whatever stands on its target. The role's number is read a bit at a
+    /// time, because a test for each role would mostly be mispredicted.
+    #[inline]
+    pub(crate) fn capturing_on(self, board: &Board) -> Self {
+        let bit = |set: Bitboard| u32::from(set.contains(self.target()));
+        let victim = bit(board.pawns() | board.bishops_and_queens())
+            | bit(board.knights() | board.bishops()) << 1
+            | bit(board.rooks_and_queens()) << 2;
+        Self(self.0 | victim << 20)
     }
 
     /// This pawn move, promoting to `role`.
@@ -54,6 +65,24 @@ impl PackedMove {
     #[inline]
     pub(crate) fn role(self) -> Role {
         role_of(self.0 >> 17).unwrap_or(Role::Pawn)
+    }
+
+    /// The mover's role as a number, from 1 for a pawn, to index tables with.
+    #[inline]
+    pub(crate) fn role_index(self) -> usize {
+        self.0 as usize >> 17 & 7
+    }
+
+    /// The victim's role likewise, or 0.
+    #[inline]
+    pub(crate) fn victim_index(self) -> usize {
+        self.0 as usize >> 20 & 7
+    }
+
+    /// The role promoted to likewise, or 0.
+    #[inline]
+    pub(crate) fn promotion_index(self) -> usize {
+        self.0 as usize >> 12 & 7
     }
 
     #[inline]
@@ -87,13 +116,9 @@ impl PackedMove {
 impl From<Move> for PackedMove {
     #[inline]
     fn from(played: Move) -> Self {
-        let plain =
-            Self::new(played.role(), played.from().unwrap_or(played.to()), played.to(), played.capture());
-        match played {
-            Move::EnPassant { .. } => Self(plain.0 | EN_PASSANT),
-            Move::Castle { .. } => Self(plain.0 | CASTLE),
-            _ => Self(plain.0 | bits_of(played.promotion()) << 12),
-        }
+        let plain = Self::new(played.role(), played.from().unwrap_or(played.to()), played.to());
+        let kind = if played.is_castle() { CASTLE } else { EN_PASSANT * u32::from(played.is_en_passant()) };
+        Self(plain.0 | kind | bits_of(played.promotion()) << 12 | bits_of(played.capture()) << 20)
     }
 }
 

@@ -13,7 +13,7 @@ pub(super) const NO_SLOT: usize = 12 * 64;
 /// Numbers a move by its piece and target.
 #[inline]
 pub(super) fn slot(side: Color, played: PackedMove) -> usize {
-    (side as usize * 6 + played.role() as usize - 1) * 64 + played.target() as usize
+    (side as usize * 6 + played.role_index() - 1) * 64 + played.target() as usize
 }
 
 /// Moves `entry` by `bonus`, less so the nearer it is to `limit`, so that old news fades.
@@ -48,10 +48,6 @@ pub(super) struct History {
     pub(super) extended: bool,
 }
 
-fn victim_index(played: PackedMove) -> usize {
-    played.victim().map_or(0, |role| role as usize)
-}
-
 impl History {
     pub(super) fn new() -> Self {
         Self {
@@ -77,7 +73,7 @@ impl History {
 
     #[inline]
     pub(super) fn noisy(&self, side: Color, played: PackedMove) -> i32 {
-        self.capture[slot(side, played)][victim_index(played)].into()
+        self.capture[slot(side, played)][played.victim_index()].into()
     }
 
     /// Adds `points`, which may be negative, to every view of a move.
@@ -85,7 +81,7 @@ impl History {
         let own = slot(context.side, played);
         if played.is_noisy() {
             if self.extended {
-                nudge(&mut self.capture[own][victim_index(played)], points, HISTORY_LIMIT);
+                nudge(&mut self.capture[own][played.victim_index()], points, HISTORY_LIMIT);
             }
             return;
         }

@@ -54,6 +54,7 @@ impl<E: Evaluator> Worker<'_, E> {
             if played == excluded {
                 continue;
             }
+            self.table.prefetch(node.likely_key_after(played));
             number += 1;
             let mut candidate = self.candidate(visit, &context, played, number);
             if !is_loss(best_value) && self.prune_move(visit, &candidate, alpha, &mut picker) {

@@ -145,7 +145,7 @@ impl<'a> Picker<'a> {
     /// The most valuable victim comes first, and the cheapest attacker breaks ties.
     fn generate_noisy(&mut self, history: &History) {
         self.generator.noisy(|played| {
-            let points = VICTIM_WEIGHT * gain(played) - played.role() as i32;
+            let points = VICTIM_WEIGHT * gain(played) - played.role_index() as i32;
             self.moves.push(rated(played, points + history.noisy(self.context.side, played) / 2));
         });
     }

@@ -45,6 +45,7 @@ impl<E: Evaluator> Worker<'_, E> {
             Picker::new(node, self.context(node, ply), self.without, table_move, PackedMove::NONE);
         (picker.skip_quiet, picker.skip_bad) = (!node.in_check(), !node.in_check());
         while let Some(played) = picker.next(self.history) {
+            self.table.prefetch(node.likely_key_after(played));
             if !node.in_check() && self.is_futile(node, played, alpha - eval) {
                 value = value.max(alpha.min(eval + QUIESCENCE_MARGIN));
                 continue;

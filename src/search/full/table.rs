@@ -78,6 +78,8 @@ fn check_of(key: u64, bits: u64) -> u16 {
 
 const SLOTS: usize = 3;
 const AGES: u8 = 32;
+/// A larger table is cleared by taking fresh pages, as most of the old ones may never have been used.
+const WIPE_LIMIT_MB: usize = 64;
 
 #[repr(C, align(32))]
 struct Bucket {
@@ -106,13 +108,19 @@ impl Table {
     }
 
     pub(super) fn clear(&mut self) {
-        if std::mem::take(&mut self.used) {
-            self.buckets()
-                .iter()
-                .flat_map(|bucket| &bucket.entries)
-                .for_each(|entry| entry.store(0, Relaxed));
-        }
         self.age = 0;
+        if !std::mem::take(&mut self.used) {
+            return;
+        }
+        let megabytes = self.memory.len() >> 20;
+        if megabytes > WIPE_LIMIT_MB
+            && let Ok(fresh) = Self::new(megabytes)
+        {
+            *self = fresh;
+            return;
+        }
+        self.memory.fill(0);
+        self.address = self.memory.as_mut_ptr().expose_provenance();
     }
 
     /// Makes all entries older, and so the first to be replaced.
@@ -125,7 +133,7 @@ impl Table {
     fn buckets(&self) -> &[Bucket] {
         let first = std::ptr::with_exposed_provenance(self.address);
         // SAFETY: the mapping is page-aligned, this long, and lives as long as `self`. Any bytes
-        // are a valid `Bucket`, and they are only ever reached through its atomics.
+        // are a valid `Bucket`, and while `self` is shared they are reached only through its atomics.
         unsafe { std::slice::from_raw_parts(first, self.memory.len() / size_of::<Bucket>()) }
     }
 
@@ -150,11 +158,12 @@ impl Table {
     #[inline]
     pub(super) fn probe(&self, key: u64, ply: usize) -> Option<Entry> {
         let bucket = self.bucket(key);
-        (0..SLOTS).find_map(|slot| {
-            let bits = bucket.entries[slot].load(Relaxed);
-            (bucket.checks[slot].load(Relaxed) == check_of(key, bits) && bits != 0)
-                .then(|| Entry::unpack(bits, ply))
-        })
+        let mut found = 0;
+        for (entry, check) in bucket.entries.iter().zip(&bucket.checks) {
+            let bits = entry.load(Relaxed);
+            found = std::hint::select_unpredictable(check.load(Relaxed) == check_of(key, bits), bits, found);
+        }
+        (found != 0).then(|| Entry::unpack(found, ply))
     }
 
     /// Stores over the same position, unless that is much deeper, or else over the least useful one.
@@ -202,7 +211,11 @@ mod tests {
 
     #[test]
     fn a_mate_keeps_its_distance_from_the_node() {
-        let mut table = Table::new(1).unwrap();
+        [1, WIPE_LIMIT_MB + 1].into_iter().for_each(store_probe_and_clear);
+    }
+
+    fn store_probe_and_clear(megabytes: usize) {
+        let mut table = Table::new(megabytes).unwrap();
         table.next_search();
         let entry = Entry {
             best: 77,

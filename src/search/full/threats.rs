@@ -9,9 +9,9 @@ use crate::search::board::{PackedMove, pawn_reach};
 #[derive(Default)]
 pub(super) struct Threats {
     /// Attacked by something cheaper.
-    danger: [Bitboard; 7],
+    danger: [Bitboard; 8],
     /// From where it would give check.
-    checks: [Bitboard; 7],
+    checks: [Bitboard; 8],
 }
 
 impl Threats {
@@ -45,7 +45,7 @@ impl Threats {
     /// History points to add when ordering `played`.
     #[inline]
     pub(super) fn points(&self, played: PackedMove) -> i32 {
-        let role = played.role() as usize;
+        let role = played.role_index();
         let endangered = |square| i32::from(self.danger[role].contains(square));
         THREAT_WEIGHT * (endangered(played.origin()) - endangered(played.target()))
             + CHECK_WEIGHT * i32::from(self.checks[role].contains(played.target()))

@@ -134,7 +134,6 @@ impl<'a, E: Evaluator> Worker<'a, E> {
     /// Plays a move. [`Line::undo`] takes it back.
     #[inline]
     pub(super) fn play(&mut self, node: &Node, ply: usize, played: PackedMove) -> Node {
-        self.table.prefetch(node.likely_key_after(played));
         self.budget.count();
         let frame = self.frames.at(ply);
         (frame.played, frame.slot) = (played, slot(node.position.turn(), played));

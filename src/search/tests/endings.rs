@@ -9,7 +9,7 @@ use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Piece, Position, Setup
 use super::*;
 use crate::net::Network;
 
-/// `pieces` on random squares, pawns on ranks 3 to 5 of their own, with White to move and not in check.
+/// `pieces` on random squares, pawns on ranks 2 to 4 of their own, with White to move and not in check.
 fn random_start(pieces: &str, random: &mut Xoshiro256PlusPlus) -> Chess {
     loop {
         let mut setup = Setup::empty();
@@ -23,6 +23,7 @@ fn random_start(pieces: &str, random: &mut Xoshiro256PlusPlus) -> Chess {
         if setup.board.iter().all(calm)
             && let Ok(position) = setup.position::<Chess>(CastlingMode::Standard)
             && !position.is_check()
+            && !position.is_game_over()
         {
             return position;
         }
@@ -62,7 +63,7 @@ fn an_extra_queen_or_rook_wins_with_pawns_about() {
 }
 
 #[test]
-#[ignore = "a survey that takes minutes: run it with --ignored --nocapture"]
+#[ignore = "a survey that takes a while: run it with --ignored --nocapture"]
 fn survey_of_won_endings() {
     for pieces in
         ["KQk", "KRk", "KBBk", "KBNk", "KQkp", "KQkn", "KQPPPkppp", "KRPPPkppp", "KQRPPkrpp", "KRRPPkrpp"]

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::*;
 
-/// Captures without end, and more moves than any real position has.
-const QUEENS: &str = "k7/qqqqqqqq/qQQQQQQQ/8/8/Qqqqqqqq/QQQQQQQQ/K7 w - - 0 1";
+/// Captures without end.
+const QUEENS: &str = "kb6/rn6/2qQqQq1/2QqQqQ1/2qQqQ2/2QqQq2/6NR/6BK w - - 0 1";
 
 #[test]
 fn a_node_limit_is_kept_and_reproducible() {
@@ -33,7 +33,7 @@ fn a_stop_or_an_empty_clock_ends_any_search_at_once() {
     let no_clock = Limits { clock: Some(Clock::default()), ..Limits::default() };
     for algorithm in Algorithm::ALL {
         let mut engine = engine(algorithm);
-        for fen in [MIDDLEGAME, QUEENS].into_iter().filter(|fen| parse_fen(fen).is_ok()) {
+        for fen in [MIDDLEGAME, QUEENS] {
             assert!(search_with(&mut engine, fen, &depth(30), &stopped).0.nodes < 100, "{algorithm}");
             assert!(search(&mut engine, fen, &no_time).nodes < 100, "{algorithm}");
             assert!(search(&mut engine, fen, &no_clock).nodes < 100, "{algorithm}");
