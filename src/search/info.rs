@@ -17,18 +17,11 @@ pub(crate) struct Info {
     pub(crate) multi_pv: usize,
     /// For the side to move.
     pub(crate) score: Score,
-    /// The expected moves. It is empty only when there is no legal move.
+    /// The move to play, then those expected. It is empty only when there is no legal move.
     pub(crate) pv: Vec<Move>,
     pub(crate) nodes: u64,
     pub(crate) time: Duration,
     /// Thousandths of the transposition table that this search has written.
     pub(crate) hashfull: u32,
     pub(crate) tb_hits: u64,
-}
-
-impl Info {
-    /// The move to play, if there is a legal one.
-    pub(crate) fn best_move(&self) -> Option<Move> {
-        self.pv.first().copied()
-    }
 }

@@ -160,7 +160,7 @@ impl<E: Evaluator> Worker<'_, E> {
             let calm = !noisy && !visit.node.in_check() && !child.in_check();
             return if late && calm { candidate.reduction / PLY } else { 0 };
         }
-        if candidate.number <= 1 + i32::from(visit.kind == Kind::Pv) {
+        if candidate.number <= 2 + i32::from(visit.kind == Kind::Pv) {
             return 0;
         }
         let terms = [

@@ -74,16 +74,17 @@ impl<E: Evaluator> Worker<'_, E> {
         let loses = |margin: i32| {
             self.uses(Idea::Exchanges) && !exchange_reaches(&node.position, candidate.played, -margin)
         };
+        let prunes_late = self.uses(Idea::LateMoves) && !node.in_check();
         // Late moves: the ordering would have found a good quiet move by now.
-        let enough = (LATE_MOVE_COUNT + depth * depth) / if improving { 1 } else { 2 };
-        if self.uses(Idea::LateMoves) && candidate.number >= enough {
+        let enough = LATE_MOVE_COUNT + depth * depth / if improving { 1 } else { 2 };
+        if prunes_late && candidate.number >= enough {
             picker.skip_quiet = true;
         }
         if candidate.played.is_noisy() {
             return !picker.gave_good_noisy() && loses(NOISY_EXCHANGE_MARGIN * depth);
         }
         // History: this move has failed again and again.
-        if self.uses(Idea::LateMoves)
+        if prunes_late
             && depth <= HISTORY_PRUNING_DEPTH
             && candidate.history < -HISTORY_PRUNING_MARGIN * depth
         {

@@ -22,14 +22,14 @@ table! {
     RAZOR_DEPTH             = 3,      "depth, at most";
     RAZOR_MARGIN            = 250,    "cp a depth";
 
-    NULL_DEPTH              = 3,      "depth, at least";
+    NULL_DEPTH              = 2,      "depth, at least";
     NULL_REDUCTION          = 3,      "plies";
-    NULL_DEPTH_PER_PLY      = 3,      "depth for each further ply of reduction";
+    NULL_DEPTH_PER_PLY      = 4,      "depth for each further ply of reduction";
     NULL_LEAD_PER_PLY       = 180,    "cp over beta for each further ply of reduction";
     NULL_LEAD_PLIES         = 3,      "plies that such a lead may add";
     UNKNOWN_NODE_DEPTH      = 4,      "depth from which a node without a table move loses a ply";
 
-    LATE_MOVE_COUNT         = 3,      "moves always tried, to which depth squared is added";
+    LATE_MOVE_COUNT         = 4,      "moves always tried, to which depth squared is added, or half of that";
     HISTORY_PRUNING_DEPTH   = 4,      "depth, at most";
     HISTORY_PRUNING_MARGIN  = 3000,   "points below zero a depth";
     FUTILITY_DEPTH          = 7,      "reduced depth, at most";
@@ -45,12 +45,12 @@ table! {
     DOUBLE_MARGIN           = 20,     "cp further, for a second ply";
     DOUBLE_LIMIT            = 6,      "double extensions in one line";
 
-    REDUCTION_BASE          = 800,    "1024ths of a ply";
+    REDUCTION_BASE          = 700,    "1024ths of a ply";
     REDUCTION_SLOPE         = 430,    "1024ths of a ply, times ln(depth) ln(move number)";
-    REDUCTION_NOISY         = -900,   "1024ths of a ply, for a capture or promotion";
+    REDUCTION_NOISY         = -1200,  "1024ths of a ply, for a capture or promotion";
     REDUCTION_PV            = -900,   "1024ths of a ply, where the node is or was on a best line";
-    REDUCTION_CUT           = 1100,   "1024ths of a ply, where a cutoff is expected";
-    REDUCTION_WORSENING     = 600,    "1024ths of a ply, when not improving";
+    REDUCTION_CUT           = 800,    "1024ths of a ply, where a cutoff is expected";
+    REDUCTION_WORSENING     = 350,    "1024ths of a ply, when not improving";
     REDUCTION_CHECK         = -900,   "1024ths of a ply, for a check";
     REDUCTION_KILLER        = -700,   "1024ths of a ply, for the killer";
     REDUCTION_HISTORY       = 10,     "points for each 1024th of a ply less";

@@ -31,9 +31,9 @@ fn alpha_beta_plays_the_game_of_minimax_in_far_fewer_nodes() {
         let [slow, fast] = [Algorithm::Minimax, Algorithm::AlphaBeta].map(|algorithm| {
             on_material(algorithm, 3).search(&start, &game, &depth(3), &Signals::default(), &mut |_| {})
         });
-        assert_eq!((slow.best_move(), slow.score), (fast.best_move(), fast.score));
+        assert_eq!((slow.pv.first().copied(), slow.score), (fast.pv.first().copied(), fast.score));
         work = [work[0] + slow.nodes, work[1] + fast.nodes];
-        game.extend(slow.best_move());
+        game.push(slow.pv[0]);
     }
     assert!(work[0] > 8 * work[1], "{work:?}");
 }
@@ -79,7 +79,11 @@ fn a_lost_side_takes_the_third_repetition_but_not_the_second() {
             )
         };
         assert!(after(3).score < Score(-500), "{algorithm}");
-        assert_eq!((after(7).score, after(7).best_move()), (Score::DRAW, Some(game[7])), "{algorithm}");
+        assert_eq!(
+            (after(7).score, after(7).pv.first().copied()),
+            (Score::DRAW, Some(game[7])),
+            "{algorithm}"
+        );
     }
 }
 
@@ -117,7 +121,7 @@ fn policy_and_top_one_play_the_likeliest_move() {
     let likeliest = legal.iter().zip(priors).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(&played, _)| played);
     for algorithm in [Algorithm::Policy, Algorithm::TopK] {
         let mut engine = Engine::new(AnyEvaluator::Material, Options { k: 1, ..options(algorithm) }).unwrap();
-        assert_eq!(search(&mut engine, MIDDLEGAME, &depth(4)).best_move(), likeliest);
+        assert_eq!(search(&mut engine, MIDDLEGAME, &depth(4)).pv.first().copied(), likeliest);
     }
 }
 

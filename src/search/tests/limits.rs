@@ -64,7 +64,7 @@ fn an_ended_game_has_a_score_and_no_move() {
 fn a_drawn_game_still_gets_a_move() {
     for algorithm in Algorithm::ALL {
         for fen in ["7k/8/8/8/8/8/8/6K1 w - - 0 1", "7k/8/8/8/8/8/8/R5K1 w - - 120 90"] {
-            assert!(search(&mut engine(algorithm), fen, &nodes(20_000)).best_move().is_some());
+            assert!(!search(&mut engine(algorithm), fen, &nodes(20_000)).pv.is_empty());
         }
     }
 }
