@@ -165,7 +165,7 @@ pub(crate) struct Train {
 impl Default for Train {
     fn default() -> Self {
         Self {
-            steps: 40_000,
+            steps: 20_000,
             batch: 1024,
             seed: 1,
             backend: Backend::Libtorch,
@@ -173,7 +173,7 @@ impl Default for Train {
             threads: 0,
             init: PathBuf::new(),
             log_every: 500,
-            checkpoint_every: 5000,
+            checkpoint_every: 2500,
             keep_last: 10,
             final_precision: Precision::F32,
         }

@@ -180,7 +180,8 @@ impl Weights {
         weights
     }
 
-    pub(crate) fn layers(&self) -> impl ExactSizeIterator<Item = Layer<'_>> {
+    #[cfg(test)]
+    fn layers(&self) -> impl ExactSizeIterator<Item = Layer<'_>> {
         self.tensors.chunks_exact(2).map(|pair| Layer { weight: &pair[0], bias: &pair[1] })
     }
 
