@@ -52,8 +52,8 @@ fn describe(Demo { run, piece_values: values, result }: &Demo, out: &Path) -> St
     let tercet = std::env::args_os().next().unwrap_or_default();
     let (tercet, out) = (tercet.display(), out.display());
     format!(
-        "\nThe net studied {samples} moves from {games} master games in {seconds:.0} seconds. It was never told
-what a piece is worth, and it now values them, in pawns, at about:
+        "\nThe net studied {samples} moves from {games} master games in {seconds:.0} seconds. No position came with
+a score, only with the move played and the result. It now values the pieces, in pawns, at about:
 
     pawn {pawn:.1}   knight {knight:.1}   bishop {bishop:.1}   rook {rook:.1}   queen {queen:.1}
 
