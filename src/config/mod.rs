@@ -145,6 +145,14 @@ pub(crate) enum Device {
     Mps,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Arithmetic {
+    /// bf16 for the products that it speeds up.
+    Auto,
+    F32,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Train {
@@ -153,6 +161,7 @@ pub(crate) struct Train {
     pub(crate) seed: u64,
     pub(crate) backend: Backend,
     pub(crate) device: Device,
+    pub(crate) arithmetic: Arithmetic,
     pub(crate) threads: usize,
     /// Empty means random weights.
     pub(crate) init: PathBuf,
@@ -170,6 +179,7 @@ impl Default for Train {
             seed: 1,
             backend: Backend::Libtorch,
             device: Device::Auto,
+            arithmetic: Arithmetic::Auto,
             threads: 0,
             init: PathBuf::new(),
             log_every: 500,

@@ -152,6 +152,21 @@ fn fused_gradients_equal_autograds() {
 }
 
 #[test]
+#[cfg(feature = "libtorch")]
+fn bf16_gradients_are_near_f32_ones_and_used_where_the_processor_has_them() {
+    let [exact, fast] = ["f32", "auto"].map(|arithmetic| {
+        let config = config(&format!(
+            "model.hidden=[128,128,8] optimiser.method=sgd train.device=cpu train.arithmetic={arithmetic}"
+        ));
+        let mut trainer = trainer(&config, &start(&config)).unwrap();
+        trainer.step(&samples(&config), &Update::new(&config.optimiser, 0, 1)).unwrap();
+        trainer.state().unwrap().moments.remove(0).tensors
+    });
+    assert_eq!(exact != fast, torch::has_bf16());
+    assert!(exact.iter().zip(&fast).all(|(a, b)| distance(a, b) < 0.03));
+}
+
+#[test]
 fn adamw_follows_its_definition_on_every_backend() {
     let config = config("model.hidden=[8] optimiser.schedule=constant optimiser.weight_decay=5");
     let samples = samples(&config);

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use tch::{Device, Tensor};
 
 use super::{State, Totals, Trainer, Update, objective, shard_count};
-use crate::config::{self, Config, Method, Objective};
+use crate::config::{self, Arithmetic, Config, Method, Objective};
 use crate::net::{Architecture, Weights};
 use crate::sample::Sample;
 use model::Model;
@@ -25,6 +25,14 @@ pub(super) fn device(wanted: config::Device) -> Result<Device> {
         config::Device::Cuda => bail!("`train.device` is `cuda`, but this libtorch finds no CUDA device"),
         config::Device::Mps => bail!("`train.device` is `mps`, but this libtorch finds no Apple GPU"),
     })
+}
+
+/// Without these instructions libtorch emulates bf16, far more slowly than it runs f32.
+pub(super) fn has_bf16() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512bf16");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }
 
 pub(super) struct Torch {
@@ -46,7 +54,8 @@ impl Torch {
         let tensors =
             upload(&state.weights, device)?.iter().map(|tensor| tensor.set_requires_grad(true)).collect();
         let moments = state.moments.iter().map(|moment| upload(moment, device)).collect::<Result<_>>()?;
-        Ok(Self { model: Model { architecture, tensors }, moments, objective: config.objective, shards })
+        let bf16 = device == Device::Cpu && config.train.arithmetic == Arithmetic::Auto && has_bf16();
+        Ok(Self { model: Model { architecture, tensors, bf16 }, moments, objective: config.objective, shards })
     }
 
     fn apply(&mut self, index: usize, mut gradient: Tensor, update: &Update) -> Result<()> {
@@ -98,7 +107,9 @@ impl Trainer for Torch {
     }
 
     fn logits(&mut self, samples: &[Sample]) -> Result<Vec<f32>> {
-        download(&tch::no_grad(|| self.model.forward(samples))?.logits)
+        // Validation, and the engine's quantisation error, are measured in f32.
+        let exact = Model { bf16: false, ..self.model.share() };
+        download(&tch::no_grad(|| exact.forward(samples))?.logits)
     }
 
     fn state(&self) -> Result<State> {
@@ -110,7 +121,9 @@ impl Trainer for Torch {
     }
 
     fn describe(&self) -> String {
+        let in_bf16 = (1..=self.model.architecture.hidden.len()).any(|layer| self.model.is_bf16(layer));
         match self.model.device() {
+            Device::Cpu if in_bf16 => "libtorch on the CPU, with its wide layers in bf16".to_owned(),
             Device::Cpu => "libtorch on the CPU".to_owned(),
             device => format!("libtorch on {device:?}"),
         }

@@ -5,15 +5,20 @@
 //! several times as fast as libtorch's own backward pass. Autograd does all the rest.
 
 use anyhow::Result;
-use tch::{Device, Tensor};
+use tch::{Device, Kind, Tensor};
 
 use crate::net::{Activation, Architecture, Encoding, FEATURES, Head, MOVES};
 use crate::sample::Sample;
+
+/// In a layer with fewer inputs or outputs, converting to bf16 costs more than it saves.
+const LEAST_BF16_WIDTH: i64 = 128;
 
 pub(super) struct Model {
     pub(super) architecture: Architecture,
     /// In the order of [`Architecture::tensors`].
     pub(super) tensors: Vec<Tensor>,
+    /// Whether wide layers may multiply in bf16.
+    pub(super) bf16: bool,
 }
 
 /// A forward pass, with what its backward pass needs.
@@ -31,11 +36,25 @@ impl Model {
         Self {
             architecture: self.architecture.clone(),
             tensors: self.tensors.iter().map(Tensor::shallow_clone).collect(),
+            bf16: self.bf16,
         }
     }
 
     pub(super) fn device(&self) -> Device {
         self.tensors[0].device()
+    }
+
+    pub(super) fn is_bf16(&self, layer: usize) -> bool {
+        self.bf16 && self.tensors[2 * layer].size().iter().all(|&width| width >= LEAST_BF16_WIDTH)
+    }
+
+    fn dense(&self, layer: usize, inputs: &Tensor) -> Result<Tensor> {
+        let (weight, bias) = (&self.tensors[2 * layer], &self.tensors[2 * layer + 1]);
+        if !self.is_bf16(layer) {
+            return Ok(bias.f_addmm(inputs, weight)?);
+        }
+        let product = inputs.f_to_kind(Kind::BFloat16)?.f_mm(&weight.f_to_kind(Kind::BFloat16)?)?;
+        Ok(bias.f_add(&product)?)
     }
 
     pub(super) fn forward(&self, samples: &[Sample]) -> Result<Pass> {
@@ -56,7 +75,7 @@ impl Model {
                 Activation::Elu => x.f_elu()?,
                 Activation::Relu => x.f_relu()?,
             };
-            x = self.tensors[2 * layer + 1].f_addmm(&activated, &self.tensors[2 * layer])?;
+            x = self.dense(layer, &activated)?;
         }
         if let Some((_, skip)) = sums.get(1) {
             x = x.f_add(skip)?;
