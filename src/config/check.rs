@@ -7,6 +7,7 @@ const MAX_BATCH: usize = 1 << 20;
 /// Samples times neurons: past this, one batch's activations alone take several gigabytes.
 const MAX_ACTIVATIONS: usize = 1 << 28;
 const MAX_STEPS: u64 = 1 << 40;
+const MAX_THIN_PLIES: u64 = 200;
 const MAX_THREADS: usize = 1024;
 
 /// A key, and what is wrong with it.
@@ -57,7 +58,15 @@ impl Config {
                 format!("must be at least 0 and below 1, not {value}"),
             )?;
         }
+        for (key, value) in [
+            ("objective.outcome_ramp", objective.outcome_ramp),
+            ("objective.bootstrap", objective.bootstrap),
+            ("objective.lifted_pairs", objective.lifted_pairs),
+        ] {
+            require((0.0..=1.0).contains(&value), key, format!("must be from 0 to 1, not {value}"))?;
+        }
         for (key, value, range) in [
+            ("data.thin_plies", data.thin_plies as u64, 0..=MAX_THIN_PLIES),
             ("train.steps", train.steps, 1..=MAX_STEPS),
             ("train.batch", train.batch as u64, 1..=MAX_BATCH as u64),
             ("train.seed", train.seed, 0..=i64::MAX as u64),
@@ -78,6 +87,14 @@ impl Config {
             "objective.outcome_weight",
             "and `objective.triplet_weight` are both 0, which leaves nothing to learn",
         )?;
+        for (key, value, term, weight) in [
+            ("objective.outcome_ramp", objective.outcome_ramp, "outcome", objective.outcome_weight),
+            ("objective.bootstrap", objective.bootstrap, "outcome", objective.outcome_weight),
+            ("objective.lifted_pairs", objective.lifted_pairs, "triplet", objective.triplet_weight),
+        ] {
+            let cause = format!("would do nothing, as `objective.{term}_weight` is 0");
+            require(value == 0.0 || weight > 0.0, key, cause)?;
+        }
         require(
             train.backend != Backend::Fused || matches!(train.device, Device::Auto | Device::Cpu),
             "train.device",

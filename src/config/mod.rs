@@ -31,6 +31,7 @@ pub(crate) struct Data {
     pub(crate) games: Vec<PathBuf>,
     pub(crate) validation_fraction: f64,
     pub(crate) skip_plies: usize,
+    pub(crate) thin_plies: usize,
     #[serde(flatten)]
     pub(crate) filters: Filters,
 }
@@ -41,6 +42,7 @@ impl Default for Data {
             games: Vec::new(),
             validation_fraction: sample::DEFAULT_VALIDATION_FRACTION,
             skip_plies: 4,
+            thin_plies: 0,
             filters: Filters::default(),
         }
     }
@@ -55,6 +57,7 @@ pub(crate) struct Model {
     pub(crate) hidden: Vec<usize>,
     pub(crate) activation: Activation,
     pub(crate) skip: bool,
+    pub(crate) both_sides: bool,
 }
 
 impl Default for Model {
@@ -66,6 +69,7 @@ impl Default for Model {
             hidden: vec![256, 32, 32],
             activation: Activation::Elu,
             skip: true,
+            both_sides: false,
         }
     }
 }
@@ -78,11 +82,23 @@ pub(crate) struct Objective {
     pub(crate) kappa: f64,
     pub(crate) outcome_weight: f64,
     pub(crate) outcome_scale: f64,
+    pub(crate) outcome_ramp: f64,
+    pub(crate) bootstrap: f64,
+    pub(crate) lifted_pairs: f64,
 }
 
 impl Default for Objective {
     fn default() -> Self {
-        Self { quiet_leaves: true, triplet_weight: 1.0, kappa: 0.2, outcome_weight: 3.0, outcome_scale: 0.3 }
+        Self {
+            quiet_leaves: true,
+            triplet_weight: 1.0,
+            kappa: 0.2,
+            outcome_weight: 3.0,
+            outcome_scale: 0.3,
+            outcome_ramp: 0.0,
+            bootstrap: 0.0,
+            lifted_pairs: 0.0,
+        }
     }
 }
 
@@ -208,8 +224,8 @@ impl Default for Rating {
 
 impl Config {
     pub(crate) fn architecture(&self) -> Architecture {
-        let Model { head, encoding, mirror, ref hidden, activation, skip } = self.model;
-        Architecture { head, encoding, mirror, hidden: hidden.clone(), activation, skip }
+        let Model { head, encoding, mirror, ref hidden, activation, skip, both_sides } = self.model;
+        Architecture { head, encoding, mirror, hidden: hidden.clone(), activation, skip, both_sides }
     }
 
     pub(crate) fn sampling(&self) -> sample::Options {
@@ -222,7 +238,11 @@ impl Config {
             kind,
             quiet_leaves: self.objective.quiet_leaves,
             mirror: self.model.mirror,
+            with_p: self.objective.kappa > 0.0,
+            with_later: self.objective.bootstrap > 0.0,
+            lifted_pairs: self.objective.lifted_pairs,
             skip_plies: self.data.skip_plies,
+            thin_plies: self.data.thin_plies,
             validation_fraction: self.data.validation_fraction,
             batch: self.train.batch,
             seed: self.train.seed,

@@ -7,6 +7,7 @@ use shakmaty::{Bitboard, Chess, Color, File, Move, Position, Square};
 pub(crate) const FEATURES: usize = 768;
 /// The outputs of a policy: 64 squares to move from by 64 to move to.
 pub(crate) const MOVES: usize = 4096;
+const QUEENSIDE: Bitboard = Bitboard(0x0f0f_0f0f_0f0f_0f0f);
 
 /// How the board is turned, so that the side to move plays up it and, with mirroring, has its king
 /// on files e-h.
@@ -21,9 +22,15 @@ impl View {
 
     #[inline(always)]
     pub(crate) fn of(position: &Chess, mirror: bool) -> Self {
-        const QUEENSIDE: Bitboard = Bitboard(0x0f0f_0f0f_0f0f_0f0f);
         let king = position.board().kings() & position.us();
         Self { flipped: position.turn() == Color::Black, mirrored: mirror && (king & QUEENSIDE).any() }
+    }
+
+    /// The view of the side that is not to move.
+    #[inline(always)]
+    pub(super) fn of_opponent(position: &Chess, mirror: bool) -> Self {
+        let king = position.board().kings() & position.them();
+        Self { flipped: position.turn() == Color::White, mirrored: mirror && (king & QUEENSIDE).any() }
     }
 
     pub(super) fn index(self) -> usize {
@@ -73,8 +80,30 @@ impl Features {
             view.turn(board.pawns() | board.bishops() | board.queens()),
             view.turn(board.knights() | board.bishops() | board.kings()),
             view.turn(board.rooks() | board.queens() | board.kings()),
-            view.turn(position.them()),
+            view.turn(board.by_color(Color::from_white(view.flipped))),
         ])
+    }
+
+    /// The same board as the other side sees it.
+    #[inline(always)]
+    pub(crate) fn opposite(&self, mirror: bool) -> Self {
+        let [low, middle, high, theirs] = self.0.map(Bitboard);
+        let view = View { flipped: true, mirrored: mirror && (self.kings() & theirs & QUEENSIDE).any() };
+        Self([view.turn(low), view.turn(middle), view.turn(high), view.turn(self.occupied() & !theirs)])
+    }
+
+    #[inline(always)]
+    pub(crate) fn kings(&self) -> Bitboard {
+        Bitboard(self.0[1] & self.0[2])
+    }
+
+    pub(crate) fn theirs(&self) -> Bitboard {
+        Bitboard(self.0[3])
+    }
+
+    /// The board with `square` emptied.
+    pub(crate) fn without(&self, square: Square) -> Self {
+        Self(self.0.map(|plane| Bitboard(plane).without(square).0))
     }
 
     /// The feature of the piece on `square`: 64 times its plane, plus the square.

@@ -93,7 +93,7 @@ impl Network {
         let empty = Accumulator { features: Features::default(), sums: self.first.bias.clone(), skip: 0 };
         Accumulators {
             by_view: std::array::from_fn(|_| empty.clone()),
-            activations: self.first.bias.clone(),
+            activations: self.first.bias.repeat(self.architecture.sides()),
             scratch: Default::default(),
         }
     }
@@ -117,8 +117,9 @@ impl Kernel for Forward<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> f32 {
         let Self { network, position, accumulators: Accumulators { by_view, activations, scratch } } = self;
-        let (first, activation) = (&network.first, network.architecture.activation);
-        let view = View::of(position, network.architecture.mirror);
+        let (first, Architecture { activation, mirror, both_sides, .. }) =
+            (&network.first, &network.architecture);
+        let (view, activation) = (View::of(position, *mirror), *activation);
         let accumulator = &mut by_view[view.index()];
         accumulator.update(simd, first, Features::seen(position, view));
         let skip = accumulator.skip as f32 / SKIP_UNIT;
@@ -126,12 +127,19 @@ impl Kernel for Forward<'_> {
             return f32::from(accumulator.sums[0].0[0]) / (1 << first.fraction_bits) as f32 + skip;
         };
 
-        for (output, &sum) in activations.iter_mut().zip(&accumulator.sums) {
-            *output = activate_i16(simd, activation, sum, first.fraction_bits);
+        accumulator.activate(simd, first, activation, activations);
+        if *both_sides {
+            let view = View::of_opponent(position, *mirror);
+            let accumulator = &mut by_view[view.index()];
+            accumulator.update(simd, first, Features::seen(position, view));
+            accumulator.activate(simd, first, activation, &mut activations[first.bias.len()..]);
         }
         let [inputs, outputs] = scratch;
         let (mut inputs, mut outputs) = (inputs, outputs);
-        pair_layer(simd, second, activations, inputs);
+        match second.bias.len() {
+            1 => pair_layer::<S, 1>(simd, second, activations, inputs),
+            _ => pair_layer::<S, 2>(simd, second, activations, inputs),
+        }
         let Some((weights, bias)) = &network.last else {
             return inputs[0].0[0] + skip;
         };
@@ -162,6 +170,13 @@ impl Accumulator {
         }
         self.features = features;
     }
+
+    #[inline(always)]
+    fn activate<S: Simd>(&self, simd: S, layer: &SparseLayer, activation: Activation, outputs: &mut [I16s]) {
+        for (output, &sum) in outputs.iter_mut().zip(&self.sums) {
+            *output = activate_i16(simd, activation, sum, layer.fraction_bits);
+        }
+    }
 }
 
 /// ELU is good to 0.001 and its own unit: a cubic gives e^(x/8) - 1, and (1 + e)^2 - 1 doubles the
@@ -183,17 +198,23 @@ fn activate_i16<S: Simd>(simd: S, activation: Activation, x: I16s, fraction_bits
     simd.add_i16(positive, simd.mul_q15(e, simd.splat_i16(1 << fraction_bits)))
 }
 
-/// Sets `outputs` to the second layer's sums, in logits.
+/// Sets `outputs` to the second layer's sums, in logits, `WIDE` vectors at a time.
 #[inline(always)]
-fn pair_layer<S: Simd>(simd: S, layer: &PairLayer, inputs: &[I16s], outputs: &mut Vec<F32s>) {
+fn pair_layer<S: Simd, const WIDE: usize>(
+    simd: S,
+    layer: &PairLayer,
+    inputs: &[I16s],
+    outputs: &mut Vec<F32s>,
+) {
     const PAIRS: usize = I16s::LANES / 2;
     outputs.clear();
-    for group in layer.weights.chunks_exact(inputs.len() * PAIRS) {
-        let mut sums = [I32s::default(); 2];
+    for group in layer.weights.as_chunks::<WIDE>().0.chunks_exact(inputs.len() * PAIRS) {
+        let mut sums = [I32s::default(); WIDE];
         for (inputs, weights) in inputs.iter().zip(group.as_chunks::<PAIRS>().0) {
             for (&pair, weights) in inputs.0.as_chunks().0.iter().zip(weights) {
-                sums[0] = simd.add_pair_products(sums[0], pair, weights[0]);
-                sums[1] = simd.add_pair_products(sums[1], pair, weights[1]);
+                for part in 0..WIDE {
+                    sums[part] = simd.add_pair_products(sums[part], pair, weights[part]);
+                }
             }
         }
         for sum in sums {

@@ -81,8 +81,8 @@ fn reach(layer: Layer, encoding: Encoding) -> Vec<f32> {
 
 /// The second layer: 16-bit weights on the 16-bit activations, summed in 32 bits.
 pub(super) struct PairLayer {
-    /// For each group of 32 outputs and each pair of inputs, each output's two weights.
-    pub(super) weights: Vec<[I16s; 2]>,
+    /// For each group of 32 outputs, or the only 16, and each pair of inputs, each output's two weights.
+    pub(super) weights: Vec<I16s>,
     /// Logits for one unit of each output's sum.
     pub(super) units: Vec<F32s>,
     pub(super) bias: Vec<F32s>,
@@ -92,7 +92,8 @@ impl PairLayer {
     pub(super) fn new(layer: Layer, first: &SparseLayer) -> Self {
         let input_unit = f64::from(1 << first.fraction_bits);
         // ELU goes no further from zero than its input does.
-        let reach: Vec<f64> = first.reach.iter().map(|&reach| f64::from(reach) * input_unit + 32.0).collect();
+        let each_input = first.reach.iter().cycle().take(layer.rows().len());
+        let reach: Vec<f64> = each_input.map(|&reach| f64::from(reach) * input_unit + 32.0).collect();
         let outputs = layer.bias.len();
         let (mut worst_sums, mut largest) = (vec![0.0_f64; outputs], vec![1e-6_f64; outputs]);
         for (row, reach) in layer.rows().zip(&reach) {
@@ -105,16 +106,17 @@ impl PairLayer {
         let scale = |output: usize| (room / worst_sums[output]).min(f64::from(i16::MAX) / largest[output]);
         let scales: Vec<f64> = (0..outputs).map(scale).collect();
 
-        let pairs = first.bias.len() * I16s::LANES / 2;
-        let mut weights = vec![[I16s::default(); 2]; outputs.div_ceil(32) * pairs];
+        let pairs = reach.len().next_multiple_of(I16s::LANES) / 2;
+        let group = if outputs <= 16 { 16 } else { 32 };
+        let mut weights = vec![I16s::default(); outputs.next_multiple_of(group) / 16 * pairs];
         for (input, row) in layer.rows().enumerate() {
             for (output, (&weight, scale)) in row.iter().zip(&scales).enumerate() {
-                weights[output / 32 * pairs + input / 2][output / 16 % 2].0[output % 16 * 2 + input % 2] =
-                    (f64::from(weight) * scale).round() as i16;
+                let vector = ((output / group * pairs + input / 2) * group + output % group) / 16;
+                weights[vector].0[output % 16 * 2 + input % 2] = (f64::from(weight) * scale).round() as i16;
             }
         }
         let padded = |mut values: Vec<f32>| {
-            values.resize(outputs.next_multiple_of(32), 0.0);
+            values.resize(outputs.next_multiple_of(group), 0.0);
             F32s::pack(&values).collect()
         };
         let units = scales.iter().map(|scale| (scale * input_unit).recip() as f32).collect();

@@ -18,17 +18,25 @@ fn architecture(hidden: &[usize]) -> Architecture {
         hidden: hidden.to_vec(),
         activation: Activation::Elu,
         skip: true,
+        both_sides: false,
     }
 }
 
 fn architectures() -> impl Strategy<Value = Architecture> {
-    (prop::collection::vec(1_usize..70, 0..5), any::<[bool; 4]>()).prop_map(
-        |(hidden, [signed, mirror, relu, skip])| Architecture {
-            encoding: if signed { Encoding::Signed } else { Encoding::Planes },
-            activation: if relu { Activation::Relu } else { Activation::Elu },
-            mirror,
-            skip,
-            ..architecture(&hidden)
+    (prop::collection::vec(1_usize..70, 0..5), any::<[bool; 5]>()).prop_map(
+        |(mut hidden, [signed, mirror, relu, skip, both_sides])| {
+            let both_sides = both_sides && !hidden.is_empty();
+            if both_sides {
+                hidden[0] = hidden[0].next_multiple_of(32);
+            }
+            Architecture {
+                encoding: if signed { Encoding::Signed } else { Encoding::Planes },
+                activation: if relu { Activation::Relu } else { Activation::Elu },
+                mirror,
+                skip,
+                both_sides,
+                ..architecture(&hidden)
+            }
         },
     )
 }
@@ -118,7 +126,7 @@ proptest! {
     #[test]
     fn priors_are_the_softmax_of_the_plain_outputs(shape in architectures(), game in GAME_SEEDS) {
         prop_assume!(!shape.hidden.is_empty());
-        let weights = weights(&Architecture { head: Head::Policy, skip: false, ..shape.clone() }, game);
+        let weights = weights(&Architecture { head: Head::Policy, skip: false, both_sides: false, ..shape.clone() }, game);
         let policies: Vec<_> = Path::available().into_iter().map(|path| Policy::new(&weights, path).unwrap()).collect();
         for (position, _) in random_game(game).iter().step_by(25).filter(|(_, m)| !m.is_promotion()) {
             let (moves, view) = (position.legal_moves(), View::of(position, shape.mirror));

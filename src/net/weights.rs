@@ -84,9 +84,17 @@ pub(crate) struct Architecture {
     pub(crate) activation: Activation,
     /// Whether each input also has a weight straight to the output.
     pub(crate) skip: bool,
+    /// Whether the first layer also sees the board as the opponent does, and passes both results on.
+    #[serde(default)]
+    pub(crate) both_sides: bool,
 }
 
 impl Architecture {
+    /// How many times the first layer runs for a position.
+    pub(crate) fn sides(&self) -> usize {
+        1 + usize::from(self.both_sides)
+    }
+
     /// The number of inputs, the hidden widths, and the number of outputs.
     pub(crate) fn widths(&self) -> Vec<usize> {
         let outputs = if self.head == Head::Value { 1 } else { MOVES };
@@ -101,7 +109,8 @@ impl Architecture {
     pub(crate) fn tensors(&self) -> Vec<(String, Vec<usize>)> {
         let mut tensors = Vec::new();
         for (index, shape) in self.widths().windows(2).enumerate() {
-            tensors.push((format!("layers.{index}.weight"), shape.to_vec()));
+            let inputs = if index == 1 { self.sides() * shape[0] } else { shape[0] };
+            tensors.push((format!("layers.{index}.weight"), vec![inputs, shape[1]]));
             tensors.push((format!("layers.{index}.bias"), vec![shape[1]]));
         }
         if self.skip {
@@ -121,16 +130,26 @@ impl Architecture {
             ensure!(depth > 0, "a policy needs a hidden layer");
             ensure!(!self.skip, "a policy has no skip connection");
         }
+        if self.both_sides {
+            ensure!(self.head == Head::Value, "a policy sees the board from one side");
+            // The two results then lie end to end in whole vectors.
+            let whole = self.hidden.first().is_some_and(|width| width % 32 == 0);
+            ensure!(whole, "with `both_sides` the first width must be a multiple of 32");
+        }
         let count = self.parameters();
         ensure!(count <= MAX_PARAMETERS, "{count} weights are more than the limit of {MAX_PARAMETERS}");
         Ok(())
     }
 }
 
-/// `768-256-32-32-1`.
+/// `768-256-32-32-1`, or `768-256x2-32-32-1` from both sides.
 impl std::fmt::Display for Architecture {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.widths().iter().map(usize::to_string).collect::<Vec<_>>().join("-"))
+        let mut widths: Vec<_> = self.widths().iter().map(usize::to_string).collect();
+        if self.both_sides {
+            widths[1] += "x2";
+        }
+        f.write_str(&widths.join("-"))
     }
 }
 
@@ -171,18 +190,13 @@ impl Weights {
     pub(crate) fn random(architecture: &Architecture, rng: &mut impl rand::Rng) -> Self {
         use rand::RngExt;
         let mut weights = Self::zeros(architecture);
-        let widths = architecture.widths();
-        for (index, &inputs) in widths[..widths.len() - 1].iter().enumerate() {
+        for index in 0..=architecture.hidden.len() {
+            let inputs = weights.layer(index).rows().len();
             // At most 32 inputs are on at once, however many there are.
             let bound = if index == 0 { 0.1 } else { (inputs as f32).sqrt().recip() };
             weights.tensors[2 * index].fill_with(|| rng.random_range(-bound..bound));
         }
         weights
-    }
-
-    #[cfg(test)]
-    fn layers(&self) -> impl ExactSizeIterator<Item = Layer<'_>> {
-        self.tensors.chunks_exact(2).map(|pair| Layer { weight: &pair[0], bias: &pair[1] })
     }
 
     pub(crate) fn layer(&self, index: usize) -> Layer<'_> {
@@ -207,23 +221,33 @@ impl Weights {
     /// The net's outputs, computed as the textbook would.
     #[cfg(test)]
     pub(crate) fn forward(&self, features: &super::Features) -> Vec<f32> {
-        let encoding = self.architecture.encoding;
-        let mut inputs = vec![0.0; encoding.into()];
-        for (input, value) in features.active().map(|feature| encoding.input(feature)) {
-            inputs[input] = value;
-        }
-        let mut x = inputs.clone();
-        for (index, layer) in self.layers().enumerate() {
+        let Architecture { encoding, mirror, activation, .. } = self.architecture;
+        let encode = |features: &super::Features| {
+            let mut inputs = vec![0.0; encoding.into()];
+            for (input, value) in features.active().map(|feature| encoding.input(feature)) {
+                inputs[input] = value;
+            }
+            inputs
+        };
+        let apply = |layer: Layer, x: &[f32]| {
             let mut y = layer.bias.to_vec();
-            for (&x, row) in x.iter().zip(layer.rows()) {
-                let x = match self.architecture.activation {
-                    _ if index == 0 || x > 0.0 => x,
-                    Activation::Elu => x.exp_m1(),
-                    Activation::Relu => 0.0,
-                };
+            for (x, row) in x.iter().zip(layer.rows()) {
                 y.iter_mut().zip(row).for_each(|(y, weight)| *y += x * weight);
             }
-            x = y;
+            y
+        };
+        let activate = |&x: &f32| match activation {
+            _ if x > 0.0 => x,
+            Activation::Elu => x.exp_m1(),
+            Activation::Relu => 0.0,
+        };
+        let inputs = encode(features);
+        let mut x = apply(self.layer(0), &inputs);
+        if self.architecture.both_sides {
+            x.extend(apply(self.layer(0), &encode(&features.opposite(mirror))));
+        }
+        for index in 1..=self.architecture.hidden.len() {
+            x = apply(self.layer(index), &x.iter().map(activate).collect::<Vec<_>>());
         }
         x[0] += inputs.iter().zip(self.skip().unwrap_or(&[])).map(|(x, weight)| x * weight).sum::<f32>();
         x

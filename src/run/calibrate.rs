@@ -77,5 +77,5 @@ impl Calibration {
 
 fn alone(position: &Chess, mirror: bool) -> Sample {
     let q = Leaf { features: Features::of(position, mirror), sign: 1.0 };
-    Sample::Triplet(Triplet { p: None, q, r: None, outcome: None })
+    Sample::Triplet(Triplet::of(q))
 }

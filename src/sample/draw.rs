@@ -6,15 +6,19 @@ use shakmaty::{Chess, KnownOutcome, Move, Position};
 use super::{Choice, Kind, Leaf, Options, Sample, Triplet, quiet};
 use crate::net::{Features, View};
 
+/// A move of a game.
+pub(super) struct Ply<'a> {
+    pub(super) before: &'a Chess,
+    pub(super) played: Move,
+    pub(super) result: Option<KnownOutcome>,
+    /// The share of the game that had been played.
+    pub(super) progress: f32,
+}
+
 /// `None` when the ply teaches nothing: the move was forced, it leads to mate, or the result that
 /// is to be learned is unknown.
-pub(super) fn draw(
-    options: &Options,
-    p: &Chess,
-    played: Move,
-    result: Option<KnownOutcome>,
-    rng: &mut impl Rng,
-) -> Option<Sample> {
+pub(super) fn draw(options: &Options, ply: &Ply, rng: &mut impl Rng) -> Option<Sample> {
+    let &Ply { before: p, played, result, progress } = ply;
     let outcome = result.map(|result| result.winner().map_or(0.5, |winner| f32::from(winner != p.turn())));
     let after = |m| {
         let mut position = p.clone();
@@ -30,10 +34,11 @@ pub(super) fn draw(
         Kind::Triplets => {
             let others = other_moves()?;
             let random = others[rng.random_range(0..others.len())];
-            Sample::Triplet(Triplet { q: after(played)?, p: leaf(options, p), r: after(random), outcome })
+            let (q, p) = (after(played)?, options.with_p.then(|| leaf(options, p)).flatten());
+            Sample::Triplet(Triplet { p, q, r: after(random), outcome, later: None, progress })
         }
         Kind::Outcomes => {
-            Sample::Triplet(Triplet { outcome: Some(outcome?), p: None, q: after(played)?, r: None })
+            Sample::Triplet(Triplet { outcome: Some(outcome?), progress, ..Triplet::of(after(played)?) })
         }
         Kind::Choices => {
             let view = View::of(p, options.mirror);

@@ -2,6 +2,7 @@
 
 mod captures;
 mod draw;
+mod enrich;
 mod quiet;
 mod sampler;
 mod shuffle;
@@ -34,7 +35,12 @@ pub(crate) struct Options {
     pub(crate) kind: Kind,
     pub(crate) quiet_leaves: bool,
     pub(crate) mirror: bool,
+    /// Whether the objective uses a triplet's `p`, and its `later`.
+    pub(crate) with_p: bool,
+    pub(crate) with_later: bool,
+    pub(crate) lifted_pairs: f64,
     pub(crate) skip_plies: usize,
+    pub(crate) thin_plies: usize,
     pub(crate) validation_fraction: f64,
     pub(crate) batch: usize,
     pub(crate) seed: u64,
@@ -57,6 +63,24 @@ pub(crate) struct Triplet {
     pub(crate) r: Option<Leaf>,
     /// The game's result for q's side to move: 1, 1/2 or 0.
     pub(crate) outcome: Option<f32>,
+    /// q of the game's next triplet, in which the same side moves.
+    pub(crate) later: Option<Leaf>,
+    /// The share of the game that had been played.
+    pub(crate) progress: f32,
+}
+
+impl Triplet {
+    pub(crate) const LEAVES: usize = 4;
+
+    /// q alone.
+    pub(crate) fn of(q: Leaf) -> Self {
+        Self { p: None, q, r: None, outcome: None, later: None, progress: 0.0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn leaves(&self) -> [Option<&Leaf>; Self::LEAVES] {
+        [self.p.as_ref(), Some(&self.q), self.r.as_ref(), self.later.as_ref()]
+    }
 }
 
 /// A position and its legal moves as policy outputs, the one played first.
@@ -81,12 +105,14 @@ impl Sample {
             (&leaf.features, &[0])
         }
         let queries = match self {
-            Self::Triplet(Triplet { p, q, r, .. }) => {
-                [p.as_ref().map(value), Some(value(q)), r.as_ref().map(value)]
-            }
-            Self::Choice(choice) => [Some((&choice.features, &choice.moves[..])), None, None],
+            Self::Triplet(triplet) => triplet.leaves().map(|leaf| leaf.map(value)),
+            Self::Choice(choice) => [Some((&choice.features, &choice.moves[..])), None, None, None],
         };
         queries.into_iter().flatten()
+    }
+
+    pub(crate) fn triplet(&self) -> Option<&Triplet> {
+        if let Self::Triplet(triplet) = self { Some(triplet) } else { None }
     }
 
     pub(crate) fn logit_count(&self) -> usize {

@@ -7,13 +7,14 @@
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 use rayon::prelude::*;
-use shakmaty::{Chess, KnownOutcome, Move};
+use shakmaty::Chess;
 
-use super::draw::draw;
+use super::draw::{Ply, draw};
+use super::enrich::enrich;
 use super::shuffle::{mix, permute};
 use super::{Options, Sample, is_held_out, quiet};
 use crate::games::Games;
@@ -100,10 +101,18 @@ impl<'a> Sampler<'a> {
         self.first(count, |visits| self.samples(Side::Validation, 0, visits))
     }
 
+    #[cfg(test)]
+    pub(crate) fn first_training(&self, count: usize) -> Result<Vec<Sample>> {
+        self.first(count, |visits| self.samples(Side::Training, 0, visits))
+    }
+
     /// Up to `count` quiet positions: from held-out games, if there are any.
     pub(crate) fn quiet_positions(&self, count: usize) -> Result<Vec<Chess>> {
-        let find =
-            |side| self.first(count, |visits| self.visit(side, 0, visits, |p, _, _, _| quiet::leaf(p)));
+        let find = |side| {
+            self.first(count, |visits| {
+                self.visit(side, 0, visits, |ply, _| quiet::leaf(ply.before), |_, _| ())
+            })
+        };
         let held_out = find(Side::Validation)?;
         if held_out.is_empty() { find(Side::Training) } else { Ok(held_out) }
     }
@@ -122,20 +131,28 @@ impl<'a> Sampler<'a> {
     }
 
     fn samples(&self, side: Side, seed: u64, visits: Range<u64>) -> Result<Vec<Sample>> {
-        self.visit(side, seed, visits, |p, played, result, rng| draw(&self.options, p, played, result, rng))
+        // Validation keeps to what the games themselves say.
+        let finish = |samples: &mut Vec<Sample>, rng: &mut Generator| {
+            if side == Side::Training {
+                enrich(&self.options, samples, rng);
+            }
+        };
+        self.visit(side, seed, visits, |ply, rng| draw(&self.options, ply, rng), finish)
     }
 
-    /// What `take` makes of the plies of these visits, in order.
+    /// What `take` makes of the plies of these visits, in order. `finish` then has each visit's.
     fn visit<T: Send>(
         &self,
         side: Side,
         seed: u64,
         visits: Range<u64>,
-        take: impl Fn(&Chess, Move, Option<KnownOutcome>, &mut Generator) -> Option<T> + Sync,
+        take: impl Fn(&Ply, &mut Generator) -> Option<T> + Sync,
+        finish: impl Fn(&mut Vec<T>, &mut Generator) + Sync,
     ) -> Result<Vec<T>> {
         let count = self.games.len() as u64;
+        let (skip, thin) = (self.options.skip_plies as u64, self.options.thin_plies as u64);
         let job = |start: u64| -> Result<Vec<T>> {
-            let mut taken = Vec::new();
+            let (mut taken, mut of_visit) = (Vec::new(), Vec::new());
             for visit in start..visits.end.min(start + JOB_VISITS) {
                 let pass = visit / count;
                 let game = self.games.get(permute(visit % count, count, mix(pass, seed)) as _)?;
@@ -147,12 +164,18 @@ impl<'a> Sampler<'a> {
                 // An odd step through the offsets alternates the side to move.
                 let offset = (mix(hash, seed) % STRIDE + 3 * pass) % STRIDE;
                 let (mut ply, result) = (0, game.outcome());
-                game.replay(|position, played| {
-                    if ply % STRIDE == offset && ply >= self.options.skip_plies as u64 {
-                        taken.extend(take(position, played, result, &mut rng));
+                game.replay(|before, played| {
+                    if ply % STRIDE == offset
+                        && ply >= skip
+                        && (ply >= thin || rng.random_range(0..thin) < ply)
+                    {
+                        let progress = ply as f32 / game.plies() as f32;
+                        of_visit.extend(take(&Ply { before, played, result, progress }, &mut rng));
                     }
                     ply += 1;
                 })?;
+                finish(&mut of_visit, &mut rng);
+                taken.append(&mut of_visit);
             }
             Ok(taken)
         };

@@ -15,7 +15,11 @@ const OPTIONS: Options = Options {
     kind: Kind::Triplets,
     quiet_leaves: true,
     mirror: true,
+    with_p: true,
+    with_later: false,
+    lifted_pairs: 0.0,
     skip_plies: 4,
+    thin_plies: 0,
     validation_fraction: 0.1,
     batch: 20_000,
     seed: 5,
@@ -36,7 +40,8 @@ fn drawn(kind: Kind, fen: &str, played: &str, seed: u64) -> Option<Sample> {
     let p = parse_fen(fen).unwrap();
     let result = Some(KnownOutcome::Decisive { winner: Color::White });
     let options = Options { kind, ..OPTIONS };
-    draw::draw(&options, &p, parse_move(&p, played).unwrap(), result, &mut Generator::seed_from_u64(seed))
+    let ply = draw::Ply { before: &p, played: parse_move(&p, played).unwrap(), result, progress: 0.0 };
+    draw::draw(&options, &ply, &mut Generator::seed_from_u64(seed))
 }
 
 fn after(fen: &str, line: &str) -> Chess {
@@ -157,4 +162,44 @@ fn a_choice_lists_each_output_once_with_the_played_one_first() {
         panic!()
     };
     assert_eq!((choice.moves[0], choice.moves.len()), (48 * 64 + 56, 4));
+}
+
+fn first_triplets(options: Options) -> Vec<Triplet> {
+    let samples = Sampler::new(&BUNDLED, options).unwrap().first_training(20_000).unwrap();
+    samples.iter().filter_map(Sample::triplet).cloned().collect()
+}
+
+#[test]
+fn a_later_leaf_is_the_next_q_of_the_same_game() {
+    let triplets = first_triplets(Options { with_later: true, with_p: false, ..OPTIONS });
+    assert!(triplets.iter().all(|triplet| triplet.p.is_none()));
+    let linked: Vec<_> = triplets.windows(2).filter(|pair| pair[0].later.is_some()).collect();
+    assert!((17_000..19_000).contains(&linked.len()), "{}", linked.len());
+    for pair in linked {
+        assert_eq!((pair[0].later, pair[0].outcome), (Some(pair[1].q), pair[1].outcome));
+        assert!(pair[0].progress < pair[1].progress);
+    }
+}
+
+#[test]
+fn a_lifted_pair_ranks_the_board_with_the_extra_piece_higher_for_its_owner() {
+    let triplets = first_triplets(Options { lifted_pairs: 0.25, ..OPTIONS });
+    let pairs: Vec<_> = triplets.iter().filter(|triplet| triplet.outcome.is_none()).collect();
+    assert!((3_700..4_300).contains(&pairs.len()), "{}", pairs.len());
+    let lead = |Leaf { features, sign }: Leaf| {
+        sign * (features.occupied().count() as f32 - 2.0 * features.theirs().count() as f32)
+    };
+    for pair in pairs {
+        assert_eq!(lead(pair.r.unwrap()) - lead(pair.q), 1.0);
+        assert_eq!((pair.q.features.kings().count(), pair.r.unwrap().features.kings().count()), (2, 2));
+    }
+}
+
+#[test]
+fn thinning_leaves_fewer_opening_positions() {
+    let [all, thinned] = [0, 24].map(|thin_plies| {
+        let triplets = first_triplets(Options { thin_plies, ..OPTIONS });
+        triplets.iter().filter(|triplet| triplet.q.features.occupied().count() == 32).count()
+    });
+    assert!(thinned > all / 4 && thinned < 2 * all / 3, "{thinned} of {all}");
 }

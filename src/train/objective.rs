@@ -5,7 +5,7 @@
 //! ```text
 //! ranking   -log S(f(r) - f(q))                          the move played leaves the opponent worse off
 //! equality  -log S(f(p) + f(q)) - log S(-f(p) - f(q))    a good move keeps the value: f(p) = -f(q)
-//! outcome   cross-entropy of S(scale f(q)) and the result
+//! outcome   cross-entropy of S(scale f(q)) and the result, or its blend with a later forecast
 //! ```
 //!
 //! and a policy's choice costs the cross-entropy of its softmax and the move played.
@@ -68,6 +68,7 @@ pub(super) fn score(
     slopes: &mut [f32],
     totals: &mut Totals,
 ) {
+    slopes.fill(0.0);
     let mut start = 0;
     for sample in samples {
         let range = start..start + sample.logit_count();
@@ -118,9 +119,15 @@ fn triplet_loss(
         slope_q += weight * 2.0 * slope;
         totals.equality.add(equality);
     }
-    if let Some(result) = triplet.outcome.filter(|_| objective.outcome_weight > 0.0) {
-        let (weight, scale) = (objective.outcome_weight as f32, objective.outcome_scale as f32);
-        let (outcome, slope) = cross_entropy(scale * f_q, result);
+    if let Some(mut target) = triplet.outcome.filter(|_| objective.outcome_weight > 0.0) {
+        let ramp = 1.0 + objective.outcome_ramp as f32 * (2.0 * triplet.progress - 1.0);
+        let (weight, scale) = (ramp * objective.outcome_weight as f32, objective.outcome_scale as f32);
+        if let Some(later) = triplet.later {
+            // The forecast is a target, so no slope goes back into it.
+            let forecast = (1.0 + (-scale * later.sign * logits[logits.len() - 1]).exp()).recip();
+            target += objective.bootstrap as f32 * (forecast - target);
+        }
+        let (outcome, slope) = cross_entropy(scale * f_q, target);
         loss += weight * outcome;
         slope_q += weight * slope * scale;
         totals.outcome.add(outcome);

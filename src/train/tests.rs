@@ -23,7 +23,7 @@ fn start(config: &Config) -> State {
 
 fn triplet(signs: [f32; 3], outcome: Option<f32>) -> Sample {
     let [p, q, r] = signs.map(|sign| Leaf { features: Features::default(), sign });
-    Sample::Triplet(Triplet { p: Some(p), q, r: Some(r), outcome })
+    Sample::Triplet(Triplet { p: Some(p), r: Some(r), outcome, ..Triplet::of(q) })
 }
 
 fn scored(objective: &Objective, sample: Sample, logits: [f32; 3]) -> (Totals, [f32; 3]) {
@@ -55,6 +55,19 @@ fn the_loss_has_the_values_worked_out_by_hand() {
 }
 
 #[test]
+fn a_later_forecast_blends_into_the_target_and_learns_nothing_itself() {
+    let objective = Objective { bootstrap: 0.5, outcome_ramp: 0.8, ..Objective::default() };
+    let [q, later] = [1.0, -1.0].map(|sign| Leaf { features: Features::default(), sign });
+    let sample = Triplet { outcome: Some(1.0), later: Some(later), progress: 0.75, ..Triplet::of(q) };
+    let (mut totals, mut slopes) = (Totals::default(), [9.0; 2]);
+    objective::score(&objective, &[Sample::Triplet(sample)], &[0.0, 10.0], &mut slopes, &mut totals);
+    // The target is (1 + S(-3)) / 2 = 0.523713, and the weight 3 x 1.4.
+    assert_near(totals.loss.get(), 4.2 * std::f64::consts::LN_2);
+    assert_near(Some(slopes[0].into()), 4.2 * 0.3 * (0.5 - 0.523_713));
+    assert_eq!(slopes[1], 0.0);
+}
+
+#[test]
 fn the_move_played_must_leave_the_opponent_worse_off_than_a_random_one() {
     let objective = Objective { kappa: 0.0, ..Objective::default() };
     let (right, _) = scored(&objective, triplet([1.0; 3], None), [0.0, -1.0, 1.0]);
@@ -79,7 +92,9 @@ fn schedules_fall_as_documented() {
 }
 
 /// Every kind of net and objective, with widths that do not fill their vectors.
-const VARIANTS: [&str; 7] = [
+const VARIANTS: [&str; 9] = [
+    "model.hidden=[64,16,8] model.both_sides=true objective.bootstrap=0.7 objective.outcome_ramp=0.8 objective.lifted_pairs=0.2",
+    "model.hidden=[32] model.both_sides=true model.encoding=384 model.mirror=false objective.kappa=0",
     "model.hidden=[200,35,20]",
     "model.hidden=[70,90] model.encoding=384 model.activation=relu objective.kappa=10 optimiser.l2=10",
     "model.hidden=[5] model.skip=false model.mirror=false objective.quiet_leaves=false objective.outcome_weight=0",
@@ -90,7 +105,7 @@ const VARIANTS: [&str; 7] = [
 ];
 
 fn samples(config: &Config) -> Vec<Sample> {
-    Sampler::new(&BUNDLED, config.sampling()).unwrap().validation(301).unwrap()
+    Sampler::new(&BUNDLED, config.sampling()).unwrap().first_training(301).unwrap()
 }
 
 fn trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {

@@ -76,6 +76,11 @@ impl Layout {
         &self.blocks[2 * layer + 1]
     }
 
+    /// Vectors in one position's activations after a layer of the body.
+    pub(super) fn width(&self, layer: usize) -> usize {
+        self.bias(layer).width * if layer == 0 { self.architecture.sides() } else { 1 }
+    }
+
     pub(super) fn skip(&self) -> Option<&Block> {
         self.blocks.last().filter(|_| self.architecture.skip)
     }

@@ -19,6 +19,7 @@ pub(super) fn multiply_add<S: Simd, const TRANSPOSED: bool>(
         column += match width - column {
             4.. if S::ROOMY => columns::<S, TRANSPOSED, 4, 4>(simd, a, b, c, width, column),
             2.. if S::ROOMY => columns::<S, TRANSPOSED, 8, 2>(simd, a, b, c, width, column),
+            _ if S::ROOMY => columns::<S, TRANSPOSED, 8, 1>(simd, a, b, c, width, column),
             _ => columns::<S, TRANSPOSED, 4, 1>(simd, a, b, c, width, column),
         };
     }

@@ -1,7 +1,9 @@
 //! The first layer, as sums of rows.
 //!
-//! r is usually q with two pieces elsewhere, so a board is written as changes to the one before it
-//! whenever that takes fewer rows.
+//! r is usually q with two pieces elsewhere, so a board is written as changes to an earlier one
+//! whenever that takes fewer rows. There are two chains of such boards, one for each side's view.
+
+use shakmaty::Bitboard;
 
 use crate::net::simd::{F32s, Simd};
 use crate::net::{Encoding, Features};
@@ -15,7 +17,9 @@ struct Term {
 
 struct Board {
     terms: std::ops::Range<usize>,
-    /// Whether the terms are changes to the board before.
+    /// Its place among the tile's boards.
+    row: usize,
+    /// Whether the terms are changes to the board before it in its chain.
     follows: bool,
 }
 
@@ -23,37 +27,49 @@ struct Board {
 #[derive(Default)]
 pub(super) struct Inputs {
     terms: Vec<Term>,
-    boards: Vec<Board>,
-    last: Features,
+    chains: [Vec<Board>; 2],
+    /// The board at the end of each chain.
+    ends: [Features; 2],
+    /// The chain that took the last board.
+    latest: usize,
 }
 
 impl Inputs {
     pub(super) fn clear(&mut self) {
         self.terms.clear();
-        self.boards.clear();
-        self.last = Features::default();
+        self.chains.iter_mut().for_each(Vec::clear);
+        (self.ends, self.latest) = Default::default();
     }
 
     pub(super) fn len(&self) -> usize {
-        self.boards.len()
+        self.chains[0].len() + self.chains[1].len()
     }
 
     #[inline(always)]
     pub(super) fn push(&mut self, features: &Features, encoding: Encoding) {
-        let changes = features.changes(&self.last);
-        let (added, removed) = (changes & features.occupied(), changes & self.last.occupied());
-        let follows = added.count() + removed.count() < features.occupied().count();
-        let start = self.terms.len();
-        for square in if follows { added } else { features.occupied() } {
-            let (input, value) = encoding.input(features.at(square));
-            self.terms.push(Term { input: input as u32, value });
+        let (mut chain, mut follows) = (1 - self.latest, false);
+        let (mut added, mut removed) = (features.occupied(), Bitboard::EMPTY);
+        for (index, end) in self.ends.iter().enumerate() {
+            let changes = features.changes(end);
+            let (add, remove) = (changes & features.occupied(), changes & end.occupied());
+            if add.count() + remove.count() < added.count() + removed.count() {
+                (chain, follows, added, removed) = (index, true, add, remove);
+            }
         }
-        for square in removed.into_iter().take_while(|_| follows) {
-            let (input, value) = encoding.input(self.last.at(square));
-            self.terms.push(Term { input: input as u32, value: -value });
+        let (start, row) = (self.terms.len(), self.len());
+        for (squares, board, sign) in [(added, features, 1.0), (removed, &self.ends[chain], -1.0)] {
+            for square in squares {
+                let (input, value) = encoding.input(board.at(square));
+                self.terms.push(Term { input: input as u32, value: sign * value });
+            }
         }
-        self.boards.push(Board { terms: start..self.terms.len(), follows });
-        self.last = *features;
+        self.chains[chain].push(Board { terms: start..self.terms.len(), row, follows });
+        (self.ends[chain], self.latest) = (*features, chain);
+    }
+
+    #[inline(always)]
+    fn boards(&self) -> impl DoubleEndedIterator<Item = &Board> {
+        self.chains[0].iter().chain(&self.chains[1])
     }
 
     /// Sets each board's row of `sums` to `bias` plus its rows of `weights`.
@@ -80,7 +96,7 @@ impl Inputs {
     ) -> usize {
         let width = bias.len();
         let mut running = [F32s::ZERO; WIDE];
-        for (row, board) in self.boards.iter().enumerate() {
+        for board in self.boards() {
             if !board.follows {
                 running.copy_from_slice(&bias[column..][..WIDE]);
             }
@@ -91,7 +107,7 @@ impl Inputs {
                     running[offset] = simd.mul_add(value, weights[offset], running[offset]);
                 }
             }
-            sums[row * width + column..][..WIDE].copy_from_slice(&running);
+            sums[board.row * width + column..][..WIDE].copy_from_slice(&running);
         }
         WIDE
     }
@@ -120,8 +136,8 @@ impl Inputs {
     ) -> usize {
         // A board's terms also feed the boards that follow it.
         let mut running = [F32s::ZERO; WIDE];
-        for (row, board) in self.boards.iter().enumerate().rev() {
-            let slopes = &slopes[row * width + column..][..WIDE];
+        for board in self.boards().rev() {
+            let slopes = &slopes[board.row * width + column..][..WIDE];
             for offset in 0..WIDE {
                 running[offset] = simd.add(running[offset], slopes[offset]);
             }
@@ -139,23 +155,27 @@ impl Inputs {
         WIDE
     }
 
-    /// Adds the skip connection to each board's one logit.
+    /// Adds the skip connection to each position's one logit. A position is `sides` boards, the mover's first.
     #[inline(always)]
-    pub(super) fn skip_forward(&self, weights: &[f32], logits: &mut [f32]) {
+    pub(super) fn skip_forward(&self, weights: &[f32], logits: &mut [f32], sides: usize) {
         let mut running = 0.0;
-        for (board, logit) in self.boards.iter().zip(logits) {
+        for board in self.boards() {
             let terms = self.terms[board.terms.clone()].iter();
             let sum: f32 = terms.map(|term| term.value * weights[term.input as usize]).sum();
             running = if board.follows { running + sum } else { sum };
-            *logit += running;
+            if board.row % sides == 0 {
+                logits[board.row / sides] += running;
+            }
         }
     }
 
     #[inline(always)]
-    pub(super) fn skip_backward(&self, slopes: &[f32], gradient: &mut [f32]) {
+    pub(super) fn skip_backward(&self, slopes: &[f32], gradient: &mut [f32], sides: usize) {
         let mut running = 0.0;
-        for (board, slope) in self.boards.iter().zip(slopes).rev() {
-            running += slope;
+        for board in self.boards().rev() {
+            if board.row % sides == 0 {
+                running += slopes[board.row / sides];
+            }
             for term in &self.terms[board.terms.clone()] {
                 gradient[term.input as usize] += term.value * running;
             }

@@ -5,12 +5,12 @@ use super::matrix::{ROW_MULTIPLE, add_scaled, multiply_add};
 use super::sparse::Inputs;
 use crate::config::Objective;
 use crate::net::simd::{F32s, Kernel, Simd};
-use crate::net::{Activation, Head, Weights};
-use crate::sample::Sample;
+use crate::net::{Activation, Architecture, Head, Weights};
+use crate::sample::{Sample, Triplet};
 use crate::train::{Totals, objective};
 
-/// Boards in a tile.
-const ROWS: usize = 96;
+/// Positions in a tile, at most.
+const ROWS: usize = 128;
 
 pub(super) struct Net {
     pub(super) layout: Layout,
@@ -32,7 +32,7 @@ impl Net {
     pub(super) fn refresh(&mut self) {
         for (index, transpose) in self.transposes.iter_mut().enumerate() {
             let block = self.layout.weight(index + 1);
-            let (weights, height) = (&self.parameters[block.range.clone()], self.layout.bias(index).width);
+            let (weights, height) = (&self.parameters[block.range.clone()], self.layout.width(index));
             for (group, rows) in weights.chunks_exact(block.width * F32s::LANES).enumerate() {
                 let rows = F32s::lanes(rows);
                 for (output, vector) in transpose[group..].iter_mut().step_by(height).enumerate() {
@@ -43,7 +43,7 @@ impl Net {
     }
 
     pub(super) fn samples_per_tile(&self) -> usize {
-        if self.layout.architecture.head == Head::Value { ROWS / 3 } else { ROWS }
+        if self.layout.architecture.head == Head::Value { ROWS / Triplet::LEAVES } else { ROWS }
     }
 
     fn get(&self, block: &Block) -> &[F32s] {
@@ -58,7 +58,8 @@ impl Net {
 /// One tile's inputs, activations and slopes.
 pub(super) struct Tile {
     inputs: Inputs,
-    /// For each layer of the body, a row for each board.
+    positions: usize,
+    /// For each layer of the body, a row for each position.
     activations: Vec<Vec<F32s>>,
     slopes: Vec<Vec<F32s>>,
     /// The board and the output of each logit.
@@ -70,9 +71,10 @@ pub(super) struct Tile {
 impl Tile {
     pub(super) fn new(layout: &Layout) -> Self {
         let rows: Vec<_> =
-            (0..layout.body()).map(|layer| vec![F32s::ZERO; ROWS * layout.bias(layer).width]).collect();
+            (0..layout.body()).map(|layer| vec![F32s::ZERO; ROWS * layout.width(layer)]).collect();
         Self {
             inputs: Inputs::default(),
+            positions: 0,
             activations: rows.clone(),
             slopes: rows,
             wanted: Vec::new(),
@@ -91,19 +93,24 @@ impl Tile {
         objective::score(objective, samples, &self.logits, &mut self.logit_slopes, totals);
     }
 
-    /// The boards, and the spare rows that round them up. Spare rows have no slope, so they teach nothing.
+    /// The positions, and the spare rows that round them up. Spare rows have no slope, so they teach nothing.
     fn rows(&self) -> usize {
-        self.inputs.len().next_multiple_of(ROW_MULTIPLE)
+        self.positions.next_multiple_of(ROW_MULTIPLE)
     }
 
     #[inline(always)]
     fn load(&mut self, net: &Net, samples: &[Sample]) {
         self.inputs.clear();
         self.wanted.clear();
+        self.positions = 0;
+        let Architecture { encoding, mirror, both_sides, .. } = net.layout.architecture;
         for (features, outputs) in samples.iter().flat_map(Sample::queries) {
-            let board = self.inputs.len() as u16;
-            self.wanted.extend(outputs.iter().map(|&output| (board, output)));
-            self.inputs.push(features, net.layout.architecture.encoding);
+            self.wanted.extend(outputs.iter().map(|&output| (self.positions as u16, output)));
+            self.inputs.push(features, encoding);
+            if both_sides {
+                self.inputs.push(&features.opposite(mirror), encoding);
+            }
+            self.positions += 1;
         }
     }
 
@@ -113,10 +120,10 @@ impl Tile {
         for layer in 0..layout.body() {
             let (weights, bias) = (net.get(layout.weight(layer)), net.get(layout.bias(layer)));
             let (below, above) = self.activations.split_at_mut(layer);
-            let outputs = &mut above[0][..rows * bias.len()];
+            let outputs = &mut above[0][..rows * layout.width(layer)];
             if let Some(inputs) = below.last() {
                 outputs.chunks_exact_mut(bias.len()).for_each(|row| row.copy_from_slice(bias));
-                let inputs = F32s::lanes(&inputs[..rows * layout.bias(layer - 1).width]);
+                let inputs = F32s::lanes(&inputs[..rows * layout.width(layer - 1)]);
                 multiply_add::<S, false>(simd, inputs, weights, outputs, bias.len());
             } else {
                 outputs[self.inputs.len() * bias.len()..].fill(F32s::ZERO);
@@ -133,7 +140,7 @@ impl Tile {
     #[inline(always)]
     fn forward_head<S: Simd>(&mut self, simd: S, net: &Net) {
         let (layout, body) = (&net.layout, net.layout.body());
-        let (hidden, width) = (&self.activations[body - 1], layout.bias(body - 1).width);
+        let (hidden, width) = (&self.activations[body - 1], layout.width(body - 1));
         self.logits.clear();
         if net.is_linear() {
             self.logits.extend(hidden[..self.wanted.len()].iter().map(|row| row.0[0]));
@@ -149,7 +156,11 @@ impl Tile {
             }
         }
         if let Some(skip) = layout.skip() {
-            self.inputs.skip_forward(F32s::lanes(net.get(skip)), &mut self.logits);
+            self.inputs.skip_forward(
+                F32s::lanes(net.get(skip)),
+                &mut self.logits,
+                layout.architecture.sides(),
+            );
         }
     }
 
@@ -157,9 +168,10 @@ impl Tile {
     fn backward_head<S: Simd>(&mut self, simd: S, net: &Net, gradient: &mut [F32s]) {
         let (layout, body, rows) = (&net.layout, net.layout.body(), self.rows());
         if let Some(skip) = layout.skip() {
-            self.inputs.skip_backward(&self.logit_slopes, F32s::lanes_mut(&mut gradient[skip.range.clone()]));
+            let gradient = F32s::lanes_mut(&mut gradient[skip.range.clone()]);
+            self.inputs.skip_backward(&self.logit_slopes, gradient, layout.architecture.sides());
         }
-        let (hidden, width) = (&self.activations[body - 1], layout.bias(body - 1).width);
+        let (hidden, width) = (&self.activations[body - 1], layout.width(body - 1));
         let slopes = &mut self.slopes[body - 1][..rows * width];
         slopes.fill(F32s::ZERO);
         if net.is_linear() {
@@ -181,7 +193,7 @@ impl Tile {
         for layer in (0..layout.body()).rev() {
             let width = layout.bias(layer).width;
             let (below, above) = self.slopes.split_at_mut(layer);
-            let slopes = &mut above[0][..rows * width];
+            let slopes = &mut above[0][..rows * layout.width(layer)];
             if !net.is_linear() {
                 for (slope, &output) in slopes.iter_mut().zip(&self.activations[layer]) {
                     *slope = simd.mul(*slope, derivative(simd, layout.architecture.activation, output));
@@ -194,7 +206,7 @@ impl Tile {
             let Some(input_slopes) = below.last_mut() else {
                 return self.inputs.backward(simd, slopes, weights, width);
             };
-            let input_width = layout.bias(layer - 1).width;
+            let input_width = layout.width(layer - 1);
             let inputs = F32s::lanes(&self.activations[layer - 1][..rows * input_width]);
             multiply_add::<S, true>(simd, inputs, slopes, weights, width);
             let input_slopes = &mut input_slopes[..rows * input_width];

@@ -3,7 +3,7 @@
 use tch::{Kind, Tensor};
 
 use crate::config::Objective;
-use crate::sample::{Leaf, Sample};
+use crate::sample::{Sample, Triplet};
 
 /// The summed loss of `samples`, which are all of one kind.
 pub(super) fn sum(objective: &Objective, samples: &[Sample], logits: &Tensor) -> Tensor {
@@ -14,52 +14,44 @@ pub(super) fn sum(objective: &Objective, samples: &[Sample], logits: &Tensor) ->
 }
 
 fn triplets(objective: &Objective, samples: &[Sample], logits: &Tensor) -> Tensor {
-    let Columns { p, q, r, has_p, has_r, has_result, result } = Columns::new(samples, logits);
+    let triplets: Vec<&Triplet> = samples.iter().filter_map(Sample::triplet).collect();
+    let column = |value: fn(&Triplet) -> f32| {
+        Tensor::from_slice(&triplets.iter().map(|triplet| value(triplet)).collect::<Vec<_>>())
+            .to(logits.device())
+    };
+    let [(p, has_p), (q, _), (r, has_r), (later, has_later)] = values(&triplets, logits);
 
     let ranking = -(r - &q).log_sigmoid();
     let kept = p + &q;
     let equality = -kept.log_sigmoid() - (-&kept).log_sigmoid() - 2.0 * std::f64::consts::LN_2;
-    let win = q * objective.outcome_scale;
-    let outcome = -(&result * win.log_sigmoid() + (-&result + 1.0) * (-&win).log_sigmoid());
+
+    let (win, forecast) = (q * objective.outcome_scale, (later.detach() * objective.outcome_scale).sigmoid());
+    let result = column(|triplet| triplet.outcome.unwrap_or(0.0));
+    let target = result.lerp_tensor(&forecast, &(has_later * objective.bootstrap));
+    let outcome = -(&target * win.log_sigmoid() + (-&target + 1.0) * (-&win).log_sigmoid());
+    let ramp = column(|triplet| 2.0 * triplet.progress - 1.0) * objective.outcome_ramp + 1.0;
+    let outcome_weight =
+        column(|triplet| f32::from(triplet.outcome.is_some())) * ramp * objective.outcome_weight;
 
     let triplet: Tensor = ranking * has_r + equality * has_p * objective.kappa;
-    (triplet * objective.triplet_weight + outcome * has_result * objective.outcome_weight).sum(Kind::Float)
+    (triplet * objective.triplet_weight + outcome * outcome_weight).sum(Kind::Float)
 }
 
-/// f(p), f(q) and f(r) for each triplet, with a 0 or 1 for what may be absent.
-struct Columns {
-    p: Tensor,
-    q: Tensor,
-    r: Tensor,
-    has_p: Tensor,
-    has_r: Tensor,
-    has_result: Tensor,
-    result: Tensor,
-}
-
-impl Columns {
-    fn new(samples: &[Sample], logits: &Tensor) -> Self {
-        let mut rows: [Vec<i64>; 3] = Default::default();
-        let mut signs: [Vec<f32>; 3] = Default::default();
-        let (mut results, mut has_results, mut next) = (Vec::new(), Vec::new(), 0);
-        for sample in samples {
-            let Sample::Triplet(triplet) = sample else { continue };
-            for (column, leaf) in [triplet.p, Some(triplet.q), triplet.r].into_iter().enumerate() {
-                rows[column].push(if leaf.is_some() { next } else { 0 });
-                signs[column].push(leaf.map_or(0.0, |Leaf { sign, .. }| sign));
-                next += i64::from(leaf.is_some());
-            }
-            results.push(triplet.outcome.unwrap_or(0.0));
-            has_results.push(f32::from(triplet.outcome.is_some()));
+/// For each of [`Triplet::leaves`], a column of f and one of 0 or 1 for whether the leaf is there.
+fn values(triplets: &[&Triplet], logits: &Tensor) -> [(Tensor, Tensor); 4] {
+    let mut columns: [(Vec<i64>, Vec<f32>); 4] = Default::default();
+    let mut next = 0;
+    for triplet in triplets {
+        for ((rows, signs), leaf) in columns.iter_mut().zip(triplet.leaves()) {
+            rows.push(if leaf.is_some() { next } else { 0 });
+            signs.push(leaf.map_or(0.0, |leaf| leaf.sign));
+            next += i64::from(leaf.is_some());
         }
-        let floats = |values: &[f32]| Tensor::from_slice(values).to(logits.device());
-        let signs = signs.map(|signs| floats(&signs));
-        let [p, q, r] = [0, 1, 2].map(|column| {
-            logits.index_select(0, &Tensor::from_slice(&rows[column]).to(logits.device())) * &signs[column]
-        });
-        let (has_p, has_r) = (signs[0].abs(), signs[2].abs());
-        Self { p, q, r, has_p, has_r, has_result: floats(&has_results), result: floats(&results) }
     }
+    columns.map(|(rows, signs)| {
+        let signs = Tensor::from_slice(&signs).to(logits.device());
+        (logits.index_select(0, &Tensor::from_slice(&rows).to(logits.device())) * &signs, signs.abs())
+    })
 }
 
 fn choices(samples: &[Sample], logits: &Tensor) -> Tensor {

@@ -55,7 +55,12 @@ impl Torch {
             upload(&state.weights, device)?.iter().map(|tensor| tensor.set_requires_grad(true)).collect();
         let moments = state.moments.iter().map(|moment| upload(moment, device)).collect::<Result<_>>()?;
         let bf16 = device == Device::Cpu && config.train.arithmetic == Arithmetic::Auto && has_bf16();
-        Ok(Self { model: Model { architecture, tensors, bf16 }, moments, objective: config.objective, shards })
+        Ok(Self {
+            model: Model { architecture, tensors, bf16 },
+            moments,
+            objective: config.objective,
+            shards,
+        })
     }
 
     fn apply(&mut self, index: usize, mut gradient: Tensor, update: &Update) -> Result<()> {

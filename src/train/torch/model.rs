@@ -59,7 +59,8 @@ impl Model {
 
     pub(super) fn forward(&self, samples: &[Sample]) -> Result<Pass> {
         let Architecture { head, encoding, activation, skip, ref hidden, .. } = self.architecture;
-        let boards = Bags::of_boards(samples);
+        let (boards, sides) =
+            (Bags::of_boards(samples, &self.architecture), self.architecture.sides() as i64);
         let mut sums = Vec::new();
         for index in [0].into_iter().chain(skip.then_some(self.tensors.len() - 1)) {
             let mut table = self.tensors[index].detach();
@@ -69,7 +70,8 @@ impl Model {
             sums.push((index, boards.sum(&table)?.set_requires_grad(true)));
         }
 
-        let mut x = sums[0].1.f_add(&self.tensors[1])?;
+        // A position's sides are neighbouring rows, which become one.
+        let mut x = sums[0].1.f_add(&self.tensors[1])?.f_view([-1, sides * self.tensors[1].size1()?])?;
         for layer in 1..=hidden.len() {
             let activated = match activation {
                 Activation::Elu => x.f_elu()?,
@@ -78,7 +80,7 @@ impl Model {
             x = self.dense(layer, &activated)?;
         }
         if let Some((_, skip)) = sums.get(1) {
-            x = x.f_add(skip)?;
+            x = x.f_add(&skip.f_view([-1, sides])?.f_narrow(1, 0, 1)?)?;
         }
 
         let mut logits = x.f_view([-1])?;
@@ -121,12 +123,15 @@ struct Bags {
 }
 
 impl Bags {
-    /// For each board, its features.
-    fn of_boards(samples: &[Sample]) -> Self {
+    /// For each board, its features, once for each side that sees it.
+    fn of_boards(samples: &[Sample], architecture: &Architecture) -> Self {
         let mut bags = Self { rows: Vec::with_capacity(samples.len() * 96), starts: vec![0] };
         for (features, _) in samples.iter().flat_map(Sample::queries) {
-            bags.rows.extend(features.active().map(|feature| feature as i64));
-            bags.starts.push(bags.rows.len() as i64);
+            let opposite = architecture.both_sides.then(|| features.opposite(architecture.mirror));
+            for features in [*features].into_iter().chain(opposite) {
+                bags.rows.extend(features.active().map(|feature| feature as i64));
+                bags.starts.push(bags.rows.len() as i64);
+            }
         }
         bags
     }
