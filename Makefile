@@ -61,8 +61,9 @@ libtorch:
 	@folder=$$(scripts/libtorch) && mkdir -p .cargo && \
 	printf '# Written by make.\n[env]\nLIBTORCH = "%s"\n' "$$folder" > .cargo/config.toml
 
+# `cargo build` would compile the programs again, as it leaves out the tests' dependencies.
 debug: libtorch
-	$(CARGO) build --locked
+	$(CARGO) test --locked --no-run --test uci
 
 $(VENV)/.complete: tests/requirements.txt tests/browser/requirements.txt
 	python3 -m venv $(VENV)

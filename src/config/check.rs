@@ -107,6 +107,7 @@ impl Config {
         )?;
         if model.head == Head::Policy {
             require(!model.skip, "model.skip", "must be false for a policy")?;
+            require(!model.both_sides, "model.both_sides", "must be false for a policy")?;
             let cause = "is `policy`, which learns from the move played alone; remove the [objective] keys";
             require(*objective == Objective::default(), "model.head", cause)?;
         }

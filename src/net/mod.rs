@@ -13,7 +13,9 @@ mod tests;
 mod weights;
 
 pub(crate) use checkpoint::{Checkpoint, Metadata, Moments, Provenance, Quantisation, Scale};
-pub(crate) use features::{FEATURES, Features, MOVES, View};
+#[cfg(feature = "libtorch")]
+pub(crate) use features::{FEATURES, MOVES};
+pub(crate) use features::{Features, View};
 pub(crate) use network::{Accumulators, Network};
 pub(crate) use policy::Policy;
 pub(crate) use weights::{Activation, Architecture, Encoding, Head, Precision, Weights};

@@ -106,10 +106,13 @@ impl PairLayer {
         let scale = |output: usize| (room / worst_sums[output]).min(f64::from(i16::MAX) / largest[output]);
         let scales: Vec<f64> = (0..outputs).map(scale).collect();
 
-        let pairs = reach.len().next_multiple_of(I16s::LANES) / 2;
+        // Each side's inputs are padded to whole vectors on their own.
+        let (width, padded_width) = (first.reach.len(), first.bias.len() * I16s::LANES);
+        let pairs = reach.len() / width * padded_width / 2;
         let group = if outputs <= 16 { 16 } else { 32 };
         let mut weights = vec![I16s::default(); outputs.next_multiple_of(group) / 16 * pairs];
         for (input, row) in layer.rows().enumerate() {
+            let input = input / width * padded_width + input % width;
             for (output, (&weight, scale)) in row.iter().zip(&scales).enumerate() {
                 let vector = ((output / group * pairs + input / 2) * group + output % group) / 16;
                 weights[vector].0[output % 16 * 2 + input % 2] = (f64::from(weight) * scale).round() as i16;

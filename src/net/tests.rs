@@ -24,11 +24,8 @@ fn architecture(hidden: &[usize]) -> Architecture {
 
 fn architectures() -> impl Strategy<Value = Architecture> {
     (prop::collection::vec(1_usize..70, 0..5), any::<[bool; 5]>()).prop_map(
-        |(mut hidden, [signed, mirror, relu, skip, both_sides])| {
+        |(hidden, [signed, mirror, relu, skip, both_sides])| {
             let both_sides = both_sides && !hidden.is_empty();
-            if both_sides {
-                hidden[0] = hidden[0].next_multiple_of(32);
-            }
             Architecture {
                 encoding: if signed { Encoding::Signed } else { Encoding::Planes },
                 activation: if relu { Activation::Relu } else { Activation::Elu },

@@ -132,9 +132,7 @@ impl Architecture {
         }
         if self.both_sides {
             ensure!(self.head == Head::Value, "a policy sees the board from one side");
-            // The two results then lie end to end in whole vectors.
-            let whole = self.hidden.first().is_some_and(|width| width % 32 == 0);
-            ensure!(whole, "with `both_sides` the first width must be a multiple of 32");
+            ensure!(depth > 0, "seeing both sides needs a hidden layer");
         }
         let count = self.parameters();
         ensure!(count <= MAX_PARAMETERS, "{count} weights are more than the limit of {MAX_PARAMETERS}");

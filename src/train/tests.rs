@@ -93,8 +93,8 @@ fn schedules_fall_as_documented() {
 
 /// Every kind of net and objective, with widths that do not fill their vectors.
 const VARIANTS: [&str; 9] = [
-    "model.hidden=[64,16,8] model.both_sides=true objective.bootstrap=0.7 objective.outcome_ramp=0.8 objective.lifted_pairs=0.2",
-    "model.hidden=[32] model.both_sides=true model.encoding=384 model.mirror=false objective.kappa=0",
+    "model.hidden=[70,16,8] model.both_sides=true objective.bootstrap=0.7 objective.outcome_ramp=0.8 objective.lifted_pairs=0.2",
+    "model.hidden=[21] model.both_sides=true model.encoding=384 model.mirror=false objective.kappa=0",
     "model.hidden=[200,35,20]",
     "model.hidden=[70,90] model.encoding=384 model.activation=relu objective.kappa=10 optimiser.l2=10",
     "model.hidden=[5] model.skip=false model.mirror=false objective.quiet_leaves=false objective.outcome_weight=0",

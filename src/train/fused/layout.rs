@@ -17,6 +17,8 @@ pub(super) struct Block {
     columns: usize,
     pub(super) size: usize,
     transposed: bool,
+    /// The tensor's rows for one side's inputs. Each side's are padded on their own.
+    side_rows: usize,
 }
 
 impl Block {
@@ -24,6 +26,8 @@ impl Block {
     fn lanes(&self) -> impl Iterator<Item = usize> {
         (0..self.size).map(move |index| {
             let (row, column) = (index / self.columns, index % self.columns);
+            let row =
+                row / self.side_rows * self.side_rows.next_multiple_of(F32s::LANES) + row % self.side_rows;
             let (row, column) = if self.transposed { (column, row) } else { (row, column) };
             (self.range.start + row * self.width) * F32s::LANES + column
         })
@@ -46,15 +50,18 @@ impl Layout {
             // The output layer has a row for each output, as a policy needs few of them at a time,
             // and the skip is a single row.
             let transposed = index >= 2 * depth.max(1) && shape.len() == 2;
+            let sides = if index == 2 && depth > 0 { architecture.sides() } else { 1 };
+            let side_rows = rows / sides;
+            let padded_rows = sides * side_rows.next_multiple_of(F32s::LANES);
             let (stored_rows, stored_columns) = match transposed {
-                true => (columns, rows),
-                false if shape.len() == 2 => (rows.next_multiple_of(F32s::LANES), columns),
+                true => (columns, padded_rows),
+                false if shape.len() == 2 => (padded_rows, columns),
                 false => (rows, columns),
             };
             let width = stored_columns.div_ceil(F32s::LANES);
             let range = end..end + stored_rows * width;
             end = range.end;
-            blocks.push(Block { range, width, columns, size: rows * columns, transposed });
+            blocks.push(Block { range, width, columns, size: rows * columns, transposed, side_rows });
         }
         Self { architecture, blocks }
     }
