@@ -184,6 +184,11 @@ impl RunFolder {
     }
 }
 
+/// The file that `path` stands for: itself, or a run folder's newest checkpoint.
+pub(crate) fn checkpoint_at(path: &Path) -> Result<PathBuf> {
+    if path.is_dir() { RunFolder::new(path).latest_checkpoint() } else { Ok(path.into()) }
+}
+
 /// A missing file has no records, and a last line with no line end is still being written.
 fn read_records<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     if !path.exists() {

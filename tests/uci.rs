@@ -164,8 +164,10 @@ fn a_bad_net_is_never_replaced_by_another() {
         let heard = host.go(&format!("setoption name EvalFile value {bad}\ngo depth 1"));
         assert!(heard.contains(&bad) && heard.ends_with("bestmove 0000\n"), "{heard}");
     }
-    let heard = host.go(&format!("setoption name EvalFile value {}\ngo depth 1", copy.display()));
-    assert!(heard.starts_with("info depth 1"), "{heard}");
+    for good in [copy.display().to_string(), format!("{}/tests/data/run-v1", env!("CARGO_MANIFEST_DIR"))] {
+        let heard = host.go(&format!("setoption name EvalFile value {good}\ngo depth 1"));
+        assert!(heard.starts_with("info depth 1"), "{heard}");
+    }
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::settings::{Settings, Timeout};
 use super::spec::{Source, Spec, did_you_mean, no_such_player};
 use crate::eval::AnyEvaluator;
 use crate::files;
-use crate::folder::RunFolder;
+use crate::folder::checkpoint_at;
 use crate::interrupt::{self, Interrupted};
 use crate::net::{Network, Policy};
 use crate::search::{Algorithm, Engine, Options, Tablebases};
@@ -134,7 +134,7 @@ impl Spec {
 
 /// The checkpoint that `path` stands for. Its hash is added to `identity`.
 fn checkpoint(path: &Path, identity: &mut String) -> Result<PathBuf> {
-    let file = if path.is_dir() { RunFolder::new(path).latest_checkpoint()? } else { path.into() };
+    let file = checkpoint_at(path)?;
     if file.is_file() {
         *identity += &file_hash(&file)?;
     }

@@ -8,17 +8,19 @@ use serde_json::json;
 
 use super::Output;
 use crate::eval::speed;
+use crate::folder::checkpoint_at;
 use crate::net::{Checkpoint, Network};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The net to time [default: the shipped one]
+    /// The checkpoint or run folder to time [default: the shipped one]
     checkpoint: Option<PathBuf>,
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
-    let checkpoint =
-        args.checkpoint.map_or_else(Network::embedded_checkpoint, |path| Checkpoint::load(&path))?;
+    let checkpoint = args
+        .checkpoint
+        .map_or_else(Network::embedded_checkpoint, |path| Checkpoint::load(&checkpoint_at(&path)?))?;
     let (shape, paths) = (checkpoint.weights.architecture.to_string(), speed::measure(&checkpoint)?);
     output.print(&json!({ "net": shape, "paths": paths }), || {
         let mut text = format!("Evaluations a second of {shape}, on one thread:\n");

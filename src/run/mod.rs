@@ -101,7 +101,7 @@ fn first_weights(config: &Config) -> Result<Weights> {
     if init.as_os_str().is_empty() {
         return Ok(Weights::random(&architecture, &mut Xoshiro256PlusPlus::seed_from_u64(config.train.seed)));
     }
-    let path = if init.is_dir() { RunFolder::new(init).latest_checkpoint()? } else { init.clone() };
+    let path = folder::checkpoint_at(init)?;
     let weights = Checkpoint::load(&path).context("`train.init`")?.weights;
     ensure!(
         weights.architecture == architecture,

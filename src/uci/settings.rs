@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::output::{notice, say};
 use crate::eval::AnyEvaluator;
+use crate::folder::checkpoint_at;
 use crate::net::{Network, Policy};
 use crate::search::{Algorithm, Engine, Options, Tablebases};
 
@@ -159,7 +160,8 @@ fn check(value: &str) -> Result<bool> {
 
 /// Loads the net at `path`. An empty path chooses the embedded one.
 fn choose<T>(chosen: &mut Chosen<T>, path: &str, load: fn(&Path) -> Result<Arc<T>>) -> Result<()> {
-    *chosen = (!path.is_empty()).then(|| load(Path::new(path)).map_err(|error| format!("{error:#}")));
+    let load = || load(&checkpoint_at(Path::new(path))?);
+    *chosen = (!path.is_empty()).then(|| load().map_err(|error| format!("{error:#}")));
     chosen.clone().transpose().map(drop).map_err(anyhow::Error::msg)
 }
 
