@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::files;
+use crate::games::Source;
 
 /// The newest layout that this build reads, and the one that it writes.
 pub(crate) const FORMAT: u32 = 1;
@@ -22,15 +23,6 @@ pub(crate) struct Manifest {
     pub(crate) games: u64,
     pub(crate) plies: u64,
     pub(crate) sources: Vec<Source>,
-}
-
-/// One input of a run, by file name and a hash of its games.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Source {
-    pub(crate) name: String,
-    pub(crate) hash: String,
-    pub(crate) games: u64,
-    pub(crate) plies: u64,
 }
 
 /// A line of `metrics.jsonl`. Losses are means since the line before, and a term that the
@@ -51,6 +43,8 @@ pub(crate) struct Metrics {
     pub(crate) loss_equality: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) loss_outcome: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) loss_score: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) loss_policy: Option<f64>,
     /// Absent when no game fell to the validation side.
@@ -105,6 +99,11 @@ impl RunFolder {
     /// The JSON of the last `tercet compare` that was given this folder.
     pub(crate) fn comparison(&self) -> PathBuf {
         self.0.join("compare.json")
+    }
+
+    /// The results of all the matches and tournaments that this folder took part in.
+    pub(crate) fn comparison_folder(&self) -> PathBuf {
+        self.0.join("comparisons")
     }
 
     pub(crate) fn report(&self) -> PathBuf {

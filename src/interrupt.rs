@@ -1,17 +1,14 @@
 //! Ctrl-C as a request to stop, for commands that have something to save first.
 
-use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Once};
 
 /// The shell's exit status for a process ended by Ctrl-C.
 pub(crate) const EXIT_STATUS: u8 = 130;
 
-static REQUESTED: AtomicBool = AtomicBool::new(false);
+pub(crate) static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// The error of a command that stopped on request; it holds what to tell the user.
-#[derive(Debug, thiserror::Error)]
-#[error("interrupted: {0}")]
-pub(crate) struct Interrupted(pub(crate) String);
+pub(crate) use crate::monitor::Interrupted;
 
 /// From now on the first Ctrl-C, SIGTERM or hang-up only sets [`requested`]; a second ends the
 /// process. Under `nohup` a hang-up is still ignored.

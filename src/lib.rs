@@ -3,6 +3,7 @@
 //! The interface is the two programs, `tercet` and `tercet-uci`; this library only holds their code.
 
 mod arena;
+mod chess;
 mod cli;
 mod config;
 mod eval;
@@ -10,12 +11,18 @@ mod files;
 mod folder;
 mod games;
 mod interrupt;
+mod measure;
+mod monitor;
 mod net;
+mod page;
+mod player;
 mod progress;
 mod report;
 mod run;
 mod sample;
 mod search;
+mod selfplay;
+mod sweep;
 mod train;
 mod uci;
 mod web;

@@ -11,19 +11,20 @@ use shakmaty::zobrist::Zobrist64;
 use shakmaty::{EnPassantMode, Position};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::ending::History;
-use crate::games::{self, Game};
+use super::ending::Repetitions;
+use crate::chess::Game;
+use crate::games::{self};
 
 /// Openings that lead to different, unfinished positions, shuffled by the seed.
-pub(super) struct Book {
+pub(crate) struct Book {
     openings: Vec<Game>,
     /// Tells one book from another, wherever its file lies.
-    pub(super) description: String,
+    pub(crate) description: String,
 }
 
 impl Book {
     /// Reads a PGN or EPD file. `startpos` is the starting position alone; `None`, the bundled lines.
-    pub(super) fn open(path: Option<&Path>, seed: u64) -> Result<Self> {
+    pub(crate) fn open(path: Option<&Path>, seed: u64) -> Result<Self> {
         let mut openings = match path {
             None => games::bundled_openings()?,
             Some(path) if path == "startpos" && !path.exists() => vec![Game::default()],
@@ -31,7 +32,7 @@ impl Book {
         };
         let (mut seen, mut hash) = (HashSet::new(), Xxh3::new());
         openings.retain(|opening| {
-            let (position, _, ending) = History::of(opening);
+            let (position, _, ending) = Repetitions::of(opening);
             let key: Zobrist64 = position.zobrist_hash(EnPassantMode::Legal);
             hash.update(&key.0.to_le_bytes());
             ending.is_none() && seen.insert(key)
@@ -42,12 +43,12 @@ impl Book {
         Ok(Self { description: format!("{} lines, hash {:016x}", openings.len(), hash.digest()), openings })
     }
 
-    pub(super) fn len(&self) -> u64 {
+    pub(crate) fn len(&self) -> u64 {
         self.openings.len() as u64
     }
 
     /// The opening of a round. The book starts again when it runs out.
-    pub(super) fn get(&self, round: u64) -> &Game {
+    pub(crate) fn get(&self, round: u64) -> &Game {
         &self.openings[(round % self.len()) as usize]
     }
 }

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Chess, EnPassantMode, Position};
 
+use crate::chess::Game;
 use crate::eval::Score;
-use crate::games::Game;
 
 /// Why a game ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub(crate) enum Ending {
 
 impl Ending {
     /// The value of PGN's `Termination` tag.
-    pub(super) fn termination(self) -> &'static str {
+    pub(crate) fn termination(self) -> &'static str {
         match self {
             Self::AdjudicatedWin | Self::AdjudicatedDraw | Self::MoveLimit => "adjudication",
             Self::Crash | Self::Hang => "abandoned",
@@ -62,19 +62,11 @@ impl fmt::Display for Ending {
     }
 }
 
-/// What a player did that loses the game.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{ending} ({detail})")]
-pub(super) struct Forfeit {
-    pub(super) ending: Ending,
-    pub(super) detail: String,
-}
-
 /// The positions of a game so far.
 #[derive(Default)]
-pub(crate) struct History(Vec<Zobrist64>);
+pub(crate) struct Repetitions(Vec<Zobrist64>);
 
-impl History {
+impl Repetitions {
     /// Where `game` stands, how it got there, and whether the rules end it there.
     pub(crate) fn of(game: &Game) -> (Chess, Self, Option<Ending>) {
         let (mut position, mut history) = (game.start.clone(), Self::default());
@@ -190,7 +182,7 @@ impl Adjudication {
 
     /// The verdict, given White's score at each move since the opening. An adjudicated win goes to
     /// the side that the last score favours.
-    pub(super) fn verdict(&self, scores: &[Option<Score>], position: &Chess) -> Option<Ending> {
+    pub(crate) fn verdict(&self, scores: &[Option<Score>], position: &Chess) -> Option<Ending> {
         let (resign, draw) = self.rules();
         let won = |sign: i64| resign.holds(scores, position, |score, least| sign * score >= least.max(1));
         if won(1) || won(-1) {
@@ -215,7 +207,7 @@ impl fmt::Display for Adjudication {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::{parse_fen, parse_move};
+    use crate::chess::{parse_fen, parse_move};
 
     fn verdict(
         rules: Adjudication,
@@ -252,7 +244,7 @@ mod tests {
             ("7k/6R1/8/8/8/8/8/KB6 b - - 0 1", "Kxg7", Ending::InsufficientMaterial),
             ("7k/8/8/8/8/8/8/KR6 w - - 0 1", "Rc1 Kh7 Rb1 Kh8 Rc1 Kh7 Rb1 Kh8", Ending::Repetition),
         ] {
-            let (mut position, mut history) = (parse_fen(fen).unwrap(), History::default());
+            let (mut position, mut history) = (parse_fen(fen).unwrap(), Repetitions::default());
             for text in moves.split(' ') {
                 assert_eq!(history.reach(&position), None);
                 position.play_unchecked(parse_move(&position, text).unwrap());

@@ -5,27 +5,28 @@ use std::sync::atomic::Ordering;
 use anyhow::{Error, Result};
 use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
 
-use super::ending::{Ending, Forfeit, History};
-use super::limit::{Clock, Limit};
-use super::pgn;
-use super::player::Player;
+use super::ending::{Ending, Repetitions};
 use super::settings::Settings;
-use super::thinker::{Thinker, Thought, Turn};
 use super::watch::Watcher;
+use crate::chess as pgn;
+use crate::chess::Game;
 use crate::eval::Score;
-use crate::games::Game;
 use crate::interrupt;
+use crate::player::Forfeit;
+use crate::player::limit::{Clock, Limit};
+use crate::player::load::Player;
+use crate::player::thinker::{Thinker, Thought, Turn};
 use crate::search::Signals;
 
 /// A finished game.
-pub(super) struct Record {
+pub(crate) struct Record {
     game: Game,
     /// One for each move after the opening.
     thoughts: Vec<(Color, Thought)>,
-    pub(super) outcome: KnownOutcome,
-    pub(super) ending: Ending,
+    pub(crate) outcome: KnownOutcome,
+    pub(crate) ending: Ending,
     /// What happened, in a forfeit.
-    pub(super) detail: Option<String>,
+    pub(crate) detail: Option<String>,
 }
 
 impl Record {
@@ -36,7 +37,7 @@ impl Record {
         format!("{result}: {}{detail}", self.ending)
     }
 
-    pub(super) fn pgn(&self, number: u64, players: ByColor<&Player>) -> String {
+    pub(crate) fn pgn(&self, number: u64, players: ByColor<&Player>) -> String {
         let mut tags = vec![
             ("Event", "Tercet match".to_owned()),
             ("Site", "?".into()),
@@ -63,7 +64,7 @@ impl Record {
     }
 
     /// A warning if an outside engine never came near its node limit, as one that ignores it may not.
-    pub(super) fn doubt(&self, side: Color, player: &Player) -> Option<String> {
+    pub(crate) fn doubt(&self, side: Color, player: &Player) -> Option<String> {
         const ENOUGH_MOVES: usize = 5;
         let asked = player.limit().nodes.filter(|&nodes| player.limit() == Limit::nodes(nodes))?;
         let own = || self.thoughts.iter().filter(|(mover, _)| *mover == side);
@@ -78,11 +79,11 @@ impl Record {
 }
 
 /// Where one game is played.
-pub(super) struct Table<'a> {
-    pub(super) settings: &'a Settings,
-    pub(super) signals: &'a Signals,
-    pub(super) seed: u64,
-    pub(super) watcher: Option<Watcher>,
+pub(crate) struct Table<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) signals: &'a Signals,
+    pub(crate) seed: u64,
+    pub(crate) watcher: Option<Watcher>,
 }
 
 /// Who won, if anybody, and how.
@@ -91,7 +92,7 @@ type End = (Option<Color>, Ending);
 impl Table<'_> {
     /// Plays on from `opening`; `None` if the match was stopped meanwhile. A failure that is not a
     /// player's fault, such as a machine that can start no more programs, is an error.
-    pub(super) fn play(mut self, opening: &Game, seats: &mut ByColor<Thinker>) -> Result<Option<Record>> {
+    pub(crate) fn play(mut self, opening: &Game, seats: &mut ByColor<Thinker>) -> Result<Option<Record>> {
         let (mut game, mut thoughts) = (opening.clone(), Vec::new());
         let played = self.play_out(&mut game, &mut thoughts, seats);
         let ((winner, ending), detail) = match played {
@@ -126,7 +127,7 @@ impl Table<'_> {
             seats[side].new_game(self.seed ^ side as u64, self.signals).map_err(|forfeit| (side, forfeit))?;
         }
         let mut clocks = ByColor::new_with(|side| seats[side].player().limit().tc.map(Clock::new));
-        let (mut position, mut history, _) = History::of(game);
+        let (mut position, mut history, _) = Repetitions::of(game);
         let mut scores = Vec::new();
         loop {
             let mover = position.turn();
@@ -155,7 +156,7 @@ impl Table<'_> {
         }
     }
 
-    fn end(&self, position: &Chess, history: &mut History, scores: &[Option<Score>]) -> Option<End> {
+    fn end(&self, position: &Chess, history: &mut Repetitions, scores: &[Option<Score>]) -> Option<End> {
         let ending =
             history.reach(position).or_else(|| self.settings.adjudication.verdict(scores, position))?;
         let winner = match ending {

@@ -17,7 +17,7 @@ use super::ending::Ending;
 const FORMAT: u32 = 1;
 
 /// Everything that decides how the games go, by name.
-pub(super) type Conditions = BTreeMap<String, String>;
+pub(crate) type Conditions = BTreeMap<String, String>;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -28,22 +28,22 @@ struct Header {
 
 /// A finished game.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// Its place in the schedule.
-    pub(super) index: u64,
+    pub(crate) index: u64,
     /// For the first player of its pairing: 0 is a loss, 1 a draw and 2 a win.
-    pub(super) half_points: usize,
-    pub(super) ending: Ending,
+    pub(crate) half_points: usize,
+    pub(crate) ending: Ending,
     /// What happened, in a forfeit.
-    pub(super) detail: Option<String>,
+    pub(crate) detail: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) warnings: Vec<String>,
-    pub(super) pgn: String,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) pgn: String,
 }
 
 /// The open files of one match. The default keeps nothing.
 #[derive(Default)]
-pub(super) struct Journal {
+pub(crate) struct Journal {
     /// Absent when the PGN goes to a pipe or a device.
     file: Option<File>,
     pgn: Option<(File, PathBuf)>,
@@ -68,14 +68,14 @@ fn append(file: &mut File, line: &impl Serialize) -> io::Result<()> {
 impl Journal {
     /// A journal with no name and no PGN, which [`rescue`](Self::rescue) can still save; `None`
     /// where there is no temporary folder.
-    pub(super) fn unnamed(conditions: Conditions) -> Option<Self> {
+    pub(crate) fn unnamed(conditions: Conditions) -> Option<Self> {
         let mut file = tempfile::tempfile().ok()?;
         append(&mut file, &Header { format: FORMAT, conditions }).ok()?;
         Some(Self { file: Some(file), ..Self::default() })
     }
 
     /// Opens the files of a match of `games` games, and returns the games already played.
-    pub(super) fn open(
+    pub(crate) fn open(
         pgn: &Path,
         conditions: Conditions,
         resume: bool,
@@ -119,7 +119,7 @@ impl Journal {
     }
 
     /// Keeps a game that has just ended.
-    pub(super) fn keep(&mut self, entry: &Entry) -> Result<()> {
+    pub(crate) fn keep(&mut self, entry: &Entry) -> Result<()> {
         let Some(file) = &mut self.file else { return Ok(()) };
         append(file, entry).with_context(|| match &self.pgn {
             Some((_, pgn)) => format!("cannot write {}", path_beside(pgn).display()),
@@ -128,7 +128,7 @@ impl Journal {
     }
 
     /// Adds the next game of the schedule to the PGN.
-    pub(super) fn publish(&mut self, entry: &Entry) -> Result<()> {
+    pub(crate) fn publish(&mut self, entry: &Entry) -> Result<()> {
         let Some((file, path)) = &mut self.pgn else { return Ok(()) };
         let there = self.published.min(entry.pgn.len());
         self.published -= there;
@@ -138,7 +138,7 @@ impl Journal {
 
     /// The PGN from which the match can be resumed, if any. An unnamed journal is saved in the
     /// current folder first.
-    pub(super) fn rescue(self) -> Result<Option<PathBuf>> {
+    pub(crate) fn rescue(self) -> Result<Option<PathBuf>> {
         let Some(mut file) = self.file else { return Ok(None) };
         if let Some((_, path)) = self.pgn {
             return Ok(Some(path));

@@ -13,39 +13,39 @@ use shakmaty::Color;
 
 use super::book::Book;
 use super::journal::{Conditions, Entry, Journal};
-use super::player::Player;
 use super::settings::Settings;
 use super::standings::Standings;
 use super::worker::Work;
 use crate::interrupt::{self, Interrupted};
+use crate::player::load::Player;
 use crate::progress;
 
 const POLL: Duration = Duration::from_millis(25);
 
 /// Who plays whom. In each round every pairing plays that round's opening with both colours, so a
 /// longer schedule begins with the games of a shorter one.
-pub(super) struct Schedule<'a> {
-    pub(super) players: &'a [Player],
-    pub(super) pairings: &'a [[usize; 2]],
+pub(crate) struct Schedule<'a> {
+    pub(crate) players: &'a [Player],
+    pub(crate) pairings: &'a [[usize; 2]],
     /// For each pairing; `None` goes on until the caller stops it.
-    pub(super) games: Option<u64>,
+    pub(crate) games: Option<u64>,
     /// Whether the live line is short enough to have a progress bar before it.
-    pub(super) shows_bar: bool,
-    pub(super) settings: &'a Settings,
+    pub(crate) shows_bar: bool,
+    pub(crate) settings: &'a Settings,
     /// What else a resumed match must have in common with its beginning.
-    pub(super) conditions: Conditions,
+    pub(crate) conditions: Conditions,
 }
 
 /// Given the standings after each game: whether to go on, and what the live line says.
-pub(super) type Referee<'a> = dyn FnMut(&Standings) -> ControlFlow<(), String> + 'a;
+pub(crate) type Referee<'a> = dyn FnMut(&Standings) -> ControlFlow<(), String> + 'a;
 
 impl Schedule<'_> {
-    pub(super) fn total(&self) -> u64 {
+    pub(crate) fn total(&self) -> u64 {
         self.games.map_or(u64::MAX, |games| games.saturating_mul(self.pairings.len() as u64))
     }
 
     /// The round and the pairing of a game, and the colour of the pairing's first player.
-    pub(super) fn place(&self, index: u64) -> (u64, usize, Color) {
+    pub(crate) fn place(&self, index: u64) -> (u64, usize, Color) {
         let (pair, pairings) = (index / 2, self.pairings.len() as u64);
         (pair / pairings, (pair % pairings) as usize, Color::from_white(index.is_multiple_of(2)))
     }
@@ -55,7 +55,8 @@ impl Schedule<'_> {
     }
 
     fn concurrency(&self) -> u64 {
-        let wanted = self.settings.concurrency.unwrap_or_else(|| super::copies_that_fit(self.most_threads()));
+        let wanted =
+            self.settings.concurrency.unwrap_or_else(|| crate::player::copies_that_fit(self.most_threads()));
         if self.settings.watch.is_some() { 1 } else { wanted.min(self.total()) }
     }
 
@@ -66,7 +67,7 @@ impl Schedule<'_> {
             cautions.push(format!("no player uses the limit {common}: each has its own, or does not search"));
         }
         let threads = self.concurrency() * self.most_threads() as u64;
-        let cores = super::copies_that_fit(1);
+        let cores = crate::player::copies_that_fit(1);
         if threads > cores && self.players.iter().any(|player| player.limit().is_timed()) {
             cautions.push(format!(
                 "{threads} threads share {cores} cores, so timed players get less than their time"
@@ -96,7 +97,7 @@ impl Schedule<'_> {
     }
 
     /// Plays until the schedule ends or the `referee` ends it.
-    pub(super) fn play(&self, referee: &mut Referee) -> Result<Standings> {
+    pub(crate) fn play(&self, referee: &mut Referee) -> Result<Standings> {
         let book = Book::open(self.settings.openings.as_deref(), self.settings.seed)?;
         let (mut journal, waiting) = self.open_journal(&book)?;
         let work = Work::new(self, &book, waiting.keys().copied().collect());
@@ -104,7 +105,7 @@ impl Schedule<'_> {
         let result = thread::scope(|scope| {
             for sender in vec![sender; self.concurrency() as usize] {
                 let work = &work;
-                let worker = thread::Builder::new().stack_size(super::STACK_BYTES);
+                let worker = crate::search::searching_thread();
                 if let Err(error) = worker.spawn_scoped(scope, move || work.take_part(&sender)) {
                     work.signals.stop.store(true, Ordering::Relaxed);
                     bail!("cannot start {} games at a time: {error}", self.concurrency());

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::ending::Adjudication;
-use super::limit::{self, Limit};
 use super::watch::Screen;
+use crate::player::Timeout;
+use crate::player::limit::{self, Limit};
 
 /// What a match and a tournament have in common; the flags of both commands.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -46,28 +47,9 @@ pub(crate) struct Settings {
     pub(crate) rescue: bool,
 }
 
-/// How long an outside engine may take where no clock limits it.
-#[derive(Debug, Clone, Copy, Default, clap::Args)]
-pub(crate) struct Timeout {
-    /// How long an outside engine may take to get ready, or for a move that has no time limit
-    /// [default: 20 and 60]
-    #[arg(long = "timeout", value_name = "SECONDS", value_parser = limit::parse_seconds)]
-    seconds: Option<Duration>,
-}
-
-impl Timeout {
-    pub(super) fn to_get_ready(self) -> Duration {
-        self.seconds.unwrap_or(Duration::from_secs(20))
-    }
-
-    pub(super) fn to_move(self) -> Duration {
-        self.seconds.unwrap_or(Duration::from_secs(60))
-    }
-}
-
 impl Settings {
     /// How late a move under `limit` may be.
-    pub(super) fn margin(&self, limit: Limit) -> Duration {
+    pub(crate) fn margin(&self, limit: Limit) -> Duration {
         Duration::from_millis(self.time_margin.unwrap_or(if limit.tc.is_some() { 100 } else { 1000 }).into())
     }
 }

@@ -4,31 +4,31 @@ use std::collections::BTreeMap;
 
 use super::ending::Ending;
 use super::journal::Entry;
-use super::player::Player;
-use super::stats::Tally;
+use crate::measure::stats::Tally;
+use crate::player::load::Player;
 
 /// How many games ended in each way.
 pub(crate) type Endings = BTreeMap<Ending, u64>;
 
 /// The results of a schedule's first `games` games.
 #[derive(Default)]
-pub(super) struct Standings {
-    pub(super) games: u64,
+pub(crate) struct Standings {
+    pub(crate) games: u64,
     /// For each pairing.
-    pub(super) tallies: Vec<Tally>,
-    pub(super) endings: Endings,
+    pub(crate) tallies: Vec<Tally>,
+    pub(crate) endings: Endings,
     forfeits: BTreeMap<usize, Endings>,
-    pub(super) warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Standings {
-    pub(super) fn new(pairings: usize) -> Self {
+    pub(crate) fn new(pairings: usize) -> Self {
         Self { tallies: vec![Tally::default(); pairings], ..Self::default() }
     }
 
     /// Counts the next game, and returns the warnings that are new: a player's first forfeit of each
     /// kind is one.
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         pairing: usize,
         sides: [usize; 2],
@@ -52,7 +52,7 @@ impl Standings {
         warnings
     }
 
-    pub(super) fn forfeits_of(&self, player: usize) -> Endings {
+    pub(crate) fn forfeits_of(&self, player: usize) -> Endings {
         self.forfeits.get(&player).cloned().unwrap_or_default()
     }
 }

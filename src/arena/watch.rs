@@ -20,7 +20,7 @@ pub(crate) enum Screen {
 }
 
 /// Draws one game: in place and in colour on a terminal, and as plain text elsewhere.
-pub(super) struct Watcher {
+pub(crate) struct Watcher {
     screen: Screen,
     title: String,
     is_terminal: bool,
@@ -29,7 +29,7 @@ pub(super) struct Watcher {
 }
 
 impl Watcher {
-    pub(super) fn new(screen: Screen, title: String) -> Self {
+    pub(crate) fn new(screen: Screen, title: String) -> Self {
         let is_terminal = match screen {
             Screen::Stdout => io::stdout().is_terminal(),
             Screen::Stderr => io::stderr().is_terminal(),
@@ -39,7 +39,7 @@ impl Watcher {
     }
 
     /// Shows the board after a move, with the mover's score from White's side.
-    pub(super) fn show(&mut self, before: &Chess, played: Move, score: Option<Score>) {
+    pub(crate) fn show(&mut self, before: &Chess, played: Move, score: Option<Score>) {
         let mut position = before.clone();
         let san = SanPlus::from_move_and_play_unchecked(&mut position, played);
         let dots = before.turn().fold_wb(".", "...");
@@ -60,7 +60,7 @@ impl Watcher {
     }
 
     /// A match goes on when nobody is watching any more.
-    pub(super) fn write(&self, text: &str) {
+    pub(crate) fn write(&self, text: &str) {
         let _ = match self.screen {
             Screen::Stdout => io::stdout().write_all(text.as_bytes()),
             Screen::Stderr => io::stderr().write_all(text.as_bytes()),

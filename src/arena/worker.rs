@@ -13,29 +13,29 @@ use super::book::Book;
 use super::game::Table;
 use super::journal::Entry;
 use super::schedule::Schedule;
-use super::thinker::Thinker;
 use super::watch::Watcher;
+use crate::player::thinker::Thinker;
 use crate::search::Signals;
 
 /// The games that are left to play, shared by the threads.
-pub(super) struct Work<'a> {
+pub(crate) struct Work<'a> {
     schedule: &'a Schedule<'a>,
     book: &'a Book,
     played_before: HashSet<u64>,
     next: AtomicU64,
-    pub(super) signals: Signals,
+    pub(crate) signals: Signals,
 }
 
 /// A thread's running players, by their number, which it keeps from game to game.
 type Seats<'a> = Vec<(usize, Thinker<'a>)>;
 
 impl<'a> Work<'a> {
-    pub(super) fn new(schedule: &'a Schedule<'a>, book: &'a Book, played_before: HashSet<u64>) -> Self {
+    pub(crate) fn new(schedule: &'a Schedule<'a>, book: &'a Book, played_before: HashSet<u64>) -> Self {
         Self { schedule, book, played_before, next: AtomicU64::new(0), signals: Signals::default() }
     }
 
     /// Plays games until none is left, one fails, or the signal to stop comes.
-    pub(super) fn take_part(&self, finished: &Sender<Result<Entry>>) {
+    pub(crate) fn take_part(&self, finished: &Sender<Result<Entry>>) {
         let _stop_all_on_panic = StopOnPanic(&self.signals);
         let mut seats = Seats::new();
         let indices = std::iter::repeat_with(|| self.next.fetch_add(1, Ordering::Relaxed));

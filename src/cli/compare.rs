@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use super::r#match::{list, player};
-use crate::arena::{self, Comparison, Settings, Tournament};
+use crate::arena::Settings;
 use crate::interrupt;
+use crate::measure::{Comparison, Tournament};
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{}\n\n{}", arena::PLAYER_HELP, arena::LIMIT_HELP))]
+#[command(after_help = format!("{}\n\n{}", crate::player::PLAYER_HELP, crate::player::LIMIT_HELP))]
 pub(super) struct Args {
     /// The players; a run folder stands for all its checkpoints
     #[arg(value_name = "PLAYER", required = true)]

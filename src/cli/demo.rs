@@ -6,7 +6,7 @@ use anyhow::Result;
 use indicatif::HumanCount;
 
 use super::Output;
-use crate::arena::parse_count;
+use crate::player::parse_count;
 use crate::run::{self, Demo, Existing};
 
 #[derive(clap::Args)]

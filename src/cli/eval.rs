@@ -6,13 +6,14 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use shakmaty::Position;
 
-use crate::arena::{self, Agreement, Limit, Player, Sampling, SuiteResult, Timeout};
 use crate::eval::Evaluator;
-use crate::games::{self, Filters, Games};
+use crate::games::{Filters, Games};
+use crate::measure::{Agreement, Sampling, SuiteResult};
+use crate::player::{Limit, Player, Timeout};
 use crate::sample;
 
 #[derive(clap::Args)]
-#[command(after_help = arena::PLAYER_HELP)]
+#[command(after_help = crate::player::PLAYER_HELP)]
 #[command(group = clap::ArgGroup::new("task").required(true).args(["fen", "games", "epd"]))]
 pub(super) struct Args {
     /// Who judges
@@ -27,7 +28,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     epd: Option<PathBuf>,
     /// With --games: how many positions to draw from all the games
-    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = arena::parse_count)]
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = crate::player::parse_count)]
     #[arg(conflicts_with_all = ["fen", "epd"])]
     positions: u64,
     /// With --games: keep only the games that a run with this validation fraction holds out
@@ -78,7 +79,7 @@ fn position(player: &Player, fen: &str, output: super::Output) -> Result<()> {
         player.is_bare_evaluator(),
         "--fen gives the static value, so the player takes no search, limit or option"
     );
-    let position = games::parse_fen(fen)?;
+    let position = crate::chess::parse_fen(fen)?;
     let score = evaluator.judge(&position).for_white(position.turn()).0;
     let note = if position.is_checkmate() { " (checkmate)" } else { "" };
     output.print(&Value { score }, || format!("{score} centipawns for White{note}"))
@@ -86,12 +87,13 @@ fn position(player: &Player, fen: &str, output: super::Output) -> Result<()> {
 
 fn agreement(player: &Player, args: &Args, output: super::Output) -> Result<()> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let games = Games::open(&args.games, &Filters::default(), scratch.path())?;
+    let games =
+        Games::open(&args.games, &Filters::default(), scratch.path(), &crate::monitor::Monitor::default())?;
     eprintln!("{}", games.summary().to_string().trim_end());
     let fraction = args.held_out.map(|given| given.unwrap_or(sample::DEFAULT_VALIDATION_FRACTION));
     let keeps = |hash| fraction.is_none_or(|fraction| sample::is_held_out(hash, fraction));
     let sampling = Sampling { positions: args.positions, seed: args.seed, keeps: &keeps };
-    let result = arena::measure_agreement(player, &games, sampling, args.concurrency)?;
+    let result = crate::measure::measure_agreement(player, &games, sampling, args.concurrency)?;
     let Agreement { player, games, positions, .. } = &result;
     let percent = |share: f64, error: f64| format!("{:5.1}% +- {:.1}", 100.0 * share, 100.0 * error);
     output.print(&result, || {
@@ -106,7 +108,7 @@ fn agreement(player: &Player, args: &Args, output: super::Output) -> Result<()> 
 }
 
 fn suite(player: Player, path: &Path, args: &Args, output: super::Output) -> Result<()> {
-    let result = arena::run_suite(player, path, args.seed, args.concurrency)?;
+    let result = crate::measure::run_suite(player, path, args.seed, args.concurrency)?;
     let SuiteResult { player, limit, positions, solved, .. } = &result;
     output.print(&result, || {
         let percent = |part: u64, whole: u64| {

@@ -2,20 +2,20 @@
 
 use anyhow::{Context, Result};
 
-use crate::arena::{self, Decision, EloModel, Endings, Length, MatchResult, Screen, Settings, Sprt};
-use crate::interrupt;
+use crate::arena::{Endings, Screen, Settings};
+use crate::measure::{Decision, EloModel, Length, MatchResult, Sprt};
 
 const DEFAULT_GAMES: u64 = 100;
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{}\n\n{}", arena::PLAYER_HELP, arena::LIMIT_HELP))]
+#[command(after_help = format!("{}\n\n{}", crate::player::PLAYER_HELP, crate::player::LIMIT_HELP))]
 pub(super) struct Args {
     /// The PLAYER from whose side the result is given
     a: String,
     /// Its opponent
     b: String,
     /// How many games [default: 100; with --sprt, until it decides; with --watch, 1]
-    #[arg(long, value_name = "N", value_parser = arena::parse_count)]
+    #[arg(long, value_name = "N", value_parser = crate::player::parse_count)]
     games: Option<u64>,
     /// Stop once A is shown to be ELO0 or ELO1 stronger; ALPHA and BETA are 0.05 unless given
     #[arg(long, value_name = "ELO0,ELO1[,ALPHA,BETA]", allow_hyphen_values = true)]
@@ -31,7 +31,7 @@ pub(super) struct Args {
 }
 
 /// Reads a PLAYER argument. Clap would show only the outermost part of an error.
-pub(super) fn player(text: &str) -> Result<arena::Spec> {
+pub(super) fn player(text: &str) -> Result<crate::player::Spec> {
     text.parse().with_context(|| format!("player `{text}`"))
 }
 
@@ -42,8 +42,13 @@ pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
     };
     let watch = args.watch.then_some(if output.json { Screen::Stderr } else { Screen::Stdout });
     let settings = Settings { watch, rescue: true, ..args.settings };
-    interrupt::watch();
-    let result = arena::play_match(&player(&args.a)?, &player(&args.b)?, length, &settings)?;
+    let result = crate::measure::play_match(
+        &player(&args.a)?,
+        &player(&args.b)?,
+        length,
+        &settings,
+        &super::progress::stoppable_monitor(),
+    )?;
     output.print(&result, || describe(&result))
 }
 

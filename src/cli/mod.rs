@@ -1,13 +1,21 @@
 //! The `tercet` command line: argument parsing and printing, a file a command.
 
+mod annotate;
 mod bench;
 mod compare;
+mod conditions;
 mod demo;
 mod eval;
+mod export;
 mod r#match;
 mod play;
 mod prepare;
+mod progress;
 mod report;
+mod sample;
+mod selfplay;
+mod spsa;
+mod sweep;
 mod train;
 
 use std::io::Write;
@@ -19,9 +27,11 @@ use serde::Serialize;
 
 use crate::interrupt::{self, Interrupted};
 
+const COLUMNS: usize = 80;
+
 /// Learns a chess evaluation function from master games, and measures how well it plays.
 #[derive(Parser)]
-#[command(name = "tercet", version)]
+#[command(name = "tercet", version, max_term_width = COLUMNS)]
 struct Cli {
     /// Print one JSON object on standard output, and nothing else there
     #[arg(long, global = true)]
@@ -48,6 +58,18 @@ enum Command {
     Report(report::Args),
     /// Play or watch on a board in the browser
     Play(play::Args),
+    /// Let a player play itself, into a store with scores
+    Selfplay(selfplay::Args),
+    /// Train each combination of settings, and rank them by Elo
+    Sweep(sweep::Args),
+    /// Show or save the triplets that a config trains on
+    Sample(sample::Args),
+    /// Add players' scores to the moves of a PGN
+    Annotate(annotate::Args),
+    /// Write a store or a net for other programs
+    Export(export::Args),
+    /// Tune the search's parameters by self-play
+    Spsa(spsa::Args),
     /// Time a net on each vector path of this processor
     Bench(bench::Args),
 }
@@ -61,7 +83,7 @@ struct Output {
 impl Output {
     /// Prints `result` as JSON or else `text`, and flushes it.
     fn print(self, result: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let printed = if self.json { serde_json::to_string(result)? } else { text() };
+        let printed = if self.json { serde_json::to_string(result)? } else { fit(&text()) };
         let mut out = std::io::stdout().lock();
         match writeln!(out, "{}", printed.trim_end()).and_then(|()| out.flush()) {
             // A reader such as `head` has seen all that it wants.
@@ -69,6 +91,19 @@ impl Output {
             other => other.context("cannot write to standard output"),
         }
     }
+}
+
+/// `text` within 80 columns. A folded line is indented under its start, and paths stay whole.
+fn fit(text: &str) -> String {
+    let fold = |line: &str| {
+        let indent = " ".repeat(line.len() - line.trim_start().len() + 2);
+        let options = textwrap::Options::new(COLUMNS)
+            .subsequent_indent(&indent)
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        textwrap::fill(line, options)
+    };
+    text.trim_end().lines().map(fold).collect::<Vec<_>>().join("\n")
 }
 
 pub(crate) fn main() -> ExitCode {
@@ -83,16 +118,22 @@ pub(crate) fn main() -> ExitCode {
         Command::Match(args) => r#match::run(args, output),
         Command::Compare(args) => compare::run(args, output),
         Command::Report(args) => report::run(args, output),
+        Command::Selfplay(args) => selfplay::run(args, output),
+        Command::Sweep(args) => sweep::run(args, output),
+        Command::Sample(args) => sample::run(args, output),
+        Command::Annotate(args) => annotate::run(args, output),
+        Command::Export(args) => export::run(args, output),
+        Command::Spsa(args) => spsa::run(args, output),
         Command::Play(args) => play::run(args, output),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<Interrupted>() => {
-            eprintln!("{error:#}");
+            progress::tell(&format!("{error:#}"));
             ExitCode::from(interrupt::EXIT_STATUS)
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            progress::tell(&format!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::arena::{PLAYER_HELP, Spec};
+use crate::player::{PLAYER_HELP, Spec};
 use crate::web::{Roster, Server};
 
 #[derive(clap::Args)]

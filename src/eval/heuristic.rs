@@ -94,7 +94,7 @@ impl Evaluator for Heuristic {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::parse_fen;
+    use crate::chess::parse_fen;
 
     fn value(fen: &str) -> i32 {
         Heuristic.evaluate(&parse_fen(fen).unwrap()).0

@@ -3,21 +3,17 @@
 use shakmaty::{Chess, Position, Role};
 
 use super::{Evaluator, Score};
+use crate::chess::board;
 
 /// Pawn 1, knight 3, bishop 3, rook 5, queen 9.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Material;
 
 impl Material {
-    /// A piece's worth in centipawns. The king is never traded, so it has none.
-    pub(crate) const fn value(role: Role) -> i32 {
-        [0, 100, 300, 300, 500, 900, 0][role as usize]
-    }
-
     /// The side to move's lead in centipawns.
     pub(crate) fn balance(position: &Chess) -> i32 {
         let lead = |role| position.our(role).count() as i32 - position.their(role).count() as i32;
-        Role::ALL[..5].iter().map(|&role| Self::value(role) * lead(role)).sum()
+        Role::ALL[..5].iter().map(|&role| board::value(role) * lead(role)).sum()
     }
 }
 

@@ -5,6 +5,7 @@ mod learned;
 mod material;
 mod score;
 pub(crate) mod speed;
+pub(crate) mod worth;
 
 use std::sync::Arc;
 

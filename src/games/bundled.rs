@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::game::Game;
 use super::input::Input;
 use super::pgn::{Chunks, GameReader};
+use crate::chess::Game;
 
 static GAMES: &[u8] = include_bytes!("../../data/games.pgn.zst");
 static OPENINGS: &[u8] = include_bytes!("../../data/openings.pgn.zst");

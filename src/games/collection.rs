@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::filters::Filters;
@@ -13,10 +14,19 @@ use super::selection::Selection;
 use super::spool::{Spool, check_interrupt};
 use super::store::{Record, Store, StoredGame, Writer};
 use super::summary::Summary;
-use crate::folder::Source;
+use crate::monitor::Monitor;
 
 /// Duplicates are sought among this many hashes at a time, which take under 400 MB.
 const HASHES_PER_PASS: usize = 32 << 20;
+
+/// One input of a run, by file name and a hash of its games.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Source {
+    pub(crate) name: String,
+    pub(crate) hash: String,
+    pub(crate) games: u64,
+    pub(crate) plies: u64,
+}
 
 /// The games of one input file.
 struct Part {
@@ -39,7 +49,12 @@ pub(crate) struct Games {
 
 impl Games {
     /// Opens stores, PGN files, folders and `-`. PGN becomes a store without a name in `scratch`.
-    pub(crate) fn open(paths: &[PathBuf], filters: &Filters, scratch: &Path) -> Result<Self> {
+    pub(crate) fn open(
+        paths: &[PathBuf],
+        filters: &Filters,
+        scratch: &Path,
+        _monitor: &Monitor,
+    ) -> Result<Self> {
         let name = |path: &PathBuf| {
             let whole = path.canonicalize().ok().filter(|_| path.file_name().is_none());
             whole.as_ref().unwrap_or(path).file_name().unwrap_or_default().to_string_lossy().into_owned()
@@ -48,7 +63,7 @@ impl Games {
     }
 
     /// The master games that are built into the program.
-    pub(crate) fn bundled(filters: &Filters, scratch: &Path) -> Result<Self> {
+    pub(crate) fn bundled(filters: &Filters, scratch: &Path, _monitor: &Monitor) -> Result<Self> {
         let input = super::bundled::games();
         let names = vec![input.name.clone()];
         Self::load(

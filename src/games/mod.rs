@@ -6,10 +6,9 @@
 mod bundled;
 mod collection;
 mod epd;
+mod facts;
 mod filters;
-mod game;
 mod input;
-mod notation;
 mod openings;
 mod pgn;
 mod prepare;
@@ -20,14 +19,11 @@ mod store;
 mod summary;
 #[cfg(test)]
 mod tests;
-mod text;
 
 pub(crate) use bundled::{bundled_openings, first_bundled};
-pub(crate) use collection::Games;
-pub(crate) use epd::{EpdRecord, read_epd};
+pub(crate) use collection::{Games, Source};
+pub(crate) use epd::read_epd;
 pub(crate) use filters::Filters;
-pub(crate) use game::{Game, parse_fen};
-pub(crate) use notation::parse_move;
 pub(crate) use openings::read_openings;
 pub(crate) use pgn::parse_pgn;
 pub(crate) use prepare::prepare;

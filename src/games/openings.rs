@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Result, anyhow, ensure};
 
 use super::epd;
-use super::game::Game;
 use super::input::Input;
 use super::pgn::{Chunk, Ending, GameReader};
+use crate::chess::Game;
 
 /// Reads a PGN or EPD file, which may be compressed. A line that cannot be read refuses the file,
 /// since leaving it out would change the match without a word.

@@ -154,3 +154,15 @@ impl fmt::Display for Summary {
         f.write_str(&self.losses())
     }
 }
+
+impl From<crate::chess::notation::NoMove> for Reason {
+    fn from(cause: crate::chess::notation::NoMove) -> Self {
+        use crate::chess::notation::NoMove;
+        match cause {
+            NoMove::Illegal => Self::IllegalMove,
+            NoMove::Ambiguous => Self::AmbiguousMove,
+            NoMove::Unreadable => Self::UnreadableMove,
+            NoMove::Null => Self::NullMove,
+        }
+    }
+}

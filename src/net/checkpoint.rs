@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::tensor_file::{self, TensorFile};
 use super::weights::{Architecture, Precision, Weights};
 use crate::files;
-use crate::folder::Source;
+use crate::games::Source;
 
 /// Room for two f32 values for each weight of the largest net allowed.
 const FILE_LIMIT: u64 = 800 << 20;

@@ -6,9 +6,10 @@ use serde::Serialize;
 use shakmaty::fen::Fen;
 use shakmaty::{ByRole, Chess, Color, EnPassantMode, Position, Role};
 
+use super::chart;
 use super::diagram::{self, Cell, Placed};
 use super::positions::{self, Phase};
-use super::{chart, worth};
+use crate::eval::worth;
 use crate::eval::{Evaluator, Material, Score};
 
 const ROLE_NAMES: [&str; 6] = ["Pawn", "Knight", "Bishop", "Rook", "Queen", "King"];
@@ -134,7 +135,7 @@ fn value_table(evaluator: &(impl Evaluator + Sync), positions: &[Chess]) -> Vec<
     let row = |(&role, name): (&Role, _)| ValueRow {
         name,
         role: role.char(),
-        material: (Material::value(role) / 100).to_string(),
+        material: (crate::chess::board::value(role) / 100).to_string(),
         by_phase: Phase::ALL.map(|phase| estimate(role, phase)),
     };
     Role::ALL[..5].iter().zip(ROLE_NAMES).map(row).collect()

@@ -7,7 +7,6 @@ mod positions;
 mod run;
 mod strength;
 mod training;
-mod worth;
 
 use std::path::Path;
 
@@ -16,16 +15,11 @@ use minijinja::value::Serde;
 use minijinja::{Environment, context};
 
 pub(crate) use learned::piece_values;
-pub(crate) use worth::piece_worths;
 
 use crate::files;
 use crate::folder::RunFolder;
+use crate::page::{SPRITE, THEME};
 use run::Run;
-
-/// The pieces and the logo as SVG symbols, to be put inside a page.
-pub(crate) const SPRITE: &str = include_str!("page/pieces.svg");
-/// The colours and type of every page, and the look of the pieces.
-pub(crate) const THEME: &str = include_str!("page/theme.css");
 
 /// Writes the page about `runs`, finished or not, to `out`.
 pub(crate) fn write(runs: &[RunFolder], out: &Path) -> Result<()> {

@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::learned::{self, Findings};
 use super::{chart, positions};
-use crate::arena::SavedComparison;
 use crate::eval::AnyEvaluator;
 use crate::files;
 use crate::folder::{Manifest, Metrics, Rating, RunFolder};
+use crate::measure::SavedComparison;
 use crate::net::{Network, Policy};
 
 const CONFIG_LIMIT: u64 = 1 << 20;

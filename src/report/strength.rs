@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::chart::{self, Point};
 use super::run::Run;
 use super::training::{Panel, overlay};
-use crate::arena::{Comparison, Rated};
 use crate::folder::Rating;
+use crate::measure::{Comparison, Rated};
 
 #[derive(Serialize)]
 pub(super) struct Strength {

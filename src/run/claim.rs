@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use super::shelf;
 use crate::config::Config;
 use crate::files;
-use crate::folder::{Manifest, RunFolder, Source};
+use crate::folder::{Manifest, RunFolder};
+use crate::games::Source;
 
 /// What to do when the folder already holds a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

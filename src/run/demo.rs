@@ -6,11 +6,13 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::{Existing, Outcome, rate, train};
-use crate::arena::{self, Length, Limit, MatchResult, Settings, Spec};
+use crate::arena::Settings;
 use crate::config::Config;
 use crate::eval::AnyEvaluator;
 use crate::folder::RunFolder;
+use crate::measure::{Length, MatchResult};
 use crate::net::Network;
+use crate::player::{Limit, Spec};
 use crate::report;
 
 const NODES: u64 = 5000;
@@ -49,11 +51,12 @@ pub(crate) fn demo(
 
     notify(&format!("Playing {games} games against material at {NODES} nodes a move."));
     let settings = Settings { limit: Limit::nodes(NODES), ..Settings::default() };
-    let result = arena::play_match(
+    let result = crate::measure::play_match(
         &Spec::checkpoint(&run.checkpoint),
         &"material".parse()?,
         Length::Games(games),
         &settings,
+        &crate::monitor::Monitor::default(),
     )?;
     let folder = RunFolder::new(out);
     rate::record(&folder, run.steps, &result)?;

@@ -61,8 +61,8 @@ pub(crate) fn train(
     let threads = rayon::ThreadPoolBuilder::new().num_threads(config.train.threads).build();
     threads.context("cannot start the training threads")?.install(|| {
         let games = match &config.data.games[..] {
-            [] => Games::bundled(&config.data.filters, out)?,
-            paths => Games::open(paths, &config.data.filters, out)?,
+            [] => Games::bundled(&config.data.filters, out, &crate::monitor::Monitor::default())?,
+            paths => Games::open(paths, &config.data.filters, out, &crate::monitor::Monitor::default())?,
         };
         notify(&games.summary().to_string());
         let manifest = Manifest {

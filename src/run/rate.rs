@@ -5,10 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::journal;
-use crate::arena::{self, Length, Limit, MatchResult, Settings, Spec};
+use crate::arena::Settings;
 use crate::config::Config;
 use crate::folder::{Rating, RunFolder};
+use crate::measure::{Length, MatchResult};
 use crate::net::Head;
+use crate::player::{Limit, Spec};
 
 /// Fails now, rather than at the first checkpoint, if the opponent cannot play.
 pub(super) fn check(config: &Config) -> Result<()> {
@@ -32,12 +34,13 @@ pub(super) fn at_checkpoint(
         Head::Value => Spec::checkpoint(checkpoint),
         Head::Policy => format!("default,search=policy,policy={}", checkpoint.display()).parse()?,
     };
-    let settings = Settings { limit: Limit::nodes(config.rating.nodes), quiet: true, ..Settings::default() };
-    let result = arena::play_match(
+    let settings = Settings { limit: Limit::nodes(config.rating.nodes), ..Settings::default() };
+    let result = crate::measure::play_match(
         &player,
         &config.rating.opponent.parse()?,
         Length::Games(config.rating.games.into()),
         &settings,
+        &crate::monitor::Monitor::default(),
     )?;
     record(folder, step, &result)?;
     Ok(Some(result))

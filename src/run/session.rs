@@ -174,6 +174,7 @@ impl<'a> Session<'a> {
             loss_ranking: totals.ranking.get(),
             loss_equality: totals.equality.get(),
             loss_outcome: totals.outcome.get(),
+            loss_score: None,
             loss_policy: totals.policy.get(),
             validation_loss: validation.loss.get(),
             validation_accuracy: validation.accuracy.get(),

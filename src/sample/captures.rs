@@ -5,8 +5,7 @@
 
 use shakmaty::{Bitboard, Chess, Color, File, Move, MoveList, Position, Rank, Role, Square};
 
-use crate::eval::Material;
-use crate::search::see;
+use crate::chess::board::see;
 
 const NOT_A: u64 = !Bitboard::from_file(File::A).0;
 const NOT_H: u64 = !Bitboard::from_file(File::H).0;
@@ -25,7 +24,8 @@ pub(super) fn sound(position: &Chess, least: i32, moves: &mut MoveList) {
     let mut targets = targets(position);
     if promoting.is_empty() {
         for role in [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook] {
-            targets &= !(board.by_role(role) & Bitboard(if Material::value(role) <= least { !0 } else { 0 }));
+            targets &= !(board.by_role(role)
+                & Bitboard(if crate::chess::board::value(role) <= least { !0 } else { 0 }));
         }
     }
     for to in targets {
@@ -46,8 +46,10 @@ pub(super) fn sound(position: &Chess, least: i32, moves: &mut MoveList) {
 
 /// The centipawns that a move takes, before any reply.
 pub(super) fn gain(m: Move) -> i32 {
-    let promotion = m.promotion().map_or(0, |role| Material::value(role) - Material::value(Role::Pawn));
-    m.capture().map_or(0, Material::value) + promotion
+    let promotion = m
+        .promotion()
+        .map_or(0, |role| crate::chess::board::value(role) - crate::chess::board::value(Role::Pawn));
+    m.capture().map_or(0, crate::chess::board::value) + promotion
 }
 
 /// The enemy pieces under attack, less those that only dearer pieces attack and a pawn defends.

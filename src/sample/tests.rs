@@ -6,10 +6,12 @@ use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 use shakmaty::{Chess, Color, KnownOutcome, MoveList, Position, Role};
 
 use super::*;
-use crate::games::{Filters, Games, parse_fen, parse_move};
+use crate::chess::{parse_fen, parse_move};
+use crate::games::{Filters, Games};
 
-static BUNDLED: LazyLock<Games> =
-    LazyLock::new(|| Games::bundled(&Filters::default(), &std::env::temp_dir()).unwrap());
+static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
+    Games::bundled(&Filters::default(), &std::env::temp_dir(), &crate::monitor::Monitor::default()).unwrap()
+});
 
 const OPTIONS: Options = Options {
     kind: Kind::Triplets,
@@ -149,7 +151,7 @@ fn the_fast_capture_list_equals_the_filtered_legal_one() {
             .legal_moves()
             .into_iter()
             .filter(gains)
-            .filter(|&m| captures::gain(m) > least && crate::search::see(position, m, 0))
+            .filter(|&m| captures::gain(m) > least && crate::chess::board::see(position, m, 0))
             .collect();
         assert_eq!(fast.into_iter().filter(legal).collect::<HashSet<_>>(), plain);
     };

@@ -132,7 +132,8 @@ impl<'a> Budget<'a> {
     /// first multiplied by `stretch`.
     pub(super) fn allows_more(&mut self, score: Score, stretch: f64) -> bool {
         let mate = score.moves_to_mate().and_then(|moves| u32::try_from(moves).ok());
-        if self.spent || mate.zip(self.limits.mate).is_some_and(|(found, wanted)| found <= wanted) {
+        let enough = self.limits.soft_nodes.is_some_and(|nodes| self.nodes >= nodes);
+        if self.spent || enough || mate.zip(self.limits.mate).is_some_and(|(found, wanted)| found <= wanted) {
             return false;
         }
         if self.soft.is_none_or(|soft| self.started.elapsed().as_secs_f64() < soft.as_secs_f64() * stretch) {

@@ -11,6 +11,8 @@ pub(crate) struct Limits {
     /// Plies.
     pub(crate) depth: Option<u32>,
     pub(crate) nodes: Option<u64>,
+    /// No iteration starts after this many nodes.
+    pub(crate) soft_nodes: Option<u64>,
     pub(crate) movetime: Option<Duration>,
     pub(crate) clock: Option<Clock>,
     /// End on finding a mate in this many moves or fewer.

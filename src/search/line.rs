@@ -2,8 +2,8 @@
 
 use shakmaty::{Chess, Move, Position};
 
-use super::board::{Node, PackedMove};
 use super::value::{DRAW, mated_at};
+use crate::chess::board::{Node, PackedMove};
 
 /// Remembers positions for the repetition rule.
 #[derive(Default)]

@@ -1,14 +1,14 @@
 //! Minimax, alpha-beta, the full search and the policy searches, for any evaluator.
 //!
 //! [`Engine`] is the way in. `plain` holds the short searches, which are the ones to read first,
-//! `full` the tournament search, and `board` the move generation that they share.
+//! and `full` the tournament search.
 
-mod board;
 mod budget;
 mod engine;
 mod full;
 mod ideas;
 mod info;
+mod knobs;
 mod limits;
 mod line;
 mod options;
@@ -18,11 +18,16 @@ mod syzygy;
 mod tests;
 mod value;
 
-pub(crate) use board::see;
 pub(crate) use engine::Engine;
 pub(crate) use ideas::Without;
 pub(crate) use info::Info;
+pub(crate) use knobs::Knob;
 pub(crate) use limits::{Clock, Limits, Signals};
 pub(crate) use options::{Algorithm, Options};
 pub(crate) use plain::quiet_value;
 pub(crate) use syzygy::Tablebases;
+
+/// A thread whose stack holds the deepest line many times over.
+pub(crate) fn searching_thread() -> std::thread::Builder {
+    std::thread::Builder::new().stack_size(32 << 20)
+}

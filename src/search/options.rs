@@ -112,14 +112,7 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) const MAX_HASH_MB: usize = 1 << 20;
-    pub(crate) const MAX_THREADS: usize = 1024;
-
     pub(super) fn check(&self) -> Result<()> {
-        let (hash, threads) = (Self::MAX_HASH_MB, Self::MAX_THREADS);
-        ensure!((1..=hash).contains(&self.hash_mb), "the hash size must be from 1 to {hash} MiB");
-        ensure!((1..=threads).contains(&self.threads), "the number of threads must be from 1 to {threads}");
-        ensure!(self.multi_pv >= 1, "the number of lines must be at least 1");
         ensure!(self.k >= 1, "k must be at least 1");
         ensure!(
             self.without == Without::default() || self.algorithm == Algorithm::Full,

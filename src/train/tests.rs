@@ -9,8 +9,9 @@ use crate::games::{Filters, Games};
 use crate::net::Features;
 use crate::sample::{Choice, Leaf, Sampler, Triplet};
 
-static BUNDLED: LazyLock<Games> =
-    LazyLock::new(|| Games::bundled(&Filters::default(), &std::env::temp_dir()).unwrap());
+static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
+    Games::bundled(&Filters::default(), &std::env::temp_dir(), &crate::monitor::Monitor::default()).unwrap()
+});
 
 fn config(settings: &str) -> Config {
     let overrides: Vec<String> = settings.split_whitespace().map(String::from).collect();

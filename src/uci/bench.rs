@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::output::say;
-use crate::games::parse_fen;
+use crate::chess::parse_fen;
 use crate::search::{Engine, Limits, Signals};
 
 /// From opening to ending, each from a different game of the public-domain GNU Chess collection.

@@ -15,7 +15,6 @@ use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Weak};
-use std::thread;
 
 use crate::search::Signals;
 use go::Go;
@@ -26,9 +25,6 @@ const USAGE: &str = "\
 Tercet's chess engine. Without arguments it speaks UCI on standard input and output.
 
 Usage: tercet-uci [bench [DEPTH] | --version | --help]";
-
-/// Enough for the deepest line many times over.
-const STACK_BYTES: usize = 16 << 20;
 
 pub(crate) fn main() -> ExitCode {
     let arguments: Vec<String> =
@@ -65,7 +61,7 @@ fn first_word(line: &str) -> (&str, &str) {
 
 fn serve() -> anyhow::Result<()> {
     let (queue, commands) = mpsc::channel();
-    let session = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+    let session = crate::search::searching_thread().spawn(|| {
         let mut session = Session::default();
         commands.into_iter().for_each(|command| session.obey(command));
     })?;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Move, Position};
 
-use crate::games::{Game, parse_fen};
+use crate::chess::{Game, parse_fen};
 
 /// Reads what follows `position`.
 pub(super) fn parse(text: &str) -> Result<Game> {

@@ -11,7 +11,7 @@ use super::go::Go;
 use super::output::{NO_MOVE, Style, notice, say};
 use super::settings::Settings;
 use super::{bench, first_word, position};
-use crate::games::Game;
+use crate::chess::Game;
 use crate::search::{Engine, Info, Signals};
 
 /// Pondering wins back time, so each move counts on this fraction of the clock as extra increment.

@@ -1,22 +1,16 @@
 //! The UCI options.
 
-use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 
 use super::output::{notice, say};
 use crate::eval::AnyEvaluator;
 use crate::folder::checkpoint_at;
 use crate::net::{Network, Policy};
-use crate::search::{Algorithm, Engine, Options, Tablebases};
+use crate::search::{Algorithm, Engine, Knob, Options};
 
-const HASH_MB: RangeInclusive<usize> = 1..=Options::MAX_HASH_MB;
-const THREADS: RangeInclusive<usize> = 1..=Options::MAX_THREADS;
-const MOVE_COUNT: RangeInclusive<usize> = 1..=256;
-const OVERHEAD_MS: RangeInclusive<usize> = 0..=60_000;
 const EVALUATORS: [&str; 3] = ["learned", "material", "heuristic"];
 /// How UCI writes an empty string.
 const EMPTY: &str = "<empty>";
@@ -42,25 +36,22 @@ pub(super) struct Settings {
 impl Settings {
     /// Lists the options for the host.
     pub(super) fn declare() {
-        let defaults = Options::default();
         let option = |name: &str, rest: String| say(format_args!("option name {name} type {rest}"));
-        let spin = |name, default: usize, range: RangeInclusive<usize>| {
-            option(name, format!("spin default {default} min {} max {}", range.start(), range.end()));
-        };
         let combo = |name, values: &[&str]| {
             option(name, format!("combo default {} var {}", values[0], values.join(" var ")))
         };
-        spin("Hash", defaults.hash_mb, HASH_MB);
-        spin("Threads", defaults.threads, THREADS);
-        spin("MultiPV", defaults.multi_pv, MOVE_COUNT);
-        spin("Move Overhead", defaults.move_overhead.as_millis() as usize, OVERHEAD_MS);
-        spin("TopK", defaults.k, MOVE_COUNT);
+        for knob in Knob::all() {
+            let spin = knob.spin().map(|(default, range)| {
+                format!("spin default {default} min {} max {}", range.start(), range.end())
+            });
+            option(knob.name(), spin.unwrap_or_else(|| format!("string default {EMPTY}")));
+        }
         combo("Evaluator", &EVALUATORS);
         combo("Search", &Algorithm::ALL.map(Algorithm::name));
         for name in ["Ponder", "UCI_ShowWDL"] {
             option(name, "check default false".into());
         }
-        for name in ["EvalFile", "PolicyFile", "SyzygyPath"] {
+        for name in ["EvalFile", "PolicyFile"] {
             option(name, format!("string default {EMPTY}"));
         }
     }
@@ -72,43 +63,29 @@ impl Settings {
     }
 
     fn assign(&mut self, name: &str, value: &str) -> Result<()> {
-        let options = &mut self.options;
         match name {
             "ponder" => self.ponder = check(value)?,
             "uci_showwdl" => self.show_wdl = check(value)?,
-            "multipv" => options.multi_pv = spin(value, MOVE_COUNT)?,
-            "move overhead" => {
-                options.move_overhead = Duration::from_millis(spin(value, OVERHEAD_MS)? as u64)
-            }
-            _ => {
-                self.changed = true;
-                return self.assign_to_engine(name, value);
-            }
-        }
-        Ok(())
-    }
-
-    /// The options that need a new engine.
-    fn assign_to_engine(&mut self, name: &str, value: &str) -> Result<()> {
-        let options = &mut self.options;
-        match name {
-            "hash" => options.hash_mb = spin(value, HASH_MB)?,
-            "threads" => options.threads = spin(value, THREADS)?,
-            "topk" => options.k = spin(value, MOVE_COUNT)?,
-            "search" => options.algorithm = value.parse()?,
+            "search" => (self.options.algorithm, self.changed) = (value.parse()?, true),
             "evaluator" => {
                 let found = EVALUATORS.iter().position(|known| known.eq_ignore_ascii_case(value));
                 self.evaluator =
                     found.with_context(|| format!("`{value}` is not one of {}", EVALUATORS.join(", ")))?;
+                self.changed = true;
             }
-            "evalfile" => return choose(&mut self.network, value, Network::load),
-            "policyfile" => return choose(&mut self.policy, value, Policy::load),
-            "syzygypath" => {
-                let (tables, notices) = Tablebases::open(value.as_ref());
-                notices.iter().for_each(notice);
-                options.syzygy = tables.map(Arc::new);
+            "evalfile" => {
+                self.changed = true;
+                choose(&mut self.network, value, Network::load)?;
             }
-            _ => bail!("there is no such option"),
+            "policyfile" => {
+                self.changed = true;
+                choose(&mut self.policy, value, Policy::load)?;
+            }
+            _ => {
+                let knob = Knob::named(name).context("there is no such option")?;
+                knob.set(&mut self.options, value)?.iter().for_each(notice);
+                self.changed |= knob.needs_new_engine();
+            }
         }
         Ok(())
     }
@@ -146,12 +123,6 @@ fn split(text: &str) -> Option<(String, &str)> {
             }
         }
     }
-}
-
-fn spin(value: &str, range: RangeInclusive<usize>) -> Result<usize> {
-    let number = value.parse().ok().filter(|number| range.contains(number));
-    number
-        .with_context(|| format!("`{value}` is not a whole number from {} to {}", range.start(), range.end()))
 }
 
 fn check(value: &str) -> Result<bool> {

@@ -11,8 +11,9 @@ use shakmaty::{CastlingMode, Chess, EnPassantMode, KnownOutcome, Move, Position}
 
 use super::Roster;
 use super::lens::{Lens, Shown, Three};
-use crate::arena::{self, Ending, History};
-use crate::games::{self, Game};
+use crate::arena::{Ending, Repetitions};
+use crate::chess::Game;
+use crate::games::{self};
 
 /// Far beyond any game on record, and small enough to send whole after each move.
 const MOST_PLIES: usize = 3_000;
@@ -37,11 +38,11 @@ impl Record {
     /// The game, if every move is legal, and how the rules end it at its last position.
     pub(super) fn check(&self) -> Result<(Game, Option<Ending>)> {
         ensure!(self.moves.len() <= MOST_PLIES, "the game is longer than the limit of {MOST_PLIES} plies");
-        let start = self.fen.as_deref().map_or(Ok(Chess::default()), games::parse_fen)?;
-        let (mut position, mut history, mut moves) = (start.clone(), History::default(), Vec::new());
+        let start = self.fen.as_deref().map_or(Ok(Chess::default()), crate::chess::parse_fen)?;
+        let (mut position, mut history, mut moves) = (start.clone(), Repetitions::default(), Vec::new());
         let mut ending = history.reach(&position);
         for text in &self.moves {
-            let played = games::parse_move(&position, text).with_context(|| {
+            let played = crate::chess::parse_move(&position, text).with_context(|| {
                 format!(
                     "{text:.16} is illegal or ambiguous for {} at move {}",
                     position.turn(),
@@ -148,7 +149,7 @@ pub(super) fn load(Pasted { text }: Pasted) -> Result<Record> {
     // Only a board has this many slashes in one word; in a tag it is the start of a game.
     let has_board = first_line.split_whitespace().any(|word| word.matches('/').count() > 3);
     let record = if has_board && !first_line.contains('[') {
-        Record::new(&Game { start: games::parse_fen(first_line)?, moves: Vec::new() }, Vec::new())
+        Record::new(&Game { start: crate::chess::parse_fen(first_line)?, moves: Vec::new() }, Vec::new())
     } else {
         let mut read = games::parse_pgn(&text)?;
         read.tags.retain(|(name, _)| !matches!(name.as_str(), "FEN" | "SetUp" | "PlyCount"));
@@ -168,7 +169,7 @@ pub(super) fn save(record: Record) -> Result<Value> {
     let (game, ending) = record.check()?;
     // A game that was loaded has no date but its own.
     let is_new = record.tag("Event").is_none();
-    let date = if is_new { arena::today() } else { "????.??.??".to_owned() };
+    let date = if is_new { crate::chess::today() } else { "????.??.??".to_owned() };
     let roster =
         [("Event", "?"), ("Site", "?"), ("Date", &date), ("Round", "?"), ("White", "?"), ("Black", "?")];
     let mut tags =
@@ -179,5 +180,5 @@ pub(super) fn save(record: Record) -> Result<Value> {
             tags.push((name, value.clone()));
         }
     }
-    Ok(json!({ "pgn": arena::write_pgn(&tags, &game, &[], None) }))
+    Ok(json!({ "pgn": crate::chess::write_pgn(&tags, &game, &[], None) }))
 }

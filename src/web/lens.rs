@@ -10,8 +10,9 @@ use shakmaty::{Chess, Color, Position};
 
 use super::Roster;
 use super::game::uci;
+use crate::eval::worth;
 use crate::eval::{AnyEvaluator, Evaluator, Score};
-use crate::{games, report, search};
+use crate::search;
 
 /// For one position's captures. A board full of queens would take millions.
 const MOST_EVALUATIONS: u32 = 2_000;
@@ -128,9 +129,9 @@ struct Ranked {
 
 /// The legal moves, best first, by each evaluator, and each piece's worth to the net.
 pub(super) fn inspect(question: Question, roster: &Roster) -> Result<Insight> {
-    let position = games::parse_fen(&question.fen)?;
+    let position = crate::chess::parse_fen(&question.fen)?;
     let mut lens = Lens::new(question.net.as_deref(), roster)?;
-    let worths = report::piece_worths(&mut lens.learned, &position);
+    let worths = worth::piece_worths(&mut lens.learned, &position);
     let deadline = lens.deadline;
     Ok(Insight {
         ranking: lens.each(|evaluator| rank(evaluator, &position, deadline)),

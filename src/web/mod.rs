@@ -19,7 +19,7 @@ use serde_json::json;
 
 pub(crate) use roster::Roster;
 
-use crate::report;
+use crate::page;
 use http::{Connection, Head, Refusal};
 
 const MOST_CONNECTIONS: usize = 256;
@@ -28,7 +28,7 @@ const MOST_SEARCHES: usize = 4;
 const WAIT_FOR_A_TURN: Duration = Duration::from_secs(3);
 const JSON: &str = "application/json";
 const FILES: [(&str, &str); 11] = [
-    ("/theme.css", report::THEME),
+    ("/theme.css", page::THEME),
     ("/play.css", include_str!("page/play.css")),
     ("/board.css", include_str!("page/board.css")),
     ("/api.js", include_str!("page/api.js")),
@@ -101,7 +101,7 @@ impl Server {
         check_sender(&head)?;
         match (head.method.as_str(), head.path.as_str()) {
             ("GET", "/") => {
-                let page = include_str!("page/index.html").replace("<!-- pieces -->", report::SPRITE);
+                let page = include_str!("page/index.html").replace("<!-- pieces -->", page::SPRITE);
                 Ok(connection.answer(200, "text/html", &page)?)
             }
             ("GET", "/api/players") => reply(connection, json!({ "players": self.roster.offers() })),

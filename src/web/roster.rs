@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::arena::{Limit, Player, Spec};
 use crate::eval::AnyEvaluator;
+use crate::player::{Limit, Player, Spec};
 
 const SHIPPED: [&str; 4] = ["default", "heuristic", "material", "random"];
 

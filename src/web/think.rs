@@ -16,15 +16,14 @@ use super::Roster;
 use super::game::{Record, uci};
 use super::http::Connection;
 use super::lens::Shown;
-use crate::arena::{Limit, Player, Thought};
-use crate::games::Game;
+use crate::chess::Game;
+use crate::player::{Limit, Player, Thought};
 use crate::search::Signals;
 
 const LONGEST: Duration = Duration::from_secs(10);
 const USUAL_MILLISECONDS: u64 = 1_000;
 /// A page that has gone is noticed only by writing to it, so an empty line is sent this often.
 const HEARTBEAT: Duration = Duration::from_millis(100);
-const STACK_BYTES: usize = 32 << 20;
 
 #[derive(Deserialize)]
 pub(super) struct Question {
@@ -69,7 +68,7 @@ impl Task {
         let (signals, started) = (&Signals::default(), Instant::now());
         let (sender, messages) = mpsc::channel();
         thread::scope(|scope| {
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+            crate::search::searching_thread().spawn_scoped(scope, move || {
                 let chosen = self.choose(signals, &mut |line| drop(sender.send(line)));
                 let _ = sender.send(match chosen {
                     Ok(best) => json!({ "move": uci(best) }),

@@ -7,7 +7,7 @@ use zip::ZipArchive;
 
 use super::stream::{Stream, Unpacker, peek};
 use super::{foreign, holds_games, is_hidden};
-use crate::games::text::excerpt;
+use crate::chess::text::excerpt;
 
 pub(super) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 const TAR_BLOCK: u64 = 512;

@@ -1,7 +1,7 @@
 //! Where a comment ends and where a game starts, when a brace is missing or only part is seen.
 
 use super::tags::{Tag, glued_game};
-use super::tokens::blanks;
+use crate::chess::tokens::blanks;
 
 /// How far to look for the outer brace of `{a {b} c}`: in bytes, and in braces and line ends.
 const NESTING_LOOKAHEAD_BYTES: usize = 4096;

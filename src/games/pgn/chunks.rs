@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::bounds::{forced_cut, safe_cut};
-use crate::games::text::Cleaner;
+use crate::chess::text::Cleaner;
 
 const BLOCK_BYTES: usize = 1 << 19;
 /// The most text that one game may take, comments and all.

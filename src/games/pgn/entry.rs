@@ -3,8 +3,8 @@
 use shakmaty::KnownOutcome;
 
 use super::tags::Tag;
-use crate::games::game::MAX_PLIES;
-use crate::games::notation::looks_like_move;
+use crate::chess::notation::looks_like_move;
+use crate::games::facts::MAX_PLIES;
 use crate::games::summary::Reason;
 
 const MAX_WORD_BYTES: usize = 32;

@@ -9,8 +9,8 @@ use shakmaty::san::San;
 use shakmaty::{Bitboard, Chess, Move, Position, Rank, Role, attacks};
 
 use super::entry::Entry;
-use crate::games::game::is_safe;
-use crate::games::notation::{self, Dialect};
+use crate::chess::board::is_safe;
+use crate::chess::notation::{self, Dialect};
 use crate::games::store::Line;
 use crate::games::summary::Reason;
 
@@ -55,7 +55,7 @@ impl MainLine {
     fn play_in(&mut self, dialect: Dialect, start: &Chess, entry: &Entry) -> Result<(), (Reason, usize)> {
         self.restart(start);
         for (ply, word) in entry.words().enumerate() {
-            self.push(notation::resolve(&self.position, word, dialect).map_err(|reason| (reason, ply))?);
+            self.push(notation::resolve(&self.position, word, dialect).map_err(|cause| (cause.into(), ply))?);
         }
         Ok(())
     }

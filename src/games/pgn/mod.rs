@@ -9,20 +9,19 @@ mod entry;
 mod main_line;
 mod scanner;
 mod tags;
-mod tokens;
 
 use anyhow::{Result, bail};
 use shakmaty::{Chess, KnownOutcome, Position};
 
-use super::game::{Facts, Game, MAX_PLIES};
+use super::facts::{Facts, MAX_PLIES};
 use super::summary::{Example, Reason};
-use super::text::{self, excerpt};
+use crate::chess::Game;
+use crate::chess::text::{self, excerpt};
 pub(super) use chunks::{Chunk, Chunks, Ending};
 use entry::Entry;
 use main_line::MainLine;
 use scanner::Scanner;
 use tags::Header;
-use tokens::Token;
 
 /// A game with its tags, in the order written.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -154,22 +153,6 @@ pub(crate) fn parse_pgn(pgn: &str) -> Result<TaggedGame> {
             Ok(TaggedGame { game: parsed.to_game(), tags })
         }
     }
-}
-
-/// The one word of a text that holds a single move, with any number and annotations.
-pub(super) fn only_word(text: &str) -> Option<Vec<u8>> {
-    let cleaned = text::clean(text.as_bytes());
-    let (mut rest, mut found) = (cleaned.trim_ascii(), None);
-    while !rest.is_empty() {
-        let (token, length) = tokens::token(rest);
-        if let Token::Word(word) = token
-            && found.replace(word.iter().copied().filter(|&b| b > b' ').collect()).is_some()
-        {
-            return None;
-        }
-        rest = rest[length..].trim_ascii_start();
-    }
-    found
 }
 
 /// Whether the start of a file holds a line with a tag on it.

@@ -3,8 +3,8 @@
 use super::bounds::{CommentEnd, comment_end, starts_game, starts_line};
 use super::entry::Entry;
 use super::tags::{self, Tag};
-use super::tokens::{Token, blanks, run, token};
-use crate::games::notation::looks_like_move;
+use crate::chess::notation::looks_like_move;
+use crate::chess::tokens::{Token, blanks, run, token};
 use crate::games::summary::Reason;
 
 pub(super) const MAX_TAGS: usize = 1000;

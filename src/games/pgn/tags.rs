@@ -2,10 +2,11 @@
 
 use shakmaty::{Chess, KnownOutcome};
 
-use super::tokens::{self, blanks, run};
-use crate::games::game::{Facts, parse_fen};
+use crate::chess::parse_fen;
+use crate::chess::text::excerpt;
+use crate::chess::tokens::{self, blanks, run};
+use crate::games::facts::Facts;
 use crate::games::summary::Reason;
-use crate::games::text::excerpt;
 
 /// A game has each of these once, so meeting one again means that another game has begun.
 const ROSTER: [&str; 8] = ["event", "site", "date", "round", "white", "black", "result", "fen"];

@@ -3,7 +3,7 @@
 
 use shakmaty::{Bitboard, CastlingSide, Chess, Color, Move, Position, Rank, Role, Square, attacks};
 
-use crate::games::game::is_safe;
+use crate::chess::board::is_safe;
 
 /// Steps as (files, ranks), in the order of their codes.
 const KNIGHT_STEPS: [(i32, i32); 8] =

@@ -7,7 +7,7 @@ use shakmaty::{
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::moves;
-use crate::games::game::{Facts, MAX_PLIES};
+use crate::games::facts::{Facts, MAX_PLIES};
 
 /// The two lowest bits of the flags index this.
 const OUTCOMES: [Option<KnownOutcome>; 4] = [

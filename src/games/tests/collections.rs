@@ -38,7 +38,9 @@ fn filters_act_alike_on_pgn_and_on_stores_and_before_duplicates() {
         skip_bots: true,
         keep_duplicates: false,
     };
-    let open = |path: PathBuf| Games::open(&[path], &filters, folder.path()).unwrap();
+    let open = |path: PathBuf| {
+        Games::open(&[path], &filters, folder.path(), &crate::monitor::Monitor::default()).unwrap()
+    };
     let (from_pgn, from_store) =
         (open(folder.write("a.pgn", TAGGED)), open(store(&folder, "a.store", TAGGED)));
     let summary = from_pgn.summary();
@@ -53,7 +55,12 @@ fn filters_act_alike_on_pgn_and_on_stores_and_before_duplicates() {
     );
 
     let strict = Filters { min_rating: 3000, ..Filters::default() };
-    let message = message(Games::open(&[folder.path().join("a.store")], &strict, folder.path()));
+    let message = message(Games::open(
+        &[folder.path().join("a.store")],
+        &strict,
+        folder.path(),
+        &crate::monitor::Monitor::default(),
+    ));
     assert!(message.starts_with("no games") && message.contains("7 filtered out by min_rating"), "{message}");
 }
 
@@ -66,7 +73,8 @@ fn duplicates_go_across_all_inputs_in_any_number_of_passes() {
         folder.write("b.pgn", format!("1. e2e4 e7e5 2. g1f3 b8c6 0-1\n{}", clean_pgn())),
         store(&folder, "c.store", &format!("{}1. a3 *", clean_pgn())),
     ];
-    let games = Games::open(&paths, &Filters::default(), folder.path()).unwrap();
+    let games =
+        Games::open(&paths, &Filters::default(), folder.path(), &crate::monitor::Monitor::default()).unwrap();
     assert_eq!((games.len(), games.summary().duplicates), (10, 5));
     assert_eq!(games.sources().iter().map(|source| source.games).collect::<Vec<_>>(), [6, 0, 3, 1]);
     assert!(games.get(10).is_err());
@@ -74,7 +82,10 @@ fn duplicates_go_across_all_inputs_in_any_number_of_passes() {
     let in_passes = Games::load(Inputs::find(&paths).unwrap(), names, &Filters::default(), folder.path(), 2);
     assert_eq!(replayed(&in_passes.unwrap()), replayed(&games));
     let keep = Filters { keep_duplicates: true, ..Filters::default() };
-    assert_eq!(Games::open(&paths, &keep, folder.path()).unwrap().len(), 15);
+    assert_eq!(
+        Games::open(&paths, &keep, folder.path(), &crate::monitor::Monitor::default()).unwrap().len(),
+        15
+    );
 }
 
 #[test]
@@ -92,7 +103,10 @@ fn a_duplicate_has_the_same_start_whatever_its_move_counters() {
 #[test]
 fn the_first_store_format_is_still_read_and_written() {
     let folder = Folder::new();
-    let open = |name| Games::open(&[data(name)], &Filters::default(), folder.path()).unwrap();
+    let open = |name| {
+        Games::open(&[data(name)], &Filters::default(), folder.path(), &crate::monitor::Monitor::default())
+            .unwrap()
+    };
     let (stored, text) = (open("store-v1.store"), open("store-v1.pgn"));
     assert_eq!((stored.len(), replayed(&stored)), (4, replayed(&text)));
     // Validation is split off by this hash, so it may never change.
@@ -122,7 +136,8 @@ fn a_cut_damaged_or_newer_store_is_refused_by_name() {
 fn the_bundled_games_are_whole_distinct_and_leave_no_file_behind() {
     fn is_shareable(_: &(impl Send + Sync)) {}
     let folder = Folder::new();
-    let games = Games::bundled(&Filters::default(), folder.path()).unwrap();
+    let games =
+        Games::bundled(&Filters::default(), folder.path(), &crate::monitor::Monitor::default()).unwrap();
     is_shareable(&games);
     assert_eq!(crate::games::first_bundled(1500).unwrap(), replayed(&games)[..1500]);
     assert_eq!(games.summary().to_string(), "29,900 games, 2,342,402 plies");

@@ -3,7 +3,8 @@
 use std::io::{Cursor, Write};
 
 use super::{Folder, clean_pgn, data, message, replayed};
-use crate::games::{Filters, Game, Games};
+use crate::chess::Game;
+use crate::games::{Filters, Games};
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
@@ -42,7 +43,12 @@ fn every_example_form_gives_its_counts_and_the_clean_moves() {
         let [name, kept, skipped, plies, _] = row.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{row}")
         };
-        let opened = Games::open(&[data("pgn-forms").join(name)], &Filters::default(), folder.path());
+        let opened = Games::open(
+            &[data("pgn-forms").join(name)],
+            &Filters::default(),
+            folder.path(),
+            &crate::monitor::Monitor::default(),
+        );
         if kept == "0" {
             assert!(message(opened).starts_with("no games"));
             continue;
@@ -139,7 +145,13 @@ fn a_folder_is_its_game_files_in_order_of_name() {
     folder.write("in/more.7z", b"7z\xbc\xaf");
     #[cfg(unix)]
     std::os::unix::fs::symlink("..", folder.path().join("in/b/up")).unwrap();
-    let games = Games::open(&[folder.path().join("in")], &Filters::default(), folder.path()).unwrap();
+    let games = Games::open(
+        &[folder.path().join("in")],
+        &Filters::default(),
+        folder.path(),
+        &crate::monitor::Monitor::default(),
+    )
+    .unwrap();
     assert_eq!(replayed(&games).iter().map(|game| game.moves.len()).collect::<Vec<_>>(), [2, 3, 1]);
     assert!(matches!(&games.summary().warnings[..], [only] if only.contains("more.7z")));
     assert_eq!((games.summary().duplicates, &*games.sources()[0].name), (0, "in"));

@@ -9,18 +9,15 @@ mod structure;
 
 use std::path::{Path, PathBuf};
 
-use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 
-use super::game::Facts;
+use super::facts::Facts;
 use super::pgn::{Chunks, GameReader};
 use super::summary::Reason;
-use super::{Filters, Game, Games};
+use super::{Filters, Games};
+use crate::chess::Game;
 
-/// Property tests that try the same cases on every run.
-pub(super) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
+use crate::chess::seeded;
 
 fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
@@ -93,7 +90,12 @@ impl Folder {
     }
 
     fn open(&self, name: &str, bytes: impl AsRef<[u8]>) -> anyhow::Result<Games> {
-        Games::open(&[self.write(name, bytes)], &Filters::default(), self.path())
+        Games::open(
+            &[self.write(name, bytes)],
+            &Filters::default(),
+            self.path(),
+            &crate::monitor::Monitor::default(),
+        )
     }
 }
 

@@ -3,8 +3,9 @@
 use shakmaty::{Color, KnownOutcome};
 
 use super::{Reason, clean_pgn, outline, read};
-use crate::games::game::Facts;
-use crate::games::{parse_fen, parse_move, parse_pgn};
+use crate::chess::{parse_fen, parse_move};
+use crate::games::facts::Facts;
+use crate::games::parse_pgn;
 
 /// Checks that the clean games read the same with `old` written in each of the `new` ways.
 fn assert_same(cases: &[(&str, &[&str])]) {

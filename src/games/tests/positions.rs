@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use shakmaty::{Chess, EnPassantMode, Position, fen::Fen};
 
 use super::{Folder, clean_pgn, message};
+use crate::chess::parse_fen;
 use crate::eval::Material;
-use crate::games::{bundled_openings, parse_fen, read_epd, read_openings};
+use crate::games::{bundled_openings, read_epd, read_openings};
 
 const BOARD: &str = "4k3/8/8/8/8/8/4P3/R3K3";
 

@@ -7,7 +7,8 @@ use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Position};
 
 use super::{Folder, clean_pgn, data, read, read_in_blocks, replayed, seeded};
-use crate::games::{Game, epd, parse_fen, parse_move, parse_pgn, text};
+use crate::chess::{Game, parse_fen, parse_move, text};
+use crate::games::{epd, parse_pgn};
 
 /// The usual start, and others that are rich in castling, en passant, promotion and pins.
 const STARTS: [&str; 4] = [

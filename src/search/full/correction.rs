@@ -4,7 +4,7 @@ use shakmaty::Position;
 
 use super::history::nudge;
 use super::tuning::*;
-use crate::search::board::Node;
+use crate::chess::board::Node;
 
 const SIZE: usize = 1 << 14;
 

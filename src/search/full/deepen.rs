@@ -7,9 +7,9 @@ use super::node::Kind;
 use super::picker::Picker;
 use super::tuning::*;
 use super::worker::Worker;
+use crate::chess::board::{Node, PackedMove};
 use crate::eval::{Evaluator, Score};
 use crate::search::Info;
-use crate::search::board::{Node, PackedMove};
 use crate::search::ideas::Idea;
 use crate::search::value::{INFINITE, MATE, is_proven};
 

@@ -3,7 +3,7 @@
 use shakmaty::Color;
 
 use super::tuning::*;
-use crate::search::board::PackedMove;
+use crate::chess::board::PackedMove;
 
 /// How many [`slot`]s there are.
 pub(super) const SLOTS: usize = 13 * 64;

@@ -26,16 +26,13 @@ use std::thread;
 use anyhow::Result;
 use shakmaty::{Chess, Move};
 
-use super::board::Node;
 use super::budget::Budget;
 use super::value::TABLEBASE_WIN;
 use super::{Algorithm, Info, Options, Tablebases, Without};
+use crate::chess::board::Node;
 use crate::eval::{Evaluator, Score};
 use table::Table;
 use worker::{Memory, Worker};
-
-/// Enough for the deepest line many times over.
-const STACK_BYTES: usize = 8 << 20;
 
 /// What to search.
 #[derive(Clone, Copy)]
@@ -105,7 +102,7 @@ impl<E: Evaluator> Full<E> {
                 let budget = budget.clone();
                 let help = move || Worker::new(memory, table, tablebases, without, budget).help(&task);
                 // A helper that the system refuses only costs strength.
-                let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, help);
+                let _ = crate::search::searching_thread().spawn_scoped(scope, help);
             }
             let mut worker = Worker::new(main, table, tablebases, without, budget);
             let best = worker.lead(&task, &mut |info| report(&amend(info)));

@@ -10,8 +10,8 @@ use super::picker::Picker;
 use super::table::Bound;
 use super::tuning::*;
 use super::worker::Worker;
+use crate::chess::board::{Node, PackedMove};
 use crate::eval::Evaluator;
-use crate::search::board::{Node, PackedMove};
 use crate::search::ideas::Idea;
 use crate::search::value::{DRAW, INFINITE, is_loss, is_proven, mated_at};
 

@@ -4,11 +4,11 @@ use shakmaty::Position;
 
 use super::history::{Context, History, NO_SLOT};
 use super::picker::Picker;
+use crate::chess::board::{Node, PackedMove};
+use crate::chess::parse_fen;
 use crate::eval::{AnyEvaluator, Evaluator};
-use crate::games::parse_fen;
 use crate::net::Network;
 use crate::search::Without;
-use crate::search::board::{Node, PackedMove};
 
 struct Perft {
     history: History,

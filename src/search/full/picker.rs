@@ -6,8 +6,8 @@ use shakmaty::Role;
 use super::history::{Context, History};
 use super::threats::Threats;
 use super::tuning::*;
+use crate::chess::board::{Generator, Node, PackedMove, exchange_reaches, gain};
 use crate::search::Without;
-use crate::search::board::{Generator, Node, PackedMove, exchange_reaches, gain};
 use crate::search::ideas::Idea;
 
 /// More than any position has, even one with impossible material.

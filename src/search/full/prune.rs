@@ -6,8 +6,8 @@ use super::node::Visit;
 use super::picker::Picker;
 use super::tuning::*;
 use super::worker::Worker;
+use crate::chess::board::{PackedMove, exchange_reaches};
 use crate::eval::Evaluator;
-use crate::search::board::{PackedMove, exchange_reaches};
 use crate::search::ideas::Idea;
 use crate::search::value::is_proven;
 

@@ -4,8 +4,8 @@ use super::picker::Picker;
 use super::table::{Bound, Entry};
 use super::tuning::*;
 use super::worker::Worker;
+use crate::chess::board::{Node, PackedMove, exchange_reaches, gain};
 use crate::eval::Evaluator;
-use crate::search::board::{Node, PackedMove, exchange_reaches, gain};
 use crate::search::ideas::Idea;
 use crate::search::value::{DRAW, MAX_PLY, is_loss, is_proven, mated_at};
 

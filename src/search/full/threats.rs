@@ -3,7 +3,7 @@
 use shakmaty::{Bitboard, Chess, Position, Role, attacks};
 
 use super::tuning::*;
-use crate::search::board::{PackedMove, pawn_reach};
+use crate::chess::board::{PackedMove, pawn_reach};
 
 /// Squares that matter to the side to move, by the role of its piece.
 #[derive(Default)]

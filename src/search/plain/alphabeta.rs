@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use shakmaty::Position;
 
 use super::Plain;
+use crate::chess::board::{Node, gain};
 use crate::eval::Evaluator;
 use crate::search::Info;
-use crate::search::board::{Node, gain};
 use crate::search::value::INFINITE;
 
 impl<E: Evaluator> Plain<'_, E> {

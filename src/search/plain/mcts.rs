@@ -7,10 +7,10 @@ use shakmaty::{Move, Position};
 
 use super::Plain;
 use super::policy::by_prior;
+use crate::chess::board::Node;
 use crate::eval::{Evaluator, Score};
 use crate::net::Policy;
 use crate::search::Info;
-use crate::search::board::Node;
 use crate::search::value::{INFINITE, MAX_DEPTH, mated_at};
 
 /// Weight of the prior against the mean result, which runs from -1 to 1.

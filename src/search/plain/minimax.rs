@@ -3,9 +3,9 @@
 use shakmaty::Position;
 
 use super::Plain;
+use crate::chess::board::Node;
 use crate::eval::Evaluator;
 use crate::search::Info;
-use crate::search::board::Node;
 use crate::search::value::INFINITE;
 
 impl<E: Evaluator> Plain<'_, E> {

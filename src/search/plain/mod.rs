@@ -11,9 +11,9 @@ mod root;
 use shakmaty::{Move, MoveList};
 
 use super::Info;
-use super::board::Node;
 use super::budget::Budget;
 use super::line::Line;
+use crate::chess::board::Node;
 use crate::eval::Evaluator;
 
 pub(crate) use quiet::quiet_value;

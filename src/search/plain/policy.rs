@@ -3,10 +3,10 @@
 use shakmaty::{Chess, Move, MoveList, Position};
 
 use super::Plain;
+use crate::chess::board::Node;
 use crate::eval::Evaluator;
 use crate::net::Policy;
 use crate::search::Info;
-use crate::search::board::Node;
 use crate::search::value::INFINITE;
 
 /// `moves` with their probabilities, the likeliest first.

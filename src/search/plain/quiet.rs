@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use shakmaty::{Chess, Position, Role};
 
 use super::Plain;
+use crate::chess::board::{Node, PackedMove, exchange_reaches, gain};
 use crate::eval::{Evaluator, Score};
-use crate::search::board::{Node, PackedMove, exchange_reaches, gain};
 use crate::search::budget::Budget;
 use crate::search::line::Line;
 use crate::search::value::INFINITE;

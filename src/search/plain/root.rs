@@ -6,9 +6,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use shakmaty::{Move, Position};
 
 use super::Plain;
+use crate::chess::board::Node;
 use crate::eval::{Evaluator, Score};
 use crate::search::Info;
-use crate::search::board::Node;
 use crate::search::value::INFINITE;
 
 /// An iteration here costs several times all before it, so one must start early to end in time.

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use shakmaty::{Move, Position};
 
 use super::*;
+use crate::chess::parse_move;
 use crate::eval::{Material, Score};
-use crate::games::parse_move;
 use crate::net::Policy;
 
 fn on_material(algorithm: Algorithm, seed: u64) -> Engine {

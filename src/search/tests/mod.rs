@@ -5,8 +5,8 @@ mod endings;
 mod limits;
 
 use super::*;
+use crate::chess::parse_fen;
 use crate::eval::AnyEvaluator;
-use crate::games::parse_fen;
 
 const MIDDLEGAME: &str = "r1bq1rk1/pp2bppp/2n1pn2/2pp4/2PP4/2N1PN2/PP2BPPP/R1BQ1RK1 w - - 0 8";
 

@@ -1,0 +1,15 @@
+//! What a search needs beyond shakmaty: incremental hashes, moves generated in stages, and exchanges.
+
+mod exchange;
+mod generate;
+mod node;
+mod packed;
+mod safety;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use exchange::{exchange_reaches, gain, see, value};
+pub(crate) use generate::Generator;
+pub(crate) use node::Node;
+pub(crate) use packed::PackedMove;
+pub(crate) use safety::{is_safe, pawn_reach};

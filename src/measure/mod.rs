@@ -1,0 +1,16 @@
+//! What games and positions say about a player: matches, tournaments, suites and agreement.
+
+mod agreement;
+mod comparison;
+mod duel;
+pub(crate) mod stats;
+mod suite;
+mod survey;
+mod tournament;
+
+pub(crate) use agreement::{Agreement, Sampling, measure_agreement};
+pub(crate) use comparison::{Comparison, Rated, SavedComparison};
+pub(crate) use duel::{Length, MatchResult, play_match};
+pub(crate) use stats::{Decision, EloModel, Sprt};
+pub(crate) use suite::{SuiteResult, run_suite};
+pub(crate) use tournament::Tournament;

@@ -1,0 +1,189 @@
+//! How long a player may think.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+/// A week: far above any real limit, and far below an overflow.
+const LONGEST_SECONDS: f64 = 604_800.0;
+
+/// Limits on each move; the first one reached ends the search.
+#[derive(Debug, Clone, Copy, Default, PartialEq, clap::Args)]
+pub(crate) struct Limit {
+    /// Nodes a move
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    pub(crate) nodes: Option<u64>,
+    /// Plies a move
+    #[arg(long, value_name = "N", value_parser = parse_depth)]
+    pub(crate) depth: Option<u32>,
+    /// Milliseconds a move
+    #[arg(long, value_name = "MS", value_parser = parse_movetime, conflicts_with = "tc")]
+    pub(crate) movetime: Option<Duration>,
+    /// A clock, as [MOVES/]SECONDS[+INCREMENT]: 10+0.1, 40/60
+    #[arg(long)]
+    pub(crate) tc: Option<TimeControl>,
+}
+
+impl Limit {
+    /// This many nodes a move.
+    pub(crate) fn nodes(nodes: u64) -> Self {
+        Self { nodes: Some(nodes), ..Self::default() }
+    }
+
+    /// This many milliseconds a move.
+    pub(crate) fn movetime(milliseconds: u64) -> Self {
+        Self { movetime: Some(Duration::from_millis(milliseconds)), ..Self::default() }
+    }
+
+    pub(crate) fn is_set(self) -> bool {
+        self != Self::default()
+    }
+
+    /// This limit if it is set, or else the other one, whole.
+    pub(crate) fn or(self, other: Self) -> Self {
+        if self.is_set() { self } else { other }
+    }
+
+    pub(crate) fn is_timed(self) -> bool {
+        self.movetime.is_some() || self.tc.is_some()
+    }
+}
+
+/// As the keys of a PLAYER: `depth=3,nodes=5000`.
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            self.depth.map(|depth| format!("depth={depth}")),
+            self.nodes.map(|nodes| format!("nodes={nodes}")),
+            self.movetime.map(|time| format!("movetime={}", time.as_millis())),
+            self.tc.map(|tc| format!("tc={tc}")),
+        ];
+        if !self.is_set() {
+            return f.write_str("none");
+        }
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(","))
+    }
+}
+
+/// A whole number from 1 to `most`.
+pub(crate) fn parse_up_to(text: &str, most: u64) -> Result<u64> {
+    let number = text.trim().replace('_', "").parse().ok().filter(|number| (1..=most).contains(number));
+    number.with_context(|| format!("expected a whole number from 1 to {most}"))
+}
+
+/// A number of nodes, games or positions.
+pub(crate) fn parse_count(text: &str) -> Result<u64> {
+    parse_up_to(text, 1_000_000_000_000)
+}
+
+pub(crate) fn parse_depth(text: &str) -> Result<u32> {
+    Ok(parse_up_to(text, 100)? as u32)
+}
+
+pub(crate) fn parse_movetime(text: &str) -> Result<Duration> {
+    parse_up_to(text, LONGEST_SECONDS as u64 * 1000).map(Duration::from_millis)
+}
+
+/// `SECONDS` or `MINUTES:SECONDS`.
+fn seconds(text: &str) -> Option<Duration> {
+    let number = |text: &str| text.trim().parse::<f64>().ok().filter(|&number| number >= 0.0);
+    let (minutes, seconds) = text.split_once(':').unwrap_or(("0", text));
+    let total = 60.0 * number(minutes)? + number(seconds)?;
+    (total <= LONGEST_SECONDS).then(|| Duration::from_millis((total * 1000.0).round() as u64))
+}
+
+/// A time above zero, in seconds.
+pub(crate) fn parse_seconds(text: &str) -> Result<Duration> {
+    seconds(text).filter(|time| !time.is_zero()).context("expected seconds, from 0.001 up to a week")
+}
+
+/// `base` for the game or for every `moves` moves, and `increment` after each move.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct TimeControl {
+    moves: Option<u32>,
+    base: Duration,
+    increment: Duration,
+}
+
+impl FromStr for TimeControl {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        const FORM: &str = "write [MOVES/]SECONDS[+INCREMENT], such as 10+0.1 or 40/60";
+        let (moves, rest) = text.split_once('/').map_or((None, text), |(moves, rest)| (Some(moves), rest));
+        let moves = moves.map(|moves| parse_up_to(moves, 1000).context(FORM)).transpose()?;
+        let (base, increment) = rest.split_once('+').unwrap_or((rest, "0"));
+        let (base, increment) = seconds(base).zip(seconds(increment)).context(FORM)?;
+        ensure!(!(base + increment).is_zero(), "the clock has no time on it");
+        Ok(Self { moves: moves.map(|moves| moves as u32), base, increment })
+    }
+}
+
+/// As PGN's `TimeControl` tag has it.
+impl fmt::Display for TimeControl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let seconds = |time: Duration| time.as_millis() as f64 / 1000.0;
+        if let Some(moves) = self.moves {
+            write!(f, "{moves}/")?;
+        }
+        write!(f, "{}", seconds(self.base))?;
+        if self.increment.is_zero() { Ok(()) } else { write!(f, "+{}", seconds(self.increment)) }
+    }
+}
+
+/// One side's clock during a game.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Clock {
+    control: TimeControl,
+    pub(crate) left: Duration,
+    pub(crate) moves_to_go: Option<u32>,
+}
+
+impl Clock {
+    pub(crate) fn new(control: TimeControl) -> Self {
+        let left = if control.base.is_zero() { control.increment } else { control.base };
+        Self { control, left, moves_to_go: control.moves }
+    }
+
+    pub(crate) fn increment(&self) -> Duration {
+        self.control.increment
+    }
+
+    /// Books a move that took `time`.
+    pub(crate) fn press(&mut self, time: Duration) {
+        self.left = self.left.saturating_sub(time) + self.control.increment;
+        self.moves_to_go = self.moves_to_go.map(|moves| moves - 1);
+        if self.moves_to_go == Some(0) {
+            self.left += self.control.base;
+            self.moves_to_go = self.control.moves;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_controls_read_and_print() {
+        for (text, printed) in
+            [("10+0.1", "10+0.1"), ("40/1:30", "40/90"), ("0+1", "0+1"), ("1.14+0", "1.14")]
+        {
+            assert_eq!(text.parse::<TimeControl>().unwrap().to_string(), printed);
+        }
+        for text in ["", "0", "-1+1", "1+-1", "nan", "inf", "1e30", "0/10", "10+", "10s"] {
+            assert!(text.parse::<TimeControl>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_clock_gains_its_increment_and_its_next_period() {
+        let mut clock = Clock::new("2/10+1".parse().unwrap());
+        clock.press(Duration::from_secs(4));
+        assert_eq!((clock.left.as_secs(), clock.moves_to_go), (7, Some(1)));
+        clock.press(Duration::from_secs(5));
+        assert_eq!((clock.left.as_secs(), clock.moves_to_go), (13, Some(2)));
+    }
+}

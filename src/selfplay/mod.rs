@@ -1,0 +1,1 @@
+//! A player against itself, into a store with scores.
