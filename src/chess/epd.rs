@@ -1,9 +1,9 @@
 //! A line of EPD: a position, with any operations after it.
 
 use anyhow::Result;
-use shakmaty::Chess;
+use shakmaty::{Chess, Position};
 
-use super::fen::split_fen;
+use super::fen::{fen, split_fen};
 
 /// One line of an EPD file.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,16 +26,17 @@ pub(crate) fn parse_epd_line(content: &str, line: usize) -> Result<EpdRecord> {
     // A spreadsheet quotes the whole line, and doubles the quotes in it.
     let unquoted =
         content.strip_prefix('"').map(|rest| rest.strip_suffix('"').unwrap_or(rest).replace("\"\"", "\""));
-    let (position, rest) = split_fen(unquoted.as_deref().unwrap_or(content))?;
+    let (position, rest) = split_fen(unquoted.as_deref().unwrap_or(content), None)?;
     let mut record = EpdRecord { position, line, operations: operations(rest) };
     let counter = |opcode| record.operands(opcode).first().filter(|value| value.parse::<u32>().is_ok());
     if let (clock, number) = (counter("hmvc"), counter("fmvn"))
         && clock.or(number).is_some()
     {
-        let epd = shakmaty::fen::Epd::from_position(&record.position, shakmaty::EnPassantMode::Legal);
-        let fen =
-            format!("{epd} {} {}", clock.map_or("0", String::as_str), number.map_or("1", String::as_str));
-        record.position = split_fen(&fen)?.0;
+        let mut fields: Vec<String> = fen(&record.position).split(' ').take(4).map(String::from).collect();
+        fields.extend(
+            [clock.map_or("0", String::as_str), number.map_or("1", String::as_str)].map(String::from),
+        );
+        record.position = split_fen(&fields.join(" "), Some(record.position.castles().mode()))?.0;
     }
     Ok(record)
 }

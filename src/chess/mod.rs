@@ -1,6 +1,7 @@
 //! Chess itself: the board that searches use, and positions, moves and games as text.
 
 pub(crate) mod board;
+mod castling;
 mod epd;
 mod fen;
 mod game;
@@ -9,11 +10,12 @@ mod pgn;
 pub(crate) mod text;
 pub(crate) mod tokens;
 
+pub(crate) use castling::{chess960_start, is_chess960};
 pub(crate) use epd::{EpdRecord, parse_epd_line};
-pub(crate) use fen::parse_fen;
+pub(crate) use fen::{fen, parse_fen, parse_fen_as, split_fen};
 pub(crate) use game::Game;
-pub(crate) use notation::parse_move;
-pub(crate) use pgn::{today, write_pgn};
+pub(crate) use notation::{parse_move, read_move};
+pub(crate) use pgn::{today, write_pgn, write_pgn_with_commands};
 
 /// Property tests that try the same cases on every run.
 #[cfg(test)]

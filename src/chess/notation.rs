@@ -118,6 +118,8 @@ impl Pattern {
         moves.retain(|candidate| self.matches(*candidate));
         match moves[..] {
             [only] => Ok(only),
+            // In Chess960 a king's step may end where castling would, which is then king takes rook.
+            [step, Move::Castle { .. }] | [Move::Castle { .. }, step] if !step.is_castle() => Ok(step),
             [] => Err(NoMove::Illegal),
             _ => Err(NoMove::Ambiguous),
         }
@@ -156,14 +158,17 @@ pub(crate) fn looks_like_move(word: &[u8]) -> bool {
 
 /// Reads one legal move in any notation, with or without its number and annotations.
 pub(crate) fn parse_move(position: &Chess, text: &str) -> Option<Move> {
-    let word = only_word(text)?;
-    resolve(position, &word, Dialect::ENGLISH)
-        .or_else(|reason| match reason {
-            // Lowering the B of an illegal bishop's move could make it a pawn's.
-            _ if mixes_cases(&word) => Err(reason),
-            _ => resolve(position, &word, Dialect::Caseless),
-        })
-        .ok()
+    read_move(position, text).ok()
+}
+
+/// [`parse_move`], with the reason where there is no such move.
+pub(crate) fn read_move(position: &Chess, text: &str) -> Result<Move, NoMove> {
+    let word = only_word(text).ok_or(NoMove::Unreadable)?;
+    resolve(position, &word, Dialect::ENGLISH).or_else(|reason| match reason {
+        // Lowering the B of an illegal bishop's move could make it a pawn's.
+        _ if mixes_cases(&word) => Err(reason),
+        _ => resolve(position, &word, Dialect::Caseless),
+    })
 }
 
 /// The one word of a text that holds a single move, with any number and annotations.

@@ -1,33 +1,53 @@
 //! Writing a game as PGN, in the standard's export form.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
-use shakmaty::fen::Fen;
+use jiff::Timestamp;
 use shakmaty::san::SanPlus;
-use shakmaty::{Chess, EnPassantMode, Position};
+use shakmaty::{Chess, Position};
 
-use super::Game;
+use super::castling::is_chess960;
+use super::fen::fen;
+use super::game::Game;
 
 const LINE_WIDTH: usize = 79;
 
 /// A game with its `tags`, which begin with the standard seven, a comment for each move that has
-/// one, and a `closing` comment. `SetUp` and `FEN` are added where they are needed.
+/// one, and a `closing` comment. `Variant`, `SetUp` and `FEN` are added where they are needed.
 pub(crate) fn write_pgn(
     tags: &[(&str, String)],
     game: &Game,
     comments: &[String],
     closing: Option<&str>,
 ) -> String {
-    let fen = |position| Fen::from_position(position, EnPassantMode::Legal).to_string();
-    let set_up = [("SetUp", "1".to_owned()), ("FEN", fen(&game.start))];
-    let set_up = if set_up[1].1 == fen(&Chess::default()) { &[][..] } else { &set_up };
+    let comments: Vec<String> =
+        [String::new()].into_iter().chain(comments.iter().map(|c| harmless(c))).collect();
+    write(tags, game, &comments, closing.map(harmless))
+}
+
+/// [`write_pgn`] with commands such as `[%eval 0.31]` for each position, from the start on.
+pub(crate) fn write_pgn_with_commands(tags: &[(&str, String)], game: &Game, commands: &[String]) -> String {
+    write(tags, game, commands, None)
+}
+
+fn header(tags: &[(&str, String)], start: &Chess) -> String {
+    let (is_variant, start_fen) = (is_chess960(start), fen(start));
+    let mut added = Vec::from_iter(is_variant.then(|| ("Variant", "Chess960".to_owned())));
+    if is_variant || start_fen != fen(&Chess::default()) {
+        added.extend([("SetUp", "1".to_owned()), ("FEN", start_fen)]);
+    }
+    let given = tags.iter().filter(|(name, _)| added.iter().all(|(own, _)| !own.eq_ignore_ascii_case(name)));
     let mut text = String::new();
-    for (name, value) in tags.iter().chain(set_up) {
+    for (name, value) in given.chain(&added) {
         let value = value.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
         text += &format!("[{name} \"{value}\"]\n");
     }
+    text
+}
 
-    let mut words = Vec::new();
+/// The first of `comments` stands before the first move.
+fn write(tags: &[(&str, String)], game: &Game, comments: &[String], closing: Option<String>) -> String {
+    let braced = |comment: &String| format!("{{{comment}}}");
+    let comment = |index: usize| comments.get(index).filter(|comment| !comment.is_empty()).map(braced);
+    let mut words = Vec::from_iter(comment(0));
     let (mut position, mut needs_number) = (game.start.clone(), true);
     for (ply, &played) in game.moves.iter().enumerate() {
         let number = match position.turn().is_white() {
@@ -36,15 +56,17 @@ pub(crate) fn write_pgn(
             false => String::new(),
         };
         words.push(format!("{number}{}", SanPlus::from_move_and_play_unchecked(&mut position, played)));
-        let comment = comments.get(ply).filter(|comment| !comment.is_empty());
-        words.extend(comment.map(|comment| braced(comment)));
+        let comment = comment(ply + 1);
         needs_number = comment.is_some();
+        words.extend(comment);
     }
-    words.extend(closing.map(braced).iter().flat_map(|comment| comment.split(' ')).map(String::from));
+    words
+        .extend(closing.as_ref().map(braced).iter().flat_map(|comment| comment.split(' ')).map(String::from));
     words.push(
         tags.iter().find(|(name, _)| *name == "Result").map_or("*".into(), |(_, result)| result.clone()),
     );
 
+    let mut text = header(tags, &game.start);
     let mut width = LINE_WIDTH;
     for word in words {
         let fits = width + 1 + word.len() <= LINE_WIDTH;
@@ -56,29 +78,13 @@ pub(crate) fn write_pgn(
 }
 
 /// A comment may quote an engine, whose words must not end it or look like a tag or an escape.
-fn braced(comment: &str) -> String {
-    format!("{{{}}}", comment.replace(|c: char| c.is_control() || "{}[%".contains(c), " "))
+fn harmless(comment: &str) -> String {
+    comment.replace(|c: char| c.is_control() || "{}[%".contains(c), " ")
 }
 
 /// Today in UTC, for the `Date` tag.
 pub(crate) fn today() -> String {
-    date(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs() / 86_400))
-}
-
-fn date(days_since_1970: u64) -> String {
-    let (mut year, mut month, mut day) = (1970_u64, 1, days_since_1970);
-    loop {
-        let is_leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-        let length = match month {
-            2 => 28 + u64::from(is_leap),
-            4 | 6 | 9 | 11 => 30,
-            _ => 31,
-        };
-        if day < length {
-            return format!("{year}.{month:02}.{:02}", day + 1);
-        }
-        (year, month, day) = (year + month / 12, month % 12 + 1, day - length);
-    }
+    Timestamp::now().strftime("%Y.%m.%d").to_string()
 }
 
 #[cfg(test)]
@@ -102,7 +108,19 @@ mod tests {
     }
 
     #[test]
-    fn dates_know_leap_years() {
-        assert_eq!([0, 11_016, 19_722].map(date), ["1970.01.01", "2000.02.29", "2023.12.31"]);
+    fn a_chess960_game_names_its_variant_and_start() {
+        let mut game = Game { start: parse_fen("4k3/8/8/8/8/8/8/RK4R1 w GA").unwrap(), moves: Vec::new() };
+        let read = |text| parse_move(&game.start, text).unwrap();
+        assert!(!read("b1c1").is_castle() && read("b1a1") == read("O-O-O") && read("b1g1") == read("O-O"));
+        game.moves.push(read("b1a1"));
+        assert_eq!(
+            write_pgn(&[("Variant", "From Position".to_owned())], &game, &[], None),
+            "[Variant \"Chess960\"]\n[SetUp \"1\"]\n[FEN \"4k3/8/8/8/8/8/8/RK4R1 w GA - 0 1\"]\n\n1. O-O-O *\n\n"
+        );
+    }
+
+    #[test]
+    fn today_has_the_form_of_a_date_tag() {
+        assert_eq!(today().replace(|c: char| c.is_ascii_digit(), "9"), "9999.99.99");
     }
 }

@@ -15,8 +15,8 @@ use shakmaty::{Chess, KnownOutcome, Position};
 
 use super::facts::{Facts, MAX_PLIES};
 use super::summary::{Example, Reason};
-use crate::chess::Game;
 use crate::chess::text::{self, excerpt};
+use crate::chess::{Game, is_chess960};
 pub(super) use chunks::{Chunk, Chunks, Ending};
 use entry::Entry;
 use main_line::MainLine;
@@ -99,6 +99,9 @@ impl<'a> GameReader<'a> {
         }
         let Header { start, mut facts, ended_on_time } =
             Header::read(&entry.tags).map_err(|(reason, detail)| skip(reason, detail))?;
+        if is_chess960(&start) && !moveless {
+            return Err(skip(Reason::Variant, "the game is Chess960".to_owned()));
+        }
         if entry.word_offsets.is_empty() && !moveless {
             return Err(skip(Reason::NoMoves, "the game has no moves".to_owned()));
         }

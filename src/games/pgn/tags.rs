@@ -1,10 +1,10 @@
 //! Tag pairs, however they are quoted and spaced, and what the known ones mean.
 
-use shakmaty::{Chess, KnownOutcome};
+use shakmaty::{CastlingMode, Chess, KnownOutcome};
 
-use crate::chess::parse_fen;
 use crate::chess::text::excerpt;
 use crate::chess::tokens::{self, blanks, run};
+use crate::chess::{parse_fen, parse_fen_as};
 use crate::games::facts::Facts;
 use crate::games::summary::Reason;
 
@@ -30,6 +30,22 @@ const STANDARD_CHESS: [&str; 16] = [
     "bullet",
     "lightning",
     "untimed",
+];
+const CHESS960: [&str; 14] = [
+    "chess960",
+    "960",
+    "fischerandom",
+    "fischerrandom",
+    "fischerrandomchess",
+    "frc",
+    "wildfr",
+    "freestyle",
+    "freestylechess",
+    "chess9lx",
+    "dfrc",
+    "doublechess960",
+    "doublefischerandom",
+    "doublefischerrandom",
 ];
 /// How far to look for the end of a value that holds `"]` or a line end.
 const LOOKAHEAD_BYTES: usize = 1024;
@@ -156,7 +172,7 @@ pub(super) struct Header {
 impl Header {
     pub(super) fn read(tags: &[Tag]) -> Result<Self, (Reason, String)> {
         let mut header = Self::default();
-        let mut fen = None;
+        let (mut fen, mut is_chess960) = (None, false);
         let mut lower = [0; 16];
         for tag in tags {
             let Some(name) = lower.get_mut(..tag.name.len()) else { continue };
@@ -172,23 +188,20 @@ impl Header {
                 b"whiteiscomp" | b"blackiscomp" => facts.has_bot |= value.eq_ignore_ascii_case(b"yes"),
                 b"whitetype" | b"blacktype" => facts.has_bot |= value.eq_ignore_ascii_case(b"program"),
                 b"termination" => header.ended_on_time = tells_of_time_loss(value),
-                b"variant" | b"rules" if !is_standard(value) => {
+                b"variant" | b"rules" if is_one_of(&CHESS960, value) => is_chess960 = true,
+                b"variant" | b"rules" if !is_one_of(&STANDARD_CHESS, value) => {
                     return Err((Reason::Variant, format!("the variant is \"{}\"", excerpt(value))));
                 }
                 b"fen" if !matches!(value, b"" | b"?" | b"-") => fen = Some(String::from_utf8_lossy(value)),
                 _ => {}
             }
         }
-        if let Some(fen) = fen {
-            let castling = fen.split_whitespace().nth(2).unwrap_or_default();
-            if castling.contains(|c: char| matches!(c.to_ascii_lowercase(), 'b'..='g')) {
-                return Err((
-                    Reason::Variant,
-                    format!("the castling rights {} are Chess960's", excerpt(castling)),
-                ));
-            }
-            header.start = parse_fen(&fen).map_err(|error| (Reason::BadFen, format!("{error:#}")))?;
-        }
+        let start = match fen {
+            _ if is_chess960 => parse_fen_as(fen.as_deref().unwrap_or("startpos"), CastlingMode::Chess960),
+            Some(fen) => parse_fen(&fen),
+            None => return Ok(header),
+        };
+        header.start = start.map_err(|error| (Reason::BadFen, format!("{error:#}")))?;
         Ok(header)
     }
 }
@@ -198,10 +211,10 @@ fn outcome(value: &[u8]) -> Option<KnownOutcome> {
     if is_draw { Some(KnownOutcome::Draw) } else { tokens::marker(value)?.0 }
 }
 
-fn is_standard(variant: &[u8]) -> bool {
+fn is_one_of(names: &[&str], variant: &[u8]) -> bool {
     let letters = variant.iter().filter(|b| b.is_ascii_alphanumeric() || !b.is_ascii());
     let name: Vec<u8> = letters.map(u8::to_ascii_lowercase).collect();
-    STANDARD_CHESS.iter().any(|known| known.as_bytes() == name)
+    names.iter().any(|known| known.as_bytes() == name)
 }
 
 /// The number that starts `value`, and what follows it.

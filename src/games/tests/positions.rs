@@ -2,46 +2,14 @@
 
 use std::collections::HashSet;
 
-use shakmaty::{Chess, EnPassantMode, Position, fen::Fen};
+use shakmaty::{Chess, Position};
 
 use super::{Folder, clean_pgn, message};
-use crate::chess::parse_fen;
+use crate::chess::{fen, is_chess960};
 use crate::eval::Material;
-use crate::games::{bundled_openings, read_epd, read_openings};
+use crate::games::{bundled_openings, parse_pgn, read_epd, read_openings};
 
 const BOARD: &str = "4k3/8/8/8/8/8/4P3/R3K3";
-
-fn fen(position: &Chess) -> String {
-    Fen::from_position(position, EnPassantMode::Legal).to_string()
-}
-
-#[test]
-fn a_fen_as_people_paste_it() {
-    for form in [
-        "B w Q - 0 1",
-        "\u{feff} B  W\tQ –\r\n",
-        "[FEN \"B w KQkq e3 0 0\"]",
-        "FEN: B/ w Q",
-        "'B_w_Q_-'",
-        "B w Q - bm e4;",
-    ] {
-        let position = parse_fen(&form.replace('B', BOARD)).unwrap();
-        assert_eq!(fen(&position), format!("{BOARD} w Q - 0 1"), "{form}");
-    }
-    for (form, cause) in [
-        ("", "empty"),
-        ("8/8/8 w", "eight ranks"),
-        ("8/8/8/8/8/8/8/K7 w", "king is missing"),
-        ("k7/8/8/8/8/8/8/R3K3 w", "not to move is in check"),
-        ("k7/8/8/8/8/PPPPPPPP/PPPPPPPP/4K3 w", "more pieces"),
-        ("B x", "turn"),
-        ("B w Q - 0 1 moves e2e4", "follows it"),
-        ("B w Q - x 1", "follows it"),
-    ] {
-        let message = message(parse_fen(&form.replace('B', BOARD)));
-        assert!(message.starts_with("bad FEN") && message.contains(cause), "{message}");
-    }
-}
 
 #[test]
 fn epd_operations_in_any_style() {
@@ -87,4 +55,17 @@ fn the_bundled_openings_are_distinct_and_level() {
     let positions: Vec<Chess> = bundled_openings().unwrap().iter().map(|game| game.position()).collect();
     assert!(positions.iter().all(|position| Material::balance(position) == 0 && !position.is_check()));
     assert_eq!((positions.len(), positions.iter().collect::<HashSet<_>>().len()), (4000, 4000));
+}
+
+#[test]
+fn books_and_pasted_games_keep_chess960_rights() {
+    let folder = Folder::new();
+    let start = "rk4r1/pppppppp/8/8/8/8/PPPPPPPP/RK4R1 w";
+    let pgn = format!("[Variant \"Fischerandom\"]\n[FEN \"{start} KQkq\"]\n1. O-O O-O-O *");
+    let book = |text: &str| read_openings(&folder.write("book", text)).unwrap().remove(0);
+    assert_eq!(fen(&book(&format!("{start} KQkq - fmvn 3;")).start), format!("{start} GAga - 0 3"));
+    for game in [book(&pgn), parse_pgn(&pgn).unwrap().game] {
+        assert!(is_chess960(&game.start));
+        assert_eq!(fen(&game.position()), "2kr2r1/pppppppp/8/8/8/8/PPPPPPPP/R4RK1 w - - 2 2");
+    }
 }
