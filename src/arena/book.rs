@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::ending::Repetitions;
 use crate::chess::Game;
-use crate::games::{self};
+use crate::games;
 
 /// Openings that lead to different, unfinished positions, shuffled by the seed.
 pub(crate) struct Book {
@@ -47,8 +47,12 @@ impl Book {
         self.openings.len() as u64
     }
 
-    /// The opening of a round. The book starts again when it runs out.
-    pub(crate) fn get(&self, round: u64) -> &Game {
-        &self.openings[(round % self.len()) as usize]
+    /// One of the openings, by a number below [`len`](Self::len).
+    pub(crate) fn get(&self, number: u64) -> &Game {
+        &self.openings[number as usize]
+    }
+
+    pub(crate) fn has_chess960(&self) -> bool {
+        self.openings.iter().any(|opening| opening.start.castles().mode().is_chess960())
     }
 }

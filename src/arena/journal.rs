@@ -6,44 +6,39 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::ending::Ending;
-
-const FORMAT: u32 = 1;
-
-/// Everything that decides how the games go, by name.
-pub(crate) type Conditions = BTreeMap<String, String>;
-
-#[derive(Serialize, Deserialize)]
-struct Header {
-    format: u32,
-    #[serde(default)]
-    conditions: Conditions,
-}
+use super::preamble::Preamble;
 
 /// A finished game.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(super) struct GameResult {
     /// Its place in the schedule.
-    pub(crate) index: u64,
+    pub(super) index: u64,
     /// For the first player of its pairing: 0 is a loss, 1 a draw and 2 a win.
-    pub(crate) half_points: usize,
-    pub(crate) ending: Ending,
+    pub(super) half_points: usize,
+    pub(super) ending: Ending,
     /// What happened, in a forfeit.
-    pub(crate) detail: Option<String>,
+    pub(super) detail: Option<String>,
+    /// Which player of the pairing was at fault, 0 or 1. In format 1 that is always the loser.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) culprit: Option<usize>,
+    /// Tells games apart; absent after a forfeit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) moves_hash: Option<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) warnings: Vec<String>,
-    pub(crate) pgn: String,
+    pub(super) warnings: Vec<String>,
+    pub(super) pgn: String,
 }
 
 /// The open files of one match. The default keeps nothing.
 #[derive(Default)]
-pub(crate) struct Journal {
+pub(super) struct Journal {
     /// Absent when the PGN goes to a pipe or a device.
     file: Option<File>,
     pgn: Option<(File, PathBuf)>,
@@ -55,9 +50,19 @@ fn path_beside(pgn: &Path) -> PathBuf {
     pgn.with_added_extension("resume")
 }
 
-fn open_to_append(path: &Path) -> Result<File> {
+/// Whether the match that wrote `pgn` has a journal of format 1.
+pub(super) fn has_format_1(pgn: &Path) -> bool {
+    let first_line = || BufReader::new(File::open(path_beside(pgn)).ok()?).lines().next()?.ok();
+    first_line()
+        .and_then(|line| serde_json::from_str::<Preamble>(&line).ok())
+        .is_some_and(|it| it.format == 1)
+}
+
+/// Windows cannot shorten a file that is opened for appending, so writes go where reading ended.
+fn open_to_extend(path: &Path) -> Result<File> {
     let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-    let file = folder.and_then(|()| File::options().read(true).append(true).create(true).open(path));
+    let file =
+        folder.and_then(|()| File::options().read(true).write(true).create(true).truncate(false).open(path));
     file.with_context(|| format!("cannot write {}", path.display()))
 }
 
@@ -68,19 +73,19 @@ fn append(file: &mut File, line: &impl Serialize) -> io::Result<()> {
 impl Journal {
     /// A journal with no name and no PGN, which [`rescue`](Self::rescue) can still save; `None`
     /// where there is no temporary folder.
-    pub(crate) fn unnamed(conditions: Conditions) -> Option<Self> {
+    pub(super) fn unnamed(preamble: &Preamble) -> Option<Self> {
         let mut file = tempfile::tempfile().ok()?;
-        append(&mut file, &Header { format: FORMAT, conditions }).ok()?;
+        append(&mut file, preamble).ok()?;
         Some(Self { file: Some(file), ..Self::default() })
     }
 
     /// Opens the files of a match of `games` games, and returns the games already played.
-    pub(crate) fn open(
+    pub(super) fn open(
         pgn: &Path,
-        conditions: Conditions,
+        preamble: &Preamble,
         resume: bool,
         games: u64,
-    ) -> Result<(Self, BTreeMap<u64, Entry>)> {
+    ) -> Result<(Self, BTreeMap<u64, GameResult>)> {
         let (name, path) = (pgn.display(), path_beside(pgn));
         let cannot_write = || format!("cannot write {name}");
         if pgn.exists() && !pgn.is_file() {
@@ -94,8 +99,8 @@ impl Journal {
             "{name} is not empty, and there is no {} to resume it from: name another file",
             path.display()
         );
-        let mut pgn_file = open_to_append(pgn)?;
-        let mut file = open_to_append(&path)?;
+        let mut pgn_file = open_to_extend(pgn)?;
+        let mut file = open_to_extend(&path)?;
         // A file system without locks is no reason to refuse.
         ensure!(!matches!(file.try_lock(), Err(TryLockError::WouldBlock)), "another match is writing {name}");
         ensure!(
@@ -105,21 +110,21 @@ impl Journal {
 
         let cannot_resume = || format!("cannot resume from {}", path.display());
         let (entries, length) =
-            if resume { read(&file, &conditions).with_context(cannot_resume)? } else { Default::default() };
+            if resume { read(&file, preamble).with_context(cannot_resume)? } else { Default::default() };
         let mut text = Vec::new();
         pgn_file.read_to_end(&mut text).with_context(|| format!("cannot read {name}"))?;
         let held = games_in(&text, &entries)
             .with_context(|| format!("cannot resume: {name} has been changed since the match wrote it"))?;
         ensure!(held <= games, "{name} already holds {held} games, more than the {games} asked for");
-        file.set_len(length).with_context(cannot_write)?;
+        file.set_len(length).and_then(|()| file.seek(SeekFrom::End(0))).with_context(cannot_write)?;
         if length == 0 {
-            append(&mut file, &Header { format: FORMAT, conditions }).with_context(cannot_write)?;
+            append(&mut file, preamble).with_context(cannot_write)?;
         }
         Ok((Self { file: Some(file), pgn: Some((pgn_file, pgn.into())), published: text.len() }, entries))
     }
 
     /// Keeps a game that has just ended.
-    pub(crate) fn keep(&mut self, entry: &Entry) -> Result<()> {
+    pub(super) fn keep(&mut self, entry: &GameResult) -> Result<()> {
         let Some(file) = &mut self.file else { return Ok(()) };
         append(file, entry).with_context(|| match &self.pgn {
             Some((_, pgn)) => format!("cannot write {}", path_beside(pgn).display()),
@@ -128,7 +133,7 @@ impl Journal {
     }
 
     /// Adds the next game of the schedule to the PGN.
-    pub(crate) fn publish(&mut self, entry: &Entry) -> Result<()> {
+    pub(super) fn publish(&mut self, entry: &GameResult) -> Result<()> {
         let Some((file, path)) = &mut self.pgn else { return Ok(()) };
         let there = self.published.min(entry.pgn.len());
         self.published -= there;
@@ -138,7 +143,7 @@ impl Journal {
 
     /// The PGN from which the match can be resumed, if any. An unnamed journal is saved in the
     /// current folder first.
-    pub(crate) fn rescue(self) -> Result<Option<PathBuf>> {
+    pub(super) fn rescue(self) -> Result<Option<PathBuf>> {
         let Some(mut file) = self.file else { return Ok(None) };
         if let Some((_, path)) = self.pgn {
             return Ok(Some(path));
@@ -146,27 +151,26 @@ impl Journal {
         let mut names = (1..).map(|number| PathBuf::from(format!("interrupted-{number}.pgn")));
         let pgn = names.find(|name| !name.exists() && !path_beside(name).exists()).context("no free name")?;
         file.rewind()?;
-        io::copy(&mut file, &mut open_to_append(&path_beside(&pgn))?)?;
+        io::copy(&mut file, &mut open_to_extend(&path_beside(&pgn))?)?;
         file.rewind()?;
-        let header: Header =
-            serde_json::from_str(&BufReader::new(file).lines().next().context("no header")??)?;
-        let (mut saved, entries) = Self::open(&pgn, header.conditions, true, u64::MAX)?;
+        let preamble = serde_json::from_str(&BufReader::new(file).lines().next().context("it is empty")??)?;
+        let (mut saved, entries) = Self::open(&pgn, &preamble, true, u64::MAX)?;
         (0..).map_while(|index| entries.get(&index)).try_for_each(|entry| saved.publish(entry))?;
         Ok(Some(pgn))
     }
 }
 
 /// The entries of a journal, and the length of its whole lines.
-fn read(file: &File, conditions: &Conditions) -> Result<(BTreeMap<u64, Entry>, u64)> {
+fn read(file: &File, preamble: &Preamble) -> Result<(BTreeMap<u64, GameResult>, u64)> {
     let (mut reader, mut line) = (BufReader::new(file), Vec::new());
     let (mut entries, mut length) = (BTreeMap::new(), 0);
     while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
         if length == 0 {
-            let header: Header = serde_json::from_slice(&line).context("line 1 is damaged")?;
-            ensure!(header.format <= FORMAT, "it has format {}, from a newer Tercet", header.format);
-            check_same(&header.conditions, conditions)?;
+            preamble.ensure_continues(&line)?;
         } else {
-            let entry = serde_json::from_slice::<Entry>(&line).ok().filter(|entry| entry.half_points <= 2);
+            let entry = serde_json::from_slice::<GameResult>(&line)
+                .ok()
+                .filter(|entry| entry.half_points <= 2 && entry.culprit <= Some(1));
             let entry = entry.with_context(|| format!("line {} is damaged", entries.len() + 2))?;
             entries.insert(entry.index, entry);
         }
@@ -176,23 +180,8 @@ fn read(file: &File, conditions: &Conditions) -> Result<(BTreeMap<u64, Entry>, u
     Ok((entries, length))
 }
 
-fn check_same(before: &Conditions, now: &Conditions) -> Result<()> {
-    let names = before.keys().chain(now.keys().filter(|&name| !before.contains_key(name)));
-    let differences: Vec<_> = names
-        .filter(|&name| before.get(name) != now.get(name))
-        .map(|name| {
-            let [was, is] = [before, now].map(|side| side.get(name).map_or("none", String::as_str));
-            format!("\n  {name} was `{was}` and is now `{is}`")
-        })
-        .collect();
-    if !differences.is_empty() {
-        bail!("the settings differ:{}", differences.concat());
-    }
-    Ok(())
-}
-
 /// How many games `text` begins, if it is the start of the PGN that `entries` make.
-fn games_in(mut text: &[u8], entries: &BTreeMap<u64, Entry>) -> Option<u64> {
+fn games_in(mut text: &[u8], entries: &BTreeMap<u64, GameResult>) -> Option<u64> {
     let mut games = 0;
     while !text.is_empty() {
         let game = entries.get(&games)?.pgn.as_bytes();
@@ -206,12 +195,14 @@ fn games_in(mut text: &[u8], entries: &BTreeMap<u64, Entry>) -> Option<u64> {
 mod tests {
     use super::*;
 
-    fn entry(index: u64) -> Entry {
-        Entry {
+    fn entry(index: u64) -> GameResult {
+        GameResult {
             index,
             half_points: 1,
             ending: Ending::Stalemate,
             detail: None,
+            culprit: None,
+            moves_hash: None,
             warnings: Vec::new(),
             pgn: format!("game é {index}\n"),
         }
@@ -219,7 +210,7 @@ mod tests {
 
     /// Plays what is missing of three games, which end in the order 1, 0, 2.
     fn finish(pgn: &Path) -> Result<()> {
-        let (mut journal, played) = Journal::open(pgn, Conditions::new(), true, 3)?;
+        let (mut journal, played) = Journal::open(pgn, &Preamble::new(&[], Default::default())?, true, 3)?;
         for index in [1, 0, 2].into_iter().filter(|index| !played.contains_key(index)) {
             journal.keep(&entry(index))?;
         }

@@ -1,17 +1,31 @@
-//! Playing games, with clocks and adjudication: `game` plays one, and `schedule` many.
+//! Playing games, with clocks and adjudication: `game` plays one, and `fixtures` many.
 
+mod adjudication;
 mod book;
-pub(crate) mod ending;
+mod cautions;
+mod crew;
+mod ending;
+mod fixtures;
 mod game;
-pub(crate) mod journal;
-pub(crate) mod schedule;
-pub(crate) mod seats;
-pub(crate) mod settings;
-pub(crate) mod standings;
-mod watch;
+mod journal;
+mod pairings;
+mod preamble;
+mod record;
+mod seats;
+mod settings;
+mod spectator;
+mod standings;
+mod tally;
 mod worker;
 
+pub(crate) use adjudication::{Adjudication, Rule};
+pub(crate) use cautions::idle_timeout;
+pub(crate) use crew::Crew;
 pub(crate) use ending::{Ending, Repetitions};
+pub(crate) use fixtures::Fixtures;
+pub(crate) use preamble::Conditions;
+pub(crate) use seats::load_all;
 pub(crate) use settings::Settings;
-pub(crate) use standings::Endings;
-pub(crate) use watch::Screen;
+pub(crate) use spectator::Spectator;
+pub(crate) use standings::{Endings, Standings};
+pub(crate) use tally::Tally;

@@ -2,53 +2,87 @@
 
 use anyhow::Result;
 
-use super::r#match::{list, player};
-use crate::arena::Settings;
-use crate::interrupt;
-use crate::measure::{Comparison, Tournament};
+use super::conditions::{self, GameFlags, spec};
+use super::r#match::{list, save};
+use super::{COLUMNS, progress};
+use crate::measure::stats::FEWEST_GAMES;
+use crate::measure::{Comparison, Contest, Rated, Tournament};
+use crate::player::parse_count;
+
+/// What a row of the ratings takes besides the name, and what a cell of the cross table takes.
+const NUMBERS_WIDTH: usize = 34;
+const CELL_WIDTH: usize = 5;
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{}\n\n{}", crate::player::PLAYER_HELP, crate::player::LIMIT_HELP))]
+#[command(after_help = conditions::help())]
 pub(super) struct Args {
     /// The players; a run folder stands for all its checkpoints
     #[arg(value_name = "PLAYER", required = true)]
     players: Vec<String>,
+    /// Games for each pairing: an even number
+    #[arg(long, value_name = "N", default_value_t = 40, value_parser = parse_count)]
+    games: u64,
+    /// The first PLAYER meets each of the others, and they do not meet
+    #[arg(long)]
+    gauntlet: bool,
+    /// The player whose rating is fixed, by its name or as it was given [default: the first]
+    #[arg(long, value_name = "PLAYER")]
+    anchor: Option<String>,
+    /// The anchor's rating
+    #[arg(long, value_name = "ELO", default_value_t, allow_negative_numbers = true)]
+    anchor_elo: i32,
     #[command(flatten)]
-    tournament: Tournament,
-    #[command(flatten)]
-    settings: Settings,
+    flags: GameFlags,
 }
 
 pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
-    let specs = args.players.iter().map(|text| player(text)).collect::<Result<Vec<_>>>()?;
-    interrupt::watch();
-    let comparison = args.tournament.play(&specs, &Settings { rescue: true, ..args.settings })?;
-    if let Err(error) = comparison.save() {
-        eprintln!("warning: {error:#}");
-    }
+    let Args { players, games, gauntlet, anchor, anchor_elo, flags } = args;
+    let specs = players.iter().map(|text| spec(text)).collect::<Result<Vec<_>>>()?;
+    let tournament = Tournament { games, gauntlet, anchor, anchor_elo };
+    let comparison = tournament.play(&specs, &flags.settings()?, &progress::stoppable_monitor())?;
+    save(&comparison, Contest::Tournament);
     output.print(&comparison, || describe(&comparison))
 }
 
-/// The ratings, with a column for each opponent that holds the row's percentage against it.
+/// The ratings, and each row's percentage against each opponent: beside them if it fits, or else below.
 fn describe(comparison: &Comparison) -> String {
     let players = &comparison.players;
-    let width = players.iter().map(|player| player.name.chars().count()).fold("Player".len(), usize::max);
-    let columns: String = (1..=players.len()).map(|rank| format!("{:>5}", format!("v{rank}"))).collect();
-    let mut lines = vec![format!("  # {:width$}    Elo  +-95%  Games   Score {columns}", "Player")];
-    for (rank, player) in (1..).zip(players) {
-        let error = if player.name == comparison.anchor {
-            "anchor".into()
-        } else {
-            format!("{:.0}", player.elo_error)
+    let ranked: Vec<_> = (1..).zip(players).collect();
+    let longest = players.iter().map(|player| player.name.chars().count()).fold("Player".len(), usize::max);
+    let width = longest.min(COLUMNS - NUMBERS_WIDTH);
+    let is_beside = width + NUMBERS_WIDTH + CELL_WIDTH * players.len() <= COLUMNS;
+    let heads = |columns: &[(usize, &Rated)]| -> String {
+        columns.iter().map(|(rank, _)| format!("{:>CELL_WIDTH$}", format!("v{rank}"))).collect()
+    };
+    let cells = |player: &Rated, columns: &[(usize, &Rated)]| -> String {
+        columns.iter().map(|(_, other)| cell(comparison, &player.name, &other.name)).collect()
+    };
+    let (beside, below) = ranked.split_at(if is_beside { ranked.len() } else { 0 });
+
+    let mut lines = vec![format!("  # {:width$}    Elo  +-95%  Games   Score {}", "Player", heads(beside))];
+    for &(rank, player) in &ranked {
+        let is_anchor = player.name == comparison.anchor;
+        let error = if is_anchor { "anchor".into() } else { format!("{:.0}", player.elo_error) };
+        let name = match player.name.chars().count() > width {
+            true => format!("{}\n    {:width$}", player.name, ""),
+            false => format!("{:width$}", player.name),
         };
-        let cells: String = players.iter().map(|other| cell(comparison, &player.name, &other.name)).collect();
-        let (name, elo, games, score) =
-            (&player.name, player.elo.round() as i64, player.games, 100.0 * player.score);
-        lines.push(format!("{rank:>3} {name:width$} {elo:>6} {error:>6} {games:>6} {score:>6.1}% {cells}"));
+        let (elo, games, score) = (player.elo.round() as i64, player.games, 100.0 * player.score);
+        lines.push(format!(
+            "{rank:>3} {name} {elo:>6} {error:>6} {games:>6} {score:>6.1}% {}",
+            cells(player, beside)
+        ));
+    }
+    for columns in below.chunks(COLUMNS / CELL_WIDTH - 1) {
+        lines.push(format!("\n  #{}", heads(columns)));
+        lines.extend(ranked.iter().map(|(rank, player)| format!("{rank:>3}{}", cells(player, columns))));
     }
     lines.push(format!("\nEndings: {}", list(&comparison.endings)));
     let forfeited = players.iter().filter(|player| !player.forfeits.is_empty());
     lines.extend(forfeited.map(|player| format!("Forfeits by {}: {}", player.name, list(&player.forfeits))));
+    if players.iter().any(|player| player.games < FEWEST_GAMES) {
+        lines.push(format!("Too few games to trust these ratings: a player needs at least {FEWEST_GAMES}."));
+    }
     lines.join("\n")
 }
 
@@ -61,5 +95,5 @@ fn cell(comparison: &Comparison, player: &str, opponent: &str) -> String {
             .then_some(percent)
             .or((sides == (opponent, player)).then_some(100.0 - percent))
     });
-    percent.map_or(format!("{:>5}", "."), |percent| format!("{percent:>5.0}"))
+    percent.map_or(format!("{:>CELL_WIDTH$}", "."), |percent| format!("{percent:>CELL_WIDTH$.0}"))
 }

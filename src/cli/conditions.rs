@@ -1,1 +1,142 @@
-//! The flags of commands that play games.
+//! The flags of commands that play games or ask players.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::progress;
+use crate::arena::{self, Adjudication, Rule, Settings};
+use crate::monitor::Monitor;
+use crate::player::{self, Limit, PLAYER_HELP, Player, Spec, TimeControl, Timeout};
+
+/// What `--help` says about players, and about the limit that holds when none is given.
+pub(super) fn help() -> String {
+    format!(
+        "{PLAYER_HELP}\n\nWith no limit given, players get 5000 nodes a move, or 100 ms if an outside\n\
+         engine is among them."
+    )
+}
+
+/// Reads a PLAYER argument. Clap would show only the outermost part of an error.
+pub(super) fn spec(text: &str) -> Result<Spec> {
+    text.parse().with_context(|| format!("player `{text}`"))
+}
+
+pub(super) fn parse_concurrency(text: &str) -> Result<u64> {
+    player::parse_up_to(text, 1024)
+}
+
+#[derive(clap::Args)]
+pub(super) struct LimitFlags {
+    /// Nodes a move
+    #[arg(long, value_name = "N", value_parser = player::parse_count)]
+    nodes: Option<u64>,
+    /// Plies a move
+    #[arg(long, value_name = "N", value_parser = player::parse_depth)]
+    depth: Option<u32>,
+    /// Milliseconds a move
+    #[arg(long, value_name = "MS", value_parser = player::parse_movetime)]
+    movetime: Option<Duration>,
+    /// A clock, as [MOVES/]SECONDS[+INCREMENT]: 10+0.1, 40/60; inf is none
+    #[arg(long, value_parser = TimeControl::parse)]
+    tc: Option<ClockOrNone>,
+}
+
+/// Under a name, or clap would take the flag's value to be optional.
+type ClockOrNone = Option<TimeControl>;
+
+impl LimitFlags {
+    pub(super) fn limit(&self) -> Result<Limit> {
+        let Self { nodes, depth, movetime, tc } = *self;
+        ensure!(movetime.is_none() || tc.flatten().is_none(), "--movetime cannot be used with --tc");
+        Ok(Limit { nodes, depth, movetime, tc: tc.flatten(), is_soft: false })
+    }
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct TimeoutFlag {
+    /// How long an outside engine may take to get ready, or for a move that has no time limit
+    /// [default: 20 and 60]
+    #[arg(long, value_name = "SECONDS", value_parser = player::parse_seconds)]
+    timeout: Option<Duration>,
+}
+
+impl TimeoutFlag {
+    /// Loads players outside a match. Those that search and have no limit get `limit`, and one must.
+    pub(super) fn load(self, texts: &[String], limit: Limit, monitor: &Monitor) -> Result<Vec<Player>> {
+        let timeout = Timeout(self.timeout);
+        let load = |text: &String| Ok(spec(text)?.load_within(timeout, monitor)?.or_limit(limit));
+        let players = texts.iter().map(load).collect::<Result<Vec<_>>>()?;
+        ensure!(
+            !limit.is_set() || players.iter().any(|player| player.limit() == limit),
+            "{} has its own limit or does not search, so it cannot take {limit}",
+            if let [only] = &players[..] { only.name() } else { "each player" },
+        );
+        let cautions =
+            players.iter().filter_map(Player::caution).chain(arena::idle_timeout(&players, timeout));
+        cautions.for_each(|caution| progress::tell(&format!("warning: {caution}")));
+        Ok(players)
+    }
+}
+
+/// What `match` and `compare` share.
+#[derive(clap::Args)]
+pub(super) struct GameFlags {
+    #[command(flatten)]
+    limit: LimitFlags,
+    /// A PGN or EPD file of openings, `startpos`, or `chess960` [default: the bundled lines]
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// Decides the order of the openings and every random choice
+    #[arg(long, value_name = "N", default_value_t)]
+    seed: u64,
+    /// Write the games here, and what --resume needs to FILE.resume
+    #[arg(long, value_name = "FILE")]
+    pgn: Option<PathBuf>,
+    /// Keep the games that the --pgn file has, and play the rest
+    #[arg(long, requires = "pgn")]
+    resume: bool,
+    /// Games at a time [default: the cores divided by a player's threads]
+    #[arg(long, value_name = "N", value_parser = parse_concurrency)]
+    concurrency: Option<u64>,
+    /// End a game that both players have scored as won by CP for MOVES moves, as in 600,3 [default: off]
+    #[arg(long, value_name = "CP,MOVES")]
+    resign: Option<Rule>,
+    /// From move FROM, draw a game that both have scored within CP for MOVES moves, as in 20,8,34
+    /// [default: off]
+    #[arg(long, value_name = "CP,MOVES,FROM")]
+    draw: Option<Rule>,
+    /// Draw a game after this many moves by each player, not counting the opening
+    #[arg(long, value_name = "N")]
+    max_moves: Option<NonZeroU32>,
+    /// Short for --resign off --draw off
+    #[arg(long, conflicts_with_all = ["resign", "draw"])]
+    no_adjudication: bool,
+    /// How late a move may be [default: 100 on a clock, 1000 with a movetime]
+    #[arg(long, value_name = "MS")]
+    time_margin: Option<u32>,
+    #[command(flatten)]
+    timeout: TimeoutFlag,
+}
+
+impl GameFlags {
+    pub(super) fn settings(self) -> Result<Settings> {
+        let Self { openings, seed, pgn, resume, concurrency, max_moves, time_margin, .. } = self;
+        let off = self.no_adjudication.then_some(Rule::OFF);
+        Ok(Settings {
+            limit: self.limit.limit()?,
+            openings,
+            seed,
+            pgn,
+            resume,
+            concurrency,
+            adjudication: Adjudication { resign: self.resign.or(off), draw: self.draw.or(off), max_moves },
+            time_margin,
+            timeout: Timeout(self.timeout.timeout),
+            spectator: None,
+            rescue: true,
+        })
+    }
+}

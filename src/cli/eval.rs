@@ -6,29 +6,36 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use shakmaty::Position;
 
+use super::conditions::{LimitFlags, TimeoutFlag, parse_concurrency};
+use super::progress;
+use crate::chess::parse_fen;
 use crate::eval::Evaluator;
 use crate::games::{Filters, Games};
-use crate::measure::{Agreement, Sampling, SuiteResult};
-use crate::player::{Limit, Player, Timeout};
+use crate::measure::{self, Agreement, Sampling, SuiteResult};
+use crate::monitor::Monitor;
+use crate::player::{PLAYER_HELP, Player, parse_count};
 use crate::sample;
 
 #[derive(clap::Args)]
-#[command(after_help = crate::player::PLAYER_HELP)]
+#[command(after_help = PLAYER_HELP)]
 #[command(group = clap::ArgGroup::new("task").required(true).args(["fen", "games", "epd"]))]
 pub(super) struct Args {
     /// Who judges
     player: String,
     /// Print this position's static value, in centipawns for White
-    #[arg(long, conflicts_with_all = ["nodes", "depth", "movetime", "tc", "seed", "concurrency", "seconds"])]
+    #[arg(long, conflicts_with_all = ["nodes", "depth", "movetime", "tc", "seed", "concurrency", "timeout"])]
     fen: Option<String>,
-    /// Measure agreement with the moves of these games: PGN or stores; may be repeated
+    /// Measure agreement with the moves of these games: PGN files or stores, one or more
     #[arg(long, value_name = "PATH")]
     games: Vec<PathBuf>,
-    /// Run a test suite with bm, am or the Strategic Test Suite's points
+    // Were --games to take them all, it would take a PLAYER that comes after it.
+    #[arg(hide = true, value_name = "PATH", conflicts_with_all = ["fen", "epd"])]
+    more_games: Vec<PathBuf>,
+    /// Run a test suite with bm, am, dm or the Strategic Test Suite's points
     #[arg(long, value_name = "FILE")]
     epd: Option<PathBuf>,
     /// With --games: how many positions to draw from all the games
-    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = crate::player::parse_count)]
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = parse_count)]
     #[arg(conflicts_with_all = ["fen", "epd"])]
     positions: u64,
     /// With --games: keep only the games that a run with this validation fraction holds out
@@ -40,12 +47,12 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
     #[command(flatten)]
-    limit: Limit,
+    limit: LimitFlags,
     /// Positions at a time [default: the cores divided by the player's threads]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1024))]
+    #[arg(long, value_name = "N", value_parser = parse_concurrency)]
     concurrency: Option<u64>,
     #[command(flatten)]
-    timeout: Timeout,
+    timeout: TimeoutFlag,
 }
 
 fn parse_fraction(text: &str) -> Result<f64> {
@@ -53,18 +60,13 @@ fn parse_fraction(text: &str) -> Result<f64> {
 }
 
 pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
-    let player = super::r#match::player(&args.player)?.load_within(args.timeout)?.or_limit(args.limit);
-    let is_used = !args.limit.is_set() || player.limit() == args.limit;
-    ensure!(
-        is_used,
-        "{} has its own limit or does not search, so it cannot take {}",
-        player.name(),
-        args.limit
-    );
+    let monitor = progress::monitor();
+    let player =
+        args.timeout.load(std::slice::from_ref(&args.player), args.limit.limit()?, &monitor)?.remove(0);
     match (&args.fen, &args.epd) {
         (Some(fen), _) => position(&player, fen, output),
-        (_, Some(path)) => suite(player, path, &args, output),
-        _ => agreement(&player, &args, output),
+        (_, Some(path)) => suite(player, path, &args, &monitor, output),
+        _ => agreement(&player, &args, &monitor, output),
     }
 }
 
@@ -79,27 +81,27 @@ fn position(player: &Player, fen: &str, output: super::Output) -> Result<()> {
         player.is_bare_evaluator(),
         "--fen gives the static value, so the player takes no search, limit or option"
     );
-    let position = crate::chess::parse_fen(fen)?;
+    let position = parse_fen(fen)?;
     let score = evaluator.judge(&position).for_white(position.turn()).0;
     let note = if position.is_checkmate() { " (checkmate)" } else { "" };
     output.print(&Value { score }, || format!("{score} centipawns for White{note}"))
 }
 
-fn agreement(player: &Player, args: &Args, output: super::Output) -> Result<()> {
+fn agreement(player: &Player, args: &Args, monitor: &Monitor, output: super::Output) -> Result<()> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let games =
-        Games::open(&args.games, &Filters::default(), scratch.path(), &crate::monitor::Monitor::default())?;
-    eprintln!("{}", games.summary().to_string().trim_end());
+    let paths = [&args.games[..], &args.more_games].concat();
+    let games = Games::open(&paths, &Filters::default(), scratch.path(), monitor)?;
+    monitor.note(&games.summary().to_string());
     let fraction = args.held_out.map(|given| given.unwrap_or(sample::DEFAULT_VALIDATION_FRACTION));
     let keeps = |hash| fraction.is_none_or(|fraction| sample::is_held_out(hash, fraction));
     let sampling = Sampling { positions: args.positions, seed: args.seed, keeps: &keeps };
-    let result = crate::measure::measure_agreement(player, &games, sampling, args.concurrency)?;
+    let result = measure::measure_agreement(player, &games, sampling, args.concurrency, monitor)?;
     let Agreement { player, games, positions, .. } = &result;
     let percent = |share: f64, error: f64| format!("{:5.1}% +- {:.1}", 100.0 * share, 100.0 * error);
     output.print(&result, || {
         format!(
             "{player} on {positions} positions from {games} games\n\
-             Pair accuracy  {}  (prefers the played move to another legal one)\n\
+             Pair accuracy  {}  (the played move beats another legal one)\n\
              Move match     {}  (the played move is its first choice)",
             percent(result.pair_accuracy, result.pair_accuracy_error),
             percent(result.move_match, result.move_match_error),
@@ -107,8 +109,8 @@ fn agreement(player: &Player, args: &Args, output: super::Output) -> Result<()> 
     })
 }
 
-fn suite(player: Player, path: &Path, args: &Args, output: super::Output) -> Result<()> {
-    let result = crate::measure::run_suite(player, path, args.seed, args.concurrency)?;
+fn suite(player: Player, path: &Path, args: &Args, monitor: &Monitor, output: super::Output) -> Result<()> {
+    let result = measure::run_suite(player, path, args.seed, args.concurrency, monitor)?;
     let SuiteResult { player, limit, positions, solved, .. } = &result;
     output.print(&result, || {
         let percent = |part: u64, whole: u64| {

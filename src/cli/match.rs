@@ -1,55 +1,82 @@
 //! `tercet match`.
 
-use anyhow::{Context, Result};
+mod watch;
 
-use crate::arena::{Endings, Screen, Settings};
-use crate::measure::{Decision, EloModel, Length, MatchResult, Sprt};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::conditions::{self, GameFlags, spec};
+use super::progress;
+use crate::arena::Endings;
+use crate::measure::stats::FEWEST_GAMES;
+use crate::measure::{self, Comparison, Contest, Decision, EloModel, Length, MatchResult, Sprt};
+use crate::player::parse_count;
+use watch::Watcher;
 
 const DEFAULT_GAMES: u64 = 100;
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{}\n\n{}", crate::player::PLAYER_HELP, crate::player::LIMIT_HELP))]
+#[command(after_help = conditions::help())]
 pub(super) struct Args {
     /// The PLAYER from whose side the result is given
     a: String,
     /// Its opponent
     b: String,
     /// How many games [default: 100; with --sprt, until it decides; with --watch, 1]
-    #[arg(long, value_name = "N", value_parser = crate::player::parse_count)]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
     games: Option<u64>,
     /// Stop once A is shown to be ELO0 or ELO1 stronger; ALPHA and BETA are 0.05 unless given
     #[arg(long, value_name = "ELO0,ELO1[,ALPHA,BETA]", allow_hyphen_values = true)]
     sprt: Option<Sprt>,
     /// The unit of ELO0 and ELO1
     #[arg(long, value_name = "MODEL", value_enum, default_value_t, requires = "sprt")]
-    sprt_model: EloModel,
+    sprt_model: EloUnit,
     /// Show the board, the move number and the score after each move
     #[arg(long, conflicts_with = "concurrency")]
     watch: bool,
     #[command(flatten)]
-    settings: Settings,
+    flags: GameFlags,
 }
 
-/// Reads a PLAYER argument. Clap would show only the outermost part of an error.
-pub(super) fn player(text: &str) -> Result<crate::player::Spec> {
-    text.parse().with_context(|| format!("player `{text}`"))
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum EloUnit {
+    /// Elo scaled by the spread of the results, so that a test's length does not depend on the draw rate
+    #[default]
+    Normalized,
+    /// Ordinary Elo
+    Logistic,
 }
 
 pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
+    let model = match args.sprt_model {
+        EloUnit::Normalized => EloModel::Normalized,
+        EloUnit::Logistic => EloModel::Logistic,
+    };
     let length = match args.sprt {
-        Some(test) => Length::Sprt(Sprt { model: args.sprt_model, ..test }, args.games),
+        Some(test) => Length::Sprt(Sprt { model, ..test }, args.games),
         None => Length::Games(args.games.unwrap_or(if args.watch { 1 } else { DEFAULT_GAMES })),
     };
-    let watch = args.watch.then_some(if output.json { Screen::Stderr } else { Screen::Stdout });
-    let settings = Settings { watch, rescue: true, ..args.settings };
-    let result = crate::measure::play_match(
-        &player(&args.a)?,
-        &player(&args.b)?,
+    let mut settings = args.flags.settings()?;
+    if args.watch {
+        settings.spectator = Some(Arc::new(Watcher::new(output.json)));
+    }
+    let result = measure::play_match(
+        &spec(&args.a)?,
+        &spec(&args.b)?,
         length,
         &settings,
-        &super::progress::stoppable_monitor(),
+        &progress::stoppable_monitor(),
     )?;
+    save(&result.comparison, Contest::Match);
     output.print(&result, || describe(&result))
+}
+
+/// A folder that cannot be written must not cost the user the result.
+pub(super) fn save(result: &Comparison, contest: Contest) {
+    if let Err(error) = result.save(contest) {
+        progress::tell(&format!("warning: {error:#}"));
+    }
 }
 
 /// `checkmate 12, stalemate 1`.
@@ -68,14 +95,20 @@ fn describe(result: &MatchResult) -> String {
             result.games, tally.wins, tally.draws, tally.losses
         ),
         format!("Score     {:.1}%, pairs {:?}", 100.0 * estimate.score, tally.pentanomial),
-        format!("Strength  {estimate} ({meaning}), LOS {:.1}%", 100.0 * estimate.los),
     ];
-    if result.games < 2 {
-        // One game says nothing about strength.
-        lines.truncate(2);
-    } else if estimate.elo_bound.is_none() {
-        let (elo, error) = (estimate.normalized_elo, estimate.normalized_elo_error);
-        lines.push(format!("          normalised Elo {elo:+.1} +- {error:.1}"));
+    let pairs = result.games / 2;
+    if pairs > 0 && result.identical_pairs == pairs {
+        lines.push("Strength  not measured: each pair was the same game, played twice".into());
+    } else if estimate.too_few_games {
+        lines.push(format!(
+            "Strength  too few games to tell: play at least {FEWEST_GAMES}, and better hundreds"
+        ));
+    } else {
+        lines.push(format!("Strength  {estimate} ({meaning}), LOS {:.1}%", 100.0 * estimate.los));
+        if estimate.elo_bound.is_none() {
+            let (elo, error) = (estimate.normalized_elo, estimate.normalized_elo_error);
+            lines.push(format!("          normalised Elo {elo:+.1} +- {error:.1}"));
+        }
     }
     if let Some(sprt) = result.sprt {
         let unit = if sprt.test.model == EloModel::Logistic { "Elo" } else { "normalised Elo" };

@@ -12,10 +12,9 @@ use super::stats::mean_with_error;
 use super::survey::{survey, think_afresh};
 use crate::eval::{AnyEvaluator, Evaluator};
 use crate::games::Games;
-use crate::player::limit::Limit;
-use crate::player::load::Player;
-use crate::player::thinker::Thinker;
-use crate::search::{Algorithm, quiet_value};
+use crate::monitor::Monitor;
+use crate::player::{Limit, Player, Thinker};
+use crate::search::{Algorithm, Signals, quiet_value};
 
 /// Which positions are asked about.
 #[derive(Clone, Copy)]
@@ -44,7 +43,7 @@ pub(crate) struct Agreement {
 }
 
 /// A position with a choice, and the move that was played there.
-struct Example {
+struct Sighting {
     position: Chess,
     played: Move,
     seed: u64,
@@ -57,23 +56,28 @@ pub(crate) fn measure_agreement(
     games: &Games,
     sampling: Sampling,
     concurrency: Option<u64>,
+    monitor: &Monitor,
 ) -> Result<Agreement> {
     let (examples, games) = draw(games, sampling)?;
     let policy = player.options().and_then(|options| options.policy.as_deref());
     let answers = match (player.evaluator().filter(|_| player.is_bare_evaluator()), policy) {
         (Some(evaluator), _) => {
-            let judge = |_: &mut Thinker, example: &Example| Ok(by_one_ply(&mut evaluator.clone(), example));
-            survey(player, &examples, concurrency, judge)?
+            let judge = |_: &mut Thinker, example: &Sighting, _: &Signals| {
+                Ok(by_one_ply(&mut evaluator.clone(), example))
+            };
+            survey(player, &examples, concurrency, monitor, judge)?
         }
         (None, Some(policy)) if player.algorithm() == Some(Algorithm::Policy) => {
-            survey(player, &examples, concurrency, |_, Example { position, played, .. }| {
+            survey(player, &examples, concurrency, monitor, |_, Sighting { position, played, .. }, _| {
                 let moves = position.legal_moves();
                 Ok(rank(&moves, &policy.priors(position, &moves), *played))
             })?
         }
         _ => {
             let limit = player.limit().or(Limit { depth: Some(1), ..Limit::default() });
-            survey(player, &examples, concurrency, |thinker, example| by_search(thinker, example, limit))?
+            survey(player, &examples, concurrency, monitor, |thinker, example, signals| {
+                by_search(thinker, example, limit, signals)
+            })?
         }
     };
     let (pairs, matches): (Vec<_>, Vec<_>) = answers.into_iter().unzip();
@@ -92,7 +96,7 @@ pub(crate) fn measure_agreement(
 }
 
 /// The examples, and how many games they were drawn from.
-fn draw(games: &Games, sampling: Sampling) -> Result<(Vec<Example>, u64)> {
+fn draw(games: &Games, sampling: Sampling) -> Result<(Vec<Sighting>, u64)> {
     // Each game that takes part, with the number of plies before it.
     let (mut starts, mut plies) = (Vec::new(), 0);
     for index in 0..games.len() {
@@ -108,12 +112,12 @@ fn draw(games: &Games, sampling: Sampling) -> Result<(Vec<Example>, u64)> {
     // Spare draws stand in for the positions that turn out to have one legal move.
     let drawn = index::sample(&mut rng, plies, wanted.saturating_add(wanted / 4 + 100).min(plies));
     let drawn: Vec<_> = drawn.into_iter().map(|ply| (ply, rng.next_u64())).collect();
-    let look_up = |(ply, seed): (usize, u64)| -> Result<Option<Example>> {
+    let look_up = |(ply, seed): (usize, u64)| -> Result<Option<Sighting>> {
         let (index, first) = starts[starts.partition_point(|&(_, first)| first <= ply) - 1];
         let (mut at, mut found) = (first, None);
         games.get(index)?.replay(|position, played| {
             if at == ply && position.legal_moves().len() > 1 {
-                found = Some(Example { position: position.clone(), played, seed });
+                found = Some(Sighting { position: position.clone(), played, seed });
             }
             at += 1;
         })?;
@@ -131,7 +135,7 @@ fn after(position: &Chess, played: Move) -> Chess {
     position
 }
 
-fn by_one_ply(evaluator: &mut AnyEvaluator, example: &Example) -> (f64, f64) {
+fn by_one_ply(evaluator: &mut AnyEvaluator, example: &Sighting) -> (f64, f64) {
     let moves = example.position.legal_moves();
     let value = |&choice: &Move| match after(&example.position, choice) {
         child if child.is_game_over() => -evaluator.judge(&child),
@@ -151,16 +155,21 @@ fn rank<V: PartialOrd>(moves: &[Move], values: &[V], played: Move) -> (f64, f64)
 
 /// Three searches: for the move, and for the scores after the played move and one other. A player
 /// without scores gets half the pairs.
-fn by_search(thinker: &mut Thinker, example: &Example, limit: Limit) -> Result<(f64, f64)> {
-    let Example { position, played, seed } = example;
-    let chosen = think_afresh(thinker, position, limit, *seed)?.best();
+fn by_search(
+    thinker: &mut Thinker,
+    example: &Sighting,
+    limit: Limit,
+    signals: &Signals,
+) -> Result<(f64, f64)> {
+    let Sighting { position, played, seed } = example;
+    let chosen = think_afresh(thinker, position, limit, *seed, signals)?.best();
     let mut others = position.legal_moves();
     others.retain(|other| other != played);
     let other = *others.choose(&mut Xoshiro256PlusPlus::seed_from_u64(!seed)).unwrap_or(played);
     let mut value = |choice| -> Result<_> {
         let reply = match after(position, choice) {
             child if child.is_game_over() => Some(AnyEvaluator::Material.judge(&child)),
-            child => think_afresh(thinker, &child, limit, *seed)?.score,
+            child => think_afresh(thinker, &child, limit, *seed, signals)?.score,
         };
         Ok(reply.map(|score| -score))
     };
@@ -177,7 +186,7 @@ mod tests {
     fn judged(fen: &str, played: &str) -> (f64, f64) {
         let position = parse_fen(fen).unwrap();
         let played = parse_move(&position, played).unwrap();
-        by_one_ply(&mut AnyEvaluator::Material, &Example { position, played, seed: 0 })
+        by_one_ply(&mut AnyEvaluator::Material, &Sighting { position, played, seed: 0 })
     }
 
     #[test]

@@ -1,17 +1,14 @@
 //! The result of a tournament, as `tercet compare` prints it and a run folder keeps it.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::arena::standings::Endings;
-use crate::files;
-use crate::folder::RunFolder;
+use super::origin::{Birthplace, folder_name};
+use crate::arena::{Endings, Standings, Tally};
+use crate::player::Player;
 
-pub(crate) const FORMAT: u32 = 1;
-const FILE_LIMIT: u64 = 1 << 28;
+pub(super) const FORMAT: u32 = 1;
 
 /// Fitted ratings, and the games behind them.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -59,46 +56,56 @@ pub(crate) struct Pairing {
     pub(crate) pentanomial: [u64; 5],
 }
 
-/// `compare.json`: a comparison, and which of its players are the folder's own.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct SavedComparison {
-    #[serde(flatten)]
-    pub(crate) comparison: Comparison,
-    /// The names of this run's checkpoints, which stay true when the folder is renamed.
-    pub(crate) own_players: Vec<String>,
-}
-
 impl Comparison {
-    /// Leaves a copy in each run folder that took part.
-    pub(crate) fn save(&self) -> Result<()> {
-        let folders: BTreeSet<_> = self.players.iter().filter_map(|player| player.folder.as_ref()).collect();
-        let save = |folder| {
-            let own = self.players.iter().filter(|player| player.folder.as_ref() == Some(folder));
-            let own_players = own.map(|player| player.name.clone()).collect();
-            let text =
-                serde_json::to_string_pretty(&SavedComparison { comparison: self.clone(), own_players })?;
-            files::write_atomically(&RunFolder::new(folder).comparison(), (text + "\n").as_bytes())
+    /// The `standings` of these `pairings`, with each player's Elo and its error in `ratings`.
+    pub(super) fn new(
+        players: &[Player],
+        pairings: &[[usize; 2]],
+        standings: Standings,
+        ratings: Vec<(f64, f64)>,
+        anchor: usize,
+        seed: u64,
+    ) -> Self {
+        let rate = |(index, (elo, elo_error)): (usize, (f64, f64))| {
+            let (games, points) = totals(index, pairings, &standings.tallies);
+            let origin = Birthplace::of(&players[index]);
+            Rated {
+                name: players[index].name().into(),
+                elo,
+                elo_error,
+                games,
+                score: points / games as f64,
+                run: origin.as_ref().map(|origin| folder_name(&origin.folder)),
+                step: origin.as_ref().map(|origin| origin.step),
+                limit: players[index].limit().to_string(),
+                forfeits: standings.forfeits_of(index),
+                folder: origin.map(|origin| origin.folder),
+            }
         };
-        // One folder that cannot be written does not cost the others their copy.
-        folders.into_iter().map(save).collect::<Vec<_>>().into_iter().collect()
+        let mut rated: Vec<_> = ratings.into_iter().enumerate().map(rate).collect();
+        rated.sort_by(|a, b| b.elo.total_cmp(&a.elo));
+        let cross = |(sides, tally): (&[usize; 2], &Tally)| {
+            let [player, opponent] = sides.map(|side| players[side].name().to_owned());
+            let Tally { wins, draws, losses, pentanomial, .. } = *tally;
+            Pairing { player, opponent, wins, draws, losses, pentanomial }
+        };
+        Self {
+            format: FORMAT,
+            anchor: players[anchor].name().into(),
+            players: rated,
+            cross_table: pairings.iter().zip(&standings.tallies).map(cross).collect(),
+            endings: standings.endings,
+            seed,
+            warnings: standings.warnings,
+        }
     }
 }
 
-impl SavedComparison {
-    /// The last comparison that `run` took part in, if any.
-    pub(crate) fn read(run: &RunFolder) -> Result<Option<Self>> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-        let path = run.comparison();
-        if !path.exists() {
-            return Ok(None);
-        }
-        let text = files::read_text(&path, FILE_LIMIT)?;
-        let damaged = || format!("{} is damaged", path.display());
-        let Versioned { format } = serde_json::from_str(&text).with_context(damaged)?;
-        ensure!(format <= FORMAT, "{} has format {format}, from a newer Tercet", path.display());
-        serde_json::from_str(&text).with_context(damaged)
-    }
+/// A player's games and points.
+fn totals(player: usize, pairings: &[[usize; 2]], tallies: &[Tally]) -> (u64, f64) {
+    let own = pairings.iter().zip(tallies).filter(|(sides, _)| sides.contains(&player));
+    own.fold((0, 0.0), |(games, points), (sides, tally)| {
+        let won = if sides[0] == player { tally.points() } else { tally.games() as f64 - tally.points() };
+        (games + tally.games(), points + won)
+    })
 }

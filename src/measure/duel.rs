@@ -5,12 +5,11 @@ use std::ops::ControlFlow;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::stats::{Decision, Estimate, Sprt, Tally};
-use crate::arena::journal::Conditions;
-use crate::arena::schedule::Schedule;
-use crate::arena::settings::Settings;
-use crate::arena::standings::{Endings, Standings};
-use crate::player::spec::Spec;
+use super::comparison::Comparison;
+use super::stats::{Decision, Estimate, Sprt};
+use crate::arena::{self, Conditions, Endings, Fixtures, Settings, Standings, Tally};
+use crate::monitor::Monitor;
+use crate::player::Spec;
 
 /// When a match ends.
 #[derive(Debug, Clone, Copy)]
@@ -22,7 +21,7 @@ pub(crate) enum Length {
 
 /// One side of a match.
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Side {
+pub(crate) struct Contestant {
     pub(crate) name: String,
     pub(crate) limit: String,
     /// The games that this side forfeited.
@@ -50,7 +49,7 @@ impl SprtResult {
 /// The result of a match, from the first player's side.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct MatchResult {
-    pub(crate) players: [Side; 2],
+    pub(crate) players: [Contestant; 2],
     pub(crate) games: u64,
     #[serde(flatten)]
     pub(crate) tally: Tally,
@@ -58,39 +57,38 @@ pub(crate) struct MatchResult {
     pub(crate) estimate: Estimate,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sprt: Option<SprtResult>,
+    /// The pairs that were one game played twice.
+    pub(crate) identical_pairs: u64,
     pub(crate) endings: Endings,
     pub(crate) seed: u64,
     pub(crate) warnings: Vec<String>,
+    /// The same result, in the form that a run folder keeps.
+    #[serde(skip)]
+    pub(crate) comparison: Comparison,
 }
 
-/// Plays `first` against `second`. Once `interrupt::requested` it fails with `Interrupted`.
+/// Plays `first` against `second`. Once the monitor is stopped it fails with `Interrupted`.
 pub(crate) fn play_match(
     first: &Spec,
     second: &Spec,
     length: Length,
     settings: &Settings,
-    _monitor: &crate::monitor::Monitor,
+    monitor: &Monitor,
 ) -> Result<MatchResult> {
     let (games, sprt) = match length {
         Length::Games(games) => (Some(games), None),
         Length::Sprt(test, games) => (games, Some(test)),
     };
     ensure!(games != Some(0), "a match needs at least one game");
-    let players = crate::arena::seats::load_all([first, second], settings)?;
+    let players = arena::load_all([first, second], settings, monitor)?;
     let describe =
         |test: Sprt| format!("{},{},{},{} {:?}", test.elo0, test.elo1, test.alpha, test.beta, test.model);
     let conditions = Conditions::from_iter(sprt.map(|test| ("--sprt".into(), describe(test))));
-    let schedule = Schedule {
-        players: &players,
-        pairings: &[[0, 1]],
-        games,
-        shows_bar: sprt.is_none(),
-        settings,
-        conditions,
-    };
-    let standings = schedule.play(&mut |standings| referee(standings, sprt))?;
-    let tally = standings.tallies[0];
-    let side = |index: usize| Side {
+    let fixtures = Fixtures { players: &players, pairings: &[[0, 1]], games, settings, conditions };
+    let standings = fixtures.play(&|standings| referee(standings, sprt), monitor)?;
+    let (tally, estimate) = (standings.tallies[0], standings.tallies[0].estimate());
+    let ratings = vec![(estimate.elo, estimate.elo_error), (0.0, 0.0)];
+    let side = |index: usize| Contestant {
         name: players[index].name().into(),
         limit: players[index].limit().to_string(),
         forfeits: standings.forfeits_of(index),
@@ -99,11 +97,13 @@ pub(crate) fn play_match(
         players: [side(0), side(1)],
         games: tally.games(),
         tally,
-        estimate: tally.estimate(),
+        estimate,
         sprt: sprt.map(|test| SprtResult::new(test, &tally)),
-        endings: standings.endings,
+        identical_pairs: standings.identical_pairs[0],
+        endings: standings.endings.clone(),
         seed: settings.seed,
-        warnings: standings.warnings,
+        warnings: standings.warnings.clone(),
+        comparison: Comparison::new(&players, &[[0, 1]], standings, ratings, 1, settings.seed),
     })
 }
 

@@ -3,14 +3,18 @@
 mod agreement;
 mod comparison;
 mod duel;
+mod mate;
+mod origin;
+mod saved;
 pub(crate) mod stats;
 mod suite;
 mod survey;
 mod tournament;
 
 pub(crate) use agreement::{Agreement, Sampling, measure_agreement};
-pub(crate) use comparison::{Comparison, Rated, SavedComparison};
+pub(crate) use comparison::{Comparison, Rated};
 pub(crate) use duel::{Length, MatchResult, play_match};
+pub(crate) use saved::{Contest, SavedComparison, saved_results};
 pub(crate) use stats::{Decision, EloModel, Sprt};
 pub(crate) use suite::{SuiteResult, run_suite};
 pub(crate) use tournament::Tournament;

@@ -1,17 +1,20 @@
-//! Test suites in EPD: best moves, moves to avoid, and the Strategic Test Suite's points.
+//! Test suites in EPD: best moves, moves to avoid, mates, and the Strategic Test Suite's points.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
-use shakmaty::san::SanPlus;
-use shakmaty::{Chess, Move};
+use shakmaty::san::{San, SanPlus};
+use shakmaty::{Chess, Move, Position};
 
+use super::mate;
 use super::survey::{survey, think_afresh};
-use crate::chess::EpdRecord;
-use crate::games::{self};
-use crate::player::load::{Player, default_limit};
-use crate::player::thinker::Thinker;
+use crate::chess::{EpdRecord, parse_move};
+use crate::eval::Score;
+use crate::games;
+use crate::monitor::Monitor;
+use crate::player::{Player, Thinker, default_limit};
+use crate::search::Signals;
 
 /// How a player did on a suite.
 #[derive(Debug, Clone, Serialize)]
@@ -41,15 +44,27 @@ struct Problem<'a> {
     record: &'a EpdRecord,
     best: Vec<Move>,
     avoid: Vec<Move>,
+    /// Moves to mate, where no best move is named.
+    mate: Option<i32>,
     points: Vec<(Move, u64)>,
 }
 
 impl<'a> Problem<'a> {
     fn new(record: &'a EpdRecord) -> Result<Self> {
-        let listed = |opcode| moves(&record.position, &operand(record, opcode).unwrap_or_default());
-        let problem = Self { record, best: listed("bm")?, avoid: listed("am")?, points: points(record)? };
-        let has_answer = !problem.best.is_empty() || !problem.avoid.is_empty() || !problem.points.is_empty();
-        ensure!(has_answer, "there is no `bm`, `am` or list of points");
+        let (position, bm) = (&record.position, operand(record, "bm").unwrap_or_default());
+        let (mates, best): (Vec<_>, Vec<_>) = words(&bm).partition(|word| word.starts_with('#'));
+        let best = best.into_iter().map(|word| legal(position, word)).collect::<Result<Vec<_>>>()?;
+        // A move to avoid that fits two pieces is to be avoided with either.
+        let am = operand(record, "am").unwrap_or_default();
+        let avoid = words(&am).map(|word| readings(position, word)).collect::<Result<Vec<_>>>()?.concat();
+        let distance = mates.first().map(|word| word[1..].to_owned()).or(operand(record, "dm"));
+        let mate = distance.filter(|_| best.is_empty()).map(|text| {
+            let moves = text.trim().parse().ok().filter(|&moves| moves != 0);
+            moves.with_context(|| format!("`{text}` is not a number of moves to mate"))
+        });
+        let problem = Self { record, best, avoid, mate: mate.transpose()?, points: points(record)? };
+        let has_moves = !problem.best.is_empty() || !problem.avoid.is_empty() || !problem.points.is_empty();
+        ensure!(has_moves || problem.mate.is_some(), "there is no `bm`, `am`, `dm` or list of points");
         Ok(problem)
     }
 
@@ -61,13 +76,14 @@ impl<'a> Problem<'a> {
         self.points.iter().map(|&(_, points)| points).max().unwrap_or(0)
     }
 
-    fn is_solved_by(&self, played: Move) -> bool {
+    fn is_solved_by(&self, played: Move, score: Option<Score>) -> bool {
         let is_best = if self.best.is_empty() {
             self.points_for(played) == self.max_points()
         } else {
             self.best.contains(&played)
         };
-        is_best && !self.avoid.contains(&played)
+        let mates = |moves| mate::solves(&self.record.position, played, score, moves);
+        is_best && !self.avoid.contains(&played) && self.mate.is_none_or(mates)
     }
 }
 
@@ -75,13 +91,33 @@ fn operand(record: &EpdRecord, opcode: &str) -> Option<String> {
     Some(record.operands(opcode).join(" ")).filter(|text| !text.is_empty())
 }
 
-fn legal(position: &Chess, text: &str) -> Result<Move> {
-    crate::chess::parse_move(position, text).with_context(|| format!("`{text}` is not a legal move"))
+fn words(list: &str) -> impl Iterator<Item = &str> {
+    list.split([' ', '\t', ',']).filter(|word| !["", "e.p."].contains(word))
 }
 
-fn moves(position: &Chess, list: &str) -> Result<Vec<Move>> {
-    let words = list.split([' ', '\t', ',']).filter(|word| !["", "e.p."].contains(word));
-    words.map(|word| legal(position, word)).collect()
+/// The legal moves that `text` can mean: at least one.
+fn readings(position: &Chess, text: &str) -> Result<Vec<Move>> {
+    if let Some(only) = parse_move(position, text) {
+        return Ok(vec![only]);
+    }
+    let san = text.trim_end_matches(['+', '#', '!', '?']).parse().ok();
+    let fits = |&candidate: &Move| match san {
+        Some(San::Normal { role, file, rank, to, promotion, .. }) => {
+            San::Normal { role, file, rank, to, promotion, capture: candidate.is_capture() }
+                .matches(candidate)
+        }
+        _ => false,
+    };
+    let found: Vec<_> = position.legal_moves().into_iter().filter(fits).collect();
+    ensure!(found.len() > 1, "`{text}` is not a legal move");
+    Ok(found)
+}
+
+fn legal(position: &Chess, text: &str) -> Result<Move> {
+    let found = readings(position, text)?;
+    let written = || found.iter().map(|&one| San::from_move(position, one).to_string()).collect::<Vec<_>>();
+    ensure!(found.len() == 1, "`{text}` is ambiguous: write {}", written().join(" or "));
+    Ok(found[0])
 }
 
 /// From `c8` with the moves of `c9` or `c7`, or else from a `c0` such as `f5=10, Bf2=3`. These
@@ -91,13 +127,13 @@ fn points(record: &EpdRecord) -> Result<Vec<(Move, u64)>> {
     let numbers = operand(record, "c8")
         .and_then(|list| list.split_whitespace().map(number).collect::<Option<Vec<_>>>());
     if let Some((numbers, list)) = numbers.zip(operand(record, "c9").or(operand(record, "c7"))) {
-        let listed = moves(&record.position, &list)?;
+        let listed = words(&list).map(|word| legal(&record.position, word)).collect::<Result<Vec<_>>>()?;
         ensure!(listed.len() == numbers.len(), "{} moves have {} scores", listed.len(), numbers.len());
         return Ok(listed.into_iter().zip(numbers).collect());
     }
     let scored = |entry: &str| {
         let (text, points) = entry.rsplit_once('=')?;
-        crate::chess::parse_move(&record.position, text.trim()).zip(number(points))
+        parse_move(&record.position, text.trim()).zip(number(points))
     };
     Ok(operand(record, "c0").unwrap_or_default().split([',', ' ']).filter_map(scored).collect())
 }
@@ -108,6 +144,7 @@ pub(crate) fn run_suite(
     path: &Path,
     seed: u64,
     concurrency: Option<u64>,
+    monitor: &Monitor,
 ) -> Result<SuiteResult> {
     let limit = default_limit(std::slice::from_ref(&player));
     let player = player.or_limit(limit);
@@ -115,27 +152,31 @@ pub(crate) fn run_suite(
     let place = |record: &EpdRecord| format!("{}, line {}", path.display(), record.line);
     let problems = records.iter().map(|record| Problem::new(record).with_context(|| place(record)));
     let problems = problems.collect::<Result<Vec<_>>>()?;
-    let solve = |thinker: &mut Thinker, Problem { record, .. }: &Problem| {
-        let thought = think_afresh(thinker, &record.position, player.limit(), seed ^ record.line as u64);
-        thought.and_then(|thought| thought.best().context("no move is legal")).with_context(|| place(record))
+    let solve = |thinker: &mut Thinker, problem: &Problem, signals: &Signals| {
+        let record = problem.record;
+        let thought =
+            think_afresh(thinker, &record.position, player.limit(), seed ^ record.line as u64, signals);
+        let answer =
+            thought.and_then(|thought| Ok((thought.best().context("no move is legal")?, thought.score)));
+        let (played, score) = answer.with_context(|| place(record))?;
+        Ok((played, problem.is_solved_by(played, score)))
     };
-    let answers = survey(&player, &problems, concurrency, solve)?;
+    let answers = survey(&player, &problems, concurrency, monitor, solve)?;
 
     let answered = || problems.iter().zip(answers.iter().copied());
-    let miss = |(Problem { record, .. }, played): (&Problem, Move)| Miss {
+    let miss = |(Problem { record, .. }, (played, _)): (&Problem, (Move, bool))| Miss {
         line: record.line as u64,
         id: operand(record, "id"),
         played: SanPlus::from_move(record.position.clone(), played).to_string(),
     };
-    let unsolved: Vec<_> =
-        answered().filter(|(problem, played)| !problem.is_solved_by(*played)).map(miss).collect();
+    let unsolved: Vec<_> = answered().filter(|(_, (_, is_solved))| !is_solved).map(miss).collect();
     let max_points = Some(problems.iter().map(Problem::max_points).sum()).filter(|&most| most > 0);
     Ok(SuiteResult {
         player: player.name().into(),
         limit: player.limit().to_string(),
         positions: problems.len() as u64,
         solved: (problems.len() - unsolved.len()) as u64,
-        points: max_points.map(|_| answered().map(|(problem, played)| problem.points_for(played)).sum()),
+        points: max_points.map(|_| answered().map(|(problem, (played, _))| problem.points_for(played)).sum()),
         max_points,
         unsolved,
     })

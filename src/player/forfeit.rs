@@ -1,11 +1,31 @@
 //! Losing by one's own fault.
 
-use crate::arena::Ending;
+use std::fmt;
 
-/// What a player did that loses the game.
+/// What a player can do that ends its game.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fault {
+    Crash,
+    Hang,
+    IllegalMove,
+    Time,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Crash => "crash",
+            Self::Hang => "hang",
+            Self::IllegalMove => "illegal move",
+            Self::Time => "out of time",
+        })
+    }
+}
+
+/// A fault, and what happened.
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("{ending} ({detail})")]
+#[error("{fault} ({detail})")]
 pub(crate) struct Forfeit {
-    pub(crate) ending: Ending,
+    pub(crate) fault: Fault,
     pub(crate) detail: String,
 }

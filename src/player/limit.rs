@@ -1,7 +1,6 @@
 //! How long a player may think.
 
 use std::fmt;
-use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -10,19 +9,14 @@ use anyhow::{Context, Result, ensure};
 const LONGEST_SECONDS: f64 = 604_800.0;
 
 /// Limits on each move; the first one reached ends the search.
-#[derive(Debug, Clone, Copy, Default, PartialEq, clap::Args)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Limit {
-    /// Nodes a move
-    #[arg(long, value_name = "N", value_parser = parse_count)]
     pub(crate) nodes: Option<u64>,
-    /// Plies a move
-    #[arg(long, value_name = "N", value_parser = parse_depth)]
+    /// Whether Tercet's own searches finish the iteration that passes `nodes`.
+    pub(crate) is_soft: bool,
+    /// Plies.
     pub(crate) depth: Option<u32>,
-    /// Milliseconds a move
-    #[arg(long, value_name = "MS", value_parser = parse_movetime, conflicts_with = "tc")]
     pub(crate) movetime: Option<Duration>,
-    /// A clock, as [MOVES/]SECONDS[+INCREMENT]: 10+0.1, 40/60
-    #[arg(long)]
     pub(crate) tc: Option<TimeControl>,
 }
 
@@ -86,9 +80,10 @@ pub(crate) fn parse_movetime(text: &str) -> Result<Duration> {
     parse_up_to(text, LONGEST_SECONDS as u64 * 1000).map(Duration::from_millis)
 }
 
-/// `SECONDS` or `MINUTES:SECONDS`.
+/// `SECONDS` or `MINUTES:SECONDS`, with or without an `s` after it.
 fn seconds(text: &str) -> Option<Duration> {
     let number = |text: &str| text.trim().parse::<f64>().ok().filter(|&number| number >= 0.0);
+    let text = text.trim().strip_suffix('s').unwrap_or(text);
     let (minutes, seconds) = text.split_once(':').unwrap_or(("0", text));
     let total = 60.0 * number(minutes)? + number(seconds)?;
     (total <= LONGEST_SECONDS).then(|| Duration::from_millis((total * 1000.0).round() as u64))
@@ -107,17 +102,21 @@ pub(crate) struct TimeControl {
     increment: Duration,
 }
 
-impl FromStr for TimeControl {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        const FORM: &str = "write [MOVES/]SECONDS[+INCREMENT], such as 10+0.1 or 40/60";
+impl TimeControl {
+    /// Reads `[MOVES/]SECONDS[+INCREMENT]`, as Cute Chess and fastchess do. `inf` is no clock.
+    pub(crate) fn parse(text: &str) -> Result<Option<Self>> {
+        const FORM: &str = "write [MOVES/]SECONDS[+INCREMENT], such as 10+0.1 or 40/60, or inf";
+        let is_endless = |text: &str| ["inf", "infinite", "-"].contains(&text.trim().to_lowercase().as_str());
+        if is_endless(text) {
+            return Ok(None);
+        }
         let (moves, rest) = text.split_once('/').map_or((None, text), |(moves, rest)| (Some(moves), rest));
+        let moves = moves.filter(|moves| !is_endless(moves));
         let moves = moves.map(|moves| parse_up_to(moves, 1000).context(FORM)).transpose()?;
         let (base, increment) = rest.split_once('+').unwrap_or((rest, "0"));
         let (base, increment) = seconds(base).zip(seconds(increment)).context(FORM)?;
         ensure!(!(base + increment).is_zero(), "the clock has no time on it");
-        Ok(Self { moves: moves.map(|moves| moves as u32), base, increment })
+        Ok(Some(Self { moves: moves.map(|moves| moves as u32), base, increment }))
     }
 }
 
@@ -135,19 +134,19 @@ impl fmt::Display for TimeControl {
 
 /// One side's clock during a game.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Clock {
+pub(crate) struct GameClock {
     control: TimeControl,
-    pub(crate) left: Duration,
-    pub(crate) moves_to_go: Option<u32>,
+    pub(super) left: Duration,
+    pub(super) moves_to_go: Option<u32>,
 }
 
-impl Clock {
+impl GameClock {
     pub(crate) fn new(control: TimeControl) -> Self {
         let left = if control.base.is_zero() { control.increment } else { control.base };
         Self { control, left, moves_to_go: control.moves }
     }
 
-    pub(crate) fn increment(&self) -> Duration {
+    pub(super) fn increment(&self) -> Duration {
         self.control.increment
     }
 
@@ -168,19 +167,28 @@ mod tests {
 
     #[test]
     fn time_controls_read_and_print() {
-        for (text, printed) in
-            [("10+0.1", "10+0.1"), ("40/1:30", "40/90"), ("0+1", "0+1"), ("1.14+0", "1.14")]
-        {
-            assert_eq!(text.parse::<TimeControl>().unwrap().to_string(), printed);
+        for (text, printed) in [
+            ("10+0.1", "10+0.1"),
+            ("40/1:30", "40/90"),
+            ("0+1", "0+1"),
+            ("1.14+0", "1.14"),
+            ("inf/2+0.02", "2+0.02"),
+            ("0.2+0.002s", "0.2+0.002"),
+            ("Infinite/10s", "10"),
+        ] {
+            assert_eq!(TimeControl::parse(text).unwrap().unwrap().to_string(), printed);
         }
-        for text in ["", "0", "-1+1", "1+-1", "nan", "inf", "1e30", "0/10", "10+", "10s"] {
-            assert!(text.parse::<TimeControl>().is_err(), "{text}");
+        for text in ["inf", "infinite", "INF", "-"] {
+            assert_eq!(TimeControl::parse(text).unwrap(), None);
+        }
+        for text in ["", "0", "-1+1", "1+-1", "nan", "inf+1", "40/inf", "1e30", "0/10", "10+", "10ms"] {
+            assert!(TimeControl::parse(text).is_err(), "{text}");
         }
     }
 
     #[test]
     fn a_clock_gains_its_increment_and_its_next_period() {
-        let mut clock = Clock::new("2/10+1".parse().unwrap());
+        let mut clock = GameClock::new(TimeControl::parse("2/10+1").unwrap().unwrap());
         clock.press(Duration::from_secs(4));
         assert_eq!((clock.left.as_secs(), clock.moves_to_go), (7, Some(1)));
         clock.press(Duration::from_secs(5));

@@ -1,14 +1,15 @@
 //! An outside program that is spoken to in lines, and that never outlives Tercet.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::interrupt;
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+use super::stopwatch::Deadline;
 
 const LONGEST_LINE: u64 = 1 << 16;
 const QUEUED_LINES: usize = 256;
@@ -16,18 +17,22 @@ const POLL: Duration = Duration::from_millis(20);
 /// How long a program gets to end by itself.
 const GRACE: Duration = Duration::from_millis(300);
 
+/// Whether to give up waiting.
+pub(super) type Cancel<'a> = &'a dyn Fn() -> bool;
+
 /// Why no line came.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Silence {
+pub(super) enum Silence {
     Ended,
     TimedOut,
     Cancelled,
 }
 
 /// A running program. Dropping it ends the program and all that it started.
-pub(crate) struct Process {
-    child: Child,
-    guard: Option<Child>,
+pub(super) struct Process {
+    group: Group,
+    #[cfg(unix)]
+    _watchdog: Group,
     input: Sender<String>,
     output: Receiver<String>,
     last_complaint: Arc<Mutex<String>>,
@@ -35,12 +40,11 @@ pub(crate) struct Process {
 
 impl Process {
     /// Starts the program `words[0]` with the other words as its arguments.
-    pub(crate) fn spawn(words: &[String]) -> io::Result<Self> {
+    pub(super) fn spawn(words: &[String]) -> io::Result<Self> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut guard = guard(&mut command)?;
-        let mut child = command.spawn().inspect_err(|_| release(&mut guard))?;
-        let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+        let mut group = spawn_group(command)?;
+        let pipes = group.0.stdin().take().zip(group.0.stdout().take()).zip(group.0.stderr().take());
         let ((mut stdin, stdout), stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
 
         // A thread for each pipe, so that a program which stops reading or writing blocks nobody.
@@ -53,21 +57,28 @@ impl Process {
         thread::spawn(move || {
             lines(stderr).try_for_each(|line| slot.lock().ok().map(|mut slot| *slot = line))
         });
-        Ok(Self { child, guard, input, output, last_complaint })
+        Ok(Self {
+            #[cfg(unix)]
+            _watchdog: spawn_watchdog(group.0.id())?,
+            group,
+            input,
+            output,
+            last_complaint,
+        })
     }
 
     /// Sends a line. If the program has ended, the next [`receive`](Self::receive) says so.
-    pub(crate) fn send(&self, line: &str) {
+    pub(super) fn send(&self, line: &str) {
         let _ = self.input.send(format!("{line}\n"));
     }
 
-    /// The next line that is not blank. Ctrl-C cancels the wait too.
-    pub(crate) fn receive(&mut self, deadline: Instant, cancel: &AtomicBool) -> Result<String, Silence> {
+    /// The next line that is not blank.
+    pub(super) fn receive(&mut self, deadline: Deadline, cancel: Cancel) -> Result<String, Silence> {
         loop {
-            if cancel.load(Ordering::Relaxed) || interrupt::requested() {
+            if cancel() {
                 return Err(Silence::Cancelled);
             }
-            let left = deadline.checked_duration_since(Instant::now()).ok_or(Silence::TimedOut)?;
+            let left = deadline.left().ok_or(Silence::TimedOut)?;
             match self.output.recv_timeout(left.min(POLL)) {
                 Ok(line) => return Ok(line),
                 Err(RecvTimeoutError::Disconnected) => return Err(Silence::Ended),
@@ -81,11 +92,11 @@ impl Process {
     }
 
     fn has_failed(&mut self) -> bool {
-        matches!(self.child.try_wait(), Ok(Some(status)) if !status.success())
+        matches!(self.group.0.inner_mut().try_wait(), Ok(Some(status)) if !status.success())
     }
 
     /// How the program ended, with its last words on standard error.
-    pub(crate) fn post_mortem(&mut self) -> String {
+    pub(super) fn post_mortem(&mut self) -> String {
         let status = self.wait_briefly().map_or("closed its output".into(), |status| status.to_string());
         let deadline = Instant::now() + GRACE;
         while Arc::strong_count(&self.last_complaint) > 1 && Instant::now() < deadline {
@@ -97,10 +108,10 @@ impl Process {
         }
     }
 
-    fn wait_briefly(&mut self) -> Option<std::process::ExitStatus> {
+    fn wait_briefly(&mut self) -> Option<ExitStatus> {
         let deadline = Instant::now() + GRACE;
         loop {
-            match self.child.try_wait() {
+            match self.group.0.inner_mut().try_wait() {
                 Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
                 ended => return ended.ok().flatten(),
             }
@@ -111,36 +122,38 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         self.wait_briefly();
-        release(&mut self.guard);
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 
-/// Puts `command` in a process group of its own, out of reach of the terminal's Ctrl-C. The group
-/// is led by a shell that kills it when its input closes, which happens however Tercet ends.
+/// Starts `command` so that it can be ended with all that it starts. On Unix that is a process group,
+/// which is also out of reach of the terminal's Ctrl-C.
+fn spawn_group(command: Command) -> io::Result<Group> {
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessGroup::leader());
+    #[cfg(windows)]
+    command.wrap(process_wrap::std::JobObject);
+    command.spawn().map(Group)
+}
+
+/// A shell that kills the group when its own input closes, which happens even after `kill -9`.
 #[cfg(unix)]
-fn guard(command: &mut Command) -> io::Result<Option<Child>> {
-    use std::os::unix::process::CommandExt;
-    let guard = Command::new("/bin/sh")
-        .args(["-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .process_group(0)
-        .spawn()?;
-    command.process_group(guard.id() as i32);
-    Ok(Some(guard))
+fn spawn_watchdog(group: u32) -> io::Result<Group> {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", &format!("trap '' HUP INT TERM; read -r line; kill -s KILL -- -{group}")]);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    spawn_group(command)
 }
 
-#[cfg(not(unix))]
-fn guard(_: &mut Command) -> io::Result<Option<Child>> {
-    Ok(None)
-}
+/// Processes that end when this is dropped.
+struct Group(Box<dyn ChildWrapper>);
 
-fn release(guard: &mut Option<Child>) {
-    // Waiting closes the guard's input first.
-    let _ = guard.take().map(|mut guard| guard.wait());
+impl Drop for Group {
+    fn drop(&mut self) {
+        // This fails when none of them is left.
+        let _ = self.0.start_kill();
+        let _ = self.0.inner_mut().wait();
+    }
 }
 
 /// The lines of a pipe, trimmed, whatever their encoding. An endless line comes in pieces.

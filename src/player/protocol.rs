@@ -3,23 +3,23 @@
 use anyhow::{Result, ensure};
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Move, Position};
+use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Move, Position, Square};
 
-use super::thinker::{Thought, Turn};
+use super::thought::{Allowance, Thought};
 use crate::chess::Game;
 use crate::eval::Score;
 
 /// An option that an engine declares.
-pub(crate) struct Declared {
-    pub(crate) name: String,
+pub(super) struct Declared {
+    pub(super) name: String,
     kind: String,
-    pub(crate) default: Option<String>,
+    pub(super) default: Option<String>,
     range: Option<(i64, i64)>,
 }
 
 impl Declared {
     /// Reads an `option` line, however much of it is missing.
-    pub(crate) fn parse(line: &str) -> Option<Self> {
+    pub(super) fn parse(line: &str) -> Option<Self> {
         let words: Vec<_> = line.split_whitespace().collect();
         let words = words.strip_prefix(&["option", "name"])?;
         let (name, rest) =
@@ -30,8 +30,12 @@ impl Declared {
         Some(Self { name: name.join(" "), kind, default: after("default"), range })
     }
 
+    pub(super) fn is_text(&self) -> bool {
+        !["check", "spin", "button"].contains(&self.kind.as_str())
+    }
+
     /// The command that sets the option. Engines pass over a bad value in silence, so it is refused here.
-    pub(crate) fn command(&self, value: &str) -> Result<String> {
+    pub(super) fn command(&self, value: &str) -> Result<String> {
         let name = &self.name;
         let value = if self.kind == "check" { value.to_lowercase() } else { value.into() };
         match (self.kind.as_str(), self.range) {
@@ -47,24 +51,40 @@ impl Declared {
     }
 }
 
-pub(crate) fn position(game: &Game) -> String {
-    let fen = |position| Fen::from_position(position, EnPassantMode::Legal).to_string();
-    let mut line = match fen(&game.start) {
-        start if start == fen(&Chess::default()) => "position startpos".to_owned(),
+/// In Chess960, castling rights are the rooks' files, and the king castles by taking its rook.
+pub(super) fn position(game: &Game, mode: CastlingMode) -> String {
+    let mut line = match fen(&game.start, mode) {
+        start if start == fen(&Chess::default(), mode) => "position startpos".to_owned(),
         start => format!("position fen {start}"),
     };
     if !game.moves.is_empty() {
         line += " moves";
-        line.extend(game.moves.iter().map(|played| format!(" {}", played.to_uci(CastlingMode::Standard))));
+        line.extend(game.moves.iter().map(|played| format!(" {}", played.to_uci(mode))));
     }
     line
 }
 
-pub(crate) fn go(turn: &Turn, mover: Color) -> String {
+fn fen(position: &Chess, mode: CastlingMode) -> String {
+    let fen = Fen::from_position(position, EnPassantMode::Legal).to_string();
+    let rooks = position.castles().castling_rights();
+    if mode.is_standard() || rooks.is_empty() {
+        return fen;
+    }
+    let files = |side: Color| {
+        let letter = move |rook: Square| side.fold_wb(rook.file().upper_char(), rook.file().char());
+        (rooks & side.backrank()).into_iter().rev().map(letter)
+    };
+    let rights: String = files(Color::White).chain(files(Color::Black)).collect();
+    let mut fields: Vec<_> = fen.split(' ').collect();
+    fields[2] = &rights;
+    fields.join(" ")
+}
+
+pub(super) fn go(allowance: &Allowance, mover: Color) -> String {
     let mut words = Vec::new();
-    if let Some(own) = turn.clocks[mover] {
+    if let Some(own) = allowance.clocks[mover] {
         // Engines expect both clocks, also when the opponent plays without one.
-        let [white, black] = [Color::White, Color::Black].map(|side| turn.clocks[side].unwrap_or(own));
+        let [white, black] = [Color::White, Color::Black].map(|side| allowance.clocks[side].unwrap_or(own));
         words.push(format!(
             "wtime {} btime {}",
             white.left.as_millis().max(1),
@@ -73,21 +93,21 @@ pub(crate) fn go(turn: &Turn, mover: Color) -> String {
         words.push(format!("winc {} binc {}", white.increment().as_millis(), black.increment().as_millis()));
         words.extend(own.moves_to_go.map(|moves| format!("movestogo {moves}")));
     }
-    words.extend(turn.limit.movetime.map(|time| format!("movetime {}", time.as_millis())));
-    words.extend(turn.limit.depth.map(|depth| format!("depth {depth}")));
-    words.extend(turn.limit.nodes.map(|nodes| format!("nodes {nodes}")));
+    words.extend(allowance.limit.movetime.map(|time| format!("movetime {}", time.as_millis())));
+    words.extend(allowance.limit.depth.map(|depth| format!("depth {depth}")));
+    words.extend(allowance.limit.nodes.map(|nodes| format!("nodes {nodes}")));
     if words.is_empty() { "go infinite".into() } else { format!("go {}", words.join(" ")) }
 }
 
 /// A legal move, also when written `f7-f5` or `b2b1Q`. A promotion without its piece is to a queen.
-pub(crate) fn read_move(position: &Chess, text: &str) -> Option<Move> {
+pub(super) fn read_move(position: &Chess, text: &str) -> Option<Move> {
     let text = text.to_lowercase().replace(['-', '='], "");
     let read = |text: &str| text.parse::<UciMove>().ok()?.to_move(position).ok();
     read(&text).or_else(|| read(&format!("{text}q")))
 }
 
-/// Adds what an `info` line says about the best line to `thought`; true if it gave a score.
-pub(crate) fn read_info(line: &str, position: &Chess, thought: &mut Thought) -> bool {
+/// Adds what an `info` line says about the best line to `thought`; true if it gave an exact score.
+pub(super) fn read_info(line: &str, position: &Chess, thought: &mut Thought) -> bool {
     let words: Vec<_> = line.split_whitespace().take_while(|&word| word != "string").collect();
     let after = |key| words.iter().position(|&word| word == key).map(|at| &words[at + 1..]);
     let number = |key| after(key)?.first()?.parse::<i64>().ok();
@@ -95,6 +115,9 @@ pub(crate) fn read_info(line: &str, position: &Chess, thought: &mut Thought) -> 
         return false;
     }
     thought.nodes = number("nodes").map_or(thought.nodes, i64::unsigned_abs);
+    if words.iter().any(|&word| word == "lowerbound" || word == "upperbound") {
+        return false;
+    }
     let most = i64::from(Score::MAX_EVAL.0);
     thought.score = Some(match (number("cp"), number("mate").map(|moves| moves.clamp(-400, 400) as i32)) {
         (Some(centipawns), _) => Score(centipawns.clamp(-most, most) as i32),
@@ -139,8 +162,20 @@ mod tests {
         assert_eq!(read("info depth 3 score mate -2"), (true, Some("-M2".into())));
         assert_eq!(read("info depth 4 score mate 3 pv e2e4 e7e5 junk d2d4"), (true, Some("+M3".into())));
         assert_eq!(read("info multipv 2 score cp 10"), (false, Some("+M3".into())));
+        assert_eq!(read("info depth 9 score cp 900 lowerbound pv d2d4"), (false, Some("+M3".into())));
+        assert_eq!(read("info depth 9 score upperbound mate -1"), (false, Some("+M3".into())));
         assert_eq!(read("info score cp -99999999999"), (true, Some("-200.00".into())));
         assert_eq!((thought.depth, thought.pv.len()), (4, 2));
+    }
+
+    #[test]
+    fn chess960_is_sent_with_rook_files_and_the_king_taking_its_rook() {
+        let fen: Fen = "1r2k1r1/8/8/8/8/8/8/RK1R3R w DAq - 0 1".parse().unwrap();
+        let start: Chess = fen.into_position(CastlingMode::Chess960).unwrap();
+        let game = Game { moves: vec![read_move(&start, "b1a1").unwrap()], start };
+        assert!(game.moves[0].is_castle());
+        let expected = "position fen 1r2k1r1/8/8/8/8/8/8/RK1R3R w DAb - 0 1 moves b1a1";
+        assert_eq!(position(&game, CastlingMode::Chess960), expected);
     }
 
     #[test]

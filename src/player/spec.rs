@@ -6,15 +6,33 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::limit::{self, Limit};
+use super::command;
+use super::limit::{self, Limit, TimeControl};
 use crate::search::{Algorithm, Without};
 
 const BUILT_IN: [&str; 4] = ["default", "material", "heuristic", "random"];
 const KEYS: [&str; 9] = ["name", "search", "depth", "nodes", "movetime", "tc", "policy", "k", "without"];
 
+/// What `--help` says about players.
+pub(crate) const PLAYER_HELP: &str = "\
+A PLAYER is default (the shipped net), material, heuristic, random, a
+checkpoint, a run folder or uci:COMMAND, then any of these, each after a comma:
+  name=TEXT            what results call it
+  search=NAME          full (the default), basic, alphabeta, minimax, policy,
+                       topk or mcts
+  depth=, nodes=, movetime=, tc=
+                       its own limit, in place of the command's
+  policy=CHECKPOINT    the policy net of policy, topk and mcts
+  k=N                  the moves that topk keeps
+  without=GROUP+GROUP  parts of the full search to leave out
+  option.NAME=VALUE    a UCI option; built-in players have Threads, Hash and
+                       SyzygyPath
+For example: material,search=minimax,depth=2
+             \"uci:stockfish,option.Use NNUE=false,nodes=1000\"";
+
 /// What plays.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Source {
+pub(super) enum Who {
     Default,
     Material,
     Heuristic,
@@ -31,31 +49,32 @@ pub(crate) struct Spec {
     text: String,
     /// Where in `text` the keys begin.
     keys_at: usize,
-    pub(crate) source: Source,
+    pub(super) who: Who,
     pub(crate) name: Option<String>,
-    pub(crate) algorithm: Option<Algorithm>,
-    pub(crate) limit: Limit,
-    pub(crate) policy: Option<PathBuf>,
-    pub(crate) k: Option<usize>,
-    pub(crate) without: Option<Without>,
+    pub(super) algorithm: Option<Algorithm>,
+    pub(super) limit: Limit,
+    pub(super) policy: Option<PathBuf>,
+    pub(super) k: Option<usize>,
+    pub(super) without: Option<Without>,
+    pub(super) lacks_timing: bool,
     /// The `option.NAME` keys, in order.
-    pub(crate) options: Vec<(String, String)>,
+    pub(super) options: Vec<(String, String)>,
 }
 
 impl FromStr for Spec {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let keys_at = end_of_source(text);
-        let source = match &text[..keys_at] {
+        let keys_at = end_of_who(text);
+        let who = match &text[..keys_at] {
             "" => bail!("a player is {}, a checkpoint, a run folder or uci:COMMAND", BUILT_IN.join(", ")),
-            "default" => Source::Default,
-            "material" => Source::Material,
-            "heuristic" => Source::Heuristic,
-            "random" => Source::Random,
-            other => other.strip_prefix("uci:").map_or(Source::Path(other.into()), |c| Source::Uci(c.into())),
+            "default" => Who::Default,
+            "material" => Who::Material,
+            "heuristic" => Who::Heuristic,
+            "random" => Who::Random,
+            other => other.strip_prefix("uci:").map_or(Who::Path(other.into()), |c| Who::Uci(c.into())),
         };
-        let mut spec = Self { text: text.into(), keys_at, ..Self::of(source) };
+        let mut spec = Self { text: text.into(), keys_at, ..Self::of(who) };
         let (mut rest, mut seen) = (&text[keys_at..], Vec::new());
         while let Some(field) = rest.strip_prefix(',') {
             let (key, after) = key_of(field).with_context(|| format!("expected key=value at `{rest}`"))?;
@@ -69,6 +88,10 @@ impl FromStr for Spec {
             spec.limit.tc.is_none() || spec.limit.movetime.is_none(),
             "give `tc` or `movetime`, not both"
         );
+        ensure!(
+            spec.limit.is_set() || !seen.contains(&"tc".into()),
+            "with no clock it needs `depth`, `nodes` or `movetime`"
+        );
         Ok(spec)
     }
 }
@@ -80,17 +103,18 @@ impl fmt::Display for Spec {
 }
 
 impl Spec {
-    fn of(source: Source) -> Self {
+    fn of(who: Who) -> Self {
         Self {
             text: String::new(),
             keys_at: 0,
-            source,
+            who,
             name: None,
             algorithm: None,
             limit: Limit::default(),
             policy: None,
             k: None,
             without: None,
+            lacks_timing: false,
             options: Vec::new(),
         }
     }
@@ -98,7 +122,17 @@ impl Spec {
     /// The player of a checkpoint or run folder, whatever characters its path holds.
     pub(crate) fn checkpoint(path: &Path) -> Self {
         let text = path.display().to_string();
-        Self { keys_at: text.len(), text, ..Self::of(Source::Path(path.into())) }
+        Self { keys_at: text.len(), text, ..Self::of(Who::Path(path.into())) }
+    }
+
+    /// The checkpoint or run folder that plays, if one does.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Who::Path(path) = &self.who { Some(path) } else { None }
+    }
+
+    /// The same keys for another checkpoint, under another name.
+    pub(crate) fn for_checkpoint(&self, path: PathBuf, name: String) -> Self {
+        Self { who: Who::Path(path), name: Some(name), ..self.clone() }
     }
 
     /// The keys as they were written, each with its comma.
@@ -119,10 +153,13 @@ impl Spec {
             "depth" => self.limit.depth = Some(limit::parse_depth(value)?),
             "nodes" => self.limit.nodes = Some(limit::parse_count(value)?),
             "movetime" => self.limit.movetime = Some(limit::parse_movetime(value)?),
-            "tc" => self.limit.tc = Some(value.parse()?),
+            "tc" => self.limit.tc = TimeControl::parse(value)?,
             "policy" => self.policy = Some(value.into()),
             "k" => self.k = Some(limit::parse_up_to(value, 256)? as usize),
-            "without" => self.without = Some(value.parse()?),
+            "without" => {
+                self.without = Some(value.parse()?);
+                self.lacks_timing = value.to_lowercase().contains("timing");
+            }
             _ => {
                 let options = ["option.Threads", "option.Hash", "option.SyzygyPath"];
                 let hint = did_you_mean(key, KEYS.into_iter().chain(options));
@@ -139,13 +176,22 @@ fn parse_algorithm(name: &str) -> Result<Algorithm> {
 }
 
 /// The error for a path that is not there, which may be a mistyped name.
-pub(crate) fn no_such_player(path: &Path) -> anyhow::Error {
+pub(super) fn no_such_player(path: &Path) -> anyhow::Error {
     let text = path.display().to_string();
+    let is_word = !text.contains(std::path::is_separator) && !text.ends_with(".safetensors");
+    let is_installed = command::locate(&text).is_some_and(|found| command::is_program(&found));
+    let hint = match did_you_mean(&text, BUILT_IN) {
+        hint if is_installed || (hint.is_empty() && is_word) => format!("; {}", engine_hint(path)),
+        hint => hint,
+    };
     anyhow!(
-        "no such file or folder{} (a player is {}, a checkpoint, a run folder or uci:COMMAND)",
-        did_you_mean(&text, BUILT_IN),
+        "no such file or folder{hint} (a player is {}, a checkpoint, a run folder or uci:COMMAND)",
         BUILT_IN.join(", ")
     )
+}
+
+pub(super) fn engine_hint(path: &Path) -> String {
+    format!("for an engine write `uci:{}`", path.display())
 }
 
 /// `; did you mean ...?` with the nearest name, or nothing if none is near.
@@ -180,10 +226,11 @@ fn end_of_value(text: &str, is_path: bool) -> usize {
     existing.or(ends(text).next()).unwrap_or(text.len())
 }
 
-fn end_of_source(text: &str) -> usize {
+fn end_of_who(text: &str) -> usize {
     if let Some(command) = text.strip_prefix("uci:") {
-        let existing = ends(command).rev().find(|&end| Path::new(&command[..end]).is_file());
-        let outside_quotes = ends(command).find(|&end| shlex::split(&command[..end]).is_some());
+        let existing =
+            ends(command).rev().find(|&end| command::program_at(Path::new(&command[..end])).is_some());
+        let outside_quotes = ends(command).find(|&end| command::split(&command[..end]).is_some());
         return "uci:".len() + existing.or(outside_quotes).unwrap_or(command.len());
     }
     let first = text.split(',').next().unwrap_or_default();
@@ -200,21 +247,21 @@ mod tests {
     #[test]
     fn keys_are_read() {
         let spec: Spec = "material,search=minimax, depth=2,name=Doe, J".parse().unwrap();
-        assert_eq!((spec.source, spec.algorithm), (Source::Material, Some(Algorithm::Minimax)));
+        assert_eq!((spec.who, spec.algorithm), (Who::Material, Some(Algorithm::Minimax)));
         assert_eq!((spec.limit.depth, spec.name.as_deref()), (Some(2), Some("Doe, J")));
     }
 
     #[test]
     fn commands_and_paths_keep_their_commas_and_spaces() {
         let spec: Spec = "uci:my engine -x 'a,b=c' 1,2,option.Use NNUE=false,tc=1+0.1".parse().unwrap();
-        assert_eq!(spec.source, Source::Uci("my engine -x 'a,b=c' 1,2".into()));
+        assert_eq!(spec.who, Who::Uci("my engine -x 'a,b=c' 1,2".into()));
         assert_eq!(spec.options, [("Use NNUE".into(), "false".into())]);
 
         let folder = tempfile::tempdir().unwrap();
         let run = folder.path().join("my runs, old/kappa=1,k=2");
         std::fs::create_dir_all(&run).unwrap();
         let spec: Spec = format!("{0},policy={0},k=3", run.display()).parse().unwrap();
-        assert_eq!((spec.source, spec.policy, spec.k), (Source::Path(run.clone()), Some(run), Some(3)));
+        assert_eq!((spec.who, spec.policy, spec.k), (Who::Path(run.clone()), Some(run), Some(3)));
     }
 
     #[test]
@@ -228,6 +275,7 @@ mod tests {
             ("material,nodes=", "missing"),
             ("material,depth=1,depth=2", "given twice"),
             ("material,tc=1,movetime=5", "not both"),
+            ("material,tc=inf", "needs `depth`, `nodes` or `movetime`"),
             ("uci:x,option.Hash=1\nquit", "control character"),
         ] {
             let message = format!("{:#}", text.parse::<Spec>().unwrap_err());

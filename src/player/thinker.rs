@@ -1,66 +1,25 @@
 //! A running player, which is asked for moves.
 
-use std::time::{Duration, Instant};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use anyhow::Result;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use shakmaty::{ByColor, Color, Move, Position};
+use shakmaty::{ByColor, Color, Position};
 
 use super::external::External;
-use super::limit::{Clock, Limit};
-use super::load::{Kind, Player};
+use super::limit::{GameClock, Limit};
+use super::loaded::{Mind, Player};
+use super::stopwatch::Stopwatch;
+use super::thought::{Allowance, Thought};
 use crate::chess::Game;
-use crate::eval::{AnyEvaluator, Score};
-use crate::search::{self, Engine, Info, Limits, Signals};
+use crate::eval::AnyEvaluator;
+use crate::search::{Engine, Info, Signals};
 
 /// How late an engine's answer may be outside a match, where no opponent is wronged by it.
 const LENIENT_MARGIN: Duration = Duration::from_secs(5);
-
-/// What a player makes of a position.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Thought {
-    /// The expected moves, all legal.
-    pub(crate) pv: Vec<Move>,
-    /// For the side to move, if the player gives one.
-    pub(crate) score: Option<Score>,
-    pub(crate) depth: u32,
-    pub(crate) nodes: u64,
-    pub(crate) time: Duration,
-}
-
-impl Thought {
-    /// The move to play, if there is a legal one.
-    pub(crate) fn best(&self) -> Option<Move> {
-        self.pv.first().copied()
-    }
-}
-
-/// The limits on one move.
-pub(crate) struct Turn {
-    pub(crate) limit: Limit,
-    pub(crate) clocks: ByColor<Option<Clock>>,
-    /// The time after which the move is late, under a time limit.
-    pub(crate) allowed: Option<Duration>,
-}
-
-impl Turn {
-    pub(crate) fn new(limit: Limit, clocks: ByColor<Option<Clock>>, mover: Color, margin: Duration) -> Self {
-        let time = clocks[mover].map(|clock| clock.left).into_iter().chain(limit.movetime).min();
-        Self { limit, clocks, allowed: time.map(|time| time + margin) }
-    }
-
-    fn limits(&self, mover: Color) -> Limits {
-        let Limit { depth, nodes, movetime, .. } = self.limit;
-        let clock = self.clocks[mover].map(|clock| search::Clock {
-            remaining: clock.left,
-            increment: clock.increment(),
-            moves_to_go: clock.moves_to_go,
-        });
-        Limits { depth, nodes, movetime, clock, ..Limits::default() }
-    }
-}
 
 enum Brain {
     BuiltIn(Box<Engine>),
@@ -92,7 +51,7 @@ impl Thinker<'_> {
             match brain {
                 Brain::BuiltIn(engine) => engine.new_game(seed),
                 Brain::Random(rng) => *rng = Xoshiro256PlusPlus::seed_from_u64(seed),
-                Brain::External(engine) => engine.new_game(&signals.stop)?,
+                Brain::External(engine) => engine.new_game(&stopped(signals))?,
             }
             Ok(())
         };
@@ -107,18 +66,21 @@ impl Thinker<'_> {
         signals: &Signals,
         report: &mut dyn FnMut(&Thought),
     ) -> Result<Thought> {
-        let clocks = ByColor::new_with(|_| limit.tc.map(Clock::new));
-        self.take_turn(game, &Turn::new(limit, clocks, Color::White, LENIENT_MARGIN), signals, report)
+        let clocks = ByColor::new_with(|_| limit.tc.map(GameClock::new));
+        self.take_turn(game, &Allowance::new(limit, clocks, Color::White, LENIENT_MARGIN), signals, report)
     }
 
     pub(crate) fn take_turn(
         &mut self,
         game: &Game,
-        turn: &Turn,
+        allowance: &Allowance,
         signals: &Signals,
         report: &mut dyn FnMut(&Thought),
     ) -> Result<Thought> {
-        let has_score = !matches!(self.player.kind, Kind::BuiltIn(None, _));
+        if game.start.castles().mode().is_chess960() {
+            self.player.ensure_chess960()?;
+        }
+        let has_score = self.player.gives_scores();
         let thought = |Info { pv, score, depth, nodes, time, .. }| Thought {
             pv,
             score: has_score.then_some(score),
@@ -129,15 +91,17 @@ impl Thinker<'_> {
         self.with_brain(signals, |brain| match brain {
             Brain::BuiltIn(engine) => {
                 let mover = game.start.turn() ^ !game.moves.len().is_multiple_of(2);
-                let (started, mut report) = (Instant::now(), |info: &Info| report(&thought(info.clone())));
-                let info = engine.search(&game.start, &game.moves, &turn.limits(mover), signals, &mut report);
-                Ok(Thought { time: started.elapsed(), ..thought(info) })
+                let mut report = |info: &Info| report(&thought(info.clone()));
+                let stopwatch = allowance.allowed.map(|_| Stopwatch::start());
+                let info =
+                    engine.search(&game.start, &game.moves, &allowance.limits(mover), signals, &mut report);
+                Ok(Thought { time: stopwatch.map_or(info.time, Stopwatch::elapsed), ..thought(info) })
             }
             Brain::Random(rng) => {
                 let pv = game.position().legal_moves().choose(rng).into_iter().copied().collect();
                 Ok(Thought { pv, ..Thought::default() })
             }
-            Brain::External(engine) => engine.think(game, turn, &signals.stop, report),
+            Brain::External(engine) => engine.think(game, allowance, &stopped(signals), report),
         })
     }
 
@@ -150,13 +114,17 @@ impl Thinker<'_> {
     }
 
     fn start(&self, signals: &Signals) -> Result<Brain> {
-        match &self.player.kind {
-            Kind::BuiltIn(evaluator, options) => {
+        match &self.player.mind {
+            Mind::BuiltIn(evaluator, options) => {
                 let evaluator = evaluator.clone().unwrap_or(AnyEvaluator::Material);
                 Ok(Brain::BuiltIn(Box::new(Engine::new(evaluator, options.clone())?)))
             }
-            Kind::Random => Ok(Brain::Random(Xoshiro256PlusPlus::seed_from_u64(0))),
-            Kind::External(launcher) => launcher.start(&signals.stop).map(Brain::External),
+            Mind::Random => Ok(Brain::Random(Xoshiro256PlusPlus::seed_from_u64(0))),
+            Mind::External(launcher) => launcher.start(&stopped(signals)).map(Brain::External),
         }
     }
+}
+
+fn stopped(signals: &Signals) -> impl Fn() -> bool {
+    || signals.stop.load(Ordering::Relaxed)
 }

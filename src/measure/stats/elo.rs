@@ -5,39 +5,13 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Z_95, elo_of};
+use super::scale::{Z_95, elo_of};
+use crate::arena::Tally;
 
-/// The games between two players, from the first one's side. They are added in playing order, so
-/// that each two make a colour-swapped pair.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
-pub(crate) struct Tally {
-    pub(crate) wins: u64,
-    pub(crate) draws: u64,
-    pub(crate) losses: u64,
-    /// How many pairs gave 0, 1/2, 1, 3/2 and 2 points.
-    pub(crate) pentanomial: [u64; 5],
-    #[serde(skip)]
-    unpaired: Option<usize>,
-}
+/// With fewer, even winning every game is within chance, and the pairs say little of their own spread.
+pub(crate) const FEWEST_GAMES: u64 = 10;
 
 impl Tally {
-    /// Adds a game: 0 for a loss, 1 for a draw, 2 for a win.
-    pub(crate) fn add(&mut self, half_points: usize) {
-        *[&mut self.losses, &mut self.draws, &mut self.wins][half_points] += 1;
-        match self.unpaired.take() {
-            Some(first) => self.pentanomial[first + half_points] += 1,
-            None => self.unpaired = Some(half_points),
-        }
-    }
-
-    pub(crate) fn games(&self) -> u64 {
-        self.wins + self.draws + self.losses
-    }
-
-    pub(crate) fn points(&self) -> f64 {
-        self.wins as f64 + self.draws as f64 / 2.0
-    }
-
     /// What at least one game says. An odd last game counts in the score but not in the variance.
     pub(crate) fn estimate(&self) -> Estimate {
         let games = self.games() as f64;
@@ -56,12 +30,13 @@ fn variance(counts: &[u64]) -> f64 {
 
 /// Which end of the interval a shut-out leaves known.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Bound {
+pub(crate) enum ShutOut {
     /// Every game was won: the difference is above `elo - elo_error`.
-    Lower,
+    #[serde(rename = "lower")]
+    Won,
     /// Every game was lost: the difference is below `elo + elo_error`.
-    Upper,
+    #[serde(rename = "upper")]
+    Lost,
 }
 
 /// A difference in strength. Every number is finite, and errors are half a 95% interval.
@@ -72,11 +47,14 @@ pub(crate) struct Estimate {
     pub(crate) elo: f64,
     pub(crate) elo_error: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) elo_bound: Option<Bound>,
+    pub(crate) elo_bound: Option<ShutOut>,
     pub(crate) normalized_elo: f64,
     pub(crate) normalized_elo_error: f64,
     /// The likelihood of superiority, 0 to 1.
     pub(crate) los: f64,
+    /// The games are too few for the numbers above to be trusted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) too_few_games: bool,
 }
 
 impl Estimate {
@@ -90,7 +68,7 @@ impl Estimate {
             (1.0 - 0.05_f64.powf(1.0 / trials)) * score.max(1.0 - score)
         };
         let games = trials * games_each;
-        let elo_bound = (score == 1.0).then_some(Bound::Lower).or((score == 0.0).then_some(Bound::Upper));
+        let elo_bound = (score == 1.0).then_some(ShutOut::Won).or((score == 0.0).then_some(ShutOut::Lost));
         let elo = match elo_bound {
             // As if one more game had been drawn.
             Some(_) => elo_of((score * games + 0.5) / (games + 1.0)),
@@ -113,6 +91,7 @@ impl Estimate {
             normalized_elo: deviations * per_deviation,
             normalized_elo_error: Z_95 * per_deviation,
             los: normal_cdf(deviations),
+            too_few_games: games < FEWEST_GAMES as f64,
         }
     }
 }
@@ -121,8 +100,9 @@ impl Estimate {
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.elo_bound {
-            Some(Bound::Lower) => write!(f, "Elo > {:+.0}", self.elo - self.elo_error),
-            Some(Bound::Upper) => write!(f, "Elo < {:+.0}", self.elo + self.elo_error),
+            _ if self.too_few_games => f.write_str("too few games for an Elo"),
+            Some(ShutOut::Won) => write!(f, "Elo > {:+.0}", self.elo - self.elo_error),
+            Some(ShutOut::Lost) => write!(f, "Elo < {:+.0}", self.elo + self.elo_error),
             None => write!(f, "Elo {:+.1} +- {:.1}", self.elo, self.elo_error),
         }
     }
@@ -176,6 +156,14 @@ mod tests {
         assert_eq!(of_pairs([0, 0, 0, 0, 50]).to_string(), "Elo > +484");
         assert_eq!(of_pairs([50, 0, 0, 0, 0]).to_string(), "Elo < -484");
         assert!(of_pairs([0, 0, 0, 0, 50]).elo > of_pairs([0, 0, 0, 1, 49]).elo);
+    }
+
+    #[test]
+    fn few_games_are_called_few() {
+        for pairs in [[0, 0, 0, 0, 1], [4, 0, 0, 0, 0], [0, 0, 0, 1, 1]] {
+            assert_eq!(of_pairs(pairs).to_string(), "too few games for an Elo");
+        }
+        assert_eq!(of_pairs([0, 0, 0, 0, 5]).to_string(), "Elo > +34");
     }
 
     #[test]

@@ -2,7 +2,8 @@
 
 use std::f64::consts::LN_10;
 
-use super::{Tally, Z_95};
+use super::scale::Z_95;
+use crate::arena::Tally;
 
 const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
 

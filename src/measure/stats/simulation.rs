@@ -5,6 +5,7 @@ use std::f64::consts::LN_10;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::scale::score_of;
 use super::*;
 
 /// Plays a pair with an expected `score`. The opening favours one colour, which ties the two games

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::score_of;
+use super::scale::score_of;
 
 /// A probability for each result of a pair.
 type Distribution = [f64; 5];
@@ -18,7 +18,7 @@ const UNSEEN: f64 = 0.001;
 const LARGEST_HYPOTHESIS: f64 = 200.0;
 
 /// The unit of the two hypotheses.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum EloModel {
     /// Elo scaled by the spread of the results, so that a test's length does not depend on the draw rate

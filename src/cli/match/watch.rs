@@ -1,45 +1,56 @@
 //! A game shown move by move in the terminal.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, File, Move, Position, Rank, Square};
 
+use crate::arena::Spectator;
+use crate::cli::fit;
 use crate::eval::Score;
 
-/// On a terminal each board stays at least this long. The pause is on neither player's clock.
+/// On a terminal each board stays at least this long.
 const PACE: Duration = Duration::from_millis(350);
 
-/// Where `--watch` draws.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Screen {
-    Stdout,
-    Stderr,
-}
-
-/// Draws one game: in place and in colour on a terminal, and as plain text elsewhere.
-pub(crate) struct Watcher {
-    screen: Screen,
-    title: String,
+/// Draws games: in place and in colour on a terminal, and as plain text elsewhere.
+#[derive(Debug)]
+pub(super) struct Watcher {
+    on_stderr: bool,
     is_terminal: bool,
     /// When the board on the screen was drawn, and on how many lines.
-    drawn: Option<(Instant, usize)>,
+    drawn: Mutex<Option<(Instant, usize)>>,
 }
 
 impl Watcher {
-    pub(crate) fn new(screen: Screen, title: String) -> Self {
-        let is_terminal = match screen {
-            Screen::Stdout => io::stdout().is_terminal(),
-            Screen::Stderr => io::stderr().is_terminal(),
-        };
+    pub(super) fn new(on_stderr: bool) -> Self {
+        let is_terminal = if on_stderr { io::stderr().is_terminal() } else { io::stdout().is_terminal() };
         let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-        Self { screen, title, is_terminal: is_terminal && !is_dumb, drawn: None }
+        Self { on_stderr, is_terminal: is_terminal && !is_dumb, drawn: Mutex::default() }
     }
 
-    /// Shows the board after a move, with the mover's score from White's side.
-    pub(crate) fn show(&mut self, before: &Chess, played: Move, score: Option<Score>) {
+    fn drawn(&self) -> MutexGuard<'_, Option<(Instant, usize)>> {
+        self.drawn.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A match goes on when nobody is watching any more.
+    fn write(&self, text: &str) {
+        let _ = match self.on_stderr {
+            true => io::stderr().write_all(text.as_bytes()),
+            false => io::stdout().write_all(text.as_bytes()),
+        };
+    }
+}
+
+impl Spectator for Watcher {
+    fn begin(&self, title: &str) {
+        *self.drawn() = None;
+        self.write(&format!("\n{}\n", fit(title)));
+    }
+
+    fn show(&self, before: &Chess, played: Move, score: Option<Score>) {
         let mut position = before.clone();
         let san = SanPlus::from_move_and_play_unchecked(&mut position, played);
         let dots = before.turn().fold_wb(".", "...");
@@ -47,24 +58,19 @@ impl Watcher {
         let in_colour = self.is_terminal && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
         let board = board(&position, in_colour.then_some(played));
         let frame = format!("{board}move {}{dots} {san}   {score}\n", before.fullmoves());
-        let lead_in = match self.drawn {
-            None => format!("\n{}\n\n", self.title),
+        let lead_in = match *self.drawn() {
             Some((when, lines)) if self.is_terminal => {
                 thread::sleep(PACE.saturating_sub(when.elapsed()));
                 format!("\x1b[{lines}F\x1b[J")
             }
-            Some(_) => "\n".into(),
+            _ => "\n".into(),
         };
         self.write(&(lead_in + &frame));
-        self.drawn = Some((Instant::now(), frame.lines().count()));
+        *self.drawn() = Some((Instant::now(), frame.lines().count()));
     }
 
-    /// A match goes on when nobody is watching any more.
-    pub(crate) fn write(&self, text: &str) {
-        let _ = match self.screen {
-            Screen::Stdout => io::stdout().write_all(text.as_bytes()),
-            Screen::Stderr => io::stderr().write_all(text.as_bytes()),
-        };
+    fn end(&self, verdict: &str) {
+        self.write(&format!("{}\n\n", fit(verdict)));
     }
 }
 

@@ -1,0 +1,42 @@
+//! Which run a player's net comes from.
+
+use std::path::{Path, PathBuf};
+
+use crate::folder::RunFolder;
+use crate::net::Checkpoint;
+use crate::player::Player;
+
+/// A checkpoint's run and step.
+#[derive(Debug, Clone)]
+pub(super) struct Birthplace {
+    pub(super) folder: PathBuf,
+    pub(super) step: u64,
+}
+
+impl Birthplace {
+    /// Of the first file that `player` plays by and that is a checkpoint in a run folder.
+    pub(super) fn of(player: &Player) -> Option<Self> {
+        player.files().into_iter().find_map(Self::of_file)
+    }
+
+    fn of_file(path: &Path) -> Option<Self> {
+        // The file itself may be a link to somewhere else.
+        let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
+        let path = folder.join(path.file_name()?);
+        folder.ancestors().take(2).map(RunFolder::new).find_map(|run| {
+            let step = match run.checkpoints().ok()?.into_iter().find(|(_, file)| *file == path) {
+                Some((step, _)) => step,
+                None if path == run.best_checkpoint() => Checkpoint::load(&path).ok()?.metadata.training.step,
+                None => return None,
+            };
+            let is_run = run.manifest().exists() || run.config().exists();
+            is_run.then(|| Self { folder: run.path().into(), step })
+        })
+    }
+}
+
+/// What a run is called.
+pub(super) fn folder_name(path: &Path) -> String {
+    let whole = path.canonicalize().unwrap_or_else(|_| path.into());
+    whole.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+}
