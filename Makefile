@@ -35,7 +35,7 @@ check: libtorch $(VENV)/.complete
 	$(VENV)/bin/mypy --strict --scripts-are-modules --ignore-missing-imports $(PYTHON_PROGRAMS)
 
 python-test: debug $(VENV)/.complete
-	$(VENV)/bin/python tests/uci_python_chess.py $(TARGET)/debug/tercet-uci
+	$(VENV)/bin/python tests/uci_python_chess.py $(TARGET)/debug/tercet-uci tests/data/syzygy
 	$(VENV)/bin/python tests/formats_doc.py $(TARGET)/debug/tercet
 
 browser-test: debug $(VENV)/.complete

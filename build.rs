@@ -22,11 +22,27 @@ fn embed_net() {
     println!("cargo:rustc-env=TERCET_EMBEDDED_NET={}", net.display());
 }
 
+/// Tells the programs that need libtorch where it is.
 fn link_libtorch(folder: &str) {
-    println!("cargo:rustc-link-arg=-Wl,-rpath,{folder}");
-    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
-        // libtorch.so exports nothing that is called, yet it is what loads the CUDA kernels.
-        println!("cargo:rustc-link-arg-bin=tercet=-Wl,--no-as-needed");
-        println!("cargo:rustc-link-arg-bin=tercet=-ltorch");
+    let is = |variable, value: &str| env::var(variable).is_ok_and(|found| found == value);
+    // Windows looks on PATH.
+    if !is("CARGO_CFG_TARGET_FAMILY", "unix") {
+        return;
+    }
+    // Only whole-program optimisation frees `tercet-uci` of libtorch.
+    if !is("PROFILE", "release") {
+        return println!("cargo:rustc-link-arg=-Wl,-rpath,{folder}");
+    }
+    println!("cargo:rustc-link-arg-bin=tercet=-Wl,-rpath,{folder}");
+    if is("CARGO_CFG_TARGET_OS", "macos") {
+        println!("cargo:rustc-link-arg-bin=tercet-uci=-Wl,-dead_strip_dylibs");
+    }
+    // Unit tests take no flags of their own, but cargo runs them with the folders in its target.
+    #[cfg(unix)]
+    if let Some(link) = env::var_os("OUT_DIR").map(|out| PathBuf::from(out).join("libtorch")) {
+        let _ = std::fs::remove_file(&link);
+        if std::os::unix::fs::symlink(folder, &link).is_ok() {
+            println!("cargo:rustc-link-search=native={}", link.display());
+        }
     }
 }

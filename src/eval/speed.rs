@@ -25,7 +25,7 @@ pub(crate) struct PathSpeed {
 /// One thread's speed on each path that the processor has, the portable one first.
 pub(crate) fn measure(checkpoint: &Checkpoint) -> Result<Vec<PathSpeed>> {
     let positions = search_order();
-    let time = |path: simd::Path| {
+    let time = |path: simd::Isa| {
         let mut evaluator =
             Learned::new(Arc::new(Network::new(&checkpoint.weights, checkpoint.metadata.scale, path)?));
         let (start, mut count) = (Instant::now(), 0);
@@ -40,7 +40,7 @@ pub(crate) fn measure(checkpoint: &Checkpoint) -> Result<Vec<PathSpeed>> {
             evaluations_per_second: count as f64 / start.elapsed().as_secs_f64(),
         })
     };
-    simd::Path::available().into_iter().map(time).collect()
+    simd::Isa::available().into_iter().map(time).collect()
 }
 
 /// Positions as a search meets them: a few siblings, then down a ply.

@@ -20,17 +20,11 @@ pub(crate) struct View {
 impl View {
     pub(super) const COUNT: usize = 4;
 
+    /// The view of `side`, which is the side to move but for a net's second side.
     #[inline(always)]
-    pub(crate) fn of(position: &Chess, mirror: bool) -> Self {
-        let king = position.board().kings() & position.us();
-        Self { flipped: position.turn() == Color::Black, mirrored: mirror && (king & QUEENSIDE).any() }
-    }
-
-    /// The view of the side that is not to move.
-    #[inline(always)]
-    pub(super) fn of_opponent(position: &Chess, mirror: bool) -> Self {
-        let king = position.board().kings() & position.them();
-        Self { flipped: position.turn() == Color::White, mirrored: mirror && (king & QUEENSIDE).any() }
+    pub(crate) fn of(position: &Chess, side: Color, mirror: bool) -> Self {
+        let king = position.board().kings() & position.board().by_color(side);
+        Self { flipped: side == Color::Black, mirrored: mirror && (king & QUEENSIDE).any() }
     }
 
     pub(super) fn index(self) -> usize {
@@ -70,7 +64,7 @@ impl Features {
     pub(crate) const NONE: usize = FEATURES;
 
     pub(crate) fn of(position: &Chess, mirror: bool) -> Self {
-        Self::seen(position, View::of(position, mirror))
+        Self::seen(position, View::of(position, position.turn(), mirror))
     }
 
     #[inline(always)]

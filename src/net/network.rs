@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use shakmaty::Chess;
+use shakmaty::{Chess, Position};
 
 use super::checkpoint::{Checkpoint, Scale, cannot_load};
 use super::dense::{self, Dense};
@@ -19,7 +19,7 @@ static EMBEDDED: &[u8] = include_bytes!(env!("TERCET_EMBEDDED_NET"));
 pub(crate) struct Network {
     architecture: Architecture,
     scale: Scale,
-    path: simd::Path,
+    path: simd::Isa,
     first: SparseLayer,
     /// Absent from a linear model.
     second: Option<PairLayer>,
@@ -62,10 +62,10 @@ impl Network {
     }
 
     fn from_checkpoint(checkpoint: &Checkpoint) -> Result<Arc<Self>> {
-        Self::new(&checkpoint.weights, checkpoint.metadata.scale, simd::Path::best()).map(Arc::new)
+        Self::new(&checkpoint.weights, checkpoint.metadata.scale, simd::Isa::best()).map(Arc::new)
     }
 
-    pub(crate) fn new(weights: &Weights, scale: Scale, path: simd::Path) -> Result<Self> {
+    pub(crate) fn new(weights: &Weights, scale: Scale, path: simd::Isa) -> Result<Self> {
         let architecture = weights.architecture.clone();
         ensure!(
             architecture.head == Head::Value,
@@ -119,7 +119,7 @@ impl Kernel for Forward<'_> {
         let Self { network, position, accumulators: Accumulators { by_view, activations, scratch } } = self;
         let (first, Architecture { activation, mirror, both_sides, .. }) =
             (&network.first, &network.architecture);
-        let (view, activation) = (View::of(position, *mirror), *activation);
+        let (view, activation) = (View::of(position, position.turn(), *mirror), *activation);
         let accumulator = &mut by_view[view.index()];
         accumulator.update(simd, first, Features::seen(position, view));
         let skip = accumulator.skip as f32 / SKIP_UNIT;
@@ -129,7 +129,7 @@ impl Kernel for Forward<'_> {
 
         accumulator.activate(simd, first, activation, activations);
         if *both_sides {
-            let view = View::of_opponent(position, *mirror);
+            let view = View::of(position, !position.turn(), *mirror);
             let accumulator = &mut by_view[view.index()];
             accumulator.update(simd, first, Features::seen(position, view));
             accumulator.activate(simd, first, activation, &mut activations[first.bias.len()..]);

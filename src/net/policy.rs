@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use shakmaty::{Chess, Move, Role};
+use shakmaty::{Chess, Move, Position, Role};
 
 use super::checkpoint::{Checkpoint, cannot_load};
 use super::dense::{self, Dense};
@@ -17,7 +17,7 @@ static EMBEDDED: &[u8] = include_bytes!("../../checkpoints/policy.safetensors");
 /// A net that says which move a master would play.
 pub(crate) struct Policy {
     architecture: Architecture,
-    path: simd::Path,
+    path: simd::Isa,
     /// The first layer, a row for each input.
     rows: Vec<F32s>,
     bias: Vec<F32s>,
@@ -40,10 +40,10 @@ impl Policy {
     }
 
     fn from_checkpoint(checkpoint: &Checkpoint) -> Result<Arc<Self>> {
-        Self::new(&checkpoint.weights, simd::Path::best()).map(Arc::new)
+        Self::new(&checkpoint.weights, simd::Isa::best()).map(Arc::new)
     }
 
-    pub(crate) fn new(weights: &Weights, path: simd::Path) -> Result<Self> {
+    pub(crate) fn new(weights: &Weights, path: simd::Isa) -> Result<Self> {
         let architecture = weights.architecture.clone();
         ensure!(
             architecture.head == Head::Policy,
@@ -103,7 +103,7 @@ impl Kernel for Logits<'_> {
     fn run<S: Simd>(self, simd: S) -> Vec<f32> {
         let Self { policy, position, moves } = self;
         let Architecture { mirror, encoding, activation, .. } = policy.architecture;
-        let view = View::of(position, mirror);
+        let view = View::of(position, position.turn(), mirror);
         let (mut hidden, mut next) = (policy.bias.clone(), Vec::new());
         let width = hidden.len();
         for feature in Features::seen(position, view).active() {

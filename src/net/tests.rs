@@ -7,7 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
 
-use super::simd::Path;
+use super::simd::Isa;
 use super::*;
 
 fn architecture(hidden: &[usize]) -> Architecture {
@@ -77,7 +77,8 @@ fn the_random_games_hold_every_special_move() {
     assert!(plies.iter().any(|(_, m)| m.is_castle()));
     assert!(plies.iter().any(|(_, m)| m.is_en_passant()));
     assert!(plies.iter().any(|(_, m)| m.is_promotion()));
-    let views: std::collections::HashSet<_> = plies.iter().map(|(p, _)| View::of(p, true).index()).collect();
+    let views: std::collections::HashSet<_> =
+        plies.iter().map(|(p, _)| View::of(&p, p.turn(), true).index()).collect();
     assert_eq!(views.len(), View::COUNT);
 }
 
@@ -87,8 +88,8 @@ proptest! {
     #[test]
     fn incremental_values_equal_fresh_ones_on_every_path(shape in architectures(), seed: u64, game in GAME_SEEDS) {
         let weights = weights(&shape, seed);
-        let portable = Network::new(&weights, Scale::UNFITTED, Path::Portable).unwrap();
-        for path in Path::available() {
+        let portable = Network::new(&weights, Scale::UNFITTED, Isa::Portable).unwrap();
+        for path in Isa::available() {
             let network = Network::new(&weights, Scale::UNFITTED, path).unwrap();
             let mut kept = network.accumulators();
             for (position, _) in random_game(game) {
@@ -101,7 +102,7 @@ proptest! {
     #[test]
     fn quantised_values_are_close_to_plain_ones(shape in architectures(), seed: u64, game in GAME_SEEDS) {
         let weights = weights(&shape, seed);
-        let network = Network::new(&weights, Scale::UNFITTED, Path::best()).unwrap();
+        let network = Network::new(&weights, Scale::UNFITTED, Isa::best()).unwrap();
         let mut accumulators = network.accumulators();
         for (position, _) in random_game(game).iter().step_by(5) {
             let plain = weights.forward(&Features::of(position, shape.mirror))[0];
@@ -111,7 +112,7 @@ proptest! {
 
     #[test]
     fn a_position_and_its_colour_flipped_twin_score_alike(shape in architectures(), game in GAME_SEEDS) {
-        let network = Network::new(&weights(&shape, game), Scale::UNFITTED, Path::best()).unwrap();
+        let network = Network::new(&weights(&shape, game), Scale::UNFITTED, Isa::best()).unwrap();
         let mut accumulators = network.accumulators();
         for (position, _) in random_game(game) {
             let setup = position.to_setup(EnPassantMode::Legal).into_mirrored();
@@ -124,9 +125,9 @@ proptest! {
     fn priors_are_the_softmax_of_the_plain_outputs(shape in architectures(), game in GAME_SEEDS) {
         prop_assume!(!shape.hidden.is_empty());
         let weights = weights(&Architecture { head: Head::Policy, skip: false, both_sides: false, ..shape.clone() }, game);
-        let policies: Vec<_> = Path::available().into_iter().map(|path| Policy::new(&weights, path).unwrap()).collect();
+        let policies: Vec<_> = Isa::available().into_iter().map(|path| Policy::new(&weights, path).unwrap()).collect();
         for (position, _) in random_game(game).iter().step_by(25).filter(|(_, m)| !m.is_promotion()) {
-            let (moves, view) = (position.legal_moves(), View::of(position, shape.mirror));
+            let (moves, view) = (position.legal_moves(), View::of(&position, position.turn(), shape.mirror));
             let outputs = weights.forward(&Features::seen(position, view));
             let odds: Vec<f32> = moves.iter().map(|&m| outputs[usize::from(view.move_index(m))].exp()).collect();
             let priors = policies[0].priors(position, &moves);
@@ -174,19 +175,19 @@ fn the_fullest_board_cannot_overflow() {
     let mut weights = Weights::zeros(&shape);
     weights.tensors[0].fill(50.0);
     weights.tensors[2].fill(-3.0);
-    let network = Network::new(&weights, Scale::UNFITTED, Path::best()).unwrap();
+    let network = Network::new(&weights, Scale::UNFITTED, Isa::best()).unwrap();
     let logit = network.logit(&Chess::default(), &mut network.accumulators());
     assert!((logit / (32.0 * 50.0 * 64.0 * -3.0) - 1.0).abs() < 1e-3, "{logit}");
 
     weights.tensors[0].fill(100.0);
-    let error = Network::new(&weights, Scale::UNFITTED, Path::best()).err().unwrap();
+    let error = Network::new(&weights, Scale::UNFITTED, Isa::best()).err().unwrap();
     assert!(error.to_string().contains("overflow"), "{error}");
 }
 
 #[test]
 fn a_queen_gets_nearly_all_of_a_promotion() {
     let shape = Architecture { head: Head::Policy, skip: false, ..architecture(&[4]) };
-    let policy = Policy::new(&Weights::zeros(&shape), Path::best()).unwrap();
+    let policy = Policy::new(&Weights::zeros(&shape), Isa::best()).unwrap();
     let position = position("7k/P7/8/8/8/8/8/7K w - - 0 1");
     let moves = position.legal_moves();
     for (m, prior) in moves.iter().zip(policy.priors(&position, &moves)) {

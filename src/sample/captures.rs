@@ -3,9 +3,9 @@
 //! Most positions have none, and sampling spends most of its time learning that. So the attacks of
 //! all pieces are first taken at once, with no branch and no table.
 
-use shakmaty::{Bitboard, Chess, Color, File, Move, MoveList, Position, Rank, Role, Square};
+use shakmaty::{Bitboard, Chess, File, Move, MoveList, Position, Rank, Role, Square};
 
-use crate::chess::board::see;
+use crate::chess::board::{gain, pawn_reach, see, value};
 
 const NOT_A: u64 = !Bitboard::from_file(File::A).0;
 const NOT_H: u64 = !Bitboard::from_file(File::H).0;
@@ -15,8 +15,8 @@ const NOT_H: u64 = !Bitboard::from_file(File::H).0;
 pub(super) fn sound(position: &Chess, least: i32, moves: &mut MoveList) {
     let (board, us) = (position.board(), position.turn());
     let mut add = |m: Move| {
-        if gain(m) > least && see(position, m, 0) {
-            let rank = |&other: &Move| (-gain(other), other.role());
+        if gain(m.into()) > least && see(position, m, 0) {
+            let rank = |&other: &Move| (-gain(other.into()), other.role());
             moves.insert(moves.iter().take_while(|&other| rank(other) <= rank(&m)).count(), m);
         }
     };
@@ -24,8 +24,7 @@ pub(super) fn sound(position: &Chess, least: i32, moves: &mut MoveList) {
     let mut targets = targets(position);
     if promoting.is_empty() {
         for role in [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook] {
-            targets &= !(board.by_role(role)
-                & Bitboard(if crate::chess::board::value(role) <= least { !0 } else { 0 }));
+            targets &= !(board.by_role(role) & Bitboard(if value(role) <= least { !0 } else { 0 }));
         }
     }
     for to in targets {
@@ -44,14 +43,6 @@ pub(super) fn sound(position: &Chess, least: i32, moves: &mut MoveList) {
     }
 }
 
-/// The centipawns that a move takes, before any reply.
-pub(super) fn gain(m: Move) -> i32 {
-    let promotion = m
-        .promotion()
-        .map_or(0, |role| crate::chess::board::value(role) - crate::chess::board::value(Role::Pawn));
-    m.capture().map_or(0, crate::chess::board::value) + promotion
-}
-
 /// The enemy pieces under attack, less those that only dearer pieces attack and a pawn defends.
 fn targets(position: &Chess) -> Bitboard {
     let (board, us) = (position.board(), position.us().0);
@@ -63,9 +54,9 @@ fn targets(position: &Chess) -> Bitboard {
     let by_others = rays::<1>(straight, empty, NOT_A, NOT_H)
         | rays::<8>(straight, empty, !0, !0)
         | king_attacks(us & board.kings().0);
-    let defended = pawn_attacks(!position.turn(), position.their(Role::Pawn).0);
+    let defended = pawn_reach(!position.turn(), position.their(Role::Pawn)).0;
     let (pawns, minors) = (board.pawns().0, (board.knights() | board.bishops()).0);
-    let attacked = pawn_attacks(position.turn(), us & pawns)
+    let attacked = pawn_reach(position.turn(), Bitboard(us & pawns)).0
         | (by_minors & !(defended & pawns))
         | (by_others & !(defended & (pawns | minors)));
     Bitboard(attacked) & position.them() & !board.kings()
@@ -86,10 +77,6 @@ fn rays<const STEP: u32>(sliders: u64, empty: u64, up: u64, down: u64) -> u64 {
 
 fn sideways(pieces: u64) -> u64 {
     ((pieces << 1) & NOT_A) | ((pieces >> 1) & NOT_H)
-}
-
-fn pawn_attacks(color: Color, pawns: u64) -> u64 {
-    color.fold_wb(sideways(pawns) << 8, sideways(pawns) >> 8)
 }
 
 fn knight_attacks(knights: u64) -> u64 {

@@ -41,7 +41,7 @@ pub(super) fn draw(options: &Options, ply: &Ply, rng: &mut impl Rng) -> Option<S
             Sample::Triplet(Triplet { outcome: Some(outcome?), progress, ..Triplet::of(after(played)?) })
         }
         Kind::Choices => {
-            let view = View::of(p, options.mirror);
+            let view = View::of(p, p.turn(), options.mirror);
             let (first, others) = (view.move_index(played), other_moves()?);
             let distinct =
                 others.iter().filter(|m| m.promotion().is_none_or(|role| role == shakmaty::Role::Queen));

@@ -2,7 +2,8 @@
 
 use shakmaty::{Chess, MoveList, Position};
 
-use super::captures::{self, gain};
+use super::captures;
+use crate::chess::board::{gain, is_safe};
 use crate::eval::Material;
 
 const MAX_PLIES: u32 = 8;
@@ -58,17 +59,15 @@ impl Search {
         }
         for &m in &moves {
             // The opponent can stand pat, so a move yields no more than it takes.
-            if material + gain(m) <= alpha {
+            let material = material + gain(m.into());
+            if material <= alpha || !(in_check || m.from().is_some_and(|from| is_safe(position, from, m))) {
                 continue;
             }
             let mut child = position.clone();
             child.play_unchecked(m);
-            if left_in_check(&child) {
-                continue;
-            }
             let mut child_leaf = None;
             self.ply += 1;
-            let value = -self.value(&child, -material - gain(m), -beta, -alpha, &mut child_leaf);
+            let value = -self.value(&child, -material, -beta, -alpha, &mut child_leaf);
             self.ply -= 1;
             if value >= beta {
                 return beta;
@@ -79,10 +78,4 @@ impl Search {
         }
         alpha
     }
-}
-
-pub(super) fn left_in_check(position: &Chess) -> bool {
-    let board = position.board();
-    let king = board.king_of(!position.turn());
-    king.is_some_and(|king| position.king_attackers(king, position.turn(), board.occupied()).any())
 }

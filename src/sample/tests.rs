@@ -6,11 +6,13 @@ use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 use shakmaty::{Chess, Color, KnownOutcome, MoveList, Position, Role};
 
 use super::*;
+use crate::chess::board::{gain, is_safe, see};
 use crate::chess::{parse_fen, parse_move};
 use crate::games::{Filters, Games};
+use crate::monitor::Monitor;
 
 static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
-    Games::bundled(&Filters::default(), &std::env::temp_dir(), &crate::monitor::Monitor::default()).unwrap()
+    Games::bundled(&Filters::default(), &std::env::temp_dir(), &Monitor::default()).unwrap()
 });
 
 const OPTIONS: Options = Options {
@@ -141,17 +143,13 @@ fn the_fast_capture_list_equals_the_filtered_legal_one() {
         let mut fast = MoveList::new();
         let least = [0, 100, 300][position.fullmoves().get() as usize % 3];
         captures::sound(position, least, &mut fast);
-        let legal = |&m: &_| {
-            let mut child = position.clone();
-            child.play_unchecked(m);
-            !quiet::left_in_check(&child)
-        };
+        let legal = |&m: &shakmaty::Move| is_safe(position, m.from().unwrap(), m);
         let gains = |m: &shakmaty::Move| m.promotion().map_or(m.is_capture(), |role| role == Role::Queen);
         let plain: HashSet<_> = position
             .legal_moves()
             .into_iter()
             .filter(gains)
-            .filter(|&m| captures::gain(m) > least && crate::chess::board::see(position, m, 0))
+            .filter(|&m| gain(m.into()) > least && see(position, m, 0))
             .collect();
         assert_eq!(fast.into_iter().filter(legal).collect::<HashSet<_>>(), plain);
     };

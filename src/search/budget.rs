@@ -16,7 +16,7 @@ const POLL_PERIOD: Duration = Duration::from_micros(200);
 
 /// What the threads of one search share.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct Counters {
     nodes: AtomicU64,
     pub(super) tb_hits: AtomicU64,
     /// The main thread has its answer.
@@ -28,15 +28,15 @@ pub(super) struct Tally {
 pub(super) struct Budget<'a> {
     limits: &'a Limits,
     signals: &'a Signals,
-    pub(super) tally: &'a Tally,
+    pub(super) counters: &'a Counters,
     started: Instant,
     /// No iteration starts after this.
     soft: Option<Duration>,
     /// The search is cut off at this.
     hard: Option<Duration>,
     nodes: u64,
-    /// The part of `nodes` that is in the tally.
-    tallied: u64,
+    /// The part of `nodes` that is in the counters.
+    shared: u64,
     next_poll: u64,
     poll_nodes: u64,
     last_poll: Duration,
@@ -63,7 +63,7 @@ impl<'a> Budget<'a> {
     pub(super) fn new(
         limits: &'a Limits,
         signals: &'a Signals,
-        tally: &'a Tally,
+        counters: &'a Counters,
         overhead: Duration,
     ) -> Self {
         let allotted = limits.clock.map(|clock| allot(clock, overhead));
@@ -71,12 +71,12 @@ impl<'a> Budget<'a> {
         Self {
             limits,
             signals,
-            tally,
+            counters,
             started: limits.started.unwrap_or_else(Instant::now),
             soft: allotted.map(|(soft, _)| soft),
             hard: allotted.map(|(_, hard)| hard).into_iter().chain(limits.movetime).min(),
             nodes: 0,
-            tallied: 0,
+            shared: 0,
             next_poll: limits.nodes.map_or(poll_nodes, |nodes| nodes.min(poll_nodes)),
             poll_nodes,
             last_poll: Duration::ZERO,
@@ -101,9 +101,9 @@ impl<'a> Budget<'a> {
 
     #[cold]
     fn poll(&mut self) {
-        let fresh = self.nodes - self.tallied;
-        self.tallied = self.nodes;
-        let total = self.tally.nodes.fetch_add(fresh, Relaxed) + fresh;
+        let fresh = self.nodes - self.shared;
+        self.shared = self.nodes;
+        let total = self.counters.nodes.fetch_add(fresh, Relaxed) + fresh;
         let nodes_left = self.limits.nodes.map_or(u64::MAX, |limit| limit.saturating_sub(total));
 
         let now = self.started.elapsed();
@@ -113,8 +113,10 @@ impl<'a> Budget<'a> {
         self.next_poll = self.nodes + self.poll_nodes.min(nodes_left);
 
         let late = self.hard.is_some_and(|hard| now >= hard) && !self.signals.ponder.load(Relaxed);
-        self.spent |=
-            late || nodes_left == 0 || self.signals.stop.load(Relaxed) || self.tally.finished.load(Relaxed);
+        self.spent |= late
+            || nodes_left == 0
+            || self.signals.stop.load(Relaxed)
+            || self.counters.finished.load(Relaxed);
     }
 
     /// The last iteration to search.
@@ -153,9 +155,9 @@ impl<'a> Budget<'a> {
     pub(super) fn work(&self) -> Info {
         Info {
             multi_pv: 1,
-            nodes: self.tally.nodes.load(Relaxed) + self.nodes - self.tallied,
+            nodes: self.counters.nodes.load(Relaxed) + self.nodes - self.shared,
             time: self.started.elapsed(),
-            tb_hits: self.tally.tb_hits.load(Relaxed),
+            tb_hits: self.counters.tb_hits.load(Relaxed),
             ..Info::default()
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use shakmaty::{Chess, Move, Position};
 
-use super::budget::{Budget, Tally};
+use super::budget::{Budget, Counters};
 use super::full::{Full, Task};
 use super::line::Line;
 use super::plain::Plain;
@@ -69,8 +69,8 @@ impl Engine {
         signals: &Signals,
         report: &mut dyn FnMut(&Info),
     ) -> Info {
-        let tally = Tally::default();
-        let budget = Budget::new(limits, signals, &tally, self.options.move_overhead);
+        let counters = Counters::default();
+        let budget = Budget::new(limits, signals, &counters, self.options.move_overhead);
         let mut line = Line::default();
         let root = line.start(start, moves);
         let mut choices = root.position.legal_moves();
@@ -103,5 +103,24 @@ impl Engine {
             Method::Mcts(policy) => plain.mcts(policy),
             Method::Full(_) => unreachable!("the full search has returned"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_search_is_the_same_without_bit_instructions() {
+        let [plain, fast] = [true, false].map(|forgoes| {
+            let mut engine = Engine::new(AnyEvaluator::Heuristic, Options::default()).unwrap();
+            if let (Method::Full(full), true) = (&mut engine.method, forgoes) {
+                full.forgo_bit_instructions();
+            }
+            let limits = Limits { depth: Some(10), ..Limits::default() };
+            let info = engine.search(&Chess::new(), &[], &limits, &Signals::default(), &mut |_| {});
+            (info.nodes, info.score, info.pv)
+        });
+        assert_eq!(plain, fast);
     }
 }

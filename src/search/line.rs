@@ -28,20 +28,20 @@ impl Line {
     }
 
     /// Goes on from `node` by `played`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn play(&mut self, node: &Node, played: PackedMove) -> Node {
         self.keys.push(node.key);
         node.after(played)
     }
 
     /// Takes back [`Self::play`].
-    #[inline]
+    #[inline(always)]
     pub(super) fn undo(&mut self) {
         self.keys.pop();
     }
 
     /// Whether `node` is drawn by repetition, by the fifty-move rule or for lack of material.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_drawn(&self, node: &Node) -> bool {
         if node.position.halfmoves() >= 100 {
             return !node.position.is_checkmate();

@@ -75,7 +75,7 @@ pub(crate) fn trainer(config: &Config, state: &State) -> Result<Box<dyn Trainer>
     if config.train.backend == Backend::Libtorch {
         return Ok(Box::new(torch::Torch::new(config, state)?));
     }
-    Ok(Box::new(fused::Fused::new(config, state, simd::Path::best())))
+    Ok(Box::new(fused::Fused::new(config, state, simd::Isa::best())))
 }
 
 /// How many parts a batch is cut into, each with a thread and a gradient of its own.

@@ -6,16 +6,21 @@ use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 use super::*;
 use crate::config::Schedule;
 use crate::games::{Filters, Games};
+use crate::monitor::Monitor;
 use crate::net::Features;
 use crate::sample::{Choice, Leaf, Sampler, Triplet};
 
 static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
-    Games::bundled(&Filters::default(), &std::env::temp_dir(), &crate::monitor::Monitor::default()).unwrap()
+    Games::bundled(&Filters::default(), &std::env::temp_dir(), &Monitor::default()).unwrap()
 });
 
+/// The keys' defaults, and then `settings`. `TERCET_TEST_DEVICE=cuda` takes libtorch to a GPU.
 fn config(settings: &str) -> Config {
-    let overrides: Vec<String> = settings.split_whitespace().map(String::from).collect();
-    Config::shipped("default", &overrides).unwrap().unwrap()
+    let device = std::env::var("TERCET_TEST_DEVICE").unwrap_or("cpu".into());
+    let overrides: Vec<_> =
+        format!("train.device={device} {settings}").split_whitespace().map(String::from).collect();
+    let blank = tempfile::NamedTempFile::new().unwrap();
+    Config::load(blank.path(), &overrides).unwrap()
 }
 
 fn start(config: &Config) -> State {
@@ -109,9 +114,24 @@ fn samples(config: &Config) -> Vec<Sample> {
     Sampler::new(&BUNDLED, config.sampling()).unwrap().first_training(301).unwrap()
 }
 
+/// libtorch's two ways, if it is built in, and then each path of the fused backend.
 fn trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
-    let fused = |path| Box::new(fused::Fused::new(config, state, path)) as Box<dyn Trainer>;
-    trainer(config, state).into_iter().chain(simd::Path::available().into_iter().map(fused)).collect()
+    let mut trainers: Vec<Box<dyn Trainer>> = Vec::new();
+    #[cfg(feature = "libtorch")]
+    for first_layer in [torch::FirstLayer::Dense, torch::FirstLayer::Sparse] {
+        let mut config = config.clone();
+        config.train.arithmetic = crate::config::Arithmetic::F32;
+        if first_layer == torch::FirstLayer::Sparse {
+            config.train.device = crate::config::Device::Cpu;
+        }
+        let mut trainer = torch::Torch::new(&config, state).unwrap();
+        trainer.first_layer = first_layer;
+        trainers.push(Box::new(trainer));
+    }
+    for path in simd::Isa::available() {
+        trainers.push(Box::new(fused::Fused::new(config, state, path)));
+    }
+    trainers
 }
 
 #[test]
@@ -140,10 +160,12 @@ fn every_backend_computes_the_plain_forward_pass() {
 
 /// The largest difference, as a share of the largest value.
 fn distance(a: &[f32], b: &[f32]) -> f32 {
+    assert!(a.len() == b.len() && a.iter().chain(b).all(|value| value.is_finite()));
     let largest = a.iter().fold(1e-4_f32, |largest, value| largest.max(value.abs()));
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max) / largest
 }
 
+/// Without libtorch the first trainer is the portable path, which the next test checks.
 #[test]
 fn fused_gradients_equal_autograds() {
     for variant in VARIANTS {
@@ -157,6 +179,11 @@ fn fused_gradients_equal_autograds() {
             trainer.state().unwrap()
         };
         let states: Vec<State> = trainers(&config, &start(&config)).into_iter().map(run).collect();
+        assert_eq!(states.len(), simd::Isa::available().len() + 2 * usize::from(cfg!(feature = "libtorch")));
+        assert!(
+            states[0].moments[0].tensors.iter().all(|tensor| tensor.iter().any(|&slope| slope != 0.0))
+                || variant.contains("outcome_weight=0")
+        );
         let tensors =
             |state: &State| [state.weights.tensors.clone(), state.moments[0].tensors.clone()].concat();
         for state in &states[1..] {
@@ -164,6 +191,25 @@ fn fused_gradients_equal_autograds() {
                 assert!(distance(a, &b) < 1e-3, "{variant}: tensor {index} is off by {}", distance(a, &b));
             }
         }
+    }
+}
+
+#[test]
+fn gradients_equal_the_change_in_the_loss() {
+    let config = config("model.hidden=[20,6] model.both_sides=true optimiser.method=sgd");
+    let (samples, state) = (samples(&config), start(&config));
+    let portable = |state: &State| fused::Fused::new(&config, state, simd::Isa::Portable);
+    let mut trainer = portable(&state);
+    trainer.step(&samples, &Update::new(&config.optimiser, 0, 1)).unwrap();
+    for (index, gradient) in trainer.state().unwrap().moments[0].tensors.iter().enumerate() {
+        let length = gradient.iter().map(|slope| slope * slope).sum::<f32>().sqrt();
+        let [ahead, behind] = [0.02, -0.02].map(|distance| {
+            let mut moved = state.clone();
+            let weights = moved.weights.tensors[index].iter_mut();
+            weights.zip(gradient).for_each(|(weight, slope)| *weight += distance * slope / length);
+            portable(&moved).validate(&samples, &config.objective).unwrap().loss.get().unwrap()
+        });
+        assert!(distance(&[length], &[((ahead - behind) / 0.04) as f32]) < 0.02, "tensor {index}");
     }
 }
 

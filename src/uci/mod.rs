@@ -16,7 +16,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Weak};
 
-use crate::search::Signals;
+use crate::search::{Signals, searching_thread};
 use go::Go;
 use output::say;
 use session::{Command, Session};
@@ -61,7 +61,7 @@ fn first_word(line: &str) -> (&str, &str) {
 
 fn serve() -> anyhow::Result<()> {
     let (queue, commands) = mpsc::channel();
-    let session = crate::search::searching_thread().spawn(|| {
+    let session = searching_thread().spawn(|| {
         let mut session = Session::default();
         commands.into_iter().for_each(|command| session.obey(command));
     })?;

@@ -26,19 +26,19 @@ const VALUES: [i32; 8] = {
 };
 
 /// The centipawns that a promotion adds to its pawn, or 0.
-#[inline]
+#[inline(always)]
 fn promotion_gain(played: PackedMove) -> i32 {
     (VALUES[played.promotion_index()] - value(Role::Pawn)).max(0)
 }
 
 /// The centipawns of material that a move wins before any reply.
-#[inline]
+#[inline(always)]
 pub(crate) fn gain(played: PackedMove) -> i32 {
     VALUES[played.victim_index()] + promotion_gain(played)
 }
 
 /// [`see`] for a packed move.
-#[inline]
+#[inline(always)]
 pub(crate) fn exchange_reaches(position: &Chess, played: PackedMove, threshold: i32) -> bool {
     let lead = gain(played) - threshold;
     let at_stake = VALUES[played.role_index()] + promotion_gain(played);

@@ -14,7 +14,7 @@ pub(crate) struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(node: &'a Node) -> Self {
         let (position, board) = (&node.position, node.position.board());
         let king = position.our(Role::King).first().expect("a legal position has both kings");
@@ -36,7 +36,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Every capture and promotion.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn noisy(&self, mut emit: impl FnMut(PackedMove)) {
         self.pawn_captures(Bitboard::FULL, &mut emit);
         self.pawn_pushes(Bitboard::FULL, Bitboard::BACKRANKS, &mut emit);
@@ -44,7 +44,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Every other move.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn quiet(&self, mut emit: impl FnMut(PackedMove)) {
         self.pawn_pushes(Bitboard::FULL, !Bitboard::BACKRANKS, &mut emit);
         self.pieces::<false>(Bitboard::FULL, !self.position.board().occupied(), &mut emit);
@@ -76,12 +76,12 @@ impl<'a> Generator<'a> {
     }
 
     /// Where the piece on `from`, which is not the king, may go without leaving the king in check.
-    #[inline]
+    #[inline(always)]
     fn freedom(&self, from: Square) -> Bitboard {
         if self.pinned.contains(from) { self.allowed & attacks::ray(self.king, from) } else { self.allowed }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pieces<const CAPTURES: bool>(
         &self,
         movers: Bitboard,
@@ -115,7 +115,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pawn_captures(&self, movers: Bitboard, emit: &mut impl FnMut(PackedMove)) {
         let (position, us) = (self.position, self.position.turn());
         let pawns = movers & position.our(Role::Pawn);
@@ -129,7 +129,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pawn_pushes(&self, movers: Bitboard, targets: Bitboard, emit: &mut impl FnMut(PackedMove)) {
         let (us, empty) = (self.position.turn(), !self.position.board().occupied());
         let forward = us.fold_wb(8, -8);
@@ -143,7 +143,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pawn_move(&self, plain: PackedMove, emit: &mut impl FnMut(PackedMove)) {
         if !self.freedom(plain.origin()).contains(plain.target()) {
             return;

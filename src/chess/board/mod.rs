@@ -1,5 +1,6 @@
 //! What a search needs beyond shakmaty: incremental hashes, moves generated in stages, and exchanges.
 
+mod bits;
 mod exchange;
 mod generate;
 mod node;
@@ -8,6 +9,7 @@ mod safety;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use bits::BitInstructions;
 pub(crate) use exchange::{exchange_reaches, gain, see, value};
 pub(crate) use generate::Generator;
 pub(crate) use node::Node;

@@ -27,7 +27,7 @@ fn castling_key(rooks: Bitboard) -> u64 {
     rooks.into_iter().fold(0, |key, rook| key ^ KEYS[0][0][rook as usize])
 }
 
-#[inline]
+#[inline(always)]
 fn en_passant_key(position: &Chess) -> u64 {
     let legal = position.maybe_ep_square().and_then(|_| position.legal_ep_square());
     legal.map_or(0, |square| KEYS[0][7][square as usize])
@@ -62,7 +62,7 @@ impl Node {
         node
     }
 
-    #[inline]
+    #[inline(always)]
     fn toggle(&mut self, color: Color, role: Role, square: Square) {
         let key = KEYS[color as usize][role as usize][square as usize];
         self.key ^= key;
@@ -70,7 +70,7 @@ impl Node {
     }
 
     /// The node after a legal move.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn after(&self, played: PackedMove) -> Self {
         let (us, role, from, to) = (self.position.turn(), played.role(), played.origin(), played.target());
         let mut next = self.clone();
@@ -97,7 +97,7 @@ impl Node {
     }
 
     /// Nearly always the key after `played`, and far cheaper: good enough for a prefetch.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn likely_key_after(&self, played: PackedMove) -> u64 {
         let (us, to) = (self.position.turn(), played.target() as usize);
         let mover = &KEYS[us as usize][played.role_index()];
@@ -126,13 +126,13 @@ impl Node {
         Some(next)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn in_check(&self) -> bool {
         self.checkers.any()
     }
 
     /// Whether neither side has the material to mate.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_dead(&self) -> bool {
         let board = self.position.board();
         (board.pawns() | board.rooks_and_queens()).is_empty() && self.position.is_insufficient_material()

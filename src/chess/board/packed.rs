@@ -24,14 +24,14 @@ impl PackedMove {
     /// No move.
     pub(crate) const NONE: Self = Self(0);
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(role: Role, from: Square, to: Square) -> Self {
         Self(from as u32 | (to as u32) << 6 | (role as u32) << 17)
     }
 
     /// This move, capturing whatever stands on its target. The role's number is read a bit at a
     /// time, because a test for each role would mostly be mispredicted.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn capturing_on(self, board: &Board) -> Self {
         let bit = |set: Bitboard| u32::from(set.contains(self.target()));
         let victim = bit(board.pawns() | board.bishops_and_queens())
@@ -41,80 +41,80 @@ impl PackedMove {
     }
 
     /// This pawn move, promoting to `role`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn promoting(self, role: Role) -> Self {
         Self(self.0 | (role as u32) << 12)
     }
 
     /// Origin, target and promotion, which tell a position's moves apart. Only [`Self::NONE`] gives 0.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn short(self) -> u16 {
         self.0 as u16 & 0x7fff
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn origin(self) -> Square {
         Square::new(self.0 & 63)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn target(self) -> Square {
         Square::new(self.0 >> 6 & 63)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn role(self) -> Role {
         role_of(self.0 >> 17).unwrap_or(Role::Pawn)
     }
 
     /// The mover's role as a number, from 1 for a pawn, to index tables with.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn role_index(self) -> usize {
         self.0 as usize >> 17 & 7
     }
 
     /// The victim's role likewise, or 0.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn victim_index(self) -> usize {
         self.0 as usize >> 20 & 7
     }
 
     /// The role promoted to likewise, or 0.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn promotion_index(self) -> usize {
         self.0 as usize >> 12 & 7
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn victim(self) -> Option<Role> {
         role_of(self.0 >> 20)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn promotion(self) -> Option<Role> {
         role_of(self.0 >> 12)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_castle(self) -> bool {
         self.0 & CASTLE != 0
     }
 
     /// Where the victim stands, which is not the target of an en passant capture.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn victim_square(self) -> Square {
         Square::new((self.0 >> 6 & 63) ^ if self.0 & EN_PASSANT == 0 { 0 } else { 8 })
     }
 
     /// Whether it captures or promotes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_noisy(self) -> bool {
         self.0 & (7 << 20 | 7 << 12) != 0
     }
 }
 
 impl From<Move> for PackedMove {
-    #[inline]
+    #[inline(always)]
     fn from(played: Move) -> Self {
         let plain = Self::new(played.role(), played.from().unwrap_or(played.to()), played.to());
         let kind = if played.is_castle() { CASTLE } else { EN_PASSANT * u32::from(played.is_en_passant()) };
@@ -123,7 +123,7 @@ impl From<Move> for PackedMove {
 }
 
 impl From<PackedMove> for Move {
-    #[inline]
+    #[inline(always)]
     fn from(packed: PackedMove) -> Self {
         let (from, to) = (packed.origin(), packed.target());
         match packed.0 & (EN_PASSANT | CASTLE) {

@@ -3,7 +3,7 @@
 use shakmaty::{Bitboard, Chess, Color, File, Move, Position, Role, Square};
 
 /// Whether a move that is not castling leaves its own king unattacked.
-#[inline]
+#[inline(always)]
 pub(crate) fn is_safe(position: &Chess, from: Square, played: Move) -> bool {
     let (board, to) = (position.board(), played.to());
     let taken = if played.is_en_passant() { Square::from_coords(to.file(), from.rank()) } else { to };
@@ -13,7 +13,7 @@ pub(crate) fn is_safe(position: &Chess, from: Square, played: Move) -> bool {
 }
 
 /// The squares that `color`'s `pawns` attack.
-#[inline]
+#[inline(always)]
 pub(crate) fn pawn_reach(color: Color, pawns: Bitboard) -> Bitboard {
     let beside = pawns.without(File::A).shift(-1) | pawns.without(File::H).shift(1);
     beside.shift(color.fold_wb(8, -8))

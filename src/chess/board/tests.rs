@@ -63,7 +63,7 @@ fn the_generator_gives_exactly_the_legal_moves() {
 fn played_out(position: &Chess, square: Square) -> i32 {
     let captures = position.capture_moves().into_iter().filter(|capture| capture.to() == square);
     captures.min_by_key(|capture| (capture.role(), capture.from())).map_or(0, |capture| {
-        let victim = crate::chess::board::value(capture.capture().unwrap());
+        let victim = value(capture.capture().unwrap());
         (victim - played_out(&position.clone().play(capture).unwrap(), square)).max(0)
     })
 }

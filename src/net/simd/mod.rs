@@ -3,6 +3,10 @@
 //! A [`Kernel`] is written once against [`Simd`] and compiled for every path. Each operation but
 //! [`Simd::mul_add`] gives the same bits on all of them.
 
+#[cfg(target_arch = "aarch64")]
+mod neon;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod registers;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -94,7 +98,7 @@ pub(crate) trait Simd: Copy {
         mul_i16(a, b) = a.wrapping_mul(b);
         min_i16(a, b) = a.min(b);
         max_i16(a, b) = a.max(b);
-        /// The rounded product of two fractions of 2^15.
+        /// The rounded product of two fractions of 2^15, which must not both be -1.
         mul_q15(a, b) = ((i32::from(a) * i32::from(b) + (1 << 14)) >> 15) as i16;
     }
 
@@ -163,22 +167,26 @@ pub(crate) trait Kernel {
     fn run<S: Simd>(self, simd: S) -> Self::Output;
 }
 
-/// A vector path that this processor can run.
+/// The instruction set of a vector path that this processor can run.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Path {
+pub(crate) enum Isa {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2(x86::Avx2),
     #[cfg(target_arch = "x86_64")]
     Avx512(x86::Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon,
 }
 
-impl Path {
+impl Isa {
     /// Slowest first.
     pub(crate) fn available() -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
         let faster = [x86::Avx2::detect().map(Self::Avx2), x86::Avx512::detect().map(Self::Avx512)];
-        #[cfg(not(target_arch = "x86_64"))]
+        #[cfg(target_arch = "aarch64")]
+        let faster = [Some(Self::Neon)];
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
         let faster: [Option<Self>; 0] = [];
         [Self::Portable].into_iter().chain(faster.into_iter().flatten()).collect()
     }
@@ -194,6 +202,8 @@ impl Path {
             Self::Avx2(_) => "AVX2",
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(_) => "AVX-512",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon => "NEON",
         }
     }
 
@@ -209,6 +219,10 @@ impl Path {
             Self::Avx2(simd) => simd.run(kernel),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(simd) => simd.run(kernel),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon => kernel.run(neon::Neon),
         }
     }
 }
+
+pub(crate) type Path = Isa;

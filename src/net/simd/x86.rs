@@ -1,8 +1,9 @@
-//! The AVX2 and AVX-512 paths: every intrinsic that the net uses.
+//! The AVX2 and AVX-512 paths.
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
+use super::registers::{by_register, pair_bits};
 use super::{F32s, I16s, I32s, Kernel, Simd};
 
 /// Defines a path's token, which only a successful check of the processor can make.
@@ -31,30 +32,6 @@ macro_rules! token {
 
 token!(Avx2: "avx2", "fma", "bmi1", "bmi2", "popcnt");
 token!(Avx512: "avx512f", "avx512bw", "bmi1", "bmi2", "popcnt");
-
-/// Defines operations that apply one intrinsic to each of a vector's `$count` registers.
-macro_rules! by_register {
-    ($vector:ident as [$register:ty; $count:literal]: $($name:ident($($arg:ident),*) = $intrinsic:ident;)*) => {$(
-        #[inline(always)]
-        fn $name(self, $($arg: $vector),*) -> $vector {
-            // SAFETY: `self` proves that the instruction exists, and the vector and its registers
-            // are the same 64 bytes of plain numbers.
-            unsafe {
-                $(let $arg = transmute::<$vector, [$register; $count]>($arg);)*
-                let mut result = transmute::<$vector, [$register; $count]>($vector::default());
-                for (part, register) in result.iter_mut().enumerate() {
-                    *register = $intrinsic($($arg[part]),*);
-                }
-                transmute::<[$register; $count], $vector>(result)
-            }
-        }
-    )*};
-}
-
-#[inline(always)]
-fn pair_bits([first, second]: [i16; 2]) -> i32 {
-    i32::from(first as u16) | (i32::from(second) << 16)
-}
 
 impl Simd for Avx2 {
     by_register! { F32s as [__m256; 2]:

@@ -11,7 +11,7 @@ const SIZE: usize = 1 << 14;
 /// One table for each of [`Node::part_keys`], by side to move.
 pub(super) struct Correction(Vec<[i16; 2]>);
 
-#[inline]
+#[inline(always)]
 fn places(node: &Node) -> [usize; 3] {
     std::array::from_fn(|part| part * SIZE + node.part_keys[part] as usize % SIZE)
 }
@@ -26,7 +26,7 @@ impl Correction {
     }
 
     /// Centipawns to add to the evaluation of `node`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, node: &Node) -> i32 {
         let side = node.position.turn() as usize;
         places(node).iter().map(|&place| i32::from(self.0[place][side])).sum::<i32>()

@@ -19,7 +19,7 @@ fn coordinates(square: Square) -> (i32, i32) {
 }
 
 /// The value for the side to move, if one king is bare and the other side's pieces can force mate.
-#[inline]
+#[inline(always)]
 pub(super) fn bare_king_value(position: &Chess) -> Option<i32> {
     match (position.us().single_square(), position.them().single_square()) {
         (None, Some(king)) => drive(position, position.us(), king),
@@ -28,6 +28,7 @@ pub(super) fn bare_king_value(position: &Chess) -> Option<i32> {
     }
 }
 
+#[inline(never)]
 fn drive(position: &Chess, strong: Bitboard, bare_king: Square) -> Option<i32> {
     let board = position.board();
     let (file, rank) = coordinates(bare_king);

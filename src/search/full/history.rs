@@ -11,13 +11,13 @@ pub(super) const SLOTS: usize = 13 * 64;
 pub(super) const NO_SLOT: usize = 12 * 64;
 
 /// Numbers a move by its piece and target.
-#[inline]
+#[inline(always)]
 pub(super) fn slot(side: Color, played: PackedMove) -> usize {
     (side as usize * 6 + played.role_index() - 1) * 64 + played.target() as usize
 }
 
 /// Moves `entry` by `bonus`, less so the nearer it is to `limit`, so that old news fades.
-#[inline]
+#[inline(always)]
 pub(super) fn nudge(entry: &mut i16, bonus: i32, limit: i32) {
     let old = i32::from(*entry);
     *entry = (old + bonus - old * bonus.abs() / limit) as i16;
@@ -64,14 +64,14 @@ impl History {
         self.capture.as_flattened_mut().fill(0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn quiet(&self, context: &Context, played: PackedMove) -> i32 {
         let own = slot(context.side, played);
         let [last, before] = context.earlier.map(|earlier| i32::from(self.continuation[earlier][own]));
         i32::from(self.main[context.side as usize][played.0 as usize & 4095]) + last + before
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn noisy(&self, side: Color, played: PackedMove) -> i32 {
         self.capture[slot(side, played)][played.victim_index()].into()
     }

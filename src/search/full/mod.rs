@@ -28,7 +28,7 @@ use shakmaty::{Chess, Move};
 
 use super::budget::Budget;
 use super::value::TABLEBASE_WIN;
-use super::{Algorithm, Info, Options, Tablebases, Without};
+use super::{Algorithm, Info, Options, Tablebases, Without, searching_thread};
 use crate::chess::board::Node;
 use crate::eval::{Evaluator, Score};
 use table::Table;
@@ -77,14 +77,14 @@ impl<E: Evaluator> Full<E> {
 
     pub(super) fn search(&mut self, task: &Task, budget: Budget, report: &mut dyn FnMut(&Info)) -> Info {
         self.table.next_search();
-        let (table, without, tally) = (&self.table, self.without, budget.tally);
+        let (table, without, counters) = (&self.table, self.without, budget.counters);
 
         // When the tables know the root they choose the moves, and the search looks for a mate.
         let mut tablebases = self.tablebases.as_deref();
         let known = tablebases.and_then(|tables| tables.best_moves(&task.root.position, task.choices));
         let mut task = *task;
         if let Some((_, moves)) = &known {
-            tally.tb_hits.fetch_add(task.choices.len() as u64, Relaxed);
+            counters.tb_hits.fetch_add(task.choices.len() as u64, Relaxed);
             (task.choices, task.lines, tablebases) = (moves, task.lines.min(moves.len()), None);
         }
         let amend = |mut info: Info| {
@@ -102,12 +102,22 @@ impl<E: Evaluator> Full<E> {
                 let budget = budget.clone();
                 let help = move || Worker::new(memory, table, tablebases, without, budget).help(&task);
                 // A helper that the system refuses only costs strength.
-                let _ = crate::search::searching_thread().spawn_scoped(scope, help);
+                let _ = searching_thread().spawn_scoped(scope, help);
             }
             let mut worker = Worker::new(main, table, tablebases, without, budget);
             let best = worker.lead(&task, &mut |info| report(&amend(info)));
-            tally.finished.store(true, Relaxed);
+            counters.finished.store(true, Relaxed);
             amend(best)
         })
+    }
+}
+
+#[cfg(test)]
+impl<E> Full<E> {
+    /// Searches as a processor without POPCNT and BMI would.
+    pub(super) fn forgo_bit_instructions(&mut self) {
+        self.memories
+            .iter_mut()
+            .for_each(|memory| memory.bits = crate::chess::board::BitInstructions::ABSENT);
     }
 }

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use super::history::{Context, bonus};
 use super::node::{Kind, Visit};
 use super::picker::Picker;
-use super::table::Bound;
+use super::table::Proof;
 use super::tuning::*;
 use super::worker::Worker;
 use crate::chess::board::{Node, PackedMove};
@@ -42,7 +42,16 @@ pub(super) struct Candidate {
 
 impl<E: Evaluator> Worker<'_, E> {
     /// The value of a node, and the move that raised alpha last, if any did.
+    #[inline(always)]
     pub(super) fn search_moves(&mut self, visit: &Visit) -> (i32, PackedMove) {
+        self.bits.run(
+            #[inline(always)]
+            move || self.try_each_move(visit),
+        )
+    }
+
+    #[inline(always)]
+    fn try_each_move(&mut self, visit: &Visit) -> (i32, PackedMove) {
         let &Visit { node, ply, mut alpha, beta, excluded, .. } = visit;
         let context = self.context(node, ply);
         let table_move = visit.entry.map_or(0, |entry| entry.best);
@@ -91,7 +100,7 @@ impl<E: Evaluator> Worker<'_, E> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn candidate(
         &self,
         visit: &Visit,
@@ -116,7 +125,7 @@ impl<E: Evaluator> Worker<'_, E> {
 
     /// The value of one move. All but the first are only asked whether they beat `alpha`, late
     /// ones at a reduced depth, and are searched again in full when they do.
-    #[inline]
+    #[inline(always)]
     pub(super) fn search_move(
         &mut self,
         visit: &Visit,
@@ -152,7 +161,7 @@ impl<E: Evaluator> Worker<'_, E> {
     }
 
     /// Late-move reduction, in plies: the later a move comes, the less likely it is to be best.
-    #[inline]
+    #[inline(always)]
     fn reduction(&self, visit: &Visit, candidate: &Candidate, child: &Node) -> i32 {
         let noisy = candidate.played.is_noisy();
         if !self.uses(Idea::Reductions) {
@@ -184,7 +193,7 @@ impl<E: Evaluator> Worker<'_, E> {
         let trusted = visit.entry.filter(|entry| {
             worthwhile
                 && entry.depth >= depth - SINGULAR_TABLE_SLACK
-                && matches!(entry.bound, Bound::Lower | Bound::Exact)
+                && matches!(entry.bound, Proof::Lower | Proof::Exact)
                 && !is_proven(entry.value)
         });
         let Some(entry) = trusted else { return ControlFlow::Continue(0) };

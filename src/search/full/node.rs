@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::table::{Bound, Entry};
+use super::table::{Entry, Proof};
 use super::tuning::*;
 use super::worker::{NO_EVAL, Worker};
 use crate::chess::board::{Node, PackedMove};
@@ -53,6 +53,7 @@ pub(super) struct Visit<'a> {
 impl<E: Evaluator> Worker<'_, E> {
     /// The value of `node`, which is not the root. It is exact between `alpha` and `beta` and a
     /// bound outside them, and means nothing once the budget is spent.
+    #[inline(always)]
     pub(super) fn search(
         &mut self,
         node: &Node,
@@ -66,7 +67,14 @@ impl<E: Evaluator> Worker<'_, E> {
         if depth <= 0 || ply >= MAX_PLY - 1 {
             return self.quiescence(node, ply, alpha, beta);
         }
+        self.bits.run(
+            #[inline(always)]
+            move || self.search_node(node, ply, depth, alpha, beta, kind),
+        )
+    }
 
+    #[inline(always)]
+    fn search_node(&mut self, node: &Node, ply: usize, depth: i32, alpha: i32, beta: i32, kind: Kind) -> i32 {
         // 2. The game may be over, or a shorter mate already known.
         self.pvs[ply].clear();
         if self.budget.is_spent() || self.line.is_drawn(node) {
@@ -89,7 +97,7 @@ impl<E: Evaluator> Worker<'_, E> {
             return entry.value;
         }
         if let Some(value) = self.tablebases.and_then(|tables| tables.value(&node.position, ply)) {
-            self.budget.tally.tb_hits.fetch_add(1, Relaxed);
+            self.budget.counters.tb_hits.fetch_add(1, Relaxed);
             return value;
         }
 
@@ -119,7 +127,7 @@ impl<E: Evaluator> Worker<'_, E> {
     }
 
     /// Evaluates a node and sets up its frame.
-    #[inline]
+    #[inline(always)]
     pub(super) fn visit<'n>(
         &mut self,
         node: &'n Node,
@@ -132,7 +140,7 @@ impl<E: Evaluator> Worker<'_, E> {
         let was_pv = kind == Kind::Pv || entry.is_some_and(|entry| entry.was_pv);
         let (raw_eval, eval) = self.evals(node, entry);
         if entry.is_none() && !node.in_check() {
-            let blank = Entry { best: 0, value: DRAW, raw_eval, depth: 0, bound: Bound::None, was_pv };
+            let blank = Entry { best: 0, value: DRAW, raw_eval, depth: 0, bound: Proof::None, was_pv };
             self.table.store(node.key, ply, blank);
         }
         let earlier = [2, 4].map(|plies| self.frames.before(ply, plies).eval);
@@ -147,7 +155,7 @@ impl<E: Evaluator> Worker<'_, E> {
     }
 
     /// The raw and the adjusted evaluation.
-    #[inline]
+    #[inline(always)]
     pub(super) fn evals(&mut self, node: &Node, entry: Option<Entry>) -> (i32, i32) {
         if node.in_check() {
             return (NO_EVAL, NO_EVAL);
@@ -161,9 +169,9 @@ impl<E: Evaluator> Worker<'_, E> {
     fn record(&mut self, visit: &Visit, value: i32, best: PackedMove) {
         let &Visit { node, ply, depth, raw_eval, eval, was_pv, .. } = visit;
         let bound = match best {
-            _ if value >= visit.beta => Bound::Lower,
-            PackedMove::NONE => Bound::Upper,
-            _ => Bound::Exact,
+            _ if value >= visit.beta => Proof::Lower,
+            PackedMove::NONE => Proof::Upper,
+            _ => Proof::Exact,
         };
         let entry = Entry { best: best.short(), value, raw_eval, depth, bound, was_pv };
         self.table.store(node.key, ply, entry);

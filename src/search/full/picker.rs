@@ -52,7 +52,7 @@ fn rated(played: PackedMove, points: i32) -> i64 {
 
 impl<'a> Picker<'a> {
     /// `table_move` is a short form, and like `killer` need not be legal here.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(
         node: &'a Node,
         context: Context,
@@ -78,6 +78,7 @@ impl<'a> Picker<'a> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn next(&mut self, history: &History) -> Option<PackedMove> {
         loop {
             match self.stage {
@@ -137,12 +138,14 @@ impl<'a> Picker<'a> {
         self.stage == Stage::GoodNoisy
     }
 
+    #[inline(always)]
     fn is_good(&self, played: PackedMove) -> bool {
         played.promotion().is_none_or(|role| role == Role::Queen)
             && (!self.without.keeps(Idea::Exchanges) || exchange_reaches(&self.node.position, played, 0))
     }
 
     /// The most valuable victim comes first, and the cheapest attacker breaks ties.
+    #[inline(always)]
     fn generate_noisy(&mut self, history: &History) {
         self.generator.noisy(|played| {
             let points = VICTIM_WEIGHT * gain(played) - played.role_index() as i32;
@@ -150,6 +153,7 @@ impl<'a> Picker<'a> {
         });
     }
 
+    #[inline(always)]
     fn generate_quiet(&mut self, history: &History) {
         let threats = if history.extended { Threats::new(&self.node.position) } else { Threats::default() };
         self.generator.quiet(|played| self.moves.push(played.0.into()));
@@ -160,7 +164,7 @@ impl<'a> Picker<'a> {
     }
 
     /// One step of a selection sort: few nodes need more than their first moves.
-    #[inline]
+    #[inline(always)]
     fn take_best(&mut self) -> Option<PackedMove> {
         let (first, rest) = self.moves[self.next..].split_first_mut()?;
         let mut best = *first;

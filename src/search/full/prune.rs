@@ -13,7 +13,7 @@ use crate::search::value::is_proven;
 
 impl<E: Evaluator> Worker<'_, E> {
     /// A value for a null-window node out of check, if its moves need no search.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prune_node(&mut self, visit: &Visit) -> Option<i32> {
         let &Visit { node, ply, depth, alpha, beta, eval, improving, .. } = visit;
         if is_proven(beta) {
@@ -62,7 +62,7 @@ impl<E: Evaluator> Worker<'_, E> {
     }
 
     /// Whether to skip a move, once another has been found that does not lose outright.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prune_move(
         &self,
         visit: &Visit,

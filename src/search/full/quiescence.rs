@@ -1,7 +1,7 @@
 //! The quiescence search: past the horizon only captures, promotions and escapes from check.
 
 use super::picker::Picker;
-use super::table::{Bound, Entry};
+use super::table::{Entry, Proof};
 use super::tuning::*;
 use super::worker::Worker;
 use crate::chess::board::{Node, PackedMove, exchange_reaches, gain};
@@ -11,7 +11,16 @@ use crate::search::value::{DRAW, MAX_PLY, is_loss, is_proven, mated_at};
 
 impl<E: Evaluator> Worker<'_, E> {
     /// The value of `node` once it is quiet, with bounds as in [`Self::search`].
-    pub(super) fn quiescence(&mut self, node: &Node, ply: usize, mut alpha: i32, beta: i32) -> i32 {
+    #[inline(always)]
+    pub(super) fn quiescence(&mut self, node: &Node, ply: usize, alpha: i32, beta: i32) -> i32 {
+        self.bits.run(
+            #[inline(always)]
+            move || self.quiet_node(node, ply, alpha, beta),
+        )
+    }
+
+    #[inline(always)]
+    fn quiet_node(&mut self, node: &Node, ply: usize, mut alpha: i32, beta: i32) -> i32 {
         self.pvs[ply].clear();
         self.seldepth = self.seldepth.max(ply);
         if self.budget.is_spent() || ply >= MAX_PLY - 1 || self.line.is_drawn(node) {
@@ -31,7 +40,7 @@ impl<E: Evaluator> Worker<'_, E> {
         let mut value =
             if node.in_check() { mated_at(ply) } else { searched.map_or(eval, |entry| entry.value) };
         let was_pv = entry.is_some_and(|entry| entry.was_pv);
-        let mut found = Entry { best: 0, value, raw_eval, depth: 0, bound: Bound::None, was_pv };
+        let mut found = Entry { best: 0, value, raw_eval, depth: 0, bound: Proof::None, was_pv };
         if value >= beta {
             if entry.is_none() {
                 self.table.store(node.key, ply, found);
@@ -68,13 +77,13 @@ impl<E: Evaluator> Worker<'_, E> {
                 (picker.skip_quiet, picker.skip_bad) = (true, true);
             }
         }
-        let bound = if value >= beta { Bound::Lower } else { Bound::Upper };
+        let bound = if value >= beta { Proof::Lower } else { Proof::Upper };
         self.table.store(node.key, ply, Entry { value, bound, ..found });
         value
     }
 
     /// Whether a capture cannot make up a `deficit` in centipawns: it wins no material, or far too little.
-    #[inline]
+    #[inline(always)]
     fn is_futile(&self, node: &Node, played: PackedMove, deficit: i32) -> bool {
         self.uses(Idea::Futility)
             && deficit >= QUIESCENCE_MARGIN

@@ -9,7 +9,7 @@ use crate::search::value::is_proven;
 
 /// What a stored value says about the true one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Bound {
+pub(super) enum Proof {
     /// Nothing: the entry holds only an evaluation.
     None,
     Upper,
@@ -26,21 +26,21 @@ pub(super) struct Entry {
     /// The evaluator's own value, kept so that it is asked only once.
     pub(super) raw_eval: i32,
     pub(super) depth: i32,
-    pub(super) bound: Bound,
+    pub(super) bound: Proof,
     /// Whether it has been on a best line.
     pub(super) was_pv: bool,
 }
 
 impl Entry {
     /// Whether the true value lies on the same side of `threshold` as the stored one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn settles(&self, threshold: i32) -> bool {
-        self.bound == Bound::Exact
-            || self.bound == if self.value >= threshold { Bound::Lower } else { Bound::Upper }
+        self.bound == Proof::Exact
+            || self.bound == if self.value >= threshold { Proof::Lower } else { Proof::Upper }
     }
 
     /// Mates are stored as distances from their own node, which may be met at another ply.
-    #[inline]
+    #[inline(always)]
     fn pack(&self, ply: usize, age: u8) -> u64 {
         let value = self.value + if is_proven(self.value) { self.value.signum() * ply as i32 } else { 0 };
         u64::from(self.best)
@@ -52,7 +52,7 @@ impl Entry {
             | u64::from(age) << 59
     }
 
-    #[inline]
+    #[inline(always)]
     fn unpack(bits: u64, ply: usize) -> Self {
         let value = i32::from((bits >> 16) as i16);
         Self {
@@ -60,7 +60,7 @@ impl Entry {
             value: value - if is_proven(value) { value.signum() * ply as i32 } else { 0 },
             raw_eval: i32::from((bits >> 32) as i16),
             depth: depth_of(bits),
-            bound: [Bound::None, Bound::Upper, Bound::Lower, Bound::Exact][(bits >> 56) as usize & 3],
+            bound: [Proof::None, Proof::Upper, Proof::Lower, Proof::Exact][(bits >> 56) as usize & 3],
             was_pv: bits >> 58 & 1 != 0,
         }
     }
@@ -129,7 +129,7 @@ impl Table {
         self.used = true;
     }
 
-    #[inline]
+    #[inline(always)]
     fn buckets(&self) -> &[Bucket] {
         let first = std::ptr::with_exposed_provenance(self.address);
         // SAFETY: the mapping is page-aligned, this long, and lives as long as `self`. Any bytes
@@ -137,14 +137,14 @@ impl Table {
         unsafe { std::slice::from_raw_parts(first, self.memory.len() / size_of::<Bucket>()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn bucket(&self, key: u64) -> &Bucket {
         let buckets = self.buckets();
         &buckets[((u128::from(key) * buckets.len() as u128) >> 64) as usize]
     }
 
     /// Starts to fetch `key`'s bucket, so that it is in the cache by the time of the probe.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prefetch(&self, key: u64) {
         let bucket: *const Bucket = self.bucket(key);
         #[cfg(target_arch = "x86_64")]
@@ -155,7 +155,7 @@ impl Table {
         let _ = bucket;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn probe(&self, key: u64, ply: usize) -> Option<Entry> {
         let bucket = self.bucket(key);
         let mut found = 0;
@@ -167,7 +167,7 @@ impl Table {
     }
 
     /// Stores over the same position, unless that is much deeper, or else over the least useful one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn store(&self, key: u64, ply: usize, mut entry: Entry) {
         let bucket = self.bucket(key);
         let (mut chosen, mut least) = (0, i32::MAX);
@@ -175,7 +175,7 @@ impl Table {
             let old = bucket.entries[slot].load(Relaxed);
             let searches_ago = i32::from(self.age.wrapping_sub((old >> 59) as u8) % AGES);
             if old != 0 && bucket.checks[slot].load(Relaxed) == check_of(key, old) {
-                if searches_ago == 0 && entry.bound != Bound::Exact && entry.depth + 4 <= depth_of(old) {
+                if searches_ago == 0 && entry.bound != Proof::Exact && entry.depth + 4 <= depth_of(old) {
                     return;
                 }
                 if entry.best == 0 {
@@ -222,7 +222,7 @@ mod tests {
             value: mated_at(9),
             raw_eval: -321,
             depth: 7,
-            bound: Bound::Upper,
+            bound: Proof::Upper,
             was_pv: true,
         };
         table.store(u64::MAX, 4, entry);

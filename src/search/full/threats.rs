@@ -15,6 +15,7 @@ pub(super) struct Threats {
 }
 
 impl Threats {
+    #[inline(always)]
     pub(super) fn new(position: &Chess) -> Self {
         let (us, occupied) = (position.turn(), position.board().occupied());
         let mut threats = Self::default();
@@ -43,7 +44,7 @@ impl Threats {
     }
 
     /// History points to add when ordering `played`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn points(&self, played: PackedMove) -> i32 {
         let role = played.role_index();
         let endangered = |square| i32::from(self.danger[role].contains(square));

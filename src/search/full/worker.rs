@@ -8,7 +8,7 @@ use super::endgame::{EVALUATOR_LIMIT, bare_king_value};
 use super::history::{Context, History, NO_SLOT, slot};
 use super::table::Table;
 use super::tuning::*;
-use crate::chess::board::{Node, PackedMove};
+use crate::chess::board::{BitInstructions, Node, PackedMove};
 use crate::eval::Evaluator;
 use crate::search::budget::Budget;
 use crate::search::ideas::Idea;
@@ -46,12 +46,12 @@ impl Frame {
 pub(super) struct Frames([Frame; 2 * MAX_PLY]);
 
 impl Frames {
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(&mut self, ply: usize) -> &mut Frame {
         &mut self.0[ply % (2 * MAX_PLY)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn before(&self, ply: usize, plies: usize) -> &Frame {
         &self.0[ply.wrapping_sub(plies) % (2 * MAX_PLY)]
     }
@@ -62,6 +62,7 @@ pub(super) struct Memory<E> {
     evaluator: E,
     history: History,
     correction: Correction,
+    pub(super) bits: BitInstructions,
     pvs: Vec<ArrayVec<PackedMove, MAX_PLY>>,
 }
 
@@ -71,6 +72,7 @@ impl<E: Evaluator> Memory<E> {
             evaluator,
             history: History::new(),
             correction: Correction::new(),
+            bits: BitInstructions::detect(),
             pvs: vec![ArrayVec::new(); MAX_PLY + 1],
         }
     }
@@ -92,6 +94,7 @@ pub(super) struct Worker<'a, E> {
     pub(super) table: &'a Table,
     pub(super) tablebases: Option<&'a Tablebases>,
     pub(super) without: Without,
+    pub(super) bits: BitInstructions,
     pub(super) budget: Budget<'a>,
     pub(super) frames: Frames,
     /// The depth of the current iteration.
@@ -107,7 +110,7 @@ impl<'a, E: Evaluator> Worker<'a, E> {
         without: Without,
         budget: Budget<'a>,
     ) -> Self {
-        let Memory { evaluator, history, correction, pvs } = memory;
+        let Memory { evaluator, history, correction, bits, pvs } = memory;
         history.extended = without.keeps(Idea::Histories);
         let frames = Frames([Frame::BLANK; 2 * MAX_PLY]);
         Self {
@@ -119,6 +122,7 @@ impl<'a, E: Evaluator> Worker<'a, E> {
             table,
             tablebases,
             without,
+            bits: *bits,
             budget,
             frames,
             root_depth: 0,
@@ -126,13 +130,13 @@ impl<'a, E: Evaluator> Worker<'a, E> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn uses(&self, idea: Idea) -> bool {
         self.without.keeps(idea)
     }
 
     /// Plays a move. [`Line::undo`] takes it back.
-    #[inline]
+    #[inline(always)]
     pub(super) fn play(&mut self, node: &Node, ply: usize, played: PackedMove) -> Node {
         self.budget.count();
         let frame = self.frames.at(ply);
@@ -140,7 +144,7 @@ impl<'a, E: Evaluator> Worker<'a, E> {
         self.line.play(node, played)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn context(&self, node: &Node, ply: usize) -> Context {
         Context {
             side: node.position.turn(),
@@ -149,7 +153,7 @@ impl<'a, E: Evaluator> Worker<'a, E> {
     }
 
     /// The value that depends on the position alone, as the table keeps it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn raw_eval(&mut self, node: &Node) -> i32 {
         bare_king_value(&node.position).unwrap_or_else(|| {
             self.evaluator.evaluate(&node.position).0.clamp(-EVALUATOR_LIMIT, EVALUATOR_LIMIT)
@@ -158,7 +162,7 @@ impl<'a, E: Evaluator> Worker<'a, E> {
 
     /// `raw` faded as the fifty-move draw nears, which makes the side ahead get on with it, and
     /// corrected by what searches have found.
-    #[inline]
+    #[inline(always)]
     pub(super) fn adjust(&self, node: &Node, raw: i32) -> i32 {
         if raw.abs() > EVALUATOR_LIMIT {
             return raw.clamp(-3 * EVALUATOR_LIMIT, 3 * EVALUATOR_LIMIT);

@@ -80,12 +80,12 @@ fn several_threads_end_together() {
 #[test]
 fn settings_that_cannot_work_are_refused() {
     let without = "singular".parse().unwrap();
-    for options in [
-        Options { threads: 0, ..Options::default() },
-        Options { hash_mb: 0, ..Options::default() },
-        Options { k: 0, ..Options::default() },
-        Options { without, ..options(Algorithm::Minimax) },
-    ] {
+    for options in
+        [Options { k: 0, ..Options::default() }, Options { without, ..options(Algorithm::Minimax) }]
+    {
         assert!(Engine::new(AnyEvaluator::Material, options).is_err());
+    }
+    for knob in [Knob::Threads, Knob::Hash, Knob::MultiPv] {
+        assert!(knob.set(&mut Options::default(), "0").is_err());
     }
 }

@@ -12,13 +12,13 @@ use rayon::prelude::*;
 
 use super::{State, Totals, Trainer, Update, shard_count};
 use crate::config::{Config, Objective};
-use crate::net::simd::{F32s, Path};
+use crate::net::simd::{F32s, Isa};
 use crate::sample::Sample;
 use layout::Layout;
 use tile::{Net, Pass, Tile};
 
 pub(super) struct Fused {
-    path: Path,
+    path: Isa,
     objective: Objective,
     net: Net,
     moments: Vec<Vec<F32s>>,
@@ -33,7 +33,7 @@ struct Shard {
 }
 
 impl Fused {
-    pub(super) fn new(config: &Config, state: &State, path: Path) -> Self {
+    pub(super) fn new(config: &Config, state: &State, path: Isa) -> Self {
         let layout = Layout::new(config.architecture());
         let moments = state.moments.iter().map(|moment| layout.pack(moment)).collect();
         let shard = |_| Shard { tile: Tile::new(&layout), gradient: vec![F32s::ZERO; layout.len()] };

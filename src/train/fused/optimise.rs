@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::layout::Layout;
 use crate::config::Method;
-use crate::net::simd::{F32s, Kernel, Path, Simd};
+use crate::net::simd::{F32s, Isa, Kernel, Simd};
 use crate::train::Update;
 
 /// Vectors in one job for rayon.
@@ -14,7 +14,7 @@ const JOB: usize = 2048;
 const FLUSH: f32 = 1e-28;
 
 pub(super) fn apply(
-    path: Path,
+    path: Isa,
     layout: &Layout,
     update: &Update,
     batch: usize,

@@ -1,5 +1,7 @@
 //! Training through libtorch: the default, and the reference for the fused backend.
 
+mod bags;
+mod batch;
 mod loss;
 mod model;
 
@@ -11,20 +13,33 @@ use super::{State, Totals, Trainer, Update, objective, shard_count};
 use crate::config::{self, Arithmetic, Config, Method, Objective};
 use crate::net::{Architecture, Weights};
 use crate::sample::Sample;
+use batch::Batch;
+pub(super) use batch::FirstLayer;
 use model::Model;
 
 /// Above this many weights, libtorch's own threads serve better than a gradient for each thread.
 const MOST_SHARDED_PARAMETERS: usize = 3_000_000;
 
+/// `auto` never picks `mps`, which has not been tried.
 pub(super) fn device(wanted: config::Device) -> Result<Device> {
-    let (cuda, mps) = (tch::Cuda::is_available(), tch::utils::has_mps());
     Ok(match wanted {
-        config::Device::Auto | config::Device::Cuda if cuda => Device::Cuda(0),
-        config::Device::Auto | config::Device::Mps if mps => Device::Mps,
+        config::Device::Auto | config::Device::Cuda if has_cuda() => Device::Cuda(0),
+        config::Device::Mps if tch::utils::has_mps() => Device::Mps,
         config::Device::Auto | config::Device::Cpu => Device::Cpu,
         config::Device::Cuda => bail!("`train.device` is `cuda`, but this libtorch finds no CUDA device"),
         config::Device::Mps => bail!("`train.device` is `mps`, but this libtorch finds no Apple GPU"),
     })
+}
+
+fn has_cuda() -> bool {
+    // The linker drops libtorch.so, which exports nothing that is called, yet it is what loads the
+    // CUDA kernels. Opening it here serves the tests too, and spares other commands the wait.
+    #[cfg(target_os = "linux")]
+    // SAFETY: the name ends in a zero, and the library's initialisers only register kernels.
+    unsafe {
+        libc::dlopen(c"libtorch.so".as_ptr(), libc::RTLD_LAZY | libc::RTLD_GLOBAL);
+    }
+    tch::Cuda::is_available()
 }
 
 /// Without these instructions libtorch emulates bf16, far more slowly than it runs f32.
@@ -40,6 +55,7 @@ pub(super) struct Torch {
     moments: Vec<Vec<Tensor>>,
     objective: Objective,
     shards: usize,
+    pub(super) first_layer: FirstLayer,
 }
 
 impl Torch {
@@ -60,6 +76,7 @@ impl Torch {
             moments,
             objective: config.objective,
             shards,
+            first_layer: if device == Device::Cpu { FirstLayer::Sparse } else { FirstLayer::Dense },
         })
     }
 
@@ -89,15 +106,17 @@ impl Torch {
 
 impl Trainer for Torch {
     fn step(&mut self, batch: &[Sample], update: &Update) -> Result<Totals> {
-        let objective = self.objective;
+        let (objective, first_layer) = (self.objective, self.first_layer);
         let shards = batch.chunks(batch.len().div_ceil(self.shards));
         let shards: Vec<_> = shards.map(|samples| (self.model.share(), samples)).collect();
         let learn = |(model, samples): (Model, &[Sample])| -> Result<(Vec<Tensor>, Totals)> {
-            let pass = model.forward(samples)?;
-            let loss = loss::sum(&objective, samples, &pass.logits) / batch.len() as f64;
+            let part = Batch::new(samples, &model.architecture, first_layer, model.device())?;
+            let pass = model.forward(&part)?;
+            let loss = loss::sum(&objective, &part.targets, &pass.logits) / batch.len() as f64;
+            let gradients = model.backward(&part, &pass, &loss)?;
             let (logits, mut totals) = (download(&pass.logits)?, Totals::default());
             objective::score(&objective, samples, &logits, &mut vec![0.0; logits.len()], &mut totals);
-            Ok((model.backward(&pass, &loss)?, totals))
+            Ok((gradients, totals))
         };
         let mut results = shards.into_par_iter().map(learn).collect::<Result<Vec<_>>>()?.into_iter();
         let (mut gradients, mut totals) = results.next().context("the batch is empty")?;
@@ -114,7 +133,8 @@ impl Trainer for Torch {
     fn logits(&mut self, samples: &[Sample]) -> Result<Vec<f32>> {
         // Validation, and the engine's quantisation error, are measured in f32.
         let exact = Model { bf16: false, ..self.model.share() };
-        download(&tch::no_grad(|| exact.forward(samples))?.logits)
+        let batch = Batch::new(samples, &exact.architecture, self.first_layer, exact.device())?;
+        download(&tch::no_grad(|| exact.forward(&batch))?.logits)
     }
 
     fn state(&self) -> Result<State> {
