@@ -12,7 +12,7 @@ use shakmaty::{EnPassantMode, Position};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::ending::Repetitions;
-use crate::chess::Game;
+use crate::chess::{Game, chess960_start, is_chess960};
 use crate::games;
 
 /// Openings that lead to different, unfinished positions, shuffled by the seed.
@@ -23,11 +23,15 @@ pub(crate) struct Book {
 }
 
 impl Book {
-    /// Reads a PGN or EPD file. `startpos` is the starting position alone; `None`, the bundled lines.
+    /// Reads a PGN or EPD file. `startpos` is the starting position alone, `chess960` the 960 of that
+    /// variant, and `None` the bundled lines.
     pub(crate) fn open(path: Option<&Path>, seed: u64) -> Result<Self> {
         let mut openings = match path {
             None => games::bundled_openings()?,
-            Some(path) if path == "startpos" && !path.exists() => vec![Game::default()],
+            Some(path) if path == "startpos" && !path.is_file() => vec![Game::default()],
+            Some(path) if path.as_os_str().eq_ignore_ascii_case("chess960") && !path.is_file() => {
+                (0..960).map(|number| Game { start: chess960_start(number), moves: Vec::new() }).collect()
+            }
             Some(path) => games::read_openings(path)?,
         };
         let (mut seen, mut hash) = (HashSet::new(), Xxh3::new());
@@ -53,6 +57,6 @@ impl Book {
     }
 
     pub(crate) fn has_chess960(&self) -> bool {
-        self.openings.iter().any(|opening| opening.start.castles().mode().is_chess960())
+        self.openings.iter().any(|opening| is_chess960(&opening.start))
     }
 }

@@ -1,8 +1,7 @@
 //! Settings that do nothing, or that spoil a result.
 
-use super::crew::cores;
 use super::settings::Settings;
-use crate::player::{Player, Timeout};
+use crate::player::{Player, Timeout, copies_that_fit};
 
 /// What is doubtful about these players' playing `at_once` games at a time.
 pub(super) fn cautions(players: &[Player], settings: &Settings, at_once: u64) -> Vec<String> {
@@ -12,7 +11,7 @@ pub(super) fn cautions(players: &[Player], settings: &Settings, at_once: u64) ->
         cautions.push(format!("no player uses the limit {common}: each has its own, or does not search"));
     }
     let is_timed = players.iter().any(|player| player.limit().is_timed());
-    let (threads, cores) = (at_once * most_threads(players) as u64, cores() as u64);
+    let (threads, cores) = (at_once * most_threads(players) as u64, copies_that_fit(1));
     if is_timed && threads > cores {
         cautions.push(format!(
             "{threads} threads share {cores} cores, so timed players get less than their time"

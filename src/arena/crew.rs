@@ -11,16 +11,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::monitor::{Interrupted, Monitor};
+use crate::player::copies_that_fit;
 use crate::search::{self, Signals};
 
 const POLL: Duration = Duration::from_millis(25);
 /// How many results may wait to be taken in.
 const QUEUED: usize = 256;
-
-/// The cores that this process may use.
-pub(super) fn cores() -> usize {
-    thread::available_parallelism().map_or(1, usize::from)
-}
 
 /// Some threads, and the signal that stops them.
 #[derive(Clone, Copy)]
@@ -32,7 +28,7 @@ pub(crate) struct Crew<'a> {
 impl<'a> Crew<'a> {
     /// As many as are `wanted`, or else as many players of `threads` threads as the machine can run.
     pub(crate) fn new(wanted: Option<u64>, threads: usize, monitor: &'a Monitor) -> Self {
-        Self { size: wanted.unwrap_or((cores() / threads).max(1) as u64), monitor }
+        Self { size: wanted.unwrap_or_else(|| copies_that_fit(threads)), monitor }
     }
 
     /// Does `work` for each job, and gives each result to `take` as it comes, until that breaks.

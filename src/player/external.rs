@@ -15,7 +15,7 @@ use super::spec::did_you_mean;
 use super::stopwatch::{Deadline, Stopwatch};
 use super::thought::{Allowance, Thought};
 use super::timeout::Timeout;
-use crate::chess::Game;
+use crate::chess::{Game, is_chess960};
 
 /// Set wherever an engine has them and the user says nothing, so that matches are fair by default.
 const FAIR_OPTIONS: [(&str, &str); 2] = [("Threads", "1"), ("OwnBook", "false")];
@@ -154,8 +154,7 @@ impl External {
         report: &mut dyn FnMut(&Thought),
     ) -> Result<Thought> {
         let position = game.position();
-        let castling = Some(game.start.castles().mode()).filter(|mode| mode.is_chess960());
-        let castling = castling.unwrap_or(self.usual_castling);
+        let castling = if is_chess960(&game.start) { CastlingMode::Chess960 } else { self.usual_castling };
         if std::mem::replace(&mut self.castling, castling) != castling {
             self.process.send(&format!("setoption name {CHESS960} value {}", castling.is_chess960()));
         }

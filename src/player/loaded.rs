@@ -182,3 +182,8 @@ pub(crate) fn default_limit(players: &[Player]) -> Limit {
         false => Limit::nodes(DEFAULT_NODES),
     }
 }
+
+/// How many players of this many threads the machine can run at once.
+pub(crate) fn copies_that_fit(threads: usize) -> u64 {
+    (std::thread::available_parallelism().map_or(1, usize::from) / threads).max(1) as u64
+}

@@ -20,7 +20,7 @@ pub(crate) use forfeit::{Fault, Forfeit};
 pub(crate) use limit::{
     GameClock, Limit, TimeControl, parse_count, parse_depth, parse_movetime, parse_seconds, parse_up_to,
 };
-pub(crate) use loaded::{Player, default_limit};
+pub(crate) use loaded::{Player, copies_that_fit, default_limit};
 pub(crate) use spec::{PLAYER_HELP, Spec, did_you_mean};
 pub(crate) use thinker::Thinker;
 pub(crate) use thought::{Allowance, Thought};

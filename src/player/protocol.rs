@@ -1,12 +1,11 @@
 //! The text of UCI, from the host's side: what is sent to engines, and how their lines are read.
 
 use anyhow::{Result, ensure};
-use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Move, Position, Square};
+use shakmaty::{CastlingMode, Chess, Color, Move, Position};
 
 use super::thought::{Allowance, Thought};
-use crate::chess::Game;
+use crate::chess::{Game, fen};
 use crate::eval::Score;
 
 /// An option that an engine declares.
@@ -51,10 +50,10 @@ impl Declared {
     }
 }
 
-/// In Chess960, castling rights are the rooks' files, and the king castles by taking its rook.
+/// In Chess960 the king castles by taking its rook.
 pub(super) fn position(game: &Game, mode: CastlingMode) -> String {
-    let mut line = match fen(&game.start, mode) {
-        start if start == fen(&Chess::default(), mode) => "position startpos".to_owned(),
+    let mut line = match fen(&game.start) {
+        start if start == fen(&Chess::default()) => "position startpos".to_owned(),
         start => format!("position fen {start}"),
     };
     if !game.moves.is_empty() {
@@ -62,22 +61,6 @@ pub(super) fn position(game: &Game, mode: CastlingMode) -> String {
         line.extend(game.moves.iter().map(|played| format!(" {}", played.to_uci(mode))));
     }
     line
-}
-
-fn fen(position: &Chess, mode: CastlingMode) -> String {
-    let fen = Fen::from_position(position, EnPassantMode::Legal).to_string();
-    let rooks = position.castles().castling_rights();
-    if mode.is_standard() || rooks.is_empty() {
-        return fen;
-    }
-    let files = |side: Color| {
-        let letter = move |rook: Square| side.fold_wb(rook.file().upper_char(), rook.file().char());
-        (rooks & side.backrank()).into_iter().rev().map(letter)
-    };
-    let rights: String = files(Color::White).chain(files(Color::Black)).collect();
-    let mut fields: Vec<_> = fen.split(' ').collect();
-    fields[2] = &rights;
-    fields.join(" ")
 }
 
 pub(super) fn go(allowance: &Allowance, mover: Color) -> String {
@@ -170,8 +153,7 @@ mod tests {
 
     #[test]
     fn chess960_is_sent_with_rook_files_and_the_king_taking_its_rook() {
-        let fen: Fen = "1r2k1r1/8/8/8/8/8/8/RK1R3R w DAq - 0 1".parse().unwrap();
-        let start: Chess = fen.into_position(CastlingMode::Chess960).unwrap();
+        let start = parse_fen("1r2k1r1/8/8/8/8/8/8/RK1R3R w DAq - 0 1").unwrap();
         let game = Game { moves: vec![read_move(&start, "b1a1").unwrap()], start };
         assert!(game.moves[0].is_castle());
         let expected = "position fen 1r2k1r1/8/8/8/8/8/8/RK1R3R w DAb - 0 1 moves b1a1";

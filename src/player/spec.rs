@@ -130,6 +130,25 @@ impl Spec {
         if let Who::Path(path) = &self.who { Some(path) } else { None }
     }
 
+    /// All that it says which may be the path of a file that it needs.
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        let words = match &self.who {
+            Who::Uci(command) => {
+                command::split(command).into_iter().flatten().chain([command.clone()]).collect()
+            }
+            _ => Vec::new(),
+        };
+        let values = words.iter().filter_map(|word| Some(word.split_once('=')?.1));
+        let texts = words.iter().chain(self.options.iter().map(|(_, value)| value)).map(String::as_str);
+        texts
+            .chain(values)
+            .map(Path::new)
+            .chain(self.path())
+            .chain(self.policy.as_deref())
+            .map(Path::to_owned)
+            .collect()
+    }
+
     /// The same keys for another checkpoint, under another name.
     pub(crate) fn for_checkpoint(&self, path: PathBuf, name: String) -> Self {
         Self { who: Who::Path(path), name: Some(name), ..self.clone() }

@@ -14,7 +14,7 @@ use super::limit::{GameClock, Limit};
 use super::loaded::{Mind, Player};
 use super::stopwatch::Stopwatch;
 use super::thought::{Allowance, Thought};
-use crate::chess::Game;
+use crate::chess::{Game, is_chess960};
 use crate::eval::AnyEvaluator;
 use crate::search::{Engine, Info, Signals};
 
@@ -77,7 +77,7 @@ impl Thinker<'_> {
         signals: &Signals,
         report: &mut dyn FnMut(&Thought),
     ) -> Result<Thought> {
-        if game.start.castles().mode().is_chess960() {
+        if is_chess960(&game.start) {
             self.player.ensure_chess960()?;
         }
         let has_score = self.player.gives_scores();

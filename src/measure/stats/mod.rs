@@ -11,5 +11,3 @@ pub(crate) use elo::{Estimate, FEWEST_GAMES};
 pub(crate) use rating::fit_ratings;
 pub(super) use scale::mean_with_error;
 pub(crate) use sprt::{Decision, EloModel, Sprt};
-
-pub(crate) use crate::arena::Tally;

@@ -7,6 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::scale::score_of;
 use super::*;
+use crate::arena::Tally;
 
 /// Plays a pair with an expected `score`. The opening favours one colour, which ties the two games
 /// together as real openings do.
