@@ -1,6 +1,6 @@
 //! What a piece is worth to an evaluator: the change in its score when the piece is lifted off.
 
-use shakmaty::{Board, CastlingMode, Chess, Color, EnPassantMode, FromSetup, Piece, Position};
+use shakmaty::{Board, Chess, Color, EnPassantMode, FromSetup, Piece, Position};
 use shakmaty::{PositionError, Role, Square, attacks};
 
 use crate::eval::Evaluator;
@@ -15,7 +15,7 @@ pub(crate) fn score_for(evaluator: &mut impl Evaluator, position: &Chess, side: 
 fn edited(position: &Chess, edit: impl FnOnce(&mut Board)) -> Option<Chess> {
     let mut setup = position.to_setup(EnPassantMode::Legal);
     edit(&mut setup.board);
-    Chess::from_setup(setup, CastlingMode::Standard)
+    Chess::from_setup(setup, position.castles().mode())
         .or_else(PositionError::ignore_invalid_castling_rights)
         .or_else(PositionError::ignore_invalid_ep_square)
         .or_else(PositionError::ignore_impossible_check)
@@ -77,6 +77,14 @@ mod tests {
     fn a_piece_that_shields_its_king_from_capture_has_no_worth() {
         let position = parse_fen("4k3/4n3/8/8/8/8/4R3/4K3 w - - 0 1").unwrap();
         assert_eq!(piece_worths(&mut Material, &position), [(Square::E2, Color::White.rook(), 500)]);
+    }
+
+    #[test]
+    fn an_edited_chess960_position_keeps_its_castling_rights() {
+        let position = parse_fen("1r4kr/pppppppp/8/8/8/8/PPPPPPPP/1R4KR w HBhb - 0 1").unwrap();
+        let without = |square| edited(&position, |board| board.discard_piece_at(square)).unwrap();
+        assert_eq!(without(Square::A2).castles().castling_rights(), position.board().rooks());
+        assert!(crate::chess::fen(&without(Square::H1)).contains(" w Bhb "));
     }
 
     #[test]
