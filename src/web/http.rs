@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
-const HEAD_LIMIT: u64 = 64 << 10;
+const HEAD_LIMIT: usize = 64 << 10;
 const BODY_LIMIT: u64 = 1 << 20;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// No script, style or frame from anywhere else, and the page in no other site's frame.
@@ -41,6 +41,23 @@ pub(super) struct Head {
 }
 
 impl Head {
+    /// The head that `bytes` begin with and its length, once all of it is there.
+    fn parse(bytes: &[u8]) -> Result<Option<(Self, usize)>, httparse::Error> {
+        let mut room = vec![httparse::EMPTY_HEADER; memchr::memchr_iter(b'\n', bytes).count()];
+        let mut request = httparse::Request::new(&mut room);
+        let httparse::Status::Complete(length) = request.parse(bytes)? else { return Ok(None) };
+        let target = request.path.unwrap_or_default();
+        let headers = request.headers.iter();
+        let head = Self {
+            method: request.method.unwrap_or_default().to_owned(),
+            path: target.split_once('?').map_or(target, |(path, _)| path).to_owned(),
+            headers: headers
+                .map(|one| (one.name.into(), String::from_utf8_lossy(one.value).into()))
+                .collect(),
+        };
+        Ok(Some((head, length)))
+    }
+
     /// Every value of the header `name`.
     pub(super) fn values(&self, name: &str) -> impl Iterator<Item = &str> {
         let named = self.headers.iter().filter(move |(key, _)| key.eq_ignore_ascii_case(name));
@@ -78,31 +95,22 @@ impl Connection {
     }
 
     pub(super) fn read_head(&mut self) -> Result<Head, Refusal> {
-        let mut source = (&mut self.0).take(HEAD_LIMIT);
-        let mut next_line = || -> Result<String, Refusal> {
-            let mut line = Vec::new();
-            source.read_until(b'\n', &mut line)?;
-            match line.last() {
-                Some(b'\n') => Ok(String::from_utf8_lossy(&line).trim_end().to_owned()),
-                _ if source.limit() == 0 => Err(Refusal::new(431, "the headers are too long")),
-                _ => Err(io::Error::from(io::ErrorKind::UnexpectedEof).into()),
+        let mut bytes = Vec::new();
+        while bytes.len() < HEAD_LIMIT {
+            let (known, arrived) = (bytes.len(), self.0.fill_buf()?);
+            if arrived.is_empty() {
+                return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
             }
-        };
-        let malformed = || Refusal::new(400, "this is not an HTTP request");
-        let first = next_line()?;
-        let [method, target, "HTTP/1.1" | "HTTP/1.0"] = first.split(' ').collect::<Vec<_>>()[..] else {
-            return Err(malformed());
-        };
-        let path = target.split_once('?').map_or(target, |(path, _)| path);
-        let mut head = Head { method: method.to_owned(), path: path.to_owned(), headers: Vec::new() };
-        loop {
-            let line = next_line()?;
-            if line.is_empty() {
-                return Ok(head);
+            bytes.extend(arrived.iter().take(HEAD_LIMIT - known));
+            match Head::parse(&bytes).map_err(|_| Refusal::new(400, "this is not an HTTP request"))? {
+                Some((head, length)) => {
+                    self.0.consume(length - known);
+                    return Ok(head);
+                }
+                None => self.0.consume(bytes.len() - known),
             }
-            let (name, value) = line.split_once(':').ok_or_else(malformed)?;
-            head.headers.push((name.to_owned(), value.trim().to_owned()));
         }
+        Err(Refusal::new(431, "the headers are too long"))
     }
 
     pub(super) fn read_body(&mut self, head: &Head) -> Result<Vec<u8>, Refusal> {
