@@ -128,6 +128,86 @@ fn a_result_after_the_moves_counts_without_its_tag() {
 }
 
 #[test]
+fn a_loaded_game_keeps_its_result() {
+    let server = Server::start(&[]);
+    let repetition = "1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8";
+    for (text, result, remark) in [
+        ("[White \"A\"] [Black \"B\"] 1. e4 e5 2. Nf3 1-0", "1-0", ""),
+        ("[Event \"[x] 0-1\"]\n[Result \"*\"]\n1. e4 ½–½\n", "1/2-1/2", ""),
+        ("1. e4 {not 1-0} (1. d4 1-0) e5 ; 1-0\n0-1", "0-1", "Comments and variations"),
+        ("[White \"A\"]\n1. e4 0-1\n\n[White \"B\"]\n1. d4 1-0", "0-1", "first game"),
+        ("[White \"A\"]\n1. e4 *\n\n1. d4 1-0", "*", "first game"),
+        ("[Result \"1-0\"]\n1. e4 0-1", "1-0", "the tag's 1-0 counts"),
+        (&format!("{repetition} 0-1"), "0-1", ""),
+        (&format!("[Result \"*\"]\n{repetition} *"), "*", ""),
+    ] {
+        let loaded = server.ask("load", json!({ "text": text }));
+        let told = loaded["remark"].as_str().unwrap();
+        assert!(told.contains(remark) && told.is_empty() == remark.is_empty(), "{text}: {told}");
+        let saved = server.ask("save", loaded)["pgn"].take();
+        assert!(saved.as_str().unwrap().trim_end().ends_with(&format!(" {result}")), "{text}: {saved}");
+    }
+}
+
+#[test]
+fn nothing_beside_a_fen_is_dropped_in_silence() {
+    let server = Server::start(&[]);
+    let board = "r3k2r/8/8/8/8/8/8/R3K3";
+    for (form, fields, moves, remark) in [
+        ("@\r\nb Qkq\n- 3 9", "b Qkq - 3 9", "", ""),
+        ("FEN: “@_b_Qkq_-_3_9”", "b Qkq - 3 9", "", ""),
+        ("@ b Qkq - 3 9\n\n9... O-O 10. Kd2", "b Qkq - 3 9", "e8g8 e1d2", ""),
+        ("position fen @ b Qkq - 3 9 moves e8g8 e1d2", "b Qkq - 3 9", "e8g8 e1d2", ""),
+        ("@ b Qkq - Kd7", "b Qkq - 0 1", "e8d7", ""),
+        ("@", "w - - 0 1", "", "nobody may castle"),
+        ("@ b KQkq -", "b Qkq - 0 1", "", "Castling rights"),
+        ("@ b Qkq - ce 12; bm Kd7;", "b Qkq - 0 1", "", "left out: ce 12"),
+        ("@ b - - 0 1\n8/8/8/8/8/8/8/K1k5 w", "b - - 0 1", "", "left out: 8/8"),
+        ("@ b - - 0 1\nBlack to win", "b - - 0 1", "", "left out: Black"),
+    ] {
+        let loaded = server.ask("load", json!({ "text": form.replace('@', board) }));
+        assert_eq!(loaded["fen"], format!("{board} {fields}"), "{form}");
+        assert_eq!(loaded["moves"], json!(moves.split_whitespace().collect::<Vec<_>>()), "{form}");
+        let told = loaded["remark"].as_str().unwrap();
+        assert!(told.contains(remark) && told.is_empty() == remark.is_empty(), "{form}: {told}");
+    }
+    for (form, cause) in
+        [("rnbqkbnr/ppp", "cut short"), ("rnbqk", "eight ranks"), ("@ b - - 0 1\nKe6", "line 2")]
+    {
+        let message = server.error("load", json!({ "text": form.replace('@', board) }));
+        assert!(message.contains(cause), "{form}: {message}");
+    }
+}
+
+#[test]
+fn chess960_castling_is_told_from_a_step_of_the_king() {
+    let server = Server::start(&[]);
+    let fen = "r4k1r/8/8/8/8/8/8/R4K1R w HAha - 0 1";
+    let typed =
+        ["O-O", "f1h1", "Kg1", "f1g1"].map(|text| server.ask("move", json!({ "fen": fen, "text": text })));
+    assert_eq!(typed.map(|mut answer| answer["move"].take()), ["f1h1", "f1h1", "f1g1", "f1g1"]);
+    let saved = server.ask("save", json!({ "fen": fen, "moves": ["f1h1"] }))["pgn"].take();
+    assert!(saved.as_str().unwrap().contains("[Variant \"Chess960\"]"), "{saved}");
+    let loaded = server.ask("load", json!({ "text": saved }));
+    assert_eq!((&loaded["fen"], &loaded["moves"]), (&json!(fen), &json!(["f1h1"])));
+}
+
+#[test]
+fn a_net_is_labelled_by_its_run() {
+    let scratch = tempfile::tempdir().unwrap();
+    let runs = ["a/seed", "b/seed", "runs/default"].map(|name| unfinished_run(scratch.path().join(name)));
+    runs.iter().for_each(|run| finish(run, "default.safetensors"));
+    let [a, b, default] = runs.map(|run| run.display().to_string());
+    let given = [format!("{a}/"), format!("{b}/final.safetensors,depth=2"), default, format!("{a},name=x/y")];
+    let offers = Server::start(&given.each_ref().map(String::as_str)).get("/api/players").1;
+    let offers: Value = serde_json::from_str(&offers).unwrap();
+    let labels =
+        [4, 5, 6, 7].map(|index| offers["players"][index]["label"].as_str().unwrap().replace('\\', "/"));
+    assert_eq!(labels, ["a/seed", "b/seed/final,depth=2", "runs/default", "x/y"]);
+    assert_eq!(offers["players"][4]["name"], given[0]);
+}
+
+#[test]
 fn the_lens_scores_for_white_and_ranks_for_the_mover() {
     let server = Server::start(&[]);
     let game = server.ask("game", json!({ "moves": ["e4", "d5", "exd5"] }));
@@ -211,6 +291,10 @@ fn slow_and_huge_requests_hold_up_no_others() {
     assert_eq!(server.exchange(&server.request("load", &json!({ "text": " ".repeat(2 << 20) }))).0, 413);
     assert_eq!(server.get(&"/x".repeat(50_000)).0, 431);
     assert_eq!(server.exchange("hello\r\n\r\n").0, 400);
+    assert_eq!(
+        server.exchange(&request.replace("Host", &format!("{}Host", "A: b\r\n".repeat(9_000)))).0,
+        200
+    );
     assert_eq!(server.exchange(&request).0, 200);
     drop((stalled, thinking));
 }

@@ -18,7 +18,7 @@ pub(crate) use learned::piece_values;
 
 use crate::files;
 use crate::folder::RunFolder;
-use crate::page::{SPRITE, THEME};
+use crate::page::{SPRITE, THEME, short_names};
 use run::Run;
 
 /// Writes the page about `runs`, finished or not, to `out`.
@@ -27,7 +27,8 @@ pub(crate) fn write(runs: &[RunFolder], out: &Path) -> Result<()> {
 }
 
 fn render(folders: &[RunFolder]) -> Result<String> {
-    let named = folders.iter().zip(run::names(folders)).enumerate();
+    let paths: Vec<_> = folders.iter().map(RunFolder::path).collect();
+    let named = folders.iter().zip(short_names(&paths)).enumerate();
     let runs =
         named.map(|(index, (folder, name))| Run::read(folder, name, index)).collect::<Result<Vec<_>>>()?;
     let mut templates = Environment::new();

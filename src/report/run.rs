@@ -1,6 +1,6 @@
 //! One run as the page shows it: its records, its headline figures and its net.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -143,28 +143,9 @@ pub(super) fn grouped(number: u64) -> String {
     }
 }
 
-/// Each folder's name, with as many of its parents as tell it from the others.
-pub(super) fn names(folders: &[RunFolder]) -> Vec<String> {
-    let whole = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let paths: Vec<_> = folders.iter().map(|folder| whole(folder.path())).collect();
-    let name = |path: &Path| {
-        let parts: Vec<_> = path.components().collect();
-        let tail = |length: usize| parts[parts.len() - length..].iter().collect::<PathBuf>();
-        let unique = |tail: &PathBuf| paths.iter().all(|other| other == path || !other.ends_with(tail));
-        (1..=parts.len()).map(tail).find(unique).unwrap_or_else(|| path.to_owned()).display().to_string()
-    };
-    paths.iter().map(|path| name(path)).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn runs_of_one_name_are_told_apart_by_their_parents() {
-        let folders = ["runs/a/seed1", "runs/b/seed1", "runs/b/seed2"].map(RunFolder::new);
-        assert_eq!(names(&folders), ["a/seed1", "b/seed1", "seed2"]);
-    }
 
     #[test]
     fn numbers_read_well() {

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color, Position};
 
-use super::Roster;
-use super::game::uci;
-use crate::eval::worth;
-use crate::eval::{AnyEvaluator, Evaluator, Score};
+use super::moves::coordinates;
+use super::roster::Roster;
+use crate::chess::parse_fen;
+use crate::eval::{AnyEvaluator, Evaluator, Score, worth};
 use crate::search;
 
 /// For one position's captures. A board full of queens would take millions.
@@ -21,7 +21,7 @@ const LONGEST_FOR_THE_NET: Duration = Duration::from_secs(2);
 
 /// Something from each of the three evaluators.
 #[derive(Serialize)]
-pub(super) struct Three<T> {
+pub(super) struct ByEvaluator<T> {
     learned: T,
     heuristic: T,
     material: T,
@@ -29,12 +29,12 @@ pub(super) struct Three<T> {
 
 /// A score from White's side.
 #[derive(Serialize)]
-pub(super) struct Shown {
+pub(super) struct ShownScore {
     centipawns: i32,
     text: String,
 }
 
-impl Shown {
+impl ShownScore {
     /// `score` is `turn`'s.
     pub(super) fn new(score: Score, turn: Color) -> Self {
         let score = score.for_white(turn);
@@ -56,8 +56,8 @@ impl Lens {
         Ok(Self { learned, deadline: Instant::now() + LONGEST_FOR_THE_NET })
     }
 
-    fn each<T>(&mut self, mut look: impl FnMut(&mut AnyEvaluator) -> T) -> Three<T> {
-        Three {
+    fn each<T>(&mut self, mut look: impl FnMut(&mut AnyEvaluator) -> T) -> ByEvaluator<T> {
+        ByEvaluator {
             learned: look(&mut self.learned),
             heuristic: look(&mut AnyEvaluator::Heuristic),
             material: look(&mut AnyEvaluator::Material),
@@ -65,12 +65,12 @@ impl Lens {
     }
 
     /// The static scores, which `tercet eval` also gives.
-    pub(super) fn scores(&mut self, position: &Chess) -> Three<Shown> {
-        self.each(|evaluator| Shown::new(evaluator.judge(position), position.turn()))
+    pub(super) fn scores(&mut self, position: &Chess) -> ByEvaluator<ShownScore> {
+        self.each(|evaluator| ShownScore::new(evaluator.judge(position), position.turn()))
     }
 
     /// The scores once the captures in the air have been played out.
-    pub(super) fn quiet_scores(&mut self, position: &Chess) -> Three<Shown> {
+    pub(super) fn quiet_scores(&mut self, position: &Chess) -> ByEvaluator<ShownScore> {
         let deadline = self.deadline;
         self.each(|evaluator| settled(evaluator, position, deadline))
     }
@@ -93,44 +93,44 @@ impl Evaluator for Rationed {
 }
 
 /// The score after captures or, where they are too many to follow, the static one marked as rough.
-fn settled(evaluator: &mut AnyEvaluator, position: &Chess, deadline: Instant) -> Shown {
+fn settled(evaluator: &mut AnyEvaluator, position: &Chess, deadline: Instant) -> ShownScore {
     if position.is_game_over() || position.halfmoves() >= 100 {
-        return Shown::new(evaluator.judge(position), position.turn());
+        return ShownScore::new(evaluator.judge(position), position.turn());
     }
     let mut rationed = Rationed { evaluator: evaluator.clone(), left: MOST_EVALUATIONS, deadline };
     let score = search::quiet_value(&mut rationed, position);
     if rationed.left > 0 {
-        return Shown::new(score, position.turn());
+        return ShownScore::new(score, position.turn());
     }
-    let shown = Shown::new(evaluator.judge(position), position.turn());
-    Shown { text: format!("≈{}", shown.text), ..shown }
+    let shown = ShownScore::new(evaluator.judge(position), position.turn());
+    ShownScore { text: format!("≈{}", shown.text), ..shown }
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Question {
+pub(super) struct LensRequest {
     fen: String,
     net: Option<String>,
 }
 
 #[derive(Serialize)]
 pub(super) struct Insight {
-    ranking: Three<Vec<Ranked>>,
+    ranking: ByEvaluator<Vec<RankedMove>>,
     /// Centipawns to the piece's owner, by square.
     worth: BTreeMap<String, i32>,
 }
 
 #[derive(Serialize)]
-struct Ranked {
+struct RankedMove {
     r#move: String,
     san: String,
-    score: Shown,
+    score: ShownScore,
 }
 
 /// The legal moves, best first, by each evaluator, and each piece's worth to the net.
-pub(super) fn inspect(question: Question, roster: &Roster) -> Result<Insight> {
-    let position = crate::chess::parse_fen(&question.fen)?;
-    let mut lens = Lens::new(question.net.as_deref(), roster)?;
+pub(super) fn inspect(request: LensRequest, roster: &Roster) -> Result<Insight> {
+    let position = parse_fen(&request.fen)?;
+    let mut lens = Lens::new(request.net.as_deref(), roster)?;
     let worths = worth::piece_worths(&mut lens.learned, &position);
     let deadline = lens.deadline;
     Ok(Insight {
@@ -139,11 +139,11 @@ pub(super) fn inspect(question: Question, roster: &Roster) -> Result<Insight> {
     })
 }
 
-fn rank(evaluator: &mut AnyEvaluator, position: &Chess, deadline: Instant) -> Vec<Ranked> {
+fn rank(evaluator: &mut AnyEvaluator, position: &Chess, deadline: Instant) -> Vec<RankedMove> {
     let ranked = position.legal_moves().into_iter().map(|played| {
         let mut after = position.clone();
         let san = SanPlus::from_move_and_play_unchecked(&mut after, played).to_string();
-        Ranked { r#move: uci(played), san, score: settled(evaluator, &after, deadline) }
+        RankedMove { r#move: coordinates(played), san, score: settled(evaluator, &after, deadline) }
     });
     let mut ranked: Vec<_> = ranked.collect();
     ranked.sort_by_key(|entry| entry.score.centipawns * position.turn().fold_wb(-1, 1));

@@ -1,33 +1,36 @@
 //! The board in the browser. The page keeps the game and sends it with each request; this side
 //! knows the rules and the players, and remembers nothing.
 
-mod game;
+mod account;
 mod http;
 mod lens;
+mod moves;
+mod quota;
 mod roster;
+mod sheet;
+mod text;
 mod think;
 
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::json;
 
 pub(crate) use roster::Roster;
 
 use crate::page;
 use http::{Connection, Head, Refusal};
+use quota::Quota;
 
 const MOST_CONNECTIONS: usize = 256;
 const MOST_SEARCHES: usize = 4;
-/// Long enough for a search that the page has just given up to notice.
-const WAIT_FOR_A_TURN: Duration = Duration::from_secs(3);
 const JSON: &str = "application/json";
-const FILES: [(&str, &str); 11] = [
+const FILES: &[(&str, &str)] = &[
     ("/theme.css", page::THEME),
     ("/play.css", include_str!("page/play.css")),
     ("/board.css", include_str!("page/board.css")),
@@ -35,10 +38,18 @@ const FILES: [(&str, &str); 11] = [
     ("/app.js", include_str!("page/app.js")),
     ("/board.js", include_str!("page/board.js")),
     ("/dom.js", include_str!("page/dom.js")),
+    ("/engine.js", include_str!("page/engine.js")),
     ("/files.js", include_str!("page/files.js")),
+    ("/game.js", include_str!("page/game.js")),
+    ("/keys.js", include_str!("page/keys.js")),
     ("/lens.js", include_str!("page/lens.js")),
+    ("/notice.js", include_str!("page/notice.js")),
+    ("/seating.js", include_str!("page/seating.js")),
     ("/seats.js", include_str!("page/seats.js")),
     ("/sheet.js", include_str!("page/sheet.js")),
+    ("/state.js", include_str!("page/state.js")),
+    ("/storage.js", include_str!("page/storage.js")),
+    ("/view.js", include_str!("page/view.js")),
 ];
 
 /// A server that has its port, on 127.0.0.1.
@@ -46,7 +57,7 @@ pub(crate) struct Server {
     listener: TcpListener,
     port: u16,
     roster: Roster,
-    searches: Arc<Turns>,
+    searches: Arc<Quota>,
 }
 
 impl Server {
@@ -58,7 +69,7 @@ impl Server {
             port: listener.local_addr()?.port(),
             listener,
             roster,
-            searches: Turns::new(MOST_SEARCHES),
+            searches: Quota::new(MOST_SEARCHES),
         })
     }
 
@@ -68,14 +79,14 @@ impl Server {
 
     /// Serves until the process ends, each connection on a thread of its own.
     pub(crate) fn run(self) -> ! {
-        let (server, connections) = (Arc::new(self), Turns::new(MOST_CONNECTIONS));
+        let (server, connections) = (Arc::new(self), Quota::new(MOST_CONNECTIONS));
         loop {
-            let Some(turn) = connections.take() else { continue };
+            let Some(permit) = connections.take() else { continue };
             let server = Arc::clone(&server);
             let started = server.listener.accept().and_then(|(stream, _)| {
                 thread::Builder::new().spawn(move || {
                     server.serve(stream);
-                    drop(turn);
+                    drop(permit);
                 })
             });
             // Out of threads or file handles: some will be back soon.
@@ -109,14 +120,18 @@ impl Server {
                 let media_type = if path.ends_with(".css") { "text/css" } else { "text/javascript" };
                 Ok(connection.answer(200, media_type, text)?)
             }
-            ("POST", "/api/game") => exchange(connection, &head, |asked| game::describe(asked, &self.roster)),
+            ("POST", "/api/game") => {
+                exchange(connection, &head, |asked| account::describe(asked, &self.roster))
+            }
             ("POST", "/api/lens") => exchange(connection, &head, |asked| lens::inspect(asked, &self.roster)),
-            ("POST", "/api/load") => exchange(connection, &head, game::load),
-            ("POST", "/api/save") => exchange(connection, &head, game::save),
+            ("POST", "/api/move") => exchange(connection, &head, moves::resolve),
+            ("POST", "/api/chess960") => exchange(connection, &head, |IgnoredAny| Ok(sheet::random_start())),
+            ("POST", "/api/load") => exchange(connection, &head, text::load),
+            ("POST", "/api/save") => exchange(connection, &head, text::save),
             ("POST", "/api/think") => {
-                let task = think::Task::new(read_json(connection, &head)?, &self.roster)?;
+                let task = think::Thinking::new(read_json(connection, &head)?, &self.roster)?;
                 let busy = || Refusal::new(503, "too many engines are thinking; try again");
-                let _turn = self.searches.take().ok_or_else(busy)?;
+                let _permit = self.searches.take().ok_or_else(busy)?;
                 Ok(task.stream(connection)?)
             }
             _ => Err(Refusal::new(404, "there is no such page")),
@@ -160,35 +175,4 @@ fn exchange<Q: DeserializeOwned, A: Serialize>(
 
 fn reply(connection: &Connection, answer: impl Serialize) -> Result<(), Refusal> {
     Ok(connection.answer(200, JSON, &serde_json::to_string(&answer).context("cannot write the answer")?)?)
-}
-
-/// A bound on how many of something go on at once.
-struct Turns {
-    free: Mutex<usize>,
-    returned: Condvar,
-}
-
-/// Goes back when it is dropped.
-struct Turn(Arc<Turns>);
-
-impl Turns {
-    fn new(count: usize) -> Arc<Self> {
-        Arc::new(Self { free: Mutex::new(count), returned: Condvar::new() })
-    }
-
-    /// Waits a while for a turn.
-    fn take(self: &Arc<Self>) -> Option<Turn> {
-        let free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.returned.wait_timeout_while(free, WAIT_FOR_A_TURN, |free| *free == 0);
-        let (mut free, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        *free = free.checked_sub(1)?;
-        Some(Turn(Arc::clone(self)))
-    }
-}
-
-impl Drop for Turn {
-    fn drop(&mut self) {
-        *self.0.free.lock().unwrap_or_else(PoisonError::into_inner) += 1;
-        self.0.returned.notify_one();
-    }
 }

@@ -1,20 +1,33 @@
 //! The players that the page may choose among. Requests pick by name from this list alone.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::eval::AnyEvaluator;
+use crate::folder::RunFolder;
+use crate::page::short_names;
+use crate::player::spec::Source;
 use crate::player::{Limit, Player, Spec};
 
 const SHIPPED: [&str; 4] = ["default", "heuristic", "material", "random"];
 
 /// The shipped players, then those of the command line, each under a name of its own.
-pub(crate) struct Roster(Vec<(String, Player)>);
+pub(crate) struct Roster(Vec<Offered>);
+
+struct Offered {
+    name: String,
+    /// What people read: the name, with a path cut down to the part that tells.
+    label: String,
+    player: Player,
+}
 
 /// What the page needs to know to offer a player.
 #[derive(Serialize)]
 pub(super) struct Offer<'a> {
     name: &'a str,
+    label: &'a str,
     shipped: bool,
     /// Whether the lens can look through its net.
     learned: bool,
@@ -29,25 +42,25 @@ pub(super) struct Offer<'a> {
 impl Roster {
     pub(crate) fn load(given: &[Spec]) -> Result<Self> {
         let shipped = SHIPPED.into_iter().map(str::parse).collect::<Result<Vec<Spec>>>()?;
-        let mut roster = Self(Vec::new());
         let others = given.iter().filter(|spec| !SHIPPED.contains(&spec.to_string().as_str()));
-        for spec in shipped.iter().chain(others) {
+        let specs: Vec<_> = shipped.iter().chain(others).collect();
+        let mut roster: Vec<Offered> = Vec::new();
+        for (spec, label) in specs.iter().zip(labels(&specs)) {
             let player = spec.load()?;
-            let mut name = player.name().to_owned();
-            for number in 2.. {
-                if roster.player(&name).is_err() {
-                    break;
-                }
-                name = format!("{} ({number})", player.name());
-            }
-            roster.0.push((name, player));
+            let label = label.as_deref().unwrap_or(player.name());
+            roster.push(Offered {
+                name: unused(player.name(), |name| roster.iter().any(|offered| offered.name == name)),
+                label: unused(label, |label| roster.iter().any(|offered| offered.label == label)),
+                player,
+            });
         }
-        Ok(roster)
+        Ok(Self(roster))
     }
 
     pub(super) fn offers(&self) -> Vec<Offer<'_>> {
-        let offers = self.0.iter().enumerate().map(|(index, (name, player))| Offer {
+        let offers = self.0.iter().enumerate().map(|(index, Offered { name, label, player })| Offer {
             name,
+            label,
             shipped: index < SHIPPED.len(),
             learned: self.net(name).is_ok(),
             search: player.evaluator().and(player.algorithm()).map(|algorithm| algorithm.name()),
@@ -59,8 +72,10 @@ impl Roster {
     }
 
     pub(super) fn player(&self, name: &str) -> Result<&Player> {
-        let found = self.0.iter().find(|(offered, _)| offered == name);
-        found.map(|(_, player)| player).with_context(|| format!("no player called {name:.80} is on offer"))
+        let found = self.0.iter().find(|offered| offered.name == name);
+        found
+            .map(|offered| &offered.player)
+            .with_context(|| format!("no player called {name:.80} is on offer"))
     }
 
     /// The learned evaluator of the player called `name`.
@@ -68,5 +83,34 @@ impl Roster {
         let learned =
             self.player(name)?.evaluator().filter(|found| matches!(found, AnyEvaluator::Learned(_)));
         learned.with_context(|| format!("{name} has no net"))
+    }
+}
+
+/// `wanted`, with a number after it if it is taken.
+fn unused(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{wanted} ({number})"));
+    [wanted.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// A short name for each player that goes by a path: `mine` for a run, `mine/best` for its checkpoint.
+fn labels(specs: &[&Spec]) -> Vec<Option<String>> {
+    let places = specs.iter().map(|spec| match &spec.source {
+        Source::Path(path) if spec.name.is_none() => {
+            let (place, within) = run_and_checkpoint(path);
+            (place, Some(within + spec.keys()))
+        }
+        // A run in a folder called `default` must not read as the shipped net.
+        _ => (PathBuf::from(spec.to_string()), None),
+    });
+    let (places, endings): (Vec<_>, Vec<_>) = places.unzip();
+    short_names(&places).into_iter().zip(endings).map(|(name, ending)| Some(name + &ending?)).collect()
+}
+
+fn run_and_checkpoint(path: &Path) -> (PathBuf, String) {
+    let whole = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let run = whole.ancestors().take(3).find(|folder| RunFolder::new(folder).manifest().exists());
+    match (run, whole.file_stem()) {
+        (Some(run), Some(stem)) if whole.is_file() => (run.to_owned(), format!("/{}", stem.display())),
+        _ => (whole, String::new()),
     }
 }

@@ -9,16 +9,16 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use shakmaty::san::SanPlus;
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Move, Position};
 
-use super::Roster;
-use super::game::{Record, uci};
 use super::http::Connection;
-use super::lens::Shown;
+use super::lens::ShownScore;
+use super::moves::{coordinates, numbered};
+use super::roster::Roster;
+use super::sheet::{CheckedGame, ScoreSheet};
 use crate::chess::Game;
 use crate::player::{Limit, Player, Thought};
-use crate::search::Signals;
+use crate::search::{self, Signals};
 
 const LONGEST: Duration = Duration::from_secs(10);
 const USUAL_MILLISECONDS: u64 = 1_000;
@@ -26,9 +26,9 @@ const USUAL_MILLISECONDS: u64 = 1_000;
 const HEARTBEAT: Duration = Duration::from_millis(100);
 
 #[derive(Deserialize)]
-pub(super) struct Question {
+pub(super) struct ThinkRequest {
     #[serde(flatten)]
-    record: Record,
+    sheet: ScoreSheet,
     player: String,
     search: Option<String>,
     depth: Option<u8>,
@@ -36,23 +36,23 @@ pub(super) struct Question {
     movetime: Option<u64>,
 }
 
-/// A question that has been checked.
-pub(super) struct Task {
+/// A request that has been checked.
+pub(super) struct Thinking {
     game: Game,
     player: Player,
     limit: Limit,
 }
 
-impl Task {
-    pub(super) fn new(question: Question, roster: &Roster) -> Result<Self> {
-        let (game, ending) = question.record.check()?;
-        ensure!(ending.is_none(), "the game is over");
-        let offered = roster.player(&question.player)?;
-        let player = match question.search {
+impl Thinking {
+    pub(super) fn new(request: ThinkRequest, roster: &Roster) -> Result<Self> {
+        let CheckedGame { game, endings, .. } = request.sheet.check()?;
+        ensure!(endings[game.moves.len()].is_none(), "the game is over");
+        let offered = roster.player(&request.player)?;
+        let player = match request.search {
             Some(search) => offered.with_algorithm(search.parse()?)?,
             None => offered.clone(),
         };
-        let (depth, movetime) = (question.depth.map(u32::from), question.movetime.map(Duration::from_millis));
+        let (depth, movetime) = (request.depth.map(u32::from), request.movetime.map(Duration::from_millis));
         ensure!(depth.is_none_or(|depth| (1..=100).contains(&depth)), "the depth must be from 1 to 100");
         ensure!(
             movetime.is_none_or(|time| !time.is_zero() && time <= LONGEST),
@@ -68,10 +68,10 @@ impl Task {
         let (signals, started) = (&Signals::default(), Instant::now());
         let (sender, messages) = mpsc::channel();
         thread::scope(|scope| {
-            crate::search::searching_thread().spawn_scoped(scope, move || {
+            search::searching_thread().spawn_scoped(scope, move || {
                 let chosen = self.choose(signals, &mut |line| drop(sender.send(line)));
                 let _ = sender.send(match chosen {
-                    Ok(best) => json!({ "move": uci(best) }),
+                    Ok(best) => json!({ "move": coordinates(best) }),
                     Err(error) => json!({ "error": format!("{}: {error:#}", self.player.name()) }),
                 });
             })?;
@@ -93,7 +93,7 @@ impl Task {
     fn choose(&self, signals: &Signals, report: &mut dyn FnMut(Value)) -> Result<Move> {
         let position = self.game.position();
         let mut tell = |thought: &Thought| {
-            let score = thought.score.map(|score| Shown::new(score, position.turn()));
+            let score = thought.score.map(|score| ShownScore::new(score, position.turn()));
             let line = numbered(&position, &thought.pv);
             report(json!({ "depth": thought.depth, "nodes": thought.nodes, "score": score, "line": line }));
         };
@@ -104,18 +104,4 @@ impl Task {
         tell(&thought);
         thought.best().context("it found no move")
     }
-}
-
-/// `12... Nf6 13. e5`.
-fn numbered(start: &Chess, moves: &[Move]) -> String {
-    let mut position = start.clone();
-    let words = moves.iter().enumerate().map(|(index, &played)| {
-        let number = match position.turn().is_white() {
-            true => format!("{}.\u{a0}", position.fullmoves()),
-            false if index == 0 => format!("{}...\u{a0}", position.fullmoves()),
-            false => String::new(),
-        };
-        format!("{number}{}", SanPlus::from_move_and_play_unchecked(&mut position, played))
-    });
-    words.collect::<Vec<_>>().join(" ")
 }

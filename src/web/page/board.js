@@ -164,7 +164,7 @@ export class Board {
     const from = this.#selected;
     if (!from || !name) return false;
     const reaching = (square) => this.#movesFrom(from).filter((move) => move.slice(2, 4) === square);
-    // Putting the king on its own rook also castles.
+    // Putting the king on its own rook also castles. In Chess960 that is the move itself.
     const ontoRook = ["KR", "kr"].includes(this.#pieces.get(from) + this.#pieces.get(name));
     const castled = ontoRook && from[0] === "e" && { h: "g", a: "c" }[name[0]];
     const moves = [...reaching(name), ...(castled ? reaching(castled + name[1]) : [])];

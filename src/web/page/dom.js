@@ -1,6 +1,13 @@
 // Building elements. Text always goes in as text nodes, never as markup.
 
+export const COLOURS = ["white", "black"];
+
 export const byId = (id) => document.getElementById(id);
+
+/** A button that is `disabled` would lose the focus. */
+export const enable = (ids, enabled) => ids.forEach((id) => byId(id).setAttribute("aria-disabled", !enabled));
+
+export const isEnabled = (id) => byId(id).getAttribute("aria-disabled") !== "true";
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);

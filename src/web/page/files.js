@@ -1,31 +1,9 @@
-// Loading and saving: the dialog for a FEN or PGN, downloads, and what a reload remembers.
+// Loading and saving: the dialog for a FEN, a PGN or an earlier game, and downloads.
 
 import { byId, html } from "./dom.js";
 
-const STORAGE_KEY = "tercet";
-const STORAGE_FORMAT = 1;
 // Only the first game is loaded, so the head of a large collection is enough.
 const FILE_HEAD_BYTES = 400_000;
-
-/** The tab's own game comes first, so that two tabs do not swap games on a reload. */
-export function recall() {
-  try {
-    const saved = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? localStorage.getItem(STORAGE_KEY));
-    return saved?.format === STORAGE_FORMAT ? saved : {};
-  } catch {
-    return {};
-  }
-}
-
-export function remember(state) {
-  const text = JSON.stringify({ format: STORAGE_FORMAT, ...state });
-  try {
-    sessionStorage.setItem(STORAGE_KEY, text);
-    localStorage.setItem(STORAGE_KEY, text);
-  } catch {
-    // With storage turned off, the game lasts as long as the page.
-  }
-}
 
 export function download(name, text) {
   const href = URL.createObjectURL(new Blob([text], { type: "application/x-chess-pgn" }));
@@ -44,19 +22,24 @@ function decode(bytes) {
 }
 
 /** Wires the Load dialog, which stays open with the message if `load` rejects the text. */
-export function offerLoading(load) {
-  const [dialog, source, file, problem] = ["loader", "source", "file", "load-error"].map(byId);
+export function offerLoading({ load, earlier }) {
+  const [dialog, source, file, problem, list] = ["loader", "source", "file", "load-error", "earlier"].map(byId);
+  const finish = (loading) => loading.then(() => dialog.close(), (error) => (problem.textContent = error.message));
+  const entry = ({ title, open }) => Object.assign(html("button", { type: "button", title }, title), { onclick: () => finish(open()) });
   byId("load").addEventListener("click", () => {
     source.value = file.value = problem.textContent = "";
+    list.replaceChildren(...earlier().map(entry));
+    list.parentElement.hidden = !list.children.length;
     dialog.showModal();
   });
   byId("cancel").addEventListener("click", () => dialog.close());
+  dialog.addEventListener("input", () => (problem.textContent = ""));
   file.addEventListener("change", async () => {
     const head = await file.files[0]?.slice(0, FILE_HEAD_BYTES).arrayBuffer();
     if (head) source.value = decode(new Uint8Array(head));
   });
   dialog.addEventListener("submit", (event) => {
     event.preventDefault();
-    load(source.value).then(() => dialog.close(), (error) => (problem.textContent = error.message));
+    finish(load(source.value));
   });
 }

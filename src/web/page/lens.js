@@ -9,6 +9,7 @@ const RANGE = TICKS_IN_PAWNS.at(-1);
 
 export class Lens {
   #lastPly = 0;
+  #ranked = null;
 
   constructor({ onSeek, onPoint, onMove }) {
     const graph = byId("graph");
@@ -24,7 +25,8 @@ export class Lens {
     };
     ranking.addEventListener("pointerover", (event) => point(moveAt(event)));
     ranking.addEventListener("pointerleave", () => point());
-    ranking.addEventListener("click", (event) => moveAt(event) && onMove(moveAt(event)));
+    // The second click of a double one would land on a move of the next position.
+    ranking.addEventListener("click", (event) => moveAt(event) && event.detail < 2 && onMove(moveAt(event)));
   }
 
   showGame(positions, cursor) {
@@ -39,24 +41,30 @@ export class Lens {
     this.#drawGraph(positions, cursor);
   }
 
+  /** The moves listed are another position's. They stay in view until the new ones come, but cannot be played. */
+  expireRanking() {
+    byId("ranking").inert = true;
+    this.#ranked = null;
+  }
+
   /** `played` is the move that the game went on with, if any. */
   showRanking(ranking, played) {
+    // Rows that are made anew under the pointer would lose a click.
+    if (ranking && this.#ranked?.ranking === ranking && this.#ranked.played === played) return;
+    this.#ranked = { ranking, played };
+    byId("ranking").inert = false;
     const row = ({ move, san, score }) =>
       html("button", { "data-move": move, class: move === played ? "played" : "", tabindex: -1 }, san, html("span", {}, score.text));
     const column = (name) => html("div", { class: name }, html("h4", {}, name), ...(ranking?.[name] ?? []).map(row));
     byId("ranking").replaceChildren(...EVALUATORS.map(column));
   }
 
-  showLine(player, { depth, nodes, score, line }) {
+  /** An engine's thought, or none. */
+  showLine(thought) {
+    const { player = "", depth, nodes, score, line = "" } = thought ?? {};
     byId("thinker").textContent = depth ? `${player} · depth ${depth} · ${nodes.toLocaleString("en")} nodes` : player;
     byId("line").title = line;
-    byId("line").replaceChildren(score ? html("strong", {}, score.text) : "", line);
-  }
-
-  clearLine() {
-    byId("thinker").replaceChildren();
-    byId("line").replaceChildren();
-    byId("line").title = "";
+    byId("line").replaceChildren(...(score ? [html("strong", {}, score.text)] : []), ...(line ? [line] : []));
   }
 
   /** Plies across the graph; a short game does not stretch to fill it. */

@@ -1,25 +1,9 @@
-// The score sheet: the state of the game in words, the move list, and passing notices.
+// The score sheet: the state of the game in words, its lines, and the moves of the one on the board.
 
 import { byId, capitalised, html } from "./dom.js";
+import { lineName } from "./game.js";
 
-const NOTICE_MS = 7000;
-let noticeTimer;
 let listed;
-
-/** Shows `text` for a while, with a button that calls `restore` if that is given. */
-export function notify(text, restore) {
-  const notice = byId("notice");
-  const [message, button] = notice.children;
-  message.textContent = text;
-  button.hidden = !restore;
-  button.onclick = () => {
-    notice.hidden = true;
-    restore();
-  };
-  notice.hidden = false;
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => (notice.hidden = true), NOTICE_MS);
-}
 
 /** `activity` says what the side to move is doing. */
 export function showStatus({ positions, end }, cursor, activity) {
@@ -34,14 +18,28 @@ export function showStatus({ positions, end }, cursor, activity) {
   byId("status").classList.toggle("over", over);
 }
 
-export function showMoves(positions, cursor) {
+/** The buttons are kept where they can be, and the focus with them. */
+export function showLines(game) {
+  const bar = byId("lines");
+  bar.hidden = game.lines.length < 2;
+  while (bar.children.length > game.lines.length) bar.lastChild.remove();
+  game.lines.forEach((_, line) => {
+    const button = bar.children[line] ?? bar.appendChild(html("button", { "data-line": line }));
+    const name = line ? lineName(game, line) : game.line ? "Back to the game" : "The game";
+    if (button.textContent !== name) button.textContent = name;
+    button.setAttribute("aria-pressed", line === game.line);
+  });
+}
+
+/** The first `common` plies are the game's own, and the rest a side line's. */
+export function showMoves(positions, cursor, common) {
   const list = byId("moves");
   if (positions !== listed) {
     const rows = [];
     positions.slice(1).forEach(({ san }, index) => {
       const { turn, fen } = positions[index];
       if (turn === "white" || index === 0) rows.push(html("li", {}, html("span", {}, `${fen.split(" ")[5]}.`)));
-      rows.at(-1).append(html("button", { class: turn, "data-ply": index + 1 }, san));
+      rows.at(-1).append(html("button", { class: index < common ? turn : `${turn} aside`, "data-ply": index + 1 }, san));
     });
     list.replaceChildren(...rows);
     listed = positions;

@@ -1,0 +1,76 @@
+// Who plays each colour, as values.
+//
+// A seat says whether a `human` plays, and keeps its `engine` meanwhile, so that the engine comes back
+// as it was. An engine is a `player` on offer, with the `search` and `strength` that were chosen for
+// it, if any. `opponent` is the colour of the engine that a human last chose or played against.
+
+import { COLOURS } from "./dom.js";
+import { HUMAN } from "./game.js";
+
+export const ENGINES_BY_MODE = { white: ["black"], black: ["white"], humans: [], engines: COLOURS };
+const USUAL_STRENGTH = "movetime=1000";
+
+export const engineColours = (seating) => COLOURS.filter((colour) => !seating[colour].human);
+
+/** The first player of the command line, or else the shipped net. */
+const favourite = (offers) => ({ player: (offers.find((offer) => !offer.shipped) ?? offers[0]).name });
+
+export const firstSeating = (offers) => ({ white: { human: true }, black: { human: false, engine: favourite(offers) }, opponent: "black" });
+
+/** What a seat's engine plays with, or nothing for a human. An empty strength leaves it its own limits. */
+export function setupOf({ human, engine }, offers) {
+  if (human) return null;
+  const offer = offers.find(({ name }) => name === engine.player);
+  const search = offer.search && (engine.search || offer.search);
+  const strength = offer.thinks && search !== "policy" ? engine.strength || (offer.limited ? "" : USUAL_STRENGTH) : null;
+  return { offer, search, strength };
+}
+
+/** The setup's part of a request to think. */
+export function orders({ offer, search, strength }) {
+  const [limit, amount] = strength?.split("=") ?? [];
+  return { player: offer.name, search, ...(limit && { [limit]: Number(amount) }) };
+}
+
+/** Who moves, in the words of a PLAYER. */
+export function nameOf(setup) {
+  if (!setup) return HUMAN;
+  const { offer, search, strength } = setup;
+  return [offer.label, search !== offer.search && `search=${search}`, strength].filter(Boolean).join(",");
+}
+
+/** After a choice in one of `colour`'s menus. */
+export function chosen(seating, colour, field, value, offers) {
+  const seat = seating[colour];
+  if (field === "player" && !value) {
+    const [other] = engineColours(seating).filter((engine) => engine !== colour);
+    return { ...seating, [colour]: { ...seat, human: true }, opponent: other ?? colour };
+  }
+  // A player that was offered for the sake of its search comes with it.
+  const special = field === "player" && offers.find(({ name }) => name === value).search !== "full";
+  const engine = { ...seat.engine, ...(special && { search: "" }), [field]: value };
+  return { ...seating, [colour]: { human: false, engine }, opponent: colour };
+}
+
+/** After one of the buttons at the top. A human who changes colour keeps the opponent. */
+export function inMode(seating, mode) {
+  const wanted = ENGINES_BY_MODE[mode];
+  const opponent = wanted.length === 1 ? wanted[0] : seating.opponent;
+  const swap = opponent !== seating.opponent && engineColours(seating).length < 2;
+  const seat = (colour, other) => ({
+    human: !wanted.includes(colour),
+    engine: seating[swap ? other : colour].engine ?? (wanted.includes(colour) ? seating[seating.opponent].engine : undefined),
+  });
+  return { white: seat("white", "black"), black: seat("black", "white"), opponent };
+}
+
+/** A seating from an earlier visit, fitted to the players on offer now, and the seated ones that are gone. */
+export function refit(seating, offers) {
+  const isGone = ({ engine }) => engine && !offers.some(({ name }) => name === engine.player);
+  const fitted = (seat) => (isGone(seat) ? { ...seat, engine: { ...seat.engine, ...favourite(offers) } } : seat);
+  const gone = engineColours(seating).map((colour) => seating[colour]).filter(isGone).map(({ engine }) => engine.player);
+  const [white, black] = COLOURS.map((colour) => fitted(seating[colour]));
+  const refitted = { ...seating, white, black };
+  refitted[seating.opponent] = { engine: favourite(offers), ...refitted[seating.opponent] };
+  return { seating: refitted, gone };
+}

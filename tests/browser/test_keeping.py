@@ -1,0 +1,201 @@
+"""Nothing that the user gave the board is lost or altered."""
+
+import json
+
+from harness import ROOT, PageTest
+from playwright.sync_api import expect
+
+MOVES = "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7 Re1 b5"
+GAME = f'[Event "Cup"]\n[White "Anna"]\n[Black "Boris"]\n[Result "0-1"]\n\n{MOVES} 0-1'
+UNFINISHED = '[White "Anna"]\n[Black "Boris"]\n\n1. e4 e5 2. Nf3 *'
+ENGINE_TO_MOVE = "1r1r2k1/p4ppp/2p5/4Pb2/3b1P2/1PP2N2/3BQ1PP/2KR3R b - - 0 18"
+
+
+class LoadedGames(PageTest):
+    def expect_the_game_whole(self):
+        self.expect_still(MOVES)
+        saved = self.saved()
+        for part in ['[White "Anna"]', '[Date "????.??.??"]', "6. Re1 b5 0-1"]:
+            self.assertIn(part, saved)
+
+    def test_a_position_waits_for_resume(self):
+        self.load_fen(ENGINE_TO_MOVE)
+        expect(self.status).to_contain_text("Paused")
+        self.page.reload()
+        self.expect_value("#fen", ENGINE_TO_MOVE)
+        self.expect_still("")
+        self.press("Resume")
+        expect(self.moves).to_have_count(1)
+
+    def test_a_move_in_a_loaded_position_is_answered_unless_engines_were_paused(self):
+        self.load_fen(ENGINE_TO_MOVE.replace(" b ", " w "))
+        self.type_moves("Nxd4")
+        expect(self.moves).to_have_count(2)
+        self.press("Pause")
+        self.type_moves("h3")
+        self.settle()
+        expect(self.moves).to_have_count(3)
+        self.assertEqual(len(self.searches), 1)
+
+    def test_the_moves_that_were_played_step_forward(self):
+        self.load(GAME)
+        self.press("First position")
+        self.type_moves("e4 e7e5")
+        self.expect_cursor("e5")
+        self.square("g1").drag_to(self.square("f3"))
+        self.expect_cursor("Nf3")
+        expect(self.page.locator("#lines")).to_be_hidden()
+        self.expect_the_game_whole()
+
+    def test_other_moves_make_side_lines_that_last(self):
+        self.load(GAME)
+        self.press("First position")
+        self.type_moves("e4 c5 Nf3")
+        self.expect_still("e4 c5 Nf3")
+        self.assertNotRegex(self.saved(), "Anna|Boris|Cup|0-1")
+        self.press("First position")
+        self.type_moves("d4")
+        self.expect_still("d4")
+        self.page.reload()
+        lines = self.page.locator("#lines button")
+        expect(lines).to_have_text(["Back to the game", "1... c5", "1. d4"])
+        lines.nth(1).click()
+        self.expect_still("e4 c5 Nf3")
+        self.press("Back to the game")
+        self.expect_cursor("e4")
+        self.expect_the_game_whole()
+        self.type_moves("c5")
+        self.expect_still("e4 c5 Nf3")
+        expect(lines).to_have_count(3)
+
+    def test_undo_takes_nothing_from_it(self):
+        self.load(GAME)
+        self.press("Undo")
+        self.expect_cursor("Re1")
+        self.moves.get_by_text("O-O").click()
+        self.press("Undo")
+        self.expect_cursor("Nf6")
+        self.type_moves("d3")
+        expect(self.moves.last).to_have_text("d3")
+        self.press("Undo")
+        self.expect_cursor("Nf6")
+        expect(self.page.locator("#lines")).to_be_hidden()
+        self.expect_the_game_whole()
+
+    def test_it_comes_back_as_it_was(self):
+        self.load(UNFINISHED)
+        self.press("New game")
+        self.press("Bring it back")
+        self.expect_still("e4 e5 Nf3")
+        self.load(GAME)
+        self.load(ENGINE_TO_MOVE)
+        self.press("New game")
+        self.settle()
+        self.page.reload()
+        expect(self.status).to_contain_text("Your move")
+        self.press("Load")
+        earlier = self.page.locator("#earlier button")
+        expect(earlier).to_have_text([ENGINE_TO_MOVE, "Anna – Boris, to 6... b5", "Anna – Boris, to 2. Nf3"])
+        earlier.nth(1).click()
+        self.expect_the_game_whole()
+
+    def test_its_result_stands(self):
+        self.load('[White "A"] [Black "B"] 1. e4 e5 2. Nf3 1-0')
+        expect(self.status).to_contain_text("White wins")
+        self.load("1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8 0-1")
+        expect(self.status).to_contain_text("Black wins")
+        self.assertIn('[Result "0-1"]', self.saved())
+
+    def test_it_can_be_played_on_after_a_resignation(self):
+        self.load(GAME)
+        self.type_moves("Bb3")
+        self.expect_still(f"{MOVES} Bb3")
+        self.press("Resume")
+        expect(self.moves).to_have_count(14)
+        self.assertIn('[White "Human"]\n[Black "shallow"]\n[Result "*"]', self.saved())
+        self.press("Back to the game")
+        expect(self.status).to_contain_text("Black wins")
+        self.expect_still(MOVES, searches=1)
+
+    def test_an_engine_steps_from_the_position_shown(self):
+        self.load("1. e4 Nf6 2. Qh5 e5 3. Qf3 1-0")
+        self.moves.get_by_text("Qh5").click()
+        self.press("Step")
+        expect(self.moves.last).to_have_text("Nxh5")
+        self.press("Back to the game")
+        self.expect_still("e4 Nf6 Qh5 e5 Qf3", searches=1)
+
+
+class OwnGames(PageTest):
+    def test_going_back_loses_nothing_and_the_engine_answers_in_the_side_line(self):
+        self.type_moves("e4")
+        expect(self.moves).to_have_count(2)
+        played = " ".join(self.moves.all_inner_texts())
+        self.press("Previous move")
+        self.press("Undo")
+        self.expect_still(played, searches=1)
+        self.type_moves("d4")
+        expect(self.moves.first).to_have_text("d4")
+        expect(self.moves).to_have_count(2)
+        self.press("Back to the game")
+        self.expect_still(played, searches=2)
+
+    def test_a_failed_request_during_a_reload_costs_nothing(self):
+        self.load(GAME)
+        for route, fail in [
+            ("game", lambda request: request.abort()),
+            ("game", lambda request: request.fulfill(status=503, body="busy")),
+            ("players", lambda request: request.abort()),
+        ]:
+            self.page.route(f"**/api/{route}", fail)
+            self.page.reload()
+            expect(self.notice).to_contain_text("tercet play")
+            self.assertIn("Boris", self.page.evaluate("localStorage.tercet"))
+            self.page.unroute(f"**/api/{route}")
+            expect(self.moves).to_have_text(MOVES.split())
+            expect(self.notice).to_be_hidden()
+
+    def test_a_game_that_is_refused_on_a_reload_is_kept(self):
+        self.load(GAME)
+        self.page.route("**/api/game", lambda request: request.fulfill(status=400, json={"error": "slow"}), times=1)
+        self.page.reload()
+        expect(self.notice).to_contain_text("slow")
+        self.press("Load")
+        self.page.click("#earlier button")
+        self.expect_still(MOVES)
+
+    def test_a_move_that_cannot_be_sent_changes_nothing(self):
+        self.page.route("**/api/game", lambda request: request.abort(), times=1)
+        self.square("e2").drag_to(self.square("e4"))
+        expect(self.notice).to_contain_text("No answer")
+        expect(self.square("e2").locator(".piece")).to_be_visible()
+        self.expect_still("")
+
+
+class FormatOne(PageTest):
+    def restore(self, name, **changes):
+        stored = json.loads((ROOT / "tests/data/board-v1.json").read_text())[name] | changes
+        self.page.evaluate("text => { sessionStorage.clear(); localStorage.tercet = text }", json.dumps(stored))
+        self.page.reload()
+        expect(self.moves).to_have_count(len(stored["record"]["moves"]))
+
+    def test_a_game_against_an_engine_goes_on(self):
+        self.restore("played")
+        for menu, value in [("player", "material"), ("search", "alphabeta"), ("strength", "depth=2")]:
+            self.expect_value(f"#black-{menu}", value)
+        expect(self.page.locator(".square").first).to_have_attribute("data-square", "h1")
+        expect(self.page.locator("#overlay")).to_be_checked()
+        self.type_moves("d4")
+        expect(self.moves).to_have_count(4)
+        self.assertIn('[White "Human"]\n[Black "material,search=alphabeta,depth=2"]', self.saved())
+
+    def test_a_loaded_game_keeps_its_names_and_result(self):
+        self.restore("loaded")
+        expect(self.status).to_contain_text("White wins")
+        expect(self.page.locator(".name")).to_have_text(["B", "A"])
+        self.expect_still("e4 e5 Nf3")
+
+    def test_no_other_player_moves_for_one_that_is_gone(self):
+        self.restore("played", seats={"white": {"player": "runs/old", "strength": ""}, "black": {"player": ""}})
+        expect(self.notice).to_contain_text("runs/old is no longer on offer")
+        expect(self.status).to_contain_text("Paused")

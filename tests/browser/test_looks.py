@@ -1,0 +1,54 @@
+"""What can be seen, and how well."""
+
+import re
+
+from harness import PHONE, PageTest
+from playwright.sync_api import expect
+
+LONG_GAME = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O *"
+
+
+def luminance(colour):
+    channels = [int(part) / 255 for part in re.fullmatch(r"rgb\((\d+), (\d+), (\d+)\)", colour).groups()]
+    linear = [value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for value in channels]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+class Contrast(PageTest):
+    def test_coordinates_can_be_read_on_every_square(self):
+        self.load_fen("r6k/8/8/8/8/8/8/K7 w - - 0 1")
+        for scheme in ["light", "dark"]:
+            self.page.emulate_media(color_scheme=scheme)
+            pairs = self.page.locator(".rank, .file").evaluate_all(
+                "all => all.map(one => [getComputedStyle(one).color, getComputedStyle(one.parentNode).backgroundColor])"
+            )
+            self.assertEqual(len(pairs), 16)
+            for pair in pairs:
+                darker, lighter = sorted(map(luminance, pair))
+                self.assertGreaterEqual((lighter + 0.05) / (darker + 0.05), 4.5, pair)
+
+
+class Phone(PageTest):
+    device = (("viewport", PHONE), ("has_touch", True))
+
+    def expect_in_view(self, *selectors):
+        for selector in selectors:
+            expect(self.page.locator(selector)).to_be_in_viewport(ratio=0.99)
+
+    def test_it_fits_and_takes_taps(self):
+        self.load_fen("8/8/7k/8/8/8/3p4/K7 b - - 0 1")
+        self.square("d2").tap()
+        self.square("d1").tap()
+        self.page.get_by_role("button", name="rook").tap()
+        self.expect_piece("d1", "black rook")
+        self.assertLessEqual(self.page.evaluate("document.documentElement.scrollWidth"), PHONE["width"])
+
+    def test_the_board_and_the_scores_stay_in_view_while_typing_and_stepping(self):
+        self.load(LONG_GAME)
+        self.type_moves("h3")
+        self.expect_cursor("h3")
+        self.expect_in_view("#board", "#scores", "#typed")
+        for _ in range(3):
+            self.press("Previous move")
+        self.expect_cursor("d6")
+        self.expect_in_view("#board", "#scores", "#back")
