@@ -9,6 +9,7 @@ use std::process::{Child, Command, Output, Stdio};
 use serde_json::{Value, json};
 
 const TERCET: &str = env!("CARGO_BIN_EXE_tercet");
+const UNPLAYED: &str = "none is recorded yet";
 const MATE_IN_ONE: &str = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1";
 
 struct Server {
@@ -318,7 +319,7 @@ fn unfinished_run(folder: PathBuf) -> PathBuf {
     let manifest = json!({ "format": 1, "steps": 300, "games": 1200, "plies": 90_000, "sources": [source] });
     let line = |step: u64| {
         json!({ "step": step, "samples": step * 1024, "seconds": 1.0, "samples_per_second": 5e4,
-                "learning_rate": 0.002, "loss": 100.0 / step as f64, "loss_ranking": 0.5 })
+                "learning_rate": 0.002, "loss": 100.0 / step as f64, "loss_ranking": 0.5, "loss_score": 0.1 })
     };
     fs::write(folder.join("run.json"), manifest.to_string()).unwrap();
     fs::write(folder.join("config.toml"), "# <script>\n[train]\nsteps = 300\n").unwrap();
@@ -354,10 +355,18 @@ fn a_run_in_progress_is_reported_as_far_as_it_has_come() {
     let scratch = tempfile::tempdir().unwrap();
     let run = unfinished_run(scratch.path().join("run"));
     let page = report(&[&run]);
-    for expected in ["Ranking term", "Throughput", "of 300, unfinished", "no checkpoint yet", "90,000"] {
+    for expected in [
+        "ranking term",
+        "score term",
+        "of 300, unfinished",
+        "no checkpoint yet",
+        "90,000",
+        "\"refresh\"",
+        UNPLAYED,
+    ] {
         assert!(page.contains(expected), "{expected}");
     }
-    assert!(!page.contains("Validation accuracy") && !page.contains("Strength"));
+    assert!(!page.contains("Accuracy on unseen games") && !page.contains("outcome term"));
     fs::remove_file(run.join("metrics.jsonl")).unwrap();
     assert!(report(&[&run]).contains("Nothing has been recorded yet"));
 }
@@ -368,21 +377,47 @@ fn runs_are_overlaid_with_their_matches_and_their_names_as_text() {
     let [value, policy] = ["<b>&value", "policy"].map(|name| unfinished_run(scratch.path().join(name)));
     finish(&value, "default.safetensors");
     finish(&policy, "policy.safetensors");
-    let rating = json!({ "step": 300, "opponent": "<u>", "wins": 4, "draws": 0, "losses": 0, "elo": 300.0, "elo_error": 0.0 });
-    fs::write(value.join("ratings.jsonl"), format!("{rating}\n")).unwrap();
+    let rating = |step: u64| json!({ "step": step, "opponent": "<u>", "wins": 20, "draws": 0, "losses": 0, "elo": 300.0, "elo_error": 100.0 });
+    fs::write(value.join("ratings.jsonl"), format!("{}\n{}\n", rating(100), rating(300))).unwrap();
     let compared = tercet("compare", &[&value], &["material,name=<s>", "--games", "2", "--depth", "1"]);
     assert!(compared.status.success(), "{}", String::from_utf8_lossy(&compared.stderr));
 
     let page = report(&[&value, &policy]);
-    let sections =
-        ["Elo against &lt;u&gt;", "≥ +300", "Elo in the tournament", "Cross table", "Piece values"];
+    let sections = ["Elo against &lt;u&gt;", "above +200", "A tournament of", "&lt;s&gt;", "Piece values"];
     for expected in
         sections.into_iter().chain(["disagree most", "policy net", "&lt;b&gt;&amp;value</summary>"])
     {
         assert!(page.contains(expected), "{expected}");
     }
-    for markup in ["<b>&", "<i>", "<u>", "<s>", "<script", "src=", "href=\"http", "NaN"] {
+    for markup in ["<b>&", "<i>", "<u>", "<s>", "<script", "src=", "href=\"http", "NaN", "refresh", UNPLAYED]
+    {
         assert!(!page.contains(markup), "{markup}");
+    }
+}
+
+#[test]
+fn every_match_and_tournament_is_shown_from_the_runs_side() {
+    let scratch = tempfile::tempdir().unwrap();
+    let run = unfinished_run(scratch.path().join("run"));
+    finish(&run, "default.safetensors");
+    let play = |command: &str, players: [&str; 2], games: &str| {
+        let mut tercet = Command::new(TERCET);
+        tercet.current_dir(scratch.path()).args([command, "--json", "--depth", "1", "--games", games]);
+        let output = tercet.args(players).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()
+    };
+    play("compare", ["run/final.safetensors", "material"], "2");
+    let page = report(&[&run]);
+    assert!(page.contains("against material in 2 games: too few to tell") && !page.contains(UNPLAYED));
+
+    let lost = play("match", ["random", "run"], "10");
+    let page = report(&[&run]);
+    let record = format!("{} won, {} drawn, {} lost", lost["losses"], lost["draws"], lost["wins"]);
+    for expected in
+        ["against random in 10 games: Elo", &record, "<th>material<small>", "A tournament of 2 games"]
+    {
+        assert!(page.contains(expected), "{expected}");
     }
 }
 

@@ -60,7 +60,7 @@ pub(crate) fn placements(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chess::parse_fen;
+    use crate::chess::{board, fen, parse_fen};
     use crate::eval::Material;
 
     #[test]
@@ -69,7 +69,7 @@ mod tests {
             let fen = format!("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPP1/RNBQKBNR {turn} KQkq - 0 1");
             let worths = piece_worths(&mut Material, &parse_fen(&fen).unwrap());
             assert_eq!(worths.len(), 29);
-            assert!(worths.iter().all(|&(_, piece, worth)| worth == crate::chess::board::value(piece.role)));
+            assert!(worths.iter().all(|&(_, piece, worth)| worth == board::value(piece.role)));
         }
     }
 
@@ -84,7 +84,7 @@ mod tests {
         let position = parse_fen("1r4kr/pppppppp/8/8/8/8/PPPPPPPP/1R4KR w HBhb - 0 1").unwrap();
         let without = |square| edited(&position, |board| board.discard_piece_at(square)).unwrap();
         assert_eq!(without(Square::A2).castles().castling_rights(), position.board().rooks());
-        assert!(crate::chess::fen(&without(Square::H1)).contains(" w Bhb "));
+        assert!(fen(&without(Square::H1)).contains(" w Bhb "));
     }
 
     #[test]

@@ -3,14 +3,13 @@
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
-use shakmaty::fen::Fen;
-use shakmaty::{ByRole, Chess, Color, EnPassantMode, Position, Role};
+use shakmaty::{ByRole, Chess, Color, Position, Role};
 
 use super::chart;
-use super::diagram::{self, Cell, Placed};
+use super::diagram::{self, HeatCell, DrawnPiece};
 use super::positions::{self, Phase};
-use crate::eval::worth;
-use crate::eval::{Evaluator, Material, Score};
+use crate::chess::{self, board};
+use crate::eval::{Evaluator, Material, Score, worth};
 
 const ROLE_NAMES: [&str; 6] = ["Pawn", "Knight", "Bishop", "Rook", "Queen", "King"];
 const DISAGREEMENTS: usize = 8;
@@ -33,12 +32,12 @@ struct ValueRow {
     name: &'static str,
     role: char,
     material: String,
-    by_phase: [Option<Estimate>; 3],
+    by_phase: [Option<MeanWorth>; 3],
 }
 
 /// In pawns, with the half-width of the 95% interval.
 #[derive(Serialize)]
-struct Estimate {
+struct MeanWorth {
     value: String,
     error: String,
 }
@@ -47,14 +46,14 @@ struct Estimate {
 struct HeatMap {
     name: &'static str,
     role: char,
-    cells: Vec<Cell>,
+    cells: Vec<HeatCell>,
 }
 
 #[derive(Serialize)]
 struct Disagreement {
     fen: String,
     turn: &'static str,
-    pieces: Vec<Placed>,
+    pieces: Vec<DrawnPiece>,
     learned: String,
     material: String,
 }
@@ -127,7 +126,7 @@ fn value_table(evaluator: &(impl Evaluator + Sync), positions: &[Chess]) -> Vec<
         let pawns: Vec<f64> = of_phase.filter_map(|(worths, _)| Some(worths[role]? / 100.0)).collect();
         let (count, value) = (pawns.len() as f64, mean(&pawns).filter(|_| pawns.len() > 1)?);
         let variance = pawns.iter().map(|worth| (worth - value).powi(2)).sum::<f64>() / (count - 1.0);
-        Some(Estimate {
+        Some(MeanWorth {
             value: format!("{value:.2}"),
             error: format!("{:.2}", 1.96 * (variance / count).sqrt()),
         })
@@ -135,7 +134,7 @@ fn value_table(evaluator: &(impl Evaluator + Sync), positions: &[Chess]) -> Vec<
     let row = |(&role, name): (&Role, _)| ValueRow {
         name,
         role: role.char(),
-        material: (crate::chess::board::value(role) / 100).to_string(),
+        material: (board::value(role) / 100).to_string(),
         by_phase: Phase::ALL.map(|phase| estimate(role, phase)),
     };
     Role::ALL[..5].iter().zip(ROLE_NAMES).map(row).collect()
@@ -176,7 +175,7 @@ fn disagreements(positions: &[Chess], scores: &[(i32, i32)]) -> Vec<Disagreement
     let mut ranked: Vec<_> = positions.iter().zip(scores).collect();
     ranked.sort_by_key(|(_, (material, learned))| -(material - learned).abs());
     let shown = ranked.into_iter().take(DISAGREEMENTS).map(|(position, &(material, learned))| Disagreement {
-        fen: Fen::from_position(position, EnPassantMode::Legal).to_string(),
+        fen: chess::fen(position),
         turn: position.turn().fold_wb("White", "Black"),
         pieces: diagram::pieces(position.board()),
         learned: Score(learned).to_string(),

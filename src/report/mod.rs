@@ -3,6 +3,7 @@
 mod chart;
 mod diagram;
 mod learned;
+mod meetings;
 mod positions;
 mod run;
 mod strength;
@@ -19,9 +20,9 @@ pub(crate) use learned::piece_values;
 use crate::files;
 use crate::folder::RunFolder;
 use crate::page::{SPRITE, THEME, short_names};
-use run::Run;
+use run::ShownRun;
 
-/// Writes the page about `runs`, finished or not, to `out`.
+/// Writes the page about `runs` to `out`. While one of them is unfinished, the page reloads itself.
 pub(crate) fn write(runs: &[RunFolder], out: &Path) -> Result<()> {
     files::write_atomically(out, render(runs)?.as_bytes())
 }
@@ -29,12 +30,14 @@ pub(crate) fn write(runs: &[RunFolder], out: &Path) -> Result<()> {
 fn render(folders: &[RunFolder]) -> Result<String> {
     let paths: Vec<_> = folders.iter().map(RunFolder::path).collect();
     let named = folders.iter().zip(short_names(&paths)).enumerate();
-    let runs =
-        named.map(|(index, (folder, name))| Run::read(folder, name, index)).collect::<Result<Vec<_>>>()?;
+    let runs = named
+        .map(|(index, (folder, name))| ShownRun::read(folder, name, index))
+        .collect::<Result<Vec<_>>>()?;
     let mut templates = Environment::new();
     templates.add_filter("grouped", run::grouped);
     // Names that end in .html turn escaping on.
     templates.add_template("report.html", include_str!("page/report.html"))?;
+    templates.add_template("strength.html", include_str!("page/strength.html"))?;
     templates.add_template("learned.html", include_str!("page/learned.html"))?;
     Ok(templates.get_template("report.html")?.render(context! {
         runs => Serde(&runs),

@@ -1,15 +1,17 @@
-//! The matches that the runs have played: Elo by checkpoint, and the cross tables of tournaments.
+//! Strength over the course of training, and the cross tables of tournaments.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::chart::{self, Point};
-use super::run::Run;
+use super::chart::{self, Point, Series};
+use super::meetings::tally_between;
+use super::run::ShownRun;
 use super::training::{Panel, overlay};
 use crate::folder::Rating;
-use crate::measure::{Comparison, Rated};
+use crate::measure::stats::FEWEST_GAMES;
+use crate::measure::{Contest, Rated, SavedComparison};
 
 #[derive(Serialize)]
 pub(super) struct Strength {
@@ -19,57 +21,56 @@ pub(super) struct Strength {
 
 #[derive(Serialize, PartialEq)]
 struct CrossTable {
-    note: String,
-    rows: Vec<Row>,
+    games: u64,
+    is_too_small: bool,
+    rows: Vec<CrossRow>,
 }
 
 #[derive(Serialize, PartialEq)]
-struct Row {
+struct CrossRow {
     name: String,
     limit: String,
     elo: String,
     error: String,
-    cells: Vec<Option<Cell>>,
+    cells: Vec<Option<CrossCell>>,
 }
 
 /// The row's player against the column's.
 #[derive(Serialize, PartialEq)]
-struct Cell {
+struct CrossCell {
     percent: u64,
-    record: String,
+    record: [u64; 3],
 }
 
-pub(super) fn gather(runs: &[Run]) -> Result<Strength> {
+pub(super) fn gather(runs: &[ShownRun]) -> Result<Strength> {
     let mut panels = Vec::new();
+    let mut draw = |title: String, note, series: Vec<Series>| -> Result<()> {
+        // The table of matches says all that one point would.
+        if series.iter().map(|one| one.points.len()).sum::<usize>() > 1 {
+            panels.push(Panel { title, note, svg: chart::curves(&series, "training step", true)? });
+        }
+        Ok(())
+    };
     // Ratings against different opponents are on different scales.
     let opponents: BTreeSet<_> =
         runs.iter().flat_map(|run| &run.ratings).map(|rating| &rating.opponent).collect();
     for opponent in opponents {
         let point = |rating: &Rating| Point { x: rating.step as f64, y: rating.elo, error: rating.elo_error };
         let against =
-            |run: &Run| run.ratings.iter().filter(|one| &one.opponent == opponent).map(point).collect();
-        panels.push(Panel {
-            title: format!("Elo against {opponent}"),
-            note: "A short match at each checkpoint, with 95% intervals. A shut-out gives only a bound.",
-            svg: chart::curves(&overlay(runs, against), "step", true)?,
-        });
+            |run: &ShownRun| run.ratings.iter().filter(|one| &one.opponent == opponent).map(point).collect();
+        let note = "A short match each time that the net was saved, with 95% intervals.";
+        draw(format!("Elo against {opponent}"), note, overlay(runs, against))?;
     }
-
-    let comparisons = || runs.iter().filter_map(|run| Some(&run.comparison.as_ref()?.comparison));
-    for anchor in comparisons().map(|comparison| &comparison.anchor).collect::<BTreeSet<_>>() {
+    let all = || runs.iter().flat_map(tournaments);
+    for anchor in all().map(|saved| &saved.comparison.anchor).collect::<BTreeSet<_>>() {
         let series = overlay(runs, |run| fitted_ratings(run, anchor));
-        if !series.is_empty() {
-            panels.push(Panel {
-                title: format!("Elo in the tournament, anchored on {anchor}"),
-                note: "Fitted to all its games, with 95% intervals.",
-                svg: chart::curves(&series, "step", true)?,
-            });
-        }
+        let note = "Fitted to all its games, with 95% intervals.";
+        draw(format!("Elo in the tournament, measured from {anchor}"), note, series)?;
     }
 
     // Runs that met in one tournament each hold a copy of it.
     let mut tables = Vec::new();
-    for table in comparisons().map(cross_table) {
+    for table in all().map(cross_table) {
         if !tables.contains(&table) {
             tables.push(table);
         }
@@ -77,9 +78,15 @@ pub(super) fn gather(runs: &[Run]) -> Result<Strength> {
     Ok(Strength { panels, tables })
 }
 
-/// The ratings of `run`'s own checkpoints, if its tournament had this `anchor`.
-fn fitted_ratings(run: &Run, anchor: &str) -> Vec<Point> {
-    let Some(saved) = run.comparison.as_ref().filter(|saved| saved.comparison.anchor == anchor) else {
+/// The newest first.
+fn tournaments(run: &ShownRun) -> impl Iterator<Item = &SavedComparison> {
+    run.results.iter().rev().filter(|saved| saved.contest == Contest::Tournament)
+}
+
+/// The ratings of `run`'s own checkpoints, from the tournament with this `anchor` that had the most.
+fn fitted_ratings(run: &ShownRun, anchor: &str) -> Vec<Point> {
+    let anchored = tournaments(run).filter(|saved| saved.comparison.anchor == anchor);
+    let Some(saved) = anchored.min_by_key(|saved| std::cmp::Reverse(saved.own_players.len())) else {
         return Vec::new();
     };
     let own = saved.comparison.players.iter().filter(|player| saved.own_players.contains(&player.name));
@@ -90,32 +97,27 @@ fn fitted_ratings(run: &Run, anchor: &str) -> Vec<Point> {
     points
 }
 
-fn cross_table(comparison: &Comparison) -> CrossTable {
+fn cross_table(saved: &SavedComparison) -> CrossTable {
+    let players = &saved.comparison.players;
     let cell = |player: &Rated, opponent: &Rated| {
-        let [wins, draws, losses] = comparison.cross_table.iter().find_map(|met| {
-            let names = [&met.player, &met.opponent];
-            let direct =
-                (names == [&player.name, &opponent.name]).then_some([met.wins, met.draws, met.losses]);
-            direct.or((names == [&opponent.name, &player.name]).then_some([met.losses, met.draws, met.wins]))
-        })?;
-        let games = wins + draws + losses;
-        let percent = (100 * wins + 50 * draws + games / 2).checked_div(games)?;
-        Some(Cell { percent, record: format!("+{wins} ={draws} −{losses}") })
+        let tally = tally_between(saved, player, opponent)?;
+        let percent = (100.0 * tally.points() / tally.games() as f64).round() as u64;
+        Some(CrossCell { percent, record: [tally.wins, tally.draws, tally.losses] })
     };
-    let row = |player: &Rated| Row {
+    let row = |player: &Rated| CrossRow {
         name: player.name.clone(),
         limit: player.limit.clone(),
         elo: format!("{:+}", player.elo.round() as i64),
-        error: if player.name == comparison.anchor {
+        error: if player.name == saved.comparison.anchor {
             "fixed".into()
         } else {
             format!("± {:.0}", player.elo_error)
         },
-        cells: comparison.players.iter().map(|opponent| cell(player, opponent)).collect(),
+        cells: players.iter().map(|opponent| cell(player, opponent)).collect(),
     };
-    let games = comparison.players.iter().map(|player| player.games).sum::<u64>() / 2;
     CrossTable {
-        note: format!("Each row's share of the points against each column, from {games} games."),
-        rows: comparison.players.iter().map(row).collect(),
+        games: players.iter().map(|player| player.games).sum::<u64>() / 2,
+        is_too_small: players.iter().any(|player| player.games < FEWEST_GAMES),
+        rows: players.iter().map(row).collect(),
     }
 }

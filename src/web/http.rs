@@ -34,13 +34,13 @@ impl From<io::Error> for Refusal {
 }
 
 /// A request line and its headers.
-pub(super) struct Head {
+pub(super) struct RequestHead {
     pub(super) method: String,
     pub(super) path: String,
     headers: Vec<(String, String)>,
 }
 
-impl Head {
+impl RequestHead {
     /// The head that `bytes` begin with and its length, once all of it is there.
     fn parse(bytes: &[u8]) -> Result<Option<(Self, usize)>, httparse::Error> {
         let mut room = vec![httparse::EMPTY_HEADER; memchr::memchr_iter(b'\n', bytes).count()];
@@ -94,7 +94,7 @@ impl Connection {
         self.0.fill_buf().is_ok_and(|bytes| !bytes.is_empty())
     }
 
-    pub(super) fn read_head(&mut self) -> Result<Head, Refusal> {
+    pub(super) fn read_head(&mut self) -> Result<RequestHead, Refusal> {
         let mut bytes = Vec::new();
         while bytes.len() < HEAD_LIMIT {
             let (known, arrived) = (bytes.len(), self.0.fill_buf()?);
@@ -102,7 +102,7 @@ impl Connection {
                 return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
             }
             bytes.extend(arrived.iter().take(HEAD_LIMIT - known));
-            match Head::parse(&bytes).map_err(|_| Refusal::new(400, "this is not an HTTP request"))? {
+            match RequestHead::parse(&bytes).map_err(|_| Refusal::new(400, "this is not an HTTP request"))? {
                 Some((head, length)) => {
                     self.0.consume(length - known);
                     return Ok(head);
@@ -113,7 +113,7 @@ impl Connection {
         Err(Refusal::new(431, "the headers are too long"))
     }
 
-    pub(super) fn read_body(&mut self, head: &Head) -> Result<Vec<u8>, Refusal> {
+    pub(super) fn read_body(&mut self, head: &RequestHead) -> Result<Vec<u8>, Refusal> {
         let length = head.values("content-length").next().and_then(|text| text.parse::<u64>().ok());
         let length = length.ok_or_else(|| Refusal::new(411, "the request must state its length"))?;
         if length > BODY_LIMIT {

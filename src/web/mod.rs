@@ -24,7 +24,7 @@ use serde_json::json;
 pub(crate) use roster::Roster;
 
 use crate::page;
-use http::{Connection, Head, Refusal};
+use http::{Connection, Refusal, RequestHead};
 use quota::Quota;
 
 const MOST_CONNECTIONS: usize = 256;
@@ -141,7 +141,7 @@ impl Server {
 
 /// Only this machine's own name may be the host, which defeats DNS rebinding, and only the page
 /// itself may be the origin. The port is free, so that a tunnel can forward another.
-fn check_sender(head: &Head) -> Result<(), Refusal> {
+fn check_sender(head: &RequestHead) -> Result<(), Refusal> {
     let is_local = |host: &str| {
         let (name, port) = host.split_once(':').unwrap_or((host, "80"));
         (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost")) && port.parse::<u16>().is_ok()
@@ -156,7 +156,7 @@ fn check_sender(head: &Head) -> Result<(), Refusal> {
     }
 }
 
-fn read_json<T: DeserializeOwned>(connection: &mut Connection, head: &Head) -> Result<T, Refusal> {
+fn read_json<T: DeserializeOwned>(connection: &mut Connection, head: &RequestHead) -> Result<T, Refusal> {
     // Another site can send a form or plain text unasked, but not JSON.
     if !head.values("content-type").any(|value| value.split(';').next() == Some(JSON)) {
         return Err(Refusal::new(415, "the request must be JSON"));
@@ -166,7 +166,7 @@ fn read_json<T: DeserializeOwned>(connection: &mut Connection, head: &Head) -> R
 
 fn exchange<Q: DeserializeOwned, A: Serialize>(
     connection: &mut Connection,
-    head: &Head,
+    head: &RequestHead,
     work: impl FnOnce(Q) -> Result<A>,
 ) -> Result<(), Refusal> {
     let answer = work(read_json(connection, head)?)?;

@@ -8,7 +8,6 @@ use serde::Serialize;
 use crate::eval::AnyEvaluator;
 use crate::folder::RunFolder;
 use crate::page::short_names;
-use crate::player::spec::Source;
 use crate::player::{Limit, Player, Spec};
 
 const SHIPPED: [&str; 4] = ["default", "heuristic", "material", "random"];
@@ -94,8 +93,8 @@ fn unused(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
 
 /// A short name for each player that goes by a path: `mine` for a run, `mine/best` for its checkpoint.
 fn labels(specs: &[&Spec]) -> Vec<Option<String>> {
-    let places = specs.iter().map(|spec| match &spec.source {
-        Source::Path(path) if spec.name.is_none() => {
+    let places = specs.iter().map(|spec| match spec.path() {
+        Some(path) if spec.name.is_none() => {
             let (place, within) = run_and_checkpoint(path);
             (place, Some(within + spec.keys()))
         }

@@ -20,7 +20,7 @@ pub(super) struct Pasted {
 }
 
 #[derive(Serialize)]
-pub(super) struct Loaded {
+pub(super) struct LoadedSheet {
     #[serde(flatten)]
     sheet: ScoreSheet,
     /// What of the text is not in `sheet`, or was assumed.
@@ -28,7 +28,7 @@ pub(super) struct Loaded {
 }
 
 /// Reads a FEN, with any moves after it, or the first game of a PGN.
-pub(super) fn load(Pasted { text }: Pasted) -> Result<Loaded> {
+pub(super) fn load(Pasted { text }: Pasted) -> Result<LoadedSheet> {
     let (text, mut remarks) = (clean_str(&text), Vec::new());
     ensure!(!text.trim().is_empty(), "paste a FEN or a PGN, or choose a file");
     let sheet = match fen_in(&text) {
@@ -36,7 +36,7 @@ pub(super) fn load(Pasted { text }: Pasted) -> Result<Loaded> {
         None => read_game(&text, &mut remarks)?,
     };
     sheet.check()?;
-    Ok(Loaded { sheet, remark: remarks.join(" ") })
+    Ok(LoadedSheet { sheet, remark: remarks.join(" ") })
 }
 
 /// `text` from its board on, if it begins with one, whole or not.

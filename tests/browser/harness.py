@@ -67,14 +67,19 @@ def stage(tercet, phone, firefox):
                 server.terminate()
 
 
+def new_page(**device):
+    # Firefox cannot be told a colour scheme, and Playwright would try to.
+    return shared.browser.new_context(**{"viewport": shared.viewport, "color_scheme": "null", **device}).new_page()
+
+
 class PageTest(unittest.TestCase):
     """Begins on a fresh page, where a human has White and `shallow` has Black."""
 
     device = ()
 
     def setUp(self):
-        context = self.enterContext(shared.browser.new_context(**{"viewport": shared.viewport, **dict(self.device)}))
-        self.page = context.new_page()
+        self.page = new_page(**dict(self.device))
+        self.addCleanup(self.page.context.close)
         self.errors, self.searches = [], []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("dialog", lambda dialog: self.errors.append(dialog.message))
