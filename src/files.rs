@@ -1,10 +1,12 @@
 //! Reading small text files as people save them, and writing files so that a crash loses nothing.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Read, Write};
+use std::io::{self, BufWriter, Cursor, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::NamedTempFile;
 
 /// Files that are still being written start with this, so that what a crash left can be swept up.
@@ -25,6 +27,44 @@ pub(crate) fn read_bounded(path: &Path, limit: u64) -> Result<Vec<u8>> {
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// Reads the first bytes of a file.
+pub(crate) fn read_head(path: &Path, length: usize) -> Result<Vec<u8>> {
+    let peeked = File::open(path).and_then(|file| peek(file, length));
+    Ok(peeked.with_context(|| format!("cannot read {}", path.display()))?.0)
+}
+
+/// The first bytes of a stream, and the whole stream again.
+pub(crate) fn peek<R: Read>(mut reader: R, length: usize) -> io::Result<(Vec<u8>, impl Read + use<R>)> {
+    let mut head = Vec::with_capacity(length);
+    reader.by_ref().take(length as u64).read_to_end(&mut head)?;
+    Ok((head.clone(), Cursor::new(head).chain(reader)))
+}
+
+/// Turns UTF-16 into UTF-8, and lets any other bytes through.
+pub(crate) fn without_utf16<R: Read>(reader: R) -> io::Result<impl Read + use<R>> {
+    let (head, whole) = peek(reader, 4)?;
+    // The crate knows UTF-16 by its BOM, which not every writer sets and UTF-32 begins with too.
+    let is_utf32 = matches!(head[..], [_, _, 0, 0]);
+    let unmarked = match head[..] {
+        [1..=255, 0] | [1..=255, 0, 1..=255, 0] => Some(UTF_16LE),
+        [0, 1..=255] | [0, 1..=255, 0, 1..=255] => Some(UTF_16BE),
+        _ => None,
+    };
+    Ok(DecodeReaderBytesBuilder::new()
+        .encoding(unmarked)
+        .bom_sniffing(!is_utf32)
+        .utf8_passthru(true)
+        .build(whole))
+}
+
+/// [`without_utf16`] for bytes in memory.
+pub(crate) fn narrowed(bytes: &[u8]) -> Vec<u8> {
+    let mut narrow = Vec::with_capacity(bytes.len());
+    // Reading from memory cannot fail.
+    let _ = without_utf16(bytes).and_then(|mut text| text.read_to_end(&mut narrow));
+    narrow
+}
+
 /// Reads UTF-8, UTF-16 or Windows-1252 text, without its BOM and with every line end as `\n`.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
     Ok(decode_text(&read_bounded(path, limit)?))
@@ -32,14 +72,8 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
 
 /// The decoding step of [`read_text`].
 pub(crate) fn decode_text(bytes: &[u8]) -> String {
-    let guess = match bytes {
-        [0, 1..=255, ..] => encoding_rs::UTF_16BE,
-        [1..=255, 0, ..] => encoding_rs::UTF_16LE,
-        _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    // A BOM overrules the guess.
-    let (text, _, _) = guess.decode(bytes);
+    let text = String::from_utf8(narrowed(bytes))
+        .unwrap_or_else(|other| WINDOWS_1252.decode(other.as_bytes()).0.into_owned());
     text.replace(['\u{feff}', '\u{1a}'], "").replace("\r\n", "\n").replace('\r', "\n")
 }
 
@@ -56,7 +90,7 @@ pub(crate) fn partial_beside(path: &Path) -> Result<NamedTempFile> {
 
 /// Gives a file from [`partial_beside`] its final name.
 pub(crate) fn commit(partial: NamedTempFile, path: &Path) -> Result<()> {
-    let finish = || -> std::io::Result<()> {
+    let finish = || -> io::Result<()> {
         partial.as_file().sync_all()?;
         partial.persist(path)?;
         // Not every file system can sync a folder, and the file itself is already safe.
@@ -78,7 +112,16 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     commit(partial, path)
 }
 
-fn parent(path: &Path) -> &Path {
+/// Refuses an `-o` that cannot be a file.
+pub(crate) fn ensure_file_name(output: &Path) -> Result<()> {
+    ensure!(output != Path::new("-"), "this cannot go to standard output: give -o a file name");
+    let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
+    ensure!(!is_folder, "{} is a folder: give -o a file name", output.display());
+    Ok(())
+}
+
+/// The folder that a file is in.
+pub(crate) fn parent(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

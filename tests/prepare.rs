@@ -48,7 +48,7 @@ fn the_summary_accounts_for_every_game() {
     let text = String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap();
     assert!(
         text.starts_with("Wrote new/a.store: 2 games, 65 plies")
-            && text.contains("illegal_move.pgn, line 26: 8"),
+            && text.split_whitespace().collect::<Vec<_>>().join(" ").contains("illegal_move.pgn, line 26: 8"),
         "{text}"
     );
     let summary = json_of(&mut command);
@@ -127,4 +127,40 @@ fn a_store_in_its_input_folder_is_not_read_back() {
     fs::copy(form("clean.pgn"), folder.path().join("mine.pgn")).unwrap();
     let [first, second] = [(); 2].map(|()| json_of(prepare(folder.path()).args([".", "-o", "a.store"])));
     assert_eq!((&first["games"], &first), (&json!(3), &second));
+}
+
+#[test]
+fn scores_go_into_a_store_and_out_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = prepare(folder.path());
+    command.arg(source("tests/data/scores/cutechess.pgn")).args(["-o", "a.store"]);
+    let exported = || {
+        let mut export = Command::new(env!("CARGO_BIN_EXE_tercet"));
+        let summary = json_of(export.current_dir(folder.path()).args(["export", "a.store", "-o", "a.txt"]));
+        assert_eq!((&summary["games"], &summary["positions"]), (&json!(1), &json!(12)));
+        fs::read_to_string(folder.path().join("a.txt")).unwrap()
+    };
+    let summary = json_of(&mut command);
+    assert_eq!((&summary["scored"], &summary["scores"][0]["viewpoint"]), (&json!(12), &json!("mover")));
+    assert!(exported().contains("RNBQK2R b KQkq - 3 3 | 30 | 0.0\n"));
+    json_of(prepare(folder.path()).arg(source("tests/data/scores/cutechess.pgn")).args([
+        "-o",
+        "a.store",
+        "--score-view",
+        "white",
+    ]));
+    assert!(exported().contains("RNBQK2R b KQkq - 3 3 | -30 | 0.0\n"));
+}
+
+#[test]
+fn chess960_and_a_player_are_asked_for_by_flags() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |input, flags: &[&str]| {
+        json_of(prepare(folder.path()).arg(source(input)).args(["-o", "a"]).args(flags))
+    };
+    let without = run("tests/data/store-v2.pgn", &[]);
+    assert_eq!(without["skipped"], json!({"variant": 1}));
+    assert!(without["examples"][0]["detail"].as_str().unwrap().contains("--chess960"));
+    assert_eq!(run("tests/data/store-v2.pgn", &["--chess960"])["games"], 4);
+    assert_eq!(run("tests/data/scores", &["--player", "b"])["players"], json!({"B": 13}));
 }

@@ -1,53 +1,65 @@
 //! Brings text in any common encoding to UTF-8 with `\n` line ends, and writes the typographic
 //! characters of chess notation in ASCII, so that the parsers need know nothing else.
 
-use encoding_rs::{Decoder, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::WINDOWS_1252;
 
-/// Cleans a stream block by block. Where the blocks are cut does not matter.
+use crate::files;
+
+/// What games pick up on their way through a web page. Each is replaced at the same length, with
+/// spaces to fill it.
+const HTML: [(&str, &str); 9] = [
+    ("<br>", ""),
+    ("<br/>", ""),
+    ("<br />", ""),
+    ("<p>", ""),
+    ("</p>", ""),
+    ("<div>", ""),
+    ("</div>", ""),
+    ("&nbsp;", ""),
+    ("&quot;", "\""),
+];
+const LONGEST_HTML: usize = 6;
+
+/// Cleans a stream that is not UTF-16, block by block. Where the blocks are cut does not matter.
+#[derive(Default)]
 pub(crate) struct Cleaner {
-    utf16: Option<Decoder>,
+    is_verbatim: bool,
     /// The start of a character that the next block completes.
     pending: Vec<u8>,
     after_carriage_return: bool,
 }
 
 impl Cleaner {
-    /// `head` is the start of the stream, which shows its encoding.
-    pub(crate) fn new(head: &[u8]) -> Self {
-        let utf16 = match head {
-            // UTF-32 is read as eight-bit text, which drops its zero bytes.
-            [_, _, 0, 0, ..] | [0, 0, ..] => None,
-            [0xff, 0xfe, ..] | [1..=255, 0, _, 0, ..] => Some(UTF_16LE),
-            [0xfe, 0xff, ..] | [0, 1..=255, 0, ..] => Some(UTF_16BE),
-            _ => None,
-        };
-        Self { utf16: utf16.map(|e| e.new_decoder()), pending: Vec::new(), after_carriage_return: false }
+    /// One that changes the encoding and the line ends, and no character.
+    pub(crate) fn verbatim() -> Self {
+        Self { is_verbatim: true, ..Self::default() }
     }
 
-    /// Appends the cleaned `block` to `out`.
+    /// Appends the cleaned `block` to `out`, which still ends with what the last block gave.
     pub(crate) fn push(&mut self, block: &[u8], last: bool, out: &mut Vec<u8>) {
-        let mut bytes = std::mem::take(&mut self.pending);
-        match &mut self.utf16 {
-            Some(decoder) => {
-                bytes.resize(3 * block.len() + 16, 0);
-                let (_, _, written, _) = decoder.decode_to_utf8(block, &mut bytes, last);
-                bytes.truncate(written);
-            }
-            None => bytes.extend_from_slice(block),
-        }
+        let (mut bytes, from) = (std::mem::take(&mut self.pending), out.len().saturating_sub(LONGEST_HTML));
+        bytes.extend_from_slice(block);
         let mut rest = &bytes[..];
         while !rest.is_empty() {
             let (ascii, other) = rest.split_at(encoding_rs::Encoding::ascii_valid_up_to(rest));
             self.push_ascii(ascii, out);
-            let Some(length) = push_character(other, last, out) else {
+            let Some((character, length)) = first_character(other, last) else {
                 rest = other;
                 break;
             };
+            let mut buffer = [0; 4];
+            let keeps = self.is_verbatim && character != '\u{feff}';
+            let written =
+                if keeps { character.encode_utf8(&mut buffer) } else { plain(character, &mut buffer) };
+            out.extend_from_slice(written.as_bytes());
             self.after_carriage_return = false;
             rest = &other[length..];
         }
         bytes.drain(..bytes.len() - rest.len());
         self.pending = bytes;
+        if !self.is_verbatim {
+            blank_html(&mut out[from..]);
+        }
     }
 
     /// Zero bytes go: they are padding, or UTF-16 that was appended to eight-bit text.
@@ -67,30 +79,46 @@ impl Cleaner {
     }
 }
 
-/// Cleans the non-ASCII character that starts `bytes` and returns its length, unless it is not all
-/// there yet. A byte that is not UTF-8 is Windows-1252: joined files mix the two.
-fn push_character(bytes: &[u8], last: bool, out: &mut Vec<u8>) -> Option<usize> {
+fn blank_html(text: &mut [u8]) {
+    let mut at = 0;
+    while let Some(found) = memchr::memchr2(b'<', b'&', &text[at..]) {
+        let rest = &mut text[at + found..];
+        let is_here = |html: &str| {
+            rest.get(..html.len()).is_some_and(|here| here.eq_ignore_ascii_case(html.as_bytes()))
+        };
+        if let Some((html, meant)) = HTML.iter().find(|(html, _)| is_here(html)) {
+            rest[..html.len()].fill(b' ');
+            rest[..meant.len()].copy_from_slice(meant.as_bytes());
+        }
+        at += found + 1;
+    }
+}
+
+/// The non-ASCII character that starts `bytes` and its length, unless it is not all there yet. A
+/// byte that is not UTF-8 is Windows-1252: joined files mix the two.
+fn first_character(bytes: &[u8], last: bool) -> Option<(char, usize)> {
     if bytes.is_empty() || (bytes.len() < 4 && !last) {
         return None;
     }
     if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        return Some(2);
+        return Some(('\u{feff}', 2));
     }
-    let valid = bytes[..bytes.len().min(4)].utf8_chunks().next()?.valid();
-    let (character, length) = match valid.chars().next() {
-        Some(character) => (character, character.len_utf8()),
-        None => (WINDOWS_1252.decode_without_bom_handling(&bytes[..1]).0.chars().next()?, 1),
-    };
-    let mut buffer = [0; 4];
-    let plain = match character {
+    match bytes[..bytes.len().min(4)].utf8_chunks().next()?.valid().chars().next() {
+        Some(character) => Some((character, character.len_utf8())),
+        None => Some((WINDOWS_1252.decode_without_bom_handling(&bytes[..1]).0.chars().next()?, 1)),
+    }
+}
+
+/// What a character is in cleaned text.
+fn plain(character: char, buffer: &mut [u8; 4]) -> &str {
+    match character {
+        _ if character.is_ascii() => character.encode_utf8(buffer),
         // Full-width letters, digits and the signs of notation, but not brackets.
         '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' | '．' | '－' | '＝' | '＋' | '＃' | '！' | '？' | '／' => {
-            char::from((character as u32 - 0xfee0) as u8).encode_utf8(&mut buffer)
+            char::from((character as u32 - 0xfee0) as u8).encode_utf8(buffer)
         }
-        _ => in_ascii(character).unwrap_or_else(|| character.encode_utf8(&mut buffer)),
-    };
-    out.extend_from_slice(plain.as_bytes());
-    Some(length)
+        _ => in_ascii(character).unwrap_or_else(|| character.encode_utf8(buffer)),
+    }
 }
 
 fn in_ascii(character: char) -> Option<&'static str> {
@@ -124,14 +152,33 @@ fn in_ascii(character: char) -> Option<&'static str> {
 
 /// Cleans a whole text.
 pub(crate) fn clean(bytes: &[u8]) -> Vec<u8> {
+    clean_narrow(&files::narrowed(bytes))
+}
+
+/// [`clean`] for a text that is not UTF-16.
+pub(crate) fn clean_narrow(bytes: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(bytes.len());
-    Cleaner::new(bytes).push(bytes, true, &mut out);
+    Cleaner::default().push(bytes, true, &mut out);
     out
 }
 
 /// [`clean`] for a string.
 pub(crate) fn clean_str(text: &str) -> String {
-    String::from_utf8_lossy(&clean(text.as_bytes())).into_owned()
+    String::from_utf8_lossy(&clean_narrow(text.as_bytes())).into_owned()
+}
+
+/// For the text of a verbatim [`Cleaner`]: gives the place in it of each of a rising row of places
+/// in its cleaned form.
+pub(crate) fn tracer(written: &str) -> impl FnMut(usize) -> usize {
+    let (mut rest, mut reached) = (written.chars(), 0);
+    move |place| {
+        while reached < place
+            && let Some(character) = rest.next()
+        {
+            reached += plain(character, &mut [0; 4]).len();
+        }
+        written.len() - rest.as_str().len()
+    }
 }
 
 /// The start of a piece of input, safe to print in a message.

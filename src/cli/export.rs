@@ -1,8 +1,27 @@
 //! `tercet export`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::path::PathBuf;
 
-pub(super) fn run(_: Args, _: super::Output) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use anyhow::Result;
+
+use super::{Output, progress};
+use crate::games;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A game store
+    #[arg(value_name = "STORE")]
+    input: PathBuf,
+    /// The file to write: PGN if it ends in .pgn, and otherwise `FEN | score | result` lines
+    #[arg(short, long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+pub(super) fn run(args: Args, output: Output) -> Result<()> {
+    export_store(&args, output)
+}
+
+fn export_store(args: &Args, output: Output) -> Result<()> {
+    let exported = games::export(&args.input, &args.out, &progress::stoppable_monitor())?;
+    output.print(&exported, || format!("Wrote {}: {exported}", args.out.display()))
 }

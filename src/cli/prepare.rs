@@ -3,21 +3,44 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 use serde::Serialize;
 
-use super::Output;
-use crate::games::{self, Filters, Summary};
+use super::{Output, progress};
+use crate::games::{self, Filters, Summary, Viewpoint};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// PGN files (plain, gzip, zstd, bzip2, zip or tar), stores, folders of them, or - for standard input
+    /// Files of PGN or of scored positions, plain or packed; stores; folders of them; or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The store to write; an older store of that name is replaced
     #[arg(short, long, value_name = "STORE")]
     out: PathBuf,
-    #[command(flatten)]
-    filters: Filters,
+    /// Keep games in which both players are rated at least this; unrated games go
+    #[arg(long, value_name = "ELO")]
+    min_rating: Option<u16>,
+    /// Keep games of at least this many half-moves
+    #[arg(long, value_name = "N")]
+    min_plies: Option<u32>,
+    /// Keep games with at least this base time (180 drops bullet); games that state none stay
+    #[arg(long, value_name = "SECONDS")]
+    min_base_seconds: Option<u32>,
+    /// Drop games in which a player is tagged as a bot or a computer
+    #[arg(long)]
+    skip_bots: bool,
+    /// Keep games that repeat an earlier game's start and moves
+    #[arg(long)]
+    keep_duplicates: bool,
+    /// Keep this player's games, and learn from this player's moves alone: Tal, or "Tal, Mihail"
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    player: Option<String>,
+    /// Keep Chess960 games and positions too
+    #[arg(long)]
+    chess960: bool,
+    /// For whom a positive score is good; without this, the games' results decide
+    #[arg(long, value_name = "SIDE", value_parser = PossibleValuesParser::new(Viewpoint::ALL.map(Viewpoint::name)))]
+    score_view: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -28,7 +51,17 @@ struct Prepared {
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
-    let summary = games::prepare(&args.inputs, &args.filters, &args.out)?;
+    let filters = Filters {
+        min_rating: args.min_rating.unwrap_or(0),
+        min_plies: args.min_plies.unwrap_or(0),
+        min_base_seconds: args.min_base_seconds.unwrap_or(0),
+        skip_bots: args.skip_bots,
+        keep_duplicates: args.keep_duplicates,
+        player: args.player.unwrap_or_default(),
+        chess960: args.chess960,
+        score_view: Viewpoint::ALL.into_iter().find(|view| Some(view.name()) == args.score_view.as_deref()),
+    };
+    let summary = games::prepare(&args.inputs, &filters, &args.out, &progress::stoppable_monitor())?;
     let prepared = Prepared { store: args.out.display().to_string(), summary };
     output.print(&prepared, || format!("Wrote {}: {}", prepared.store, prepared.summary))
 }

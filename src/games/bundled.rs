@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::input::Input;
-use super::pgn::{Chunks, GameReader};
+use super::openings;
+use super::pgn::{Accept, Chunks, GameReader};
 use crate::chess::Game;
 
 static GAMES: &[u8] = include_bytes!("../../data/games.pgn.zst");
@@ -15,7 +16,7 @@ pub(super) fn games() -> Input {
 
 /// Distinct, balanced and quiet lines from master play, in a fixed shuffled order.
 pub(crate) fn bundled_openings() -> Result<Vec<Game>> {
-    super::openings::read(&Input::embedded("bundled openings", OPENINGS))
+    openings::read(&Input::embedded("bundled openings", OPENINGS))
 }
 
 /// The first `count` bundled games, without the cost of unpacking the rest.
@@ -25,8 +26,8 @@ pub(crate) fn first_bundled(count: usize) -> Result<Vec<Game>> {
     while games.len() < count
         && let Some(chunk) = chunks.next().transpose()?
     {
-        let mut reader = GameReader::new(&chunk);
-        while let Some(game) = reader.next(false) {
+        let mut reader = GameReader::new(&chunk, Accept::default());
+        while let Some(game) = reader.next() {
             games.extend(game.ok().map(|game| game.to_game()));
         }
     }

@@ -1,32 +1,30 @@
-//! Which games to leave out, as command-line flags and as config keys.
+//! Which games to learn from, as `prepare` and a config's `[data]` say.
 
 use serde::{Deserialize, Serialize};
 
 use super::facts::Facts;
+use super::scores::Viewpoint;
 
-/// No filter is on by default.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+/// By default every distinct game of standard chess is kept.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Filters {
-    /// Keep games in which both players are rated at least this; unrated games go
-    #[arg(long, value_name = "ELO", default_value_t = 0, hide_default_value = true)]
     pub(crate) min_rating: u16,
-    /// Keep games of at least this many half-moves
-    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub(crate) min_plies: u32,
-    /// Keep games with at least this base time (180 drops bullet); games that state none stay
-    #[arg(long, value_name = "SECONDS", default_value_t = 0, hide_default_value = true)]
     pub(crate) min_base_seconds: u32,
-    /// Drop games in which a player is tagged as a bot or a computer
-    #[arg(long)]
     pub(crate) skip_bots: bool,
-    /// Keep games that repeat an earlier game's start and moves
-    #[arg(long)]
     pub(crate) keep_duplicates: bool,
+    /// Unless it is empty: only this player's games are kept, and only this player's moves are choices.
+    pub(crate) player: String,
+    /// Whether Chess960 is read from text. A store gives what it was prepared with.
+    pub(crate) chess960: bool,
+    /// Whose point of view the scores in text take, where the results are not to decide that.
+    #[serde(skip)]
+    pub(crate) score_view: Option<Viewpoint>,
 }
 
 impl Filters {
-    /// The key of the first filter that drops this game.
+    /// The key of the first filter that drops this game, of those that need no names.
     pub(super) fn rejects(&self, facts: &Facts, plies: usize) -> Option<&'static str> {
         if facts.ratings.iter().any(|rating| rating.unwrap_or(0) < self.min_rating) {
             Some("min_rating")

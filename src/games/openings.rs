@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::epd;
-use super::input::Input;
-use super::pgn::{Chunk, Ending, GameReader};
+use super::input::{Input, Sought};
+use super::pgn::{Accept, Chunk, GameReader};
+use super::{epd, positions};
 use crate::chess::Game;
 
-/// Reads a PGN or EPD file, which may be compressed. A line that cannot be read refuses the file,
+/// Reads a PGN or EPD file, which may be packed. A line that cannot be read refuses the file,
 /// since leaving it out would change the match without a word.
 pub(crate) fn read_openings(path: &Path) -> Result<Vec<Game>> {
     read(&Input::file(path, 0)?)
@@ -25,17 +25,16 @@ fn end_bare_lines(text: Vec<u8>) -> Vec<u8> {
 
 pub(super) fn read(input: &Input) -> Result<Vec<Game>> {
     let mut openings = Vec::new();
-    epd::read_texts(input, |name, text| {
-        if epd::is_epd(&text) {
+    epd::read_whole(input, Sought::Openings, |name, text| {
+        if positions::starts_list(&text) {
             return epd::parse_lines(name, &text, |record| {
                 openings.push(Game { start: record.position, moves: Vec::new() });
             });
         }
-        let chunk = Chunk { text: end_bare_lines(text), first_line: 1, ending: Ending::Whole };
-        let mut reader = GameReader::new(&chunk);
-        while let Some(game) = reader.next(true) {
-            let game = game.map_err(|skip| skip.locate(&chunk, name));
-            let game = game.map_err(|place| anyhow!("{} in {place}", place.reason))?;
+        let chunk = Chunk::whole(end_bare_lines(text));
+        let mut reader = GameReader::new(&chunk, Accept::ANY);
+        while let Some(game) = reader.next() {
+            let game = game.map_err(|skip| anyhow!(skip.locate(&chunk, name).in_full()))?;
             // Tags alone, as at the head of an ECO file, are no opening.
             openings.extend(Some(game.to_game()).filter(|game| *game != Game::default()));
         }

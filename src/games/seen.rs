@@ -32,20 +32,28 @@ impl Seen {
         }
         shard.insert(hash.max(1))
     }
+
+    pub(super) fn contains(&self, hash: u64) -> bool {
+        let shard = &self.0[(hash >> (u64::BITS - SHARD_BITS)) as usize];
+        shard.len > 0 && shard.slots[shard.slot_for(hash.max(1))] != 0
+    }
 }
 
 impl Shard {
-    fn insert(&mut self, hash: u64) -> bool {
+    /// The slot that holds `hash`, or else the free one where it belongs.
+    fn slot_for(&self, hash: u64) -> usize {
         let mut index = ((u128::from(hash << SHARD_BITS) * self.slots.len() as u128) >> u64::BITS) as usize;
-        while self.slots[index] != 0 {
-            if self.slots[index] == hash {
-                return false;
-            }
+        while self.slots[index] != 0 && self.slots[index] != hash {
             index = if index + 1 == self.slots.len() { 0 } else { index + 1 };
         }
-        self.slots[index] = hash;
-        self.len += 1;
-        true
+        index
+    }
+
+    fn insert(&mut self, hash: u64) -> bool {
+        let index = self.slot_for(hash);
+        let is_new = std::mem::replace(&mut self.slots[index], hash) == 0;
+        self.len += usize::from(is_new);
+        is_new
     }
 }
 
@@ -62,6 +70,7 @@ mod tests {
         let (mut seen, mut plain) = (Seen::new(), HashSet::new());
         for number in 0..600_000_u64 {
             let hash = xxh3_64(&(number * number % 500_009).to_le_bytes());
+            assert_eq!(seen.contains(hash), plain.contains(&hash));
             assert_eq!(seen.insert(hash), plain.insert(hash));
         }
         let bytes: usize = seen.0.iter().map(|shard| 8 * shard.slots.len()).sum();

@@ -1,4 +1,4 @@
-//! Reads all PGN inputs at once, on all cores, into a temporary file of records.
+//! Reads all text inputs at once, on all cores, into a temporary file of records.
 //!
 //! Chunks land in the file as they finish, and a list puts them back in order. So no input waits for
 //! another, memory stays bounded, and the result does not depend on the number of threads.
@@ -6,20 +6,24 @@
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
-use indicatif::{HumanCount, ProgressBar};
 use rayon::prelude::*;
 
+use super::count::Count;
 use super::filters::Filters;
-use super::input::{Input, Origin};
-use super::pgn::{Chunk, Chunks, GameReader};
+use super::input::{Input, Sought};
+use super::intake::Intake;
+use super::pgn::{Chunk, Chunks};
+use super::positions;
+use super::scores::{Poll, Verdicts, Voice};
 use super::store::Record;
-use super::summary::{Reason, Summary};
-use crate::interrupt::{self, Interrupted};
-use crate::progress;
+use super::summary::Summary;
+use crate::files;
+use crate::monitor::{Interrupted, Meter, Monitor};
 
 /// Where one chunk's records lie in the file. Sorting gives the order of the inputs.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -30,53 +34,79 @@ struct Piece {
     length: usize,
 }
 
-/// The games of the PGN inputs that passed the filters, duplicates included.
+/// The games of the text inputs that passed the filters, duplicates included.
 pub(super) struct Spool {
     file: File,
     pieces: Vec<Piece>,
     games: u64,
-    /// What was skipped and filtered out on the way.
-    pub(super) losses: Summary,
+    verdicts: Verdicts,
+    /// What was skipped and filtered out on the way, and how scores were taken.
+    pub(super) account: Summary,
 }
 
 /// Stops long work when the user has asked for that.
-pub(super) fn check_interrupt() -> Result<()> {
-    if interrupt::requested() { Err(Interrupted("no games were saved".to_owned()).into()) } else { Ok(()) }
+pub(super) fn check_stop(monitor: &Monitor) -> Result<()> {
+    if monitor.is_stopped() { Err(Interrupted("no games were saved".to_owned()).into()) } else { Ok(()) }
 }
 
 impl Spool {
     /// Reads every input but the stores. The file lies in `scratch` and has no name.
-    pub(super) fn fill(inputs: &[Input], filters: &Filters, scratch: &Path) -> Result<Self> {
+    pub(super) fn fill(
+        inputs: &[Input],
+        filters: &Filters,
+        scratch: &Path,
+        monitor: &Monitor,
+    ) -> Result<Self> {
         let file = std::fs::create_dir_all(scratch).and_then(|()| tempfile::tempfile_in(scratch));
         let file = file.with_context(|| format!("cannot write in {}", scratch.display()))?;
-        let is_text = |input: &Input| !matches!(input.origin, Origin::Store(_));
-        let bytes = inputs.iter().filter(|input| is_text(input)).map(|input| input.bytes).sum();
-        let spool = Mutex::new(Self { file, pieces: Vec::new(), games: 0, losses: Summary::default() });
-        let filling = Filling { spool, filters, scratch, progress: progress::bar("reading games", bytes) };
+        let texts = inputs.iter().enumerate().filter(|(_, input)| input.store().is_none());
+        let bytes = texts.clone().map(|(_, input)| input.bytes).sum();
+        let spool = Self {
+            file,
+            pieces: Vec::new(),
+            games: 0,
+            verdicts: Verdicts::new(),
+            account: Summary::default(),
+        };
+        let shared = Mutex::new((spool, Poll::new(filters.score_view)));
+        let filling =
+            Filling { shared, filters, scratch, monitor, meter: monitor.begin("reading games", 0, bytes) };
         // Each thread takes a whole input while there are some, and then helps with another's chunks.
-        let texts = inputs.iter().enumerate().filter(|(_, input)| is_text(input));
-        let result = texts.par_bridge().try_for_each(|(index, input)| filling.read_input(index, input));
-        filling.progress.finish_and_clear();
-        result?;
-        let mut spool = filling.spool.into_inner().map_err(|_| anyhow!("a reading thread failed"))?;
+        texts.par_bridge().try_for_each(|(index, input)| filling.read_input(index, input))?;
+        let (mut spool, poll) =
+            filling.shared.into_inner().map_err(|_| anyhow!("a reading thread failed"))?;
+        (spool.verdicts, spool.account.scores) = poll.close();
         spool.pieces.sort();
         Ok(spool)
     }
 
+    pub(super) fn has_scores(&self) -> bool {
+        !self.account.scores.is_empty()
+    }
+
     /// Visits the records of one input in order.
     pub(super) fn visit(&self, input: usize, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+        const DAMAGED: &str = "a temporary file is damaged";
         let first = self.pieces.partition_point(|piece| piece.place.0 < input);
         let (mut bytes, mut file) = (Vec::new(), &self.file);
         for piece in self.pieces[first..].iter().take_while(|piece| piece.place.0 == input) {
-            check_interrupt()?;
             bytes.resize(piece.length, 0);
             let read = file.seek(SeekFrom::Start(piece.offset)).and_then(|_| file.read_exact(&mut bytes));
             read.context("cannot read back a temporary file")?;
             let mut rest = &bytes[..];
             while let Some((&length, after)) = rest.split_first_chunk() {
                 rest = after;
-                let record = rest.split_off(..u16::from_le_bytes(length).into()).and_then(Record::parse);
-                visit(&record.context("a temporary file is damaged")?)?;
+                let record = rest.split_off(..u32::from_le_bytes(length) as usize);
+                let record = record.and_then(Record::parse).context(DAMAGED)?;
+                let voice = rest.split_off(..if record.has_scores() { size_of::<Voice>() } else { 0 });
+                let voice = voice.context(DAMAGED)?.try_into().ok().map(Voice::from_le_bytes);
+                match voice.and_then(|voice| self.verdicts.get(&voice)) {
+                    None => visit(&record)?,
+                    Some(&to_move) => {
+                        let corrected = record.with_scores_negated(to_move);
+                        visit(&corrected.as_deref().and_then(Record::parse).context(DAMAGED)?)?;
+                    }
+                }
             }
         }
         Ok(())
@@ -85,70 +115,85 @@ impl Spool {
 
 /// What the reading threads share.
 struct Filling<'a> {
-    spool: Mutex<Spool>,
+    shared: Mutex<(Spool, Poll)>,
     filters: &'a Filters,
     scratch: &'a Path,
-    progress: ProgressBar,
+    monitor: &'a Monitor,
+    meter: Meter,
 }
 
 impl Filling<'_> {
     fn read_input(&self, index: usize, input: &Input) -> Result<()> {
         let mut streams = 0;
-        let warnings = input.unpack(self.scratch, &self.progress, &mut |name, stream| {
+        let warnings = input.unpack(Sought::Games, self.scratch, &self.meter, &mut |name, stream| {
             streams += 1;
-            let met_game = AtomicBool::new(false);
-            Chunks::new(stream).enumerate().par_bridge().try_for_each(|(number, chunk)| {
-                check_interrupt()?;
-                let chunk = chunk.with_context(|| format!("cannot read {name}"))?;
-                let (records, summary) = self.read_chunk(&chunk, name);
-                met_game.fetch_or(summary.games > 0 || !summary.filtered.is_empty(), Ordering::Relaxed);
-                self.add((index, streams, number), &records, summary)
-            })?;
-            Ok(met_game.into_inner())
+            self.read_stream((index, streams), name, stream)
         })?;
-        self.add((index, 0, 0), &[], Summary { warnings, ..Summary::default() })
+        let mut intake = Intake::new(&input.name, self.filters);
+        intake.summary.warnings = warnings;
+        self.add((index, 0, 0), intake)
     }
 
-    /// The chunk's records, each after its length in two bytes.
-    fn read_chunk(&self, chunk: &Chunk, name: &str) -> (Vec<u8>, Summary) {
-        let (mut records, mut summary) = (Vec::new(), Summary::default());
-        let mut reader = GameReader::new(chunk);
-        while let Some(game) = reader.next(false) {
-            match game {
-                Ok(game) => match self.filters.rejects(&game.facts, game.plies()) {
-                    Some(key) => summary.filter(key),
-                    None => {
-                        let start = records.len();
-                        records.extend([0, 0]);
-                        game.write(&mut records);
-                        let length = (records.len() - start - 2) as u16;
-                        records[start..start + 2].copy_from_slice(&length.to_le_bytes());
-                        summary.games += 1;
-                    }
-                },
-                Err(skip) => {
-                    let reason = skip.reason;
-                    summary.skip(reason, || skip.locate(chunk, name));
-                    if reason == Reason::CutOff && reader.is_at_end_of_input() {
-                        summary.warnings.push(format!("{name} ends in the middle of a game"));
-                    }
-                }
+    /// Returns whether the stream held a game or a position that could be read.
+    fn read_stream(&self, (input, stream): (usize, usize), name: &str, text: &mut dyn Read) -> Result<bool> {
+        let unreadable = || format!("cannot read {name}");
+        let (head, text) = files::peek(text, positions::HEAD_BYTES).with_context(unreadable)?;
+        let is_list = positions::starts_list(&head);
+        let met_game = AtomicBool::new(false);
+        let chunks = if is_list { Chunks::of_lines(text) } else { Chunks::new(text) };
+        for_each_in_parallel(chunks.enumerate(), |(number, chunk)| {
+            check_stop(self.monitor)?;
+            let chunk: Chunk = chunk.with_context(unreadable)?;
+            let mut intake = Intake::new(name, self.filters);
+            if is_list {
+                intake.read_positions(&chunk)
+            } else {
+                intake.read_games(&chunk)
             }
-        }
-        (records, summary)
+            met_game.fetch_or(intake.summary.games > 0 || !intake.summary.filtered.is_empty(), Relaxed);
+            self.add((input, stream, number), intake)
+        })?;
+        Ok(met_game.into_inner())
     }
 
-    fn add(&self, place: (usize, usize, usize), records: &[u8], summary: Summary) -> Result<()> {
-        let mut spool = self.spool.lock().map_err(|_| anyhow!("a reading thread failed"))?;
-        if !records.is_empty() {
+    fn add(&self, place: (usize, usize, usize), intake: Intake) -> Result<()> {
+        let mut shared = self.shared.lock().map_err(|_| anyhow!("a reading thread failed"))?;
+        let (spool, poll) = &mut *shared;
+        if !intake.records.is_empty() {
             let offset = spool.pieces.last().map_or(0, |last| last.offset + last.length as u64);
-            let written = spool.file.write_all(records);
+            let written = spool.file.write_all(&intake.records);
             written.with_context(|| format!("cannot write in {}", self.scratch.display()))?;
-            spool.pieces.push(Piece { place, offset, length: records.len() });
+            spool.pieces.push(Piece { place, offset, length: intake.records.len() });
         }
-        spool.games += summary.games;
-        spool.losses.add_losses(summary);
-        self.progress.set_message(format!("{} games", HumanCount(spool.games)));
+        spool.games += intake.summary.games;
+        spool.account.add_losses(intake.summary);
+        poll.add(intake.poll);
+        self.meter.describe(format!("{} games", Count(spool.games)));
         Ok(())
     }
+}
+
+/// Like `par_bridge`, for items that only this thread can draw, such as those of an archive. It
+/// does the work itself while the others have enough waiting, so few items exist at a time.
+fn for_each_in_parallel<T: Send>(
+    items: impl Iterator<Item = T>,
+    work: impl Fn(T) -> Result<()> + Sync,
+) -> Result<()> {
+    let (waiting, failure) = (AtomicUsize::new(0), OnceLock::new());
+    let run = |item| {
+        if let Err(error) = work(item) {
+            let _ = failure.set(error);
+        }
+        waiting.fetch_sub(1, Relaxed);
+    };
+    rayon::in_place_scope(|scope| {
+        for item in items.take_while(|_| failure.get().is_none()) {
+            if waiting.fetch_add(1, Relaxed) < 2 * (rayon::current_num_threads() - 1) {
+                scope.spawn(|_| run(item));
+            } else {
+                run(item);
+            }
+        }
+    });
+    failure.into_inner().map_or(Ok(()), Err)
 }

@@ -4,11 +4,17 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use anyhow::{Result, ensure};
-use indicatif::HumanCount;
 use serde::Serialize;
 
+use super::count::{Count, counted};
+use super::scores::Finding;
+use super::store::Record;
+use super::warnings::Warnings;
+use crate::chess::notation::NoMove;
+
 const EXAMPLES_PER_REASON: usize = 3;
-const WARNINGS_SHOWN: usize = 20;
+const NAMES_SHOWN: usize = 10;
+const CHESS960_ADVICE: &str = "it is Chess960, which --chess960 (in a config, data.chess960) keeps";
 
 /// Why a game could not be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -25,6 +31,15 @@ pub(super) enum Reason {
     UnclosedVariation,
     CutOff,
     TooLong,
+    BadLabel,
+    NoLabel,
+}
+
+impl Reason {
+    /// With what to say of a Chess960 game or position that was not asked for.
+    pub(super) fn chess960() -> (Self, String) {
+        (Self::Variant, CHESS960_ADVICE.to_owned())
+    }
 }
 
 impl fmt::Display for Reason {
@@ -41,6 +56,8 @@ impl fmt::Display for Reason {
             Self::UnclosedVariation => "unclosed variation",
             Self::CutOff => "cut off",
             Self::TooLong => "too long",
+            Self::BadLabel => "bad score or result",
+            Self::NoLabel => "no score or result",
         })
     }
 }
@@ -54,6 +71,13 @@ pub(super) struct Example {
     pub(super) detail: String,
 }
 
+impl Example {
+    /// With its reason, for a message of its own.
+    pub(super) fn in_full(&self) -> String {
+        format!("{} in {self}", self.reason)
+    }
+}
+
 impl fmt::Display for Example {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, line {}: {}", self.file, self.line, self.detail)
@@ -63,22 +87,32 @@ impl fmt::Display for Example {
 /// The account of one reading. Every game met is kept, a duplicate, skipped or filtered.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub(crate) struct Summary {
+    /// Lone positions count as games.
     pub(super) games: u64,
     pub(super) plies: u64,
+    /// The positions that have a score.
+    pub(crate) scored: u64,
+    pub(super) lone_positions: u64,
     pub(super) duplicates: u64,
     pub(super) skipped: BTreeMap<Reason, u64>,
     pub(super) filtered: BTreeMap<&'static str, u64>,
-    /// Kept games that are unfinished, were lost on time, or state two results.
+    /// Kept games that are unfinished, were not won or drawn on the board, or state two results.
     pub(super) without_outcome: u64,
     pub(super) examples: Vec<Example>,
-    pub(super) warnings: Vec<String>,
+    pub(super) warnings: Warnings,
+    /// Whose point of view the scores were taken to have.
+    pub(super) scores: Vec<Finding>,
+    /// The names that the `player` filter took for its own, with their games, duplicates included.
+    pub(super) players: BTreeMap<String, u64>,
 }
 
 impl Summary {
-    pub(super) fn keep(&mut self, plies: usize, has_outcome: bool) {
+    pub(super) fn keep(&mut self, record: &Record) {
         self.games += 1;
-        self.plies += plies as u64;
-        self.without_outcome += u64::from(!has_outcome);
+        self.plies += record.plies as u64;
+        self.scored += record.scored();
+        self.lone_positions += u64::from(record.plies == 0);
+        self.without_outcome += u64::from(record.facts.outcome.is_none());
     }
 
     pub(super) fn filter(&mut self, key: &'static str) {
@@ -94,7 +128,7 @@ impl Summary {
         }
     }
 
-    /// Adds what another part of the input left out. The order of the parts does not matter.
+    /// Adds what another part of the input left out or noticed. The order of the parts does not matter.
     pub(super) fn add_losses(&mut self, other: Self) {
         for (reason, count) in other.skipped {
             *self.skipped.entry(reason).or_default() += count;
@@ -102,8 +136,10 @@ impl Summary {
         for (key, count) in other.filtered {
             *self.filtered.entry(key).or_default() += count;
         }
-        self.warnings.extend(other.warnings);
-        self.warnings.sort();
+        for (name, count) in other.players {
+            *self.players.entry(name).or_default() += count;
+        }
+        self.warnings.add(other.warnings);
         self.examples.extend(other.examples);
         self.examples.sort();
         let kinds = self.examples.chunk_by(|a, b| a.reason == b.reason);
@@ -118,46 +154,62 @@ impl Summary {
             (false, true) => "no games could be read",
             (false, false) => "no games are left: every one was skipped or filtered out",
         };
-        ensure!(self.games > 0, "{why}{}", self.losses());
+        ensure!(self.games > 0, "{why}{}", self.details());
         Ok(())
     }
 
-    /// A line for each kind of loss and each warning, with a line end before it.
-    fn losses(&self) -> String {
+    /// A line for each finding, kind of loss and warning, with a line end before it.
+    fn details(&self) -> String {
         let mut lines = vec![String::new()];
+        lines.extend(self.scores.iter().map(|finding| format!("  {finding}")));
+        let mut players = Vec::from_iter(&self.players);
+        players.sort_by_key(|&(_, &games)| std::cmp::Reverse(games));
+        lines.extend(
+            players.iter().take(NAMES_SHOWN).map(|&(name, &games)| format!("  {} by {name}", Count(games))),
+        );
+        if players.len() > NAMES_SHOWN {
+            lines.push(format!("  and some under {} other names", players.len() - NAMES_SHOWN));
+        }
         if self.duplicates > 0 {
-            lines.push(format!("  {} dropped as duplicates", HumanCount(self.duplicates)));
+            lines.push(format!("  {} dropped as duplicates", Count(self.duplicates)));
         }
         for (key, &count) in &self.filtered {
-            lines.push(format!("  {} filtered out by {key}", HumanCount(count)));
+            lines.push(format!("  {} filtered out by {key}", Count(count)));
         }
         for (&reason, &count) in &self.skipped {
-            lines.push(format!("  {} skipped: {reason}", HumanCount(count)));
+            lines.push(format!("  {} skipped: {reason}", Count(count)));
             let examples = self.examples.iter().filter(|example| example.reason == reason);
             lines.extend(examples.map(|example| format!("      {example}")));
         }
-        lines.extend(self.warnings.iter().take(WARNINGS_SHOWN).map(|text| format!("  warning: {text}")));
-        if self.warnings.len() > WARNINGS_SHOWN {
-            lines.push(format!("  and {} more warnings", self.warnings.len() - WARNINGS_SHOWN));
+        let names_flag = self.examples.iter().any(|example| example.detail == CHESS960_ADVICE);
+        if self.skipped.contains_key(&Reason::Variant) && !names_flag {
+            lines.push("  of the variants, Chess960 can be kept with --chess960".to_owned());
         }
+        lines.extend(self.warnings.lines().iter().map(|text| format!("  warning: {text}")));
         lines.join("\n")
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let noun = if self.games == 1 { "game" } else { "games" };
-        write!(f, "{} {noun}, {} plies", HumanCount(self.games), HumanCount(self.plies))?;
-        if self.without_outcome > 0 {
-            write!(f, " ({} with no outcome to learn from)", HumanCount(self.without_outcome))?;
+        let (games, mut parts) = (self.games - self.lone_positions, Vec::new());
+        if games > 0 {
+            parts.push(format!("{}, {} plies", counted(games, "game"), Count(self.plies)));
         }
-        f.write_str(&self.losses())
+        let others = [(self.lone_positions, "lone position"), (self.scored, "score")];
+        parts.extend(
+            others.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun)),
+        );
+        f.write_str(&parts.join(", "))?;
+        if self.without_outcome > 0 {
+            write!(f, " ({} with no outcome to learn from)", Count(self.without_outcome))?;
+        }
+        f.write_str(&self.details())
     }
 }
 
-impl From<crate::chess::notation::NoMove> for Reason {
-    fn from(cause: crate::chess::notation::NoMove) -> Self {
-        use crate::chess::notation::NoMove;
+impl From<NoMove> for Reason {
+    fn from(cause: NoMove) -> Self {
         match cause {
             NoMove::Illegal => Self::IllegalMove,
             NoMove::Ambiguous => Self::AmbiguousMove,

@@ -1,49 +1,54 @@
 //! Names the things that people mistake for PGN.
 
-const EXPORT: &str = "export its games as PGN from the program that made it";
-const UNPACK: &str = "unpack it first (gzip, zstd, bzip2, zip and tar are read directly)";
+use crate::chess::text;
+use crate::games::{pgn, store};
 
-fn extension(name: &str) -> String {
+pub(super) fn extension(name: &str) -> String {
     name.rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase()).unwrap_or_default()
 }
 
-/// A format that may well hold games, but that is not read.
-fn container(name: &str, head: &[u8]) -> Option<String> {
-    let (what, advice) = match (head, extension(name).as_str()) {
-        ([0xfd, b'7', b'z', b'X', b'Z', ..], _) => ("an xz file", UNPACK),
-        ([b'7', b'z', 0xbc, 0xaf, ..], _) => ("a 7-Zip archive", UNPACK),
-        ([b'R', b'a', b'r', b'!', ..], _) => ("a RAR archive", UNPACK),
-        ([0x04, 0x22, 0x4d, 0x18, ..], _) => ("an LZ4 file", UNPACK),
-        ([b'S', b'c', b'i', b'd', b'.', ..], _) => ("a Scid database", EXPORT),
-        _ if super::super::pgn::has_tags(head) => return None,
-        (_, "si3" | "si4" | "sg4" | "sn4" | "si5" | "sg5" | "sn5") => ("a Scid database", EXPORT),
-        (_, "cbh" | "cbg" | "cba" | "cbp" | "cbt" | "cbv" | "cbz" | "cbf" | "cbone" | "2cbh" | "2cbg") => {
-            ("a ChessBase database", EXPORT)
+/// What to say of a sound file that may well hold games, but is packed in a way that is not read.
+pub(super) fn packing(name: &str, head: &[u8]) -> Option<String> {
+    let what = match head {
+        [b'R', b'a', b'r', b'!', ..] => "a RAR archive",
+        [0x04, 0x22, 0x4d, 0x18, ..] => "an LZ4 file",
+        [0x1f, 0x9d, ..] => "packed with compress",
+        [b'L', b'Z', b'I', b'P', 1, ..] => "an lzip file",
+        _ if head.starts_with(store::MAGIC) => {
+            return Some(format!("{name} is a game store, which is read only as games and as a plain file"));
         }
-        ([0, 0, 0x2c, 0, 0x2e, 1, ..] | [0, 0, 0x24, 0, 0x2e, 1, ..], _) => ("a ChessBase database", EXPORT),
         _ => return None,
     };
-    Some(format!("{name} is {what}: {advice}"))
+    Some(format!(
+        "{name} is {what}: unpack it first (gzip, zstd, bzip2, xz, zip, 7-Zip and tar are read directly)"
+    ))
 }
 
-/// A warning about a file in a folder or an archive, if its games are being passed over.
-pub(super) fn of_games(name: &str, head: &[u8]) -> Option<String> {
-    // A database is a dozen files, and one warning is enough.
+/// What to say of a chess program's own database.
+pub(super) fn database(name: &str, head: &[u8]) -> Option<String> {
+    let program = match (head, extension(name).as_str()) {
+        ([b'S', b'c', b'i', b'd', b'.', ..], _) => "Scid",
+        _ if pgn::has_tags(head) => return None,
+        (_, "si3" | "si4" | "sg4" | "sn4" | "si5" | "sg5" | "sn5") => "Scid",
+        (_, "cbh" | "cbg" | "cba" | "cbp" | "cbt" | "cbv" | "cbz" | "cbf" | "cbone" | "2cbh" | "2cbg") => {
+            "ChessBase"
+        }
+        ([0, 0, 0x2c | 0x24, 0, 0x2e, 1, ..], _) => "ChessBase",
+        _ => return None,
+    };
+    Some(format!("{name} is a {program} database: export its games as PGN from the program that made it"))
+}
+
+/// [`database`] for a file in a folder or an archive. A database is a dozen, and one warning is enough.
+pub(super) fn unread_database(name: &str, head: &[u8]) -> Option<String> {
     let is_companion =
         matches!(&*extension(name), "sg4" | "sn4" | "sg5" | "sn5" | "cbg" | "cba" | "cbp" | "cbt" | "2cbg");
-    container(name, head).filter(|_| !is_companion)
-}
-
-/// What a file is, by its name and its start, if that is surely not text.
-pub(super) fn binary(name: &str, head: &[u8]) -> Option<String> {
-    let is_store = head.starts_with(crate::games::store::MAGIC);
-    let store = || format!("{name} is a game store, which must be given as a plain file of its own");
-    container(name, head).or_else(|| is_store.then(store))
+    database(name, head).filter(|_| !is_companion)
 }
 
 /// What a file that holds no games seems to be.
 pub(super) fn describe(name: &str, head: &[u8]) -> Option<String> {
-    let text = String::from_utf8_lossy(&crate::chess::text::clean(head)).trim().to_ascii_lowercase();
+    let text = String::from_utf8_lossy(&text::clean(head)).trim().to_ascii_lowercase();
     let what = if head.starts_with(b"%PDF") {
         "a PDF document, not PGN"
     } else if text.starts_with("{\\rtf") {
@@ -55,7 +60,7 @@ pub(super) fn describe(name: &str, head: &[u8]) -> Option<String> {
     } else if text.starts_with("{\"") || text.starts_with("[{") {
         "JSON, not PGN: ask the site for PGN"
     } else if text.split_whitespace().next().is_some_and(|word| word.matches('/').count() == 7) {
-        "a list of positions (FEN or EPD), not of games"
+        "a list of positions, of which none could be taken"
     } else if text.is_empty() {
         "empty"
     } else if text.chars().filter(|c| c.is_control() && !c.is_whitespace()).count() > 4 {

@@ -2,12 +2,14 @@
 
 use shakmaty::KnownOutcome;
 
+use super::clock;
 use super::tags::Tag;
 use crate::chess::notation::looks_like_move;
 use crate::games::facts::MAX_PLIES;
 use crate::games::summary::Reason;
 
 const MAX_WORD_BYTES: usize = 32;
+const MAX_NOTES: usize = 8 * MAX_PLIES;
 /// Text without tags is prose if a word this early in it is no move.
 const PROSE_WORDS: usize = 8;
 
@@ -22,6 +24,10 @@ pub(super) struct Entry<'a> {
     pub(super) word_offsets: Vec<usize>,
     /// The end marker, if there is one, with the outcome that it states.
     pub(super) marker: Option<Option<KnownOutcome>>,
+    /// The main line's comments that may hold a score or a mark, each after so many words.
+    pub(super) notes: Vec<(usize, &'a [u8])>,
+    /// After how many words a clock was first shown, and its seconds.
+    pub(super) first_clock: Option<(usize, u32)>,
     /// The last comment after the last move.
     pub(super) closing_comment: &'a [u8],
     /// What is wrong with the text's structure, and where.
@@ -32,7 +38,7 @@ pub(super) struct Entry<'a> {
     pub(super) doubtful_comment: Option<usize>,
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
     pub(super) fn words(&self) -> impl Iterator<Item = &[u8]> {
         self.main_line.split(|&b| b == b' ').take(self.word_offsets.len())
     }
@@ -41,6 +47,8 @@ impl Entry<'_> {
         self.tags.clear();
         self.main_line.clear();
         self.word_offsets.clear();
+        self.notes.clear();
+        self.first_clock = None;
         (self.offset, self.marker, self.closing_comment) = (offset, None, &[]);
         (self.fault, self.number, self.doubtful_comment) = (None, None, None);
     }
@@ -62,6 +70,18 @@ impl Entry<'_> {
         self.closing_comment = &[];
     }
 
+    pub(super) fn push_comment(&mut self, comment: &'a [u8]) {
+        let words = self.word_offsets.len();
+        // Every score and mark has one of these two, and a clock has neither.
+        if memchr::memchr2(b'v', b'/', comment).is_some() && self.notes.len() < MAX_NOTES {
+            self.notes.push((words, comment));
+        }
+        if self.first_clock.is_none() {
+            self.first_clock = clock::read(comment).map(|seconds| (words, seconds));
+        }
+        self.closing_comment = comment;
+    }
+
     /// Whether `number` is one that the words so far lead to.
     pub(super) fn expects(&self, number: u32) -> bool {
         self.number.is_some_and(|(last, words)| {
@@ -75,6 +95,7 @@ impl Entry<'_> {
         let is_stated = |tag: &Tag| tag.is("result") && tag.value == b"0-0";
         if self.marker.is_none() && self.main_line.ends_with(b"O-O ") && self.tags.iter().any(is_stated) {
             self.word_offsets.pop();
+            self.notes.retain(|&(words, _)| words <= self.word_offsets.len());
             self.main_line.truncate(self.main_line.len() - b"O-O ".len());
             self.marker = Some(None);
         }

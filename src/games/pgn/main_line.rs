@@ -11,7 +11,7 @@ use shakmaty::{Bitboard, Chess, Move, Position, Rank, Role, attacks};
 use super::entry::Entry;
 use crate::chess::board::is_safe;
 use crate::chess::notation::{self, Dialect};
-use crate::games::store::Line;
+use crate::games::store::MoveCodes;
 use crate::games::summary::Reason;
 
 /// Blank lines end the game. With fewer bytes ahead, `pgn-reader` moves its buffer at every token.
@@ -22,7 +22,7 @@ const PADDING: [u8; 260] = [b'\n'; 260];
 pub(super) struct MainLine {
     position: Chess,
     pub(super) moves: Vec<Move>,
-    pub(super) line: Line,
+    pub(super) codes: MoveCodes,
 }
 
 impl MainLine {
@@ -63,11 +63,11 @@ impl MainLine {
     fn restart(&mut self, start: &Chess) {
         self.position = start.clone();
         self.moves.clear();
-        self.line.clear();
+        self.codes.clear();
     }
 
     fn push(&mut self, played: Move) {
-        self.line.push(&self.position, played);
+        self.codes.push(&self.position, played);
         self.moves.push(played);
         self.position.play_unchecked(played);
     }

@@ -2,19 +2,18 @@
 
 use super::bounds::{CommentEnd, comment_end, starts_game, starts_line};
 use super::entry::Entry;
+use super::tagless::{has_square, starts_moves};
 use super::tags::{self, Tag};
 use crate::chess::notation::looks_like_move;
 use crate::chess::tokens::{Token, blanks, run, token};
 use crate::games::summary::Reason;
 
 pub(super) const MAX_TAGS: usize = 1000;
-/// How much text the first two tokens of a game without tags may take.
-const FIRST_MOVES_BYTES: usize = 512;
 
 /// Walks through a text that holds whole games.
 pub(super) struct Scanner<'a> {
     text: &'a [u8],
-    at: usize,
+    pub(super) at: usize,
     /// Whether a game without an end marker is whole when the text ends with it.
     trusts_end: bool,
 }
@@ -199,7 +198,7 @@ impl<'a> Scanner<'a> {
             }
         };
         if in_main_line {
-            entry.closing_comment = &self.text[open + 1..end];
+            entry.push_comment(&self.text[open + 1..end]);
         }
         self.at = end + 1;
         true
@@ -260,34 +259,5 @@ impl<'a> Scanner<'a> {
             Token::Word(word) => line_ends == 0 && entry.number.is_some() && has_square(word),
             _ => false,
         }
-    }
-}
-
-fn has_square(word: &[u8]) -> bool {
-    looks_like_move(word) && (word.starts_with(b"O-O") || word.iter().any(u8::is_ascii_digit))
-}
-
-/// Whether a game without tags starts `text`: a numbered move, or on a fresh line two bare ones.
-fn starts_moves(text: &[u8], fresh: bool) -> bool {
-    if !fresh && text[0] != b'1' {
-        return false;
-    }
-    let is_near_end = text.len() <= FIRST_MOVES_BYTES;
-    let text = &text[..text.len().min(FIRST_MOVES_BYTES)];
-    let (first, length) = token(text);
-    let mut next = run(text, length, |b| b <= b' ');
-    if text.get(next) == Some(&b'{') {
-        next = run(text, next + memchr::memchr(b'}', &text[next..]).map_or(0, |end| end + 1), |b| b <= b' ');
-    }
-    let second_is_move =
-        || next < text.len() && matches!(token(&text[next..]).0, Token::Word(word) if has_square(word));
-    match first {
-        Token::Number(number, _) => (fresh || number == 1) && second_is_move(),
-        Token::Word(word) => {
-            fresh
-                && has_square(word)
-                && (text.get(next).map_or(is_near_end, |&b| b == b'*') || second_is_move())
-        }
-        _ => false,
     }
 }

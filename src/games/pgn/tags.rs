@@ -1,52 +1,13 @@
-//! Tag pairs, however they are quoted and spaced, and what the known ones mean.
+//! Tag pairs, however they are quoted and spaced.
 
-use shakmaty::{CastlingMode, Chess, KnownOutcome};
-
-use crate::chess::text::excerpt;
-use crate::chess::tokens::{self, blanks, run};
-use crate::chess::{parse_fen, parse_fen_as};
-use crate::games::facts::Facts;
-use crate::games::summary::Reason;
+use crate::chess::text;
+use crate::chess::tokens::{blanks, run};
 
 /// A game has each of these once, so meeting one again means that another game has begun.
 const ROSTER: [&str; 8] = ["event", "site", "date", "round", "white", "black", "result", "fen"];
 pub(super) const EVENT_BIT: u8 = 1;
 pub(super) const FEN_BIT: u8 = 1 << 7;
 const FIRST_TAG: &[u8] = b"[Event \"";
-const STANDARD_CHESS: [&str; 16] = [
-    "",
-    "standard",
-    "chess",
-    "standardchess",
-    "normal",
-    "orthodox",
-    "regular",
-    "fromposition",
-    "setup",
-    "odds",
-    "classical",
-    "rapid",
-    "blitz",
-    "bullet",
-    "lightning",
-    "untimed",
-];
-const CHESS960: [&str; 14] = [
-    "chess960",
-    "960",
-    "fischerandom",
-    "fischerrandom",
-    "fischerrandomchess",
-    "frc",
-    "wildfr",
-    "freestyle",
-    "freestylechess",
-    "chess9lx",
-    "dfrc",
-    "doublechess960",
-    "doublefischerandom",
-    "doublefischerrandom",
-];
 /// How far to look for the end of a value that holds `"]` or a line end.
 const LOOKAHEAD_BYTES: usize = 1024;
 
@@ -93,7 +54,7 @@ impl<'a> Tag<'a> {
     }
 
     /// The value without the quotes that a spreadsheet doubled.
-    fn bare(&self) -> &'a [u8] {
+    pub(super) fn bare(&self) -> &'a [u8] {
         let mut value = self.value.trim_ascii();
         while let [b'"' | b'\\', inner @ ..] | [inner @ .., b'"' | b'\\'] = value {
             value = inner;
@@ -161,107 +122,7 @@ fn quoted_length(text: &[u8], quote: u8) -> usize {
     text.len()
 }
 
-/// What a game's tags say.
-#[derive(Default)]
-pub(super) struct Header {
-    pub(super) start: Chess,
-    pub(super) facts: Facts,
-    pub(super) ended_on_time: bool,
-}
-
-impl Header {
-    pub(super) fn read(tags: &[Tag]) -> Result<Self, (Reason, String)> {
-        let mut header = Self::default();
-        let (mut fen, mut is_chess960) = (None, false);
-        let mut lower = [0; 16];
-        for tag in tags {
-            let Some(name) = lower.get_mut(..tag.name.len()) else { continue };
-            name.copy_from_slice(tag.name);
-            name.make_ascii_lowercase();
-            let (facts, value) = (&mut header.facts, tag.bare());
-            match &*name {
-                b"result" => facts.outcome = outcome(value),
-                b"whiteelo" | b"whiterating" => facts.ratings.white = rating(value).or(facts.ratings.white),
-                b"blackelo" | b"blackrating" => facts.ratings.black = rating(value).or(facts.ratings.black),
-                b"timecontrol" => facts.base_seconds = base_seconds(value),
-                b"whitetitle" | b"blacktitle" => facts.has_bot |= value.eq_ignore_ascii_case(b"bot"),
-                b"whiteiscomp" | b"blackiscomp" => facts.has_bot |= value.eq_ignore_ascii_case(b"yes"),
-                b"whitetype" | b"blacktype" => facts.has_bot |= value.eq_ignore_ascii_case(b"program"),
-                b"termination" => header.ended_on_time = tells_of_time_loss(value),
-                b"variant" | b"rules" if is_one_of(&CHESS960, value) => is_chess960 = true,
-                b"variant" | b"rules" if !is_one_of(&STANDARD_CHESS, value) => {
-                    return Err((Reason::Variant, format!("the variant is \"{}\"", excerpt(value))));
-                }
-                b"fen" if !matches!(value, b"" | b"?" | b"-") => fen = Some(String::from_utf8_lossy(value)),
-                _ => {}
-            }
-        }
-        let start = match fen {
-            _ if is_chess960 => parse_fen_as(fen.as_deref().unwrap_or("startpos"), CastlingMode::Chess960),
-            Some(fen) => parse_fen(&fen),
-            None => return Ok(header),
-        };
-        header.start = start.map_err(|error| (Reason::BadFen, format!("{error:#}")))?;
-        Ok(header)
-    }
-}
-
-fn outcome(value: &[u8]) -> Option<KnownOutcome> {
-    let is_draw = value == b"=" || value.eq_ignore_ascii_case(b"draw");
-    if is_draw { Some(KnownOutcome::Draw) } else { tokens::marker(value)?.0 }
-}
-
-fn is_one_of(names: &[&str], variant: &[u8]) -> bool {
-    let letters = variant.iter().filter(|b| b.is_ascii_alphanumeric() || !b.is_ascii());
-    let name: Vec<u8> = letters.map(u8::to_ascii_lowercase).collect();
-    names.iter().any(|known| known.as_bytes() == name)
-}
-
-/// The number that starts `value`, and what follows it.
-fn leading_number(value: &[u8]) -> Option<(u32, &[u8])> {
-    let (digits, rest) = value.split_at(run(value, 0, |b| b.is_ascii_digit()));
-    Some((std::str::from_utf8(digits).ok()?.parse().ok()?, rest))
-}
-
-/// A provisional `1500?` counts, and so does a spreadsheet's `2,450`.
-fn rating(value: &[u8]) -> Option<u16> {
-    let number = match leading_number(value)? {
-        (thousands @ 1..=3, [b',' | b'.' | b' ', rest @ ..]) if rest.len() == 3 => {
-            1000 * thousands + leading_number(rest)?.0
-        }
-        (number, _) => number,
-    };
-    u16::try_from(number).ok().filter(|&rating| rating > 0)
-}
-
-/// The first period of `180+2`, `40/7200:3600` or `*60`. Free-form controls count as unknown.
-fn base_seconds(value: &[u8]) -> Option<u32> {
-    let (first, rest) = leading_number(value.strip_prefix(b"*").unwrap_or(value))?;
-    let (seconds, rest) = match rest {
-        [b'/', period @ ..] => leading_number(period)?,
-        [b':', ..] => return None,
-        _ => (first, rest),
-    };
-    matches!(rest.trim_ascii(), [] | [b'+' | b':' | b'.', ..]).then_some(seconds)
-}
-
-/// Whether a Termination tag or a closing comment says that a flag fell, in the words of Lichess,
-/// Chess.com, FICS or a tournament manager.
-pub(super) fn tells_of_time_loss(text: &[u8]) -> bool {
-    const PHRASES: [&str; 8] = [
-        "time forfeit",
-        "forfeits on time",
-        "won on time",
-        "wins on time",
-        "loses on time",
-        "lost on time",
-        "out of time",
-        "loss on time",
-    ];
-    let ending = text[text.len().saturating_sub(LOOKAHEAD_BYTES)..].to_ascii_lowercase();
-    if !ending.windows(4).any(|word| word == b"time") {
-        return false;
-    }
-    let ending = String::from_utf8_lossy(&ending).replace(['\n', '_'], " ");
-    matches!(ending.trim(), "time" | "timeout") || PHRASES.iter().any(|phrase| ending.contains(phrase))
+/// Whether the start of a file holds a line with a tag on it.
+pub(in crate::games) fn has_tags(head: &[u8]) -> bool {
+    text::clean(head).split(|&b| b == b'\n').any(|line| Tag::starts(line.trim_ascii()))
 }

@@ -1,12 +1,9 @@
 //! One game as bytes. `docs/formats.md` specifies the layout.
 
-use shakmaty::{
-    Bitboard, Board, ByColor, CastlingMode, Chess, Color, EnPassantMode, KnownOutcome, Move, Position, Role,
-    Setup, Square,
-};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
-use super::moves;
+use super::{moves, score, start};
 use crate::games::facts::{Facts, MAX_PLIES};
 
 /// The two lowest bits of the flags index this.
@@ -20,17 +17,26 @@ const HAS_RATINGS: u8 = 1 << 2;
 const HAS_BASE_TIME: u8 = 1 << 3;
 const HAS_BOT: u8 = 1 << 4;
 const HAS_START: u8 = 1 << 5;
-const CORNERS: [Square; 4] = [Square::A1, Square::H1, Square::A8, Square::H8];
-const BLACK_TO_MOVE: u8 = 1 << 4;
+const HAS_SCORES: u8 = 1 << 6;
+const HAS_GIVEN_MOVES: u8 = 1 << 7;
+
+/// What is known of a game's single positions and moves. Either list may end early.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(in crate::games) struct Labels {
+    /// For each position from the start on, as [`score`] describes them.
+    pub(in crate::games) scores: Vec<Option<i16>>,
+    /// For each ply, whether its move is no choice to learn from.
+    pub(in crate::games) given: Vec<bool>,
+}
 
 /// Builds a record move by move.
 #[derive(Default)]
-pub(in crate::games) struct Line {
+pub(in crate::games) struct MoveCodes {
     bytes: Vec<u8>,
     plies: usize,
 }
 
-impl Line {
+impl MoveCodes {
     pub(in crate::games) fn push(&mut self, before: &Chess, played: Move) {
         moves::encode(before.us(), played, &mut self.bytes);
         self.plies += 1;
@@ -42,16 +48,20 @@ impl Line {
     }
 
     /// Appends the record of the game that these moves make from `start`.
-    pub(in crate::games) fn write(&self, start: &Chess, facts: &Facts, out: &mut Vec<u8>) {
-        let has_start = *start != Chess::default();
+    pub(in crate::games) fn write(&self, start: &Chess, facts: &Facts, labels: &Labels, out: &mut Vec<u8>) {
+        let has_start = self.plies == 0 || *start != Chess::default();
         let has_ratings = facts.ratings.iter().any(Option::is_some);
+        let has_scores = labels.scores.iter().any(Option::is_some);
+        let has_given = labels.given.contains(&true);
         let flag = |bit: u8, set: bool| if set { bit } else { 0 };
         out.push(
             OUTCOMES.iter().position(|&known| known == facts.outcome).unwrap_or(0) as u8
                 | flag(HAS_RATINGS, has_ratings)
                 | flag(HAS_BASE_TIME, facts.base_seconds.is_some())
                 | flag(HAS_BOT, facts.has_bot)
-                | flag(HAS_START, has_start),
+                | flag(HAS_START, has_start)
+                | flag(HAS_SCORES, has_scores)
+                | flag(HAS_GIVEN_MOVES, has_given),
         );
         write_number(self.plies as u32, out);
         if has_ratings {
@@ -64,7 +74,17 @@ impl Line {
         if has_start {
             write_number(start.halfmoves(), out);
             write_number(start.fullmoves().get(), out);
-            write_start(start, out);
+        }
+        if has_given {
+            let bit = |ply: usize| u8::from(labels.given.get(ply) == Some(&true)) << (ply % 8);
+            out.extend((0..self.plies).step_by(8).map(|first| (first..first + 8).map(bit).sum::<u8>()));
+        }
+        if has_scores {
+            let score = |position| labels.scores.get(position).copied().flatten().unwrap_or(score::NONE);
+            out.extend((0..=self.plies).map(score).flat_map(i16::to_le_bytes));
+        }
+        if has_start {
+            start::write(start, out);
         }
         out.extend_from_slice(&self.bytes);
     }
@@ -77,7 +97,9 @@ pub(in crate::games) struct Record<'a> {
     pub(in crate::games) plies: usize,
     /// The half-move clock and move number of a start position of its own.
     counters: Option<(u32, u32)>,
-    /// That position, if any, and the moves: what makes two games the same.
+    given: &'a [u8],
+    scores: &'a [[u8; 2]],
+    /// The start position, if any, and the moves: what makes two games the same.
     body: &'a [u8],
 }
 
@@ -85,7 +107,7 @@ impl<'a> Record<'a> {
     pub(in crate::games) fn parse(bytes: &'a [u8]) -> Option<Self> {
         let (&flags, mut rest) = bytes.split_first()?;
         let mut number = || read_number(&mut rest);
-        let plies = number()? as usize;
+        let plies = Some(number()? as usize).filter(|&plies| plies <= MAX_PLIES)?;
         let mut facts = Facts {
             outcome: OUTCOMES[usize::from(flags & 3)],
             has_bot: flags & HAS_BOT != 0,
@@ -99,8 +121,12 @@ impl<'a> Record<'a> {
             facts.base_seconds = Some(number()?);
         }
         let counters = if flags & HAS_START != 0 { Some((number()?, number()?)) } else { None };
-        let is_sound = flags < 2 * HAS_START && (1..=MAX_PLIES.min(rest.len())).contains(&plies);
-        is_sound.then_some(Self { bytes, facts, plies, counters, body: rest })
+        let mut field =
+            |flag: u8, length: usize| rest.split_off(..if flags & flag != 0 { length } else { 0 });
+        let given = field(HAS_GIVEN_MOVES, plies.div_ceil(8))?;
+        let scores = field(HAS_SCORES, 2 * (plies + 1))?.as_chunks().0;
+        let is_sound = plies <= rest.len() && (plies > 0 || counters.is_some());
+        is_sound.then_some(Self { bytes, facts, plies, counters, given, scores, body: rest })
     }
 
     /// A hash of the start position and the moves alone.
@@ -108,11 +134,60 @@ impl<'a> Record<'a> {
         xxh3_64_with_seed(self.body, self.counters.is_some().into())
     }
 
+    /// Feeds `games` the record as it would be without scores, and `scores` those.
+    pub(in crate::games) fn feed(&self, games: &mut Xxh3, scores: &mut Xxh3) {
+        if !self.has_scores() {
+            return games.update(self.bytes);
+        }
+        games.update(&[self.bytes[0] & !HAS_SCORES]);
+        games.update(&self.bytes[1..self.scores_start()]);
+        games.update(self.body);
+        scores.update(&self.hash().to_le_bytes());
+        scores.update(self.scores.as_flattened());
+    }
+
+    fn scores_start(&self) -> usize {
+        self.bytes.len() - self.body.len() - 2 * self.scores.len()
+    }
+
+    pub(in crate::games) fn has_scores(&self) -> bool {
+        !self.scores.is_empty()
+    }
+
+    /// How many of its positions have a score.
+    pub(in crate::games) fn scored(&self) -> u64 {
+        self.scores.iter().filter(|&&bytes| i16::from_le_bytes(bytes) != score::NONE).count() as u64
+    }
+
+    #[inline]
+    pub(super) fn score(&self, position: usize) -> Option<i16> {
+        self.scores
+            .get(position)
+            .map(|&bytes| i16::from_le_bytes(bytes))
+            .filter(|&score| score != score::NONE)
+    }
+
+    #[inline]
+    pub(super) fn is_choice(&self, ply: usize) -> bool {
+        self.given.get(ply / 8).is_none_or(|bits| bits >> (ply % 8) & 1 == 0)
+    }
+
+    /// The record's bytes with other signs on the scores of the positions in which these sides move.
+    pub(in crate::games) fn with_scores_negated(&self, to_move: ByColor<bool>) -> Option<Vec<u8>> {
+        let (mut bytes, first) = (self.bytes.to_vec(), self.start_and_moves()?.0.turn());
+        for position in (0..=self.plies).filter(|position| to_move[first ^ (position % 2 == 1)]) {
+            if let Some(score) = self.score(position) {
+                bytes[self.scores_start() + 2 * position..][..2].copy_from_slice(&(-score).to_le_bytes());
+            }
+        }
+        Some(bytes)
+    }
+
     /// The start position and the bytes of the moves.
     pub(super) fn start_and_moves(&self) -> Option<(Chess, &'a [u8])> {
         let mut rest = self.body;
         let start = match self.counters {
-            Some(counters) => read_start(&mut rest, counters)?,
+            Some(counters) => start::read(&mut rest, counters)?,
             None => Chess::default(),
         };
         Some((start, rest))
@@ -138,37 +213,4 @@ fn read_number(bytes: &mut &[u8]) -> Option<u32> {
         }
     }
     None
-}
-
-fn write_start(start: &Chess, out: &mut Vec<u8>) {
-    let board = start.board();
-    out.extend(board.occupied().0.to_le_bytes());
-    let pieces = board.occupied().into_iter().filter_map(|square| board.piece_at(square));
-    let codes: Vec<u8> = pieces.map(|piece| piece.role as u8 + piece.color.fold_wb(0, 8)).collect();
-    out.extend(codes.chunks(2).map(|pair| pair[0] | pair.get(1).map_or(0, |high| high << 4)));
-    let may_castle = |bit: &usize| start.castles().castling_rights().contains(CORNERS[*bit]);
-    out.push(
-        (0..4).filter(may_castle).fold(start.turn().fold_wb(0, BLACK_TO_MOVE), |all, bit| all | 1 << bit),
-    );
-    out.push(start.ep_square(EnPassantMode::Legal).map_or(0, |square| square as u8));
-}
-
-fn read_start(bytes: &mut &[u8], (halfmoves, fullmoves): (u32, u32)) -> Option<Chess> {
-    let occupied = Bitboard(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?));
-    let codes = bytes.split_off(..occupied.count().div_ceil(2))?;
-    let mut board = Board::empty();
-    for (square, code) in occupied.into_iter().zip(codes.iter().flat_map(|pair| [pair & 15, pair >> 4])) {
-        board.set_piece_at(square, Role::try_from(code & 7).ok()?.of(Color::from_white(code < 8)));
-    }
-    let &[state, en_passant] = bytes.split_off(..2)? else { return None };
-    let setup = Setup {
-        board,
-        turn: Color::from_white(state & BLACK_TO_MOVE == 0),
-        castling_rights: (0..4).filter(|bit| state >> bit & 1 == 1).map(|bit| CORNERS[bit]).collect(),
-        ep_square: if en_passant == 0 { None } else { Some(Square::try_from(en_passant).ok()?) },
-        halfmoves,
-        fullmoves: fullmoves.try_into().ok()?,
-        ..Setup::empty()
-    };
-    setup.position(CastlingMode::Standard).ok()
 }

@@ -1,14 +1,33 @@
 //! Writes a store front to back, in bounded memory.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
+use anyhow::ensure;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{HEADER_BYTES, MAGIC, OFFSET_BYTES, Record, VERSION};
+use super::layout::{DISTINCT, HEADER_BYTES, MAGIC, OFFSET_BYTES, SCORED, VERSION};
+use super::reader::is_store;
+use super::record::Record;
+use crate::files;
 
 const BUFFER_BYTES: usize = 1 << 18;
+
+/// Refuses an `output` that is anything but a store or nothing: a slip of the hand must not cost
+/// someone their PGN.
+pub(crate) fn ensure_replaceable(output: &Path) -> anyhow::Result<()> {
+    files::ensure_file_name(output)?;
+    if let Ok(existing) = fs::metadata(output) {
+        let is_ours = existing.is_file() && (existing.len() == 0 || is_store(output)?);
+        ensure!(
+            is_ours,
+            "{} exists and is not a game store, so it will not be overwritten",
+            output.display()
+        );
+    }
+    Ok(())
+}
 
 /// Passes bytes on to a file and hashes them.
 struct Hashing<'a>(&'a File, Xxh3);
@@ -32,6 +51,7 @@ pub(in crate::games) struct Writer<'a> {
     index: BufWriter<File>,
     offset: u64,
     games: u64,
+    flags: u8,
 }
 
 impl<'a> Writer<'a> {
@@ -40,7 +60,7 @@ impl<'a> Writer<'a> {
         out.write_all(MAGIC)?;
         out.write_all(&VERSION.to_le_bytes())?;
         let index = BufWriter::with_capacity(BUFFER_BYTES, tempfile::tempfile_in(scratch)?);
-        Ok(Self { out, index, offset: HEADER_BYTES as u64, games: 0 })
+        Ok(Self { out, index, offset: HEADER_BYTES as u64, games: 0, flags: 0 })
     }
 
     pub(in crate::games) fn push(&mut self, record: &Record) -> io::Result<()> {
@@ -50,6 +70,7 @@ impl<'a> Writer<'a> {
         self.index.write_all(&self.offset.to_le_bytes()[..OFFSET_BYTES])?;
         self.offset += record.bytes.len() as u64;
         self.games += 1;
+        self.flags |= if record.has_scores() { SCORED } else { 0 };
         self.out.write_all(record.bytes)
     }
 
@@ -59,7 +80,7 @@ impl<'a> Writer<'a> {
         index.rewind()?;
         io::copy(&mut index, &mut self.out)?;
         self.out.write_all(&self.games.to_le_bytes())?;
-        self.out.write_all(&[distinct.into()])?;
+        self.out.write_all(&[self.flags | if distinct { DISTINCT } else { 0 }])?;
         self.out.flush()?;
         let checksum = self.out.get_ref().1.digest();
         self.out.write_all(&checksum.to_le_bytes())?;

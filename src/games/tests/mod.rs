@@ -1,23 +1,26 @@
 //! Tests that cross the files of this module.
 
 mod collections;
+mod drafts;
+mod exports;
 mod files;
 mod notation;
 mod positions;
 mod properties;
+mod scores;
 mod structure;
+mod texts;
 
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
 use super::facts::Facts;
-use super::pgn::{Chunks, GameReader};
+use super::pgn::{Accept, Chunks, GameReader};
 use super::summary::Reason;
-use super::{Filters, Games};
-use crate::chess::Game;
-
-use crate::chess::seeded;
+use super::{Filters, Games, Summary, prepare};
+use crate::chess::{Game, seeded};
+use crate::monitor::Monitor;
 
 fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
@@ -33,10 +36,10 @@ type Read = Result<(Game, Facts), (Reason, u64)>;
 
 fn read_in_blocks(bytes: &[u8], block_bytes: usize) -> Vec<Read> {
     let mut games = Vec::new();
-    for chunk in Chunks::with_block(bytes, block_bytes) {
+    for chunk in Chunks::with_block(crate::files::without_utf16(bytes).unwrap(), block_bytes) {
         let chunk = chunk.unwrap();
-        let mut reader = GameReader::new(&chunk);
-        while let Some(game) = reader.next(false) {
+        let mut reader = GameReader::new(&chunk, Accept { moveless: false, chess960: true });
+        while let Some(game) = reader.next() {
             let place = game.map_err(|skip| skip.locate(&chunk, ""));
             games.push(place.map(|game| (game.to_game(), game.facts)).map_err(|at| (at.reason, at.line)));
         }
@@ -90,15 +93,37 @@ impl Folder {
     }
 
     fn open(&self, name: &str, bytes: impl AsRef<[u8]>) -> anyhow::Result<Games> {
-        Games::open(
-            &[self.write(name, bytes)],
-            &Filters::default(),
-            self.path(),
-            &crate::monitor::Monitor::default(),
-        )
+        self.open_all(&[self.write(name, bytes)], &Filters::default())
+    }
+
+    fn open_all(&self, paths: &[PathBuf], filters: &Filters) -> anyhow::Result<Games> {
+        Games::open(paths, filters, self.path(), &Monitor::default())
+    }
+
+    /// Prepares a store of this name in the folder.
+    fn prepare(
+        &self,
+        paths: &[PathBuf],
+        filters: &Filters,
+        name: &str,
+    ) -> anyhow::Result<(PathBuf, Summary)> {
+        let store = self.path().join(name);
+        prepare(paths, filters, &store, &Monitor::default()).map(|summary| (store, summary))
     }
 }
 
 fn message<T>(result: anyhow::Result<T>) -> String {
     format!("{:#}", result.err().expect("an error"))
+}
+
+/// The score of each position of a game.
+fn scores(games: &Games, index: usize) -> Vec<Option<i16>> {
+    let game = games.get(index).unwrap();
+    (0..=game.plies()).map(|position| game.score(position)).collect()
+}
+
+/// Whether each move of a game is a choice.
+fn choices(games: &Games, index: usize) -> Vec<bool> {
+    let game = games.get(index).unwrap();
+    (0..game.plies()).map(|ply| game.is_choice(ply)).collect()
 }

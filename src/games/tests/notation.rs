@@ -248,17 +248,25 @@ fn facts(tags: &str, ending: &str) -> Facts {
 }
 
 #[test]
-fn a_loss_on_time_or_a_contradiction_gives_no_outcome() {
+fn a_loss_on_time_a_forfeit_or_a_contradiction_gives_no_outcome() {
     let white = Some(KnownOutcome::Decisive { winner: Color::White });
     assert_eq!(facts("[Termination \"Normal\"]", "1-0").outcome, white);
     assert_eq!(facts("[Termination \"ontime won by resignation\"]", "{lost time} 1-0").outcome, white);
     assert_eq!(facts("[Termination \"timeout7 won by checkmate\"]", "1-0").outcome, white);
+    assert_eq!(facts("[Termination \"disconnected7 a gagné par abandon\"]", "1-0").outcome, white);
+    assert_eq!(facts("", "{Black abandoned all hope} 1-0").outcome, white);
     assert_eq!(facts("[Termination \"Time forfeit\"]", "1/2-1/2").outcome, Some(KnownOutcome::Draw));
     for (tags, ending) in [
         ("[Termination \"Time forfeit\"]", "1-0"),
         ("[Termination \"a won on time\"]", "1-0"),
         ("", "{Black forfeits on\ntime} 1-0"),
         ("", "1-0 {White wins on time.}"),
+        ("[Termination \"a won - game abandoned\"]", "1-0"),
+        ("[Termination \"stalled connection\"]", "1-0"),
+        ("[Termination \"Abandoned\"]", "1/2-1/2"),
+        ("", "{+0.31/15 1s, Black's connection stalls} 1-0"),
+        ("", "{Black makes an illegal move: e5e4} 1-0"),
+        ("", "{guest forfeits by\ndisconnection} 1-0"),
         ("[Result \"0-1\"]", "1-0"),
         ("[Result \"0-0\"]", "0-0"),
     ] {
@@ -274,6 +282,18 @@ fn base_times_and_bots() {
         [60, 180, 7200, 30, 86400].map(Some)
     );
     assert_eq!(["-", "?", "G/90", "90m+30s", "1:30:00"].map(base), [None; 5]);
+    let timed = |tags: &str, clock: &str| facts(tags, &format!("{{[%clk {clock}]}} *")).base_seconds.unwrap();
+    for (control, clock, seconds) in [
+        ("90+30", "1:30:25", 5400),
+        ("40/90+30:30+30", "1:29:01", 5400),
+        ("3+2", "0:03:01.5", 180),
+        ("90+30", "0:02:00", 90),
+        ("1+30", "0:00:31", 1),
+        ("180+2", "0:03:00", 180),
+    ] {
+        assert_eq!(timed(&format!("[TimeControl \"{control}\"]"), clock), seconds, "{control} {clock}");
+    }
+    assert_eq!(timed("[WhiteTimeControl \"10\"] [BlackTimeControl \"7\"]", "0:07:00"), 420);
     let has_bot = |tag| facts(tag, "*").has_bot;
     let tags =
         ["[BlackTitle \"BOT\"]", "[WhiteIsComp \"Yes\"]", "[WhiteType \"program\"]", "[WhiteTitle \"GM\"]"];

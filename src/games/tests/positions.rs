@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use shakmaty::{Chess, Position};
 
-use super::{Folder, clean_pgn, message};
+use super::{Folder, clean_pgn, data, message};
 use crate::chess::{fen, is_chess960};
 use crate::eval::Material;
 use crate::games::{bundled_openings, parse_pgn, read_epd, read_openings};
@@ -64,6 +64,11 @@ fn books_and_pasted_games_keep_chess960_rights() {
     let pgn = format!("[Variant \"Fischerandom\"]\n[FEN \"{start} KQkq\"]\n1. O-O O-O-O *");
     let book = |text: &str| read_openings(&folder.write("book", text)).unwrap().remove(0);
     assert_eq!(fen(&book(&format!("{start} KQkq - fmvn 3;")).start), format!("{start} GAga - 0 3"));
+    for (name, rights) in [("xfen", "HEhe"), ("shredder", "HAha"), ("inner_rooks", "HEhe")] {
+        let start = &read_openings(&data(&format!("reading/chess960_{name}.epd"))).unwrap()[0].start;
+        assert_eq!(fen(start).split(' ').nth(2), Some(rights));
+    }
+    assert!(message(folder.open("a.pgn", &pgn)).contains("--chess960"));
     for game in [book(&pgn), parse_pgn(&pgn).unwrap().game] {
         assert!(is_chess960(&game.start));
         assert_eq!(fen(&game.position()), "2kr2r1/pppppppp/8/8/8/8/PPPPPPPP/R4RK1 w - - 2 2");

@@ -4,18 +4,29 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use shakmaty::san::SanPlus;
-use shakmaty::{CastlingMode, Chess, Position};
+use shakmaty::{Chess, Position};
 
 use super::{Folder, clean_pgn, data, read, read_in_blocks, replayed, seeded};
 use crate::chess::{Game, parse_fen, parse_move, text};
-use crate::games::{epd, parse_pgn};
+use crate::games::{Filters, epd, parse_pgn};
 
 /// The usual start, and others that are rich in castling, en passant, promotion and pins.
-const STARTS: [&str; 4] = [
+const STARTS: [&str; 6] = [
     "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1",
     "r3k2r/1P4P1/8/2pPp3/8/8/1p4p1/R3K2R w KQkq c6 0 20",
     "8/2p1p1p1/8/K2P1P1r/1R2p2k/8/3P1P2/8 b - - 3 300",
     "1q2k1q1/8/n1n3b1/8/8/N1N3B1/8/1Q2K1Q1 w - - 0 1",
+    "1r4kr/pp4pp/8/8/8/8/PP4PP/1R4KR w HBhb - 0 1",
+    "rrk2r2/pppppp2/8/8/8/8/PPPPPP2/RRK2R2 b FBfb - 0 1",
+];
+const ARCHIVES: [&str; 7] = [
+    "pgn-forms/several_files.zip",
+    "pgn-forms/multi_frame.pgn.zst",
+    "pgn-forms/multi_stream.pgn.bz2",
+    "pgn-forms/clean.pgn.gz",
+    "reading/games.7z",
+    "reading/games.pgn.xz",
+    "reading/games_deflate64.zip",
 ];
 const SCRAPS: [&str; 24] = [
     "{",
@@ -81,7 +92,7 @@ proptest! {
     fn random_games_survive_each_notation_and_the_store((fen, game) in random_game()) {
         let (mut position, mut forms) = (game.start.clone(), [const { String::new() }; 4]);
         for &played in &game.moves {
-            let uci = played.to_uci(CastlingMode::Standard).to_string();
+            let uci = played.to_uci(game.start.castles().mode()).to_string();
             let long = format!("{}{}-{}", played.role().upper_char(), &uci[..2], &uci[2..]);
             let san = SanPlus::from_move_and_play_unchecked(&mut position, played).to_string();
             let terse = san.replace(['x', '=', '+'], "");
@@ -93,14 +104,15 @@ proptest! {
         for each in read(&text) {
             prop_assert_eq!(each.map(|(game, _)| game), Ok(game.clone()), "{}", text);
         }
-        let stored = replayed(&Folder::new().open("a.pgn", text).unwrap());
+        let (folder, filters) = (Folder::new(), Filters { chess960: true, ..Filters::default() });
+        let stored = replayed(&folder.open_all(&[folder.write("a.pgn", text)], &filters).unwrap());
         prop_assert_eq!(stored[0].start.to_setup(shakmaty::EnPassantMode::Legal), game.start.to_setup(shakmaty::EnPassantMode::Legal));
         prop_assert_eq!(stored, [game]);
     }
 
     #[test]
-    fn no_archive_panics(bytes in select(&["several_files.zip", "multi_frame.pgn.zst", "multi_stream.pgn.bz2", "clean.pgn.gz"][..])
-        .prop_flat_map(|name| mangled(std::fs::read(data("pgn-forms").join(name)).unwrap()))
+    fn no_archive_panics(bytes in select(&ARCHIVES[..])
+        .prop_flat_map(|name| mangled(std::fs::read(data(name)).unwrap()))
     ) {
         prop_assert!(Folder::new().open("a", bytes).map_or(0, |games| games.len()) <= 3);
     }
@@ -128,17 +140,17 @@ proptest! {
 
     #[test]
     fn cleaning_gives_utf8_however_the_bytes_are_cut(bytes in vec(any::<u8>(), 4..40), cut in any::<Index>()) {
-        let (mut cleaner, mut out) = (text::Cleaner::new(&bytes), Vec::new());
+        let (mut cleaner, mut out) = (text::Cleaner::default(), Vec::new());
         let (first, second) = bytes.split_at(cut.index(bytes.len()));
         cleaner.push(first, false, &mut out);
         cleaner.push(second, true, &mut out);
-        prop_assert_eq!(&out, &text::clean(&bytes));
+        prop_assert_eq!(&out, &text::clean_narrow(&bytes));
         prop_assert!(std::str::from_utf8(&out).is_ok() && !out.contains(&b'\r'));
     }
 
     #[test]
-    fn a_forged_store_gives_an_error_or_legal_games(edits in vec((any::<Index>(), any::<u8>()), 1..4)) {
-        let mut bytes = std::fs::read(data("store-v1.store")).unwrap();
+    fn a_forged_store_gives_an_error_or_legal_games(name in select(&["store-v1.store", "store-v2.store"][..]), edits in vec((any::<Index>(), any::<u8>()), 1..4)) {
+        let mut bytes = std::fs::read(data(name)).unwrap();
         bytes.truncate(bytes.len() - 8);
         for (place, byte) in edits {
             *place.get_mut(&mut bytes[12..]) = byte;

@@ -132,10 +132,7 @@ fn start_positions() {
     let game = |tags: &str| outline(format!("{tags}\n1... Kb3 2. Rh3+ *"));
     assert_eq!(game("[fen \" 8/8/8/8/8/k7/8/K6R  b KQkq e3\"]"), [Ok(2)]);
     assert_eq!(game("[FEN \"8/8/8/8/8/k7/8/7R b - - 0 1\"]"), [Err(Reason::BadFen)]);
-    assert_eq!(
-        game("[FEN \"nbbrqkrn/pppppppp/8/8/8/8/PPPPPPPP/NBBRQKRN w GDgd - 0 1\"]"),
-        [Err(Reason::Variant)]
-    );
+    assert_eq!(game("[Variant \"Atomic\"] [FEN \"8/8/8/8/8/k7/8/K6R b\"]"), [Err(Reason::Variant)]);
 }
 
 /// Were any of these quadratic, the test would not end.
@@ -177,4 +174,23 @@ fn limits_cost_one_game() {
     assert_eq!(first(game("Nf3 Nf6 Ng1 Ng8 ".repeat(5_000))), Err(Reason::TooLong));
     assert_eq!(first(game(format!("{{{}}}", "word ".repeat(6 << 20)))), Ok(2));
     assert_eq!(first(game(format!("{{{}}}", "word ".repeat(10 << 20)))), Err(Reason::TooLong));
+}
+
+#[test]
+fn html_in_a_copy_from_a_web_page_changes_nothing() {
+    for line_end in ["<br />\n", "<BR>", "<br/>\r\n", "</p>\n<p>"] {
+        assert!(read(clean_pgn().replace('\n', line_end)) == read(clean_pgn()), "{line_end}");
+    }
+    assert!(read(clean_pgn().replace('"', "&quot;").replace(". ", ".&nbsp;")) == read(clean_pgn()));
+}
+
+#[test]
+fn a_game_without_tags_may_annotate_its_first_move() {
+    let long = format!("{{{}}}", "word ".repeat(200));
+    for remark in ["!", "?! $6", " +=", " {a} {b}", " (d4 {)} (c4) d5)", " ; best\n", "! 1...", &long] {
+        for number in ["", "1. "] {
+            let text = format!("d4 d5 *\n\n{number}e4{remark} e5 Nf3 1-0\n\nc4 c5 0-1");
+            assert_eq!(outline(&text), [Ok(2), Ok(3), Ok(2)], "{text}");
+        }
+    }
 }
