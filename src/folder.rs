@@ -19,6 +19,7 @@ const RECORD_FILE_LIMIT: u64 = 1 << 30;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     pub(crate) format: u32,
+    /// Under a time budget it is the latest estimate, and 0 before the first.
     pub(crate) steps: u64,
     pub(crate) games: u64,
     pub(crate) plies: u64,
@@ -174,12 +175,16 @@ impl RunFolder {
         serde_json::from_str(&text).with_context(damaged)
     }
 
+    pub(crate) fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
+        files::write_atomically(&self.manifest(), &serde_json::to_vec_pretty(manifest)?)
+    }
+
     pub(crate) fn read_metrics(&self) -> Result<Vec<Metrics>> {
-        read_records(&self.metrics())
+        read_lines(&self.metrics())?.into_iter().collect()
     }
 
     pub(crate) fn read_ratings(&self) -> Result<Vec<Rating>> {
-        read_records(&self.ratings())
+        read_lines(&self.ratings())?.into_iter().collect()
     }
 }
 
@@ -188,18 +193,16 @@ pub(crate) fn checkpoint_at(path: &Path) -> Result<PathBuf> {
     if path.is_dir() { RunFolder::new(path).latest_checkpoint() } else { Ok(path.into()) }
 }
 
-/// A missing file has no records, and a last line with no line end is still being written.
-fn read_records<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+/// A file of JSON lines, each of which may be damaged. A missing file has none, and a last line with
+/// no line end is still being written.
+pub(crate) fn read_lines<T: DeserializeOwned>(path: &Path) -> Result<Vec<Result<T>>> {
     if !path.exists() {
         return Ok(Vec::new());
     }
     let text = files::read_text(path, RECORD_FILE_LIMIT)?;
-    let lines = text.split_inclusive('\n').enumerate();
-    lines
-        .filter(|(_, line)| line.ends_with('\n') && !line.trim().is_empty())
-        .map(|(index, line)| {
-            serde_json::from_str(line)
-                .with_context(|| format!("{}, line {}, is damaged", path.display(), index + 1))
-        })
-        .collect()
+    let parse = |(line, number): (&str, u64)| {
+        serde_json::from_str(line).with_context(|| format!("{}, line {number}, is damaged", path.display()))
+    };
+    let lines = text.split_inclusive('\n').zip(1..);
+    Ok(lines.filter(|(line, _)| line.ends_with('\n') && !line.trim().is_empty()).map(parse).collect())
 }

@@ -2,20 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use indicatif::HumanCount;
+use anyhow::{Result, ensure};
 
-use super::Output;
+use super::train::KeysAsFlags;
+use super::{Output, progress};
+use crate::config::Overlay;
 use crate::player::parse_count;
-use crate::run::{self, Demo, Existing};
+use crate::run::{self, Demo, Existing, grouped};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The run folder [default: runs/demo, or the first free runs/demo-N]
-    #[arg(long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Games in the match against material
-    #[arg(long, value_name = "N", default_value_t = 200, value_parser = parse_count)]
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = match_length)]
     games: u64,
     /// Override a key of quick.toml, as in --set objective.quiet_leaves=false
     #[arg(long, value_name = "KEY=VALUE")]
@@ -26,12 +27,25 @@ pub(super) struct Args {
     /// Replace the run in the folder
     #[arg(long, requires = "out", conflicts_with = "resume")]
     overwrite: bool,
+    #[command(flatten)]
+    _others: KeysAsFlags,
+}
+
+/// Everywhere else `--games` names the games to learn from.
+fn match_length(text: &str) -> Result<u64> {
+    let is_path = text.parse::<f64>().is_err() && (text.contains('.') || Path::new(text).exists());
+    ensure!(
+        !is_path,
+        "this is the length of the match.\nTo train on your own games:\n  tercet train quick --games {text}"
+    );
+    parse_count(text)
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let out = args.out.unwrap_or_else(free_folder);
     let existing = Existing::from_flags(args.resume, args.overwrite);
-    let demo = run::demo(&out, existing, &args.set, args.games, &super::train::notify)?;
+    let demo =
+        run::demo(&out, existing, Overlay::parse(&args.set)?, args.games, &progress::stoppable_monitor())?;
     output.print(&demo, || describe(&demo, &out))
 }
 
@@ -45,6 +59,7 @@ fn free_folder() -> PathBuf {
 }
 
 fn describe(Demo { run, piece_values: values, result }: &Demo, out: &Path) -> String {
+    let run = &run.trained;
     let [pawn, knight, bishop, rook, queen] =
         [values.pawn, values.knight, values.bishop, values.rook, values.queen]
             .map(|value| f64::from(value) / 100.0);
@@ -52,8 +67,9 @@ fn describe(Demo { run, piece_values: values, result }: &Demo, out: &Path) -> St
     let tercet = std::env::args_os().next().unwrap_or_default();
     let (tercet, out) = (tercet.display(), out.display());
     format!(
-        "\nThe net studied {samples} moves from {games} master games in {seconds:.0} seconds. No position came with
-a score, only with the move played and the result. It now values the pieces, in pawns, at about:
+        "\nThe net studied {samples} moves from {games} master games in {seconds:.0} seconds.
+No position came with a score, only with the move played and the result.
+It now values the pieces, in pawns, at about:
 
     pawn {pawn:.1}   knight {knight:.1}   bishop {bishop:.1}   rook {rook:.1}   queen {queen:.1}
 
@@ -61,12 +77,12 @@ Against the same search counting material it won {wins}, drew {draws} and lost {
 a score of {score:.1}%, {estimate}.
 
 What to try next:
-    see what it learned       open {report}
-    play against it           {tercet} play {out}
-    give it a harder match    {tercet} match {out} heuristic
-    train on your own games   {tercet} train default --games FILE.pgn",
-        samples = HumanCount(run.samples),
-        games = HumanCount(run.games),
+  see what it learned     open {report}
+  play against it         {tercet} play {out}
+  give it a harder match  {tercet} match {out} heuristic
+  train on your games     {tercet} train default --games FILE.pgn",
+        samples = grouped(run.samples),
+        games = grouped(run.games),
         seconds = run.seconds,
         wins = result.tally.wins,
         draws = result.tally.draws,

@@ -1,8 +1,126 @@
 //! `tercet sweep`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::path::{Path, PathBuf};
 
-pub(super) fn run(_: Args, _: super::Output) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use anyhow::{Context, Result};
+
+use super::train::{ConfigFlags, KeysAsFlags};
+use super::{Output, progress};
+use crate::config::Document;
+use crate::player::{Limit, parse_count, parse_up_to};
+use crate::run::grouped;
+use crate::sweep::{self, Difference, Execution, Ranking, Request, Shard, Swept};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+CONFIG may also be a sweep file: a config with [vary], [variants.NAME] or [sweep].
+For example:
+  tercet sweep quick --vary 'objective.kappa=[0,0.2,10]' --seconds 30")]
+pub(super) struct Args {
+    /// A config key and a TOML array of the values to try
+    #[arg(long, value_name = "KEY=[A,B]")]
+    vary: Vec<String>,
+    /// Nets for each setting, from `train.seed` up [default: 3]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    seeds: Option<u64>,
+    #[command(flatten)]
+    keys: ConfigFlags,
+    /// Games that each net plays [default: 200]
+    #[arg(long, value_name = "N", value_parser = |text: &str| parse_up_to(text, 1_000_000_000))]
+    games_per_net: Option<u64>,
+    /// Nodes a move [default: 1000]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    nodes: Option<u64>,
+    /// Milliseconds a move, which also charges a net for being slow
+    #[arg(long, value_name = "MS", conflicts_with = "nodes", value_parser = |text: &str| parse_up_to(text, 3_600_000))]
+    movetime: Option<u64>,
+    /// A PLAYER to rate beside material and heuristic, such as an earlier net
+    #[arg(long, value_name = "PLAYER")]
+    opponent: Vec<String>,
+    /// The sweep's folder [default: runs/, the config's name and -sweep]
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Go on with the sweep in the folder, also with more values, seeds or games
+    #[arg(long)]
+    resume: bool,
+    /// Train only part I of N of the runs; the last shard to finish ranks them
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Runs or games at a time [default: one a core]
+    #[arg(long, value_name = "N", value_parser = |text: &str| parse_up_to(text, 1024))]
+    concurrency: Option<u64>,
+    #[command(flatten)]
+    _others: KeysAsFlags,
+}
+
+pub(super) fn run(args: Args, output: Output) -> Result<()> {
+    let (config, overrides) = args.keys.read("sweep")?;
+    let mut request = Request::new(Document::find(&config)?, overrides)?;
+    request.vary_as_typed(&args.vary)?;
+    for name in &args.opponent {
+        request.add_opponent(name, name.parse().with_context(|| format!("--opponent {name}"))?);
+    }
+    request.seeds = args.seeds.unwrap_or(request.seeds);
+    request.games_per_net = args.games_per_net.unwrap_or(request.games_per_net);
+    request.limit =
+        args.nodes.map(Limit::nodes).or(args.movetime.map(Limit::movetime)).unwrap_or(request.limit);
+    let name = format!("{}-sweep", config.file_stem().unwrap_or_default().display());
+    let out = &args.out.unwrap_or_else(|| Path::new("runs").join(name));
+    let execution = Execution { out, resume: args.resume, shard: args.shard, cores: args.concurrency };
+    let swept = sweep::sweep(&request, &execution, &progress::stoppable_monitor())?;
+    output.print(&swept, || match &swept {
+        Swept::Ranked(ranking) => describe(ranking),
+        Swept::Waiting { pending_runs: 0, .. } => "This shard is done, and another is playing the games.".into(),
+        Swept::Waiting { pending_runs, .. } => {
+            format!("This shard is done. Runs left to the others: {pending_runs}. The last to finish ranks them all.")
+        }
+    })
+}
+
+fn figure(elo: f64, error: f64, one_sided: bool) -> String {
+    format!("{:>+5} +- {:<4}", elo.round() as i64, format!("{error:.0}{}", if one_sided { "*" } else { "" }))
+}
+
+fn difference(&Difference { elo, elo_error, one_sided, within_noise }: &Difference) -> String {
+    format!("{}{}", figure(elo, elo_error, one_sided), if within_noise { "~" } else { " " })
+}
+
+fn describe(ranking: &Ranking) -> String {
+    let settings = ranking.settings.iter().zip(1..).map(|(setting, rank): (_, u64)| {
+        (rank.to_string(), format!("{:.1}M", setting.samples as f64 / 1e6), &setting.placed)
+    });
+    let opponents = ranking.opponents.iter().map(|placed| (String::new(), String::new(), placed));
+    let mut rows: Vec<_> = settings.chain(opponents).collect();
+    rows.sort_by(|a, b| b.2.elo.unwrap_or(f64::MIN).total_cmp(&a.2.elo.unwrap_or(f64::MIN)));
+    let mut lines = vec![
+        String::new(),
+        format!("{:3}{:13} {:14} {:>7}  setting", "", "  Elo", " against best", "samples"),
+    ];
+    for (rank, samples, placed) in rows {
+        let elo = placed
+            .elo
+            .zip(placed.elo_error)
+            .map_or("  diverged".into(), |(elo, error)| figure(elo, error, placed.one_sided));
+        let gap = placed.against_best.as_ref().map(difference).unwrap_or_default();
+        lines.push(format!("{rank:>3}{elo:13} {gap:14} {samples:>7}  {}", placed.name));
+    }
+    for effects in ranking.effects.chunk_by(|a, b| a.key == b.key) {
+        lines.push(format!("\n{}, against {}:", effects[0].key, effects[0].against));
+        lines.extend(
+            effects.iter().map(|effect| format!("   {} {}", difference(&effect.difference), effect.value)),
+        );
+    }
+    lines.push("\n~ within the noise".into());
+    if lines.iter().any(|line| line.contains('*')) {
+        lines.push("* every game across this gap went one way, so it may be wider still".into());
+    }
+    lines.push(format!("0 is {}.", ranking.zero));
+    lines.push("Errors are half a 95% interval, for the luck of training and of the games.".into());
+    lines.extend(
+        ranking.seed_spread.map(|spread| format!("The seed alone moves a net by about {spread:.0} Elo.")),
+    );
+    lines.push(format!("{} games were played at {}.", grouped(ranking.games), ranking.limit));
+    lines.extend(ranking.warnings.iter().map(|warning| format!("warning: {warning}")));
+    lines.push(format!("\nPage:  {}\nTable: {}", ranking.page.display(), ranking.csv.display()));
+    lines.join("\n")
 }

@@ -1,12 +1,13 @@
 //! The values, and the pairs of values, that a config may not have.
 
-use super::{Backend, Config, Device, Objective, Rating};
+use super::keys::{Backend, Config, Device};
 use crate::net::Head;
 
 const MAX_BATCH: usize = 1 << 20;
 /// Samples times neurons: past this, one batch's activations alone take several gigabytes.
 const MAX_ACTIVATIONS: usize = 1 << 28;
 const MAX_STEPS: u64 = 1 << 40;
+const MAX_SECONDS: f64 = 1e8;
 const MAX_THIN_PLIES: u64 = 200;
 const MAX_THREADS: usize = 1024;
 
@@ -21,9 +22,9 @@ impl Config {
     pub(super) fn check(&self) -> Result<(), Fault> {
         self.check_ranges()?;
         self.check_combinations()?;
-        let architecture = self.architecture();
-        architecture.check().map_err(|cause| ("model.hidden", format!("is refused: {cause}")))?;
-        let most = MAX_ACTIVATIONS / architecture.widths()[1..].iter().sum::<usize>();
+        self.check_plan()?;
+        self.model.check().map_err(|cause| ("model.hidden", format!("is refused: {cause}")))?;
+        let most = MAX_ACTIVATIONS / self.model.widths()[1..].iter().sum::<usize>();
         require(
             self.train.batch <= most,
             "train.batch",
@@ -67,7 +68,7 @@ impl Config {
         }
         for (key, value, range) in [
             ("data.thin_plies", data.thin_plies as u64, 0..=MAX_THIN_PLIES),
-            ("train.steps", train.steps, 1..=MAX_STEPS),
+            ("train.steps", train.steps, u64::from(!train.is_timed())..=MAX_STEPS),
             ("train.batch", train.batch as u64, 1..=MAX_BATCH as u64),
             ("train.seed", train.seed, 0..=i64::MAX as u64),
             ("train.threads", train.threads as u64, 0..=MAX_THREADS as u64),
@@ -77,40 +78,34 @@ impl Config {
             let cause = format!("must be from {} to {}, not {value}", range.start(), range.end());
             require(range.contains(&value), key, cause)?;
         }
+        let cause = format!("must be from 0 to {MAX_SECONDS}, not {}", train.seconds);
+        require((0.0..=MAX_SECONDS).contains(&train.seconds), "train.seconds", cause)?;
         require(rating.games % 2 == 0, "rating.games", "must be even, as games are played in pairs")
     }
 
     fn check_combinations(&self) -> Result<(), Fault> {
-        let Self { model, objective, train, rating, .. } = self;
+        let Self { model, objective, train, .. } = self;
         require(
             objective.triplet_weight > 0.0 || objective.outcome_weight > 0.0,
             "objective.outcome_weight",
             "and `objective.triplet_weight` are both 0, which leaves nothing to learn",
         )?;
-        for (key, value, term, weight) in [
-            ("objective.outcome_ramp", objective.outcome_ramp, "outcome", objective.outcome_weight),
-            ("objective.bootstrap", objective.bootstrap, "outcome", objective.outcome_weight),
-            ("objective.lifted_pairs", objective.lifted_pairs, "triplet", objective.triplet_weight),
-        ] {
-            let cause = format!("would do nothing, as `objective.{term}_weight` is 0");
-            require(value == 0.0 || weight > 0.0, key, cause)?;
-        }
         require(
             train.backend != Backend::Fused || matches!(train.device, Device::Auto | Device::Cpu),
             "train.device",
             "must be `auto` or `cpu` for the fused backend",
         )?;
-        require(
-            rating.games > 0 || *rating == Rating::default(),
-            "rating.games",
-            "is 0, so the other keys of [rating] would do nothing",
-        )?;
-        if model.head == Head::Policy {
-            require(!model.skip, "model.skip", "must be false for a policy")?;
-            require(!model.both_sides, "model.both_sides", "must be false for a policy")?;
-            let cause = "is `policy`, which learns from the move played alone; remove the [objective] keys";
-            require(*objective == Objective::default(), "model.head", cause)?;
+        require(model.head == Head::Value || !model.skip, "model.skip", "must be false for a policy")
+    }
+
+    fn check_plan(&self) -> Result<(), Fault> {
+        let (mut done, mut aim) = (0, MAX_STEPS);
+        for &[after, steps] in &self.train.plan {
+            let follows = done < after && after <= aim && (after..=MAX_STEPS).contains(&steps);
+            require(follows, "train.plan", format!("has [{after}, {steps}] out of order; remove the plan"))?;
+            (done, aim) = (after, steps);
         }
-        Ok(())
+        let cause = format!("ends at step {aim}, but `train.steps` is {}; remove the plan", self.train.steps);
+        require(done == 0 || aim == self.train.steps, "train.plan", cause)
     }
 }

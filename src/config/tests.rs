@@ -1,31 +1,50 @@
+use std::fs;
 use std::path::Path;
 
-use super::load::SHIPPED;
+use super::keys::Device;
 use super::*;
+use crate::net::{Head, Network};
+
+fn overlaid(document: Document, overrides: &[&str]) -> anyhow::Result<Loaded> {
+    let overrides: Vec<String> = overrides.iter().map(|&text| text.into()).collect();
+    Loaded::new(&[document.into(), Overlay::parse(&overrides)?])
+}
+
+fn load(text: &str, overrides: &[&str]) -> Result<Loaded, String> {
+    let document = Document::parse(text, "run.toml", Some(Path::new("/configs/run.toml")));
+    document.and_then(|document| overlaid(document, overrides)).map_err(|error| format!("{error:#}"))
+}
 
 fn parse(text: &str, overrides: &[&str]) -> Result<Config, String> {
-    let overrides: Vec<String> = overrides.iter().map(|&text| text.into()).collect();
-    Config::parse(text, "run.toml", Path::new("/configs"), &overrides).map_err(|error| format!("{error:#}"))
+    load(text, overrides).map(|loaded| loaded.config)
+}
+
+fn shipped(name: &str, overrides: &[&str]) -> Loaded {
+    overlaid(Document::find(Path::new(name)).unwrap(), overrides).unwrap()
 }
 
 #[test]
 fn every_shipped_config_loads_and_comes_back_from_its_own_toml() {
-    for (name, _) in SHIPPED {
-        let config = Config::shipped(name, &[]).unwrap().unwrap();
+    for name in shipped_names() {
+        let Loaded { config, warnings, .. } = shipped(name, &[]);
+        assert_eq!(warnings, [""; 0]);
+        assert_eq!(shipped(&format!("configs/{name}.toml"), &[]).config, config);
         assert_eq!(parse(&config.to_toml().unwrap(), &[]), Ok(config), "{name}");
     }
-    assert_eq!(std::fs::read_dir("configs").unwrap().count(), SHIPPED.len());
+    assert_eq!(fs::read_dir("configs").unwrap().count(), shipped_names().len());
 }
 
+/// The fixture states every key of the first release at its default.
 #[test]
-fn default_toml_states_the_defaults() {
-    assert_eq!(Config::shipped("default", &[]).unwrap().unwrap(), Config::default());
-    assert_eq!(parse("", &[]), Ok(Config::default()));
+fn a_released_config_opens_and_no_default_has_changed() {
+    let Loaded { config, warnings, .. } = shipped("tests/data/config-v1.toml", &[]);
+    assert_eq!((&config, warnings.len()), (&Config::default(), 0));
+    assert_eq!(parse("", &[]), Ok(config));
 }
 
 #[test]
 fn the_manual_gives_every_key_with_its_default() {
-    let manual = std::fs::read_to_string("docs/training.md").unwrap();
+    let manual = fs::read_to_string("docs/training.md").unwrap();
     for (key, value) in Config::default().values() {
         assert!(manual.contains(&format!("| `{key}` | `{value}` |")), "{key} = {value}");
     }
@@ -33,10 +52,18 @@ fn the_manual_gives_every_key_with_its_default() {
 
 #[test]
 fn faults_name_the_place_the_key_and_the_nearest_name() {
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); _] = [
         ("\n[objective]\nkapa = 1", &["run.toml, line 3", "`objective.kapa`", "`objective.kappa`"]),
         ("[train]\nlearning_rate = 1", &["line 2", "`optimiser.learning_rate`"]),
         ("[optimizer]\nmomentum = 0.5", &["`optimiser.momentum`"]),
+        ("extend = \"quick\"", &["nearest is `extends`"]),
+        ("\nextends = \"quik\"", &["line 2", "quik is no config file", "bern-small"]),
+        ("extends = [\"quick\"]", &["line 1", "one name or path"]),
+        ("train.lr = 1", &["`optimiser.learning_rate`"]),
+        ("train.steps = 0", &["`train.steps` must be from 1"]),
+        ("train.seconds = -1", &["`train.seconds`", "-1"]),
+        ("train.plan = [[5, 9], [5, 20000]]", &["`train.plan`", "out of order"]),
+        ("train.plan = [[5, 9]]", &["`train.plan` ends at step 9"]),
         ("steps = 5", &["line 1", "`train.steps`"]),
         ("[model]\nactivation = \"ELU\"", &["line 2", "`model.activation`", "nearest is `elu`"]),
         ("[model]\nencoding = 700", &["`model.encoding`", "768 or 384"]),
@@ -60,6 +87,80 @@ fn settings_that_would_do_nothing_are_refused() {
     assert!(parse("", &["model.head=policy", "model.skip=false", "objective.kappa=1"]).is_err());
     assert!(parse("", &["train.backend=fused", "train.device=cuda"]).is_err());
     assert!(parse("", &["rating.nodes=100"]).is_err());
+    assert!(parse("objective.outcome_weight = 0", &["objective.bootstrap=0.5"]).is_err());
+}
+
+#[test]
+fn settings_that_were_always_accepted_and_do_nothing_get_a_warning() {
+    for (idle, switch) in [
+        ("objective.kappa = 5", "objective.triplet_weight = 0"),
+        ("objective.outcome_scale = 2", "objective.outcome_weight = 0"),
+        ("model.activation = 'relu'", "model.hidden = []"),
+        ("data.thin_plies = 6", "data.skip_plies = 8"),
+        ("train.keep_last = 3", "train.checkpoint_every = 0"),
+        ("train.steps = 7", "train.seconds = 9"),
+    ] {
+        assert_eq!(load(idle, &[]).unwrap().warnings, [""; 0]);
+        let warnings = load(&format!("{idle}\n{switch}"), &[]).unwrap().warnings;
+        let [idle, switch] = [idle, switch].map(|line| line.split(' ').next().unwrap());
+        assert_eq!(warnings.len(), 1, "{idle}");
+        assert!(warnings[0].starts_with(&format!("run.toml, line 1: `{idle}` does nothing, as `{switch}`")));
+    }
+}
+
+#[test]
+fn turning_a_part_off_takes_a_shipped_configs_keys_along() {
+    let Loaded { config, warnings, .. } = shipped("strong", &["objective.outcome_weight=0"]);
+    assert_eq!((config.objective.bootstrap, config.objective.outcome_ramp, warnings.len()), (0.0, 0.0, 0));
+    let policy = shipped("strong", &["model.head=policy", "model.skip=false"]).config;
+    assert_eq!((policy.objective, policy.model.both_sides), (Objective::default(), false));
+}
+
+#[test]
+fn a_config_extends_names_and_paths_and_never_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, text)).unwrap();
+        path
+    };
+    write("lab/base.toml", "extends = 'strong'\ndata.games = 'a.pgn'\ntrain.seed = 5\ntrain.batch = 8");
+    let config = Config::load(&write("run.toml", "extends = 'lab/base'\ntrain.seed = 6"), &[]).unwrap();
+    let mut expected = shipped("strong", &["train.seed=6", "train.batch=8"]).config;
+    expected.data.games = vec![folder.path().join("lab/a.pgn")];
+    assert_eq!(config, expected);
+
+    let own_name = write("quick.toml", "extends = 'quick'");
+    assert_eq!(Config::load(&own_name, &[]).unwrap(), shipped("quick", &[]).config);
+    assert_eq!(Config::load(&own_name, &["extends=bern".into()]).unwrap(), shipped("bern", &[]).config);
+
+    write("lab/base.toml", "extends = '../run.toml'");
+    let message = Config::load(&folder.path().join("run.toml"), &[]).unwrap_err().to_string();
+    assert!(message.contains("leads back"), "{message}");
+}
+
+#[test]
+fn the_later_budget_replaces_the_earlier() {
+    let budget = |text, overrides| {
+        let Loaded { config: Config { train, .. }, warnings, .. } = load(text, overrides).unwrap();
+        (train.steps, train.seconds, train.plan.len(), warnings.len())
+    };
+    assert_eq!(budget("train.steps = 7", &["train.seconds=3"]), (0, 3.0, 0, 0));
+    assert_eq!(budget("train.seconds = 3", &["train.steps=7"]), (7, 0.0, 0, 0));
+    let finished = "[train]\nseconds = 3\nsteps = 9\nplan = [[1, 12], [4, 9]]";
+    assert_eq!(budget(finished, &[]), (9, 3.0, 2, 0));
+    assert_eq!(budget(finished, &["train.seconds=3"]), (0, 3.0, 0, 0));
+    assert_eq!(budget(finished, &["train.steps=9"]), (9, 0.0, 0, 0));
+}
+
+#[test]
+fn init_gives_the_shape_unless_the_user_does() {
+    let net = shipped("quick", &["train.init=default"]).config;
+    assert_eq!(net.model.parameters(), Network::embedded().unwrap().parameters());
+    assert_eq!(shipped("configs/default.toml", &["train.init=default"]).config.model, net.model);
+    assert_eq!(parse("model.hidden = [3]", &["train.init=default"]).unwrap().model.hidden, [3]);
+    let policy = shipped("policy", &["train.init=default"]).config;
+    assert_eq!(policy.init().unwrap().unwrap().architecture.head, Head::Policy);
 }
 
 #[test]

@@ -3,13 +3,14 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::shelf;
-use crate::config::Config;
+use crate::config::{Config, Loaded};
 use crate::files;
-use crate::folder::{Manifest, RunFolder};
-use crate::games::Source;
+use crate::folder::{Manifest, RunFolder, checkpoint_at};
+use crate::games::{Games, Source};
+use crate::player::Spec;
 
 /// What to do when the folder already holds a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,124 +30,152 @@ impl Existing {
     }
 }
 
+/// Takes the lock called `name` in `folder`, unless another process has it. The system frees it
+/// however the process ends.
+pub(crate) fn lock(folder: &Path, name: &str) -> Result<Option<File>> {
+    let file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(name)));
+    let file = file.with_context(|| format!("cannot write in {}", folder.display()))?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => {
+            Err(error).with_context(|| format!("cannot lock {}", folder.display()))
+        }
+    }
+}
+
 pub(super) struct Claim<'a> {
     folder: &'a RunFolder,
-    /// The run that is being continued.
-    resumed: Option<Manifest>,
-    /// The system frees the lock however the process ends.
+    /// The given config, with the plan that the folder has recorded for it.
+    pub(super) config: Config,
+    pub(super) resumes: bool,
     _lock: File,
 }
 
 impl<'a> Claim<'a> {
-    /// Locks the folder and checks that `config` may run there. It changes no run's files.
-    pub(super) fn new(folder: &'a RunFolder, existing: Existing, config: &Config) -> Result<Self> {
+    /// Locks the folder and checks that the config may run there. It changes no run's files.
+    pub(super) fn new(folder: &'a RunFolder, existing: Existing, loaded: &Loaded) -> Result<Self> {
         let name = folder.path().display();
-        let lock = fs::create_dir_all(folder.path()).and_then(|()| File::create(folder.path().join(".lock")));
-        let lock = lock.with_context(|| format!("cannot write in {name}"))?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => bail!("{name} is in use by another training process"),
-            Err(TryLockError::Error(error)) => {
-                return Err(error).with_context(|| format!("cannot lock {name}"));
-            }
+        let lock = lock(folder.path(), ".lock")?;
+        let lock = lock.with_context(|| format!("{name} is in use by another training process"))?;
+        let (holds_run, mut config) = (folder.manifest().exists(), loaded.config.clone());
+        let resumes = holds_run && existing == Existing::Resume;
+        if resumes {
+            folder.read_manifest()?;
+            config = check_resumable(folder, &config).map_err(|error| {
+                anyhow!("{error:#}\nThe config that it had goes on with:\n  tercet train {name} --resume")
+            })?;
+        } else if existing == Existing::Overwrite {
+            check_inputs_survive(folder, loaded)?;
+        } else if holds_run {
+            bail!(
+                "{name} already holds a run; continue it with --resume, replace it with --overwrite, \
+                 or choose another --out"
+            );
+        } else if let Some(path) = run_files(folder).iter().find(|path| path.exists()) {
+            check_inputs_survive(folder, loaded)?;
+            bail!("{} is in the way; replace it with --overwrite, or choose another --out", path.display());
         }
-        let holds_run = folder.manifest().exists();
-        let mut resumed = None;
-        match existing {
-            Existing::Resume if holds_run => {
-                resumed = Some(folder.read_manifest()?);
-                check_config(folder, config)?;
-            }
-            Existing::Overwrite => {
-                let real = |path: &Path| path.canonicalize().ok();
-                let init = real(&config.train.init).zip(real(folder.path()));
-                ensure!(
-                    !init.is_some_and(|(init, folder)| init.starts_with(folder)),
-                    "`train.init` lies in {name}, which --overwrite would empty; choose another --out"
-                );
-            }
-            _ if holds_run => bail!(
-                "{name} already holds a run; continue it with --resume, replace it with --overwrite, or choose another --out"
-            ),
-            _ => {
-                if let Some(path) = run_files(folder).iter().find(|path| path.exists()) {
-                    bail!(
-                        "{} is in the way; replace it with --overwrite, or choose another --out",
-                        path.display()
-                    );
-                }
-            }
-        }
-        Ok(Self { folder, resumed, _lock: lock })
+        Ok(Self { folder, config, resumes, _lock: lock })
     }
 
-    pub(super) fn resumes(&self) -> bool {
-        self.resumed.is_some()
-    }
-
-    /// Files may have been moved or renamed, but must hold the same games in the same order.
-    pub(super) fn check_data(&self, now: &Manifest) -> Result<()> {
-        let Some(before) = &self.resumed else { return Ok(()) };
-        let hashes = |manifest: &Manifest| {
-            manifest.sources.iter().map(|source| source.hash.clone()).collect::<Vec<_>>()
+    /// Makes the folder this run's. The manifest comes before the config, so that whatever a crash
+    /// leaves can be resumed.
+    pub(super) fn start(&self, manifest: &Manifest) -> Result<()> {
+        let folder = self.folder;
+        let is_partial = |path: &PathBuf| {
+            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(files::PARTIAL_PREFIX))
         };
-        let describe =
-            |Source { name, hash, games, .. }: &Source| format!("{name} ({games} games, hash {hash})");
-        let list = |manifest: &Manifest| manifest.sources.iter().map(describe).collect::<Vec<_>>().join(", ");
-        ensure!(
-            hashes(before) == hashes(now),
-            "cannot resume {}: the data differs\n  the games were {}\n  and are now {}",
-            self.folder.path().display(),
-            list(before),
-            list(now)
-        );
-        Ok(())
-    }
-
-    /// Makes the folder this run's. The manifest comes first, so that whatever a crash leaves can
-    /// be resumed.
-    pub(super) fn start(&self, config: &Config, manifest: &Manifest) -> Result<()> {
-        let places = [self.folder.path().to_owned(), self.folder.checkpoint_folder()];
-        let entries = places.iter().filter_map(|place| fs::read_dir(place).ok()).flatten().flatten();
-        let partial =
-            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(files::PARTIAL_PREFIX));
-        partial.map(|entry| entry.path()).try_for_each(|path| shelf::remove(&path))?;
-        if !self.resumes() {
-            run_files(self.folder).iter().try_for_each(|path| shelf::remove(path))?;
-            files::write_atomically(&self.folder.manifest(), &serde_json::to_vec_pretty(manifest)?)?;
-        }
-        files::write_atomically(&self.folder.config(), config.to_toml()?.as_bytes())
+        let partial = files_in(folder.path()).chain(files_in(&folder.checkpoint_folder())).filter(is_partial);
+        let earlier = run_files(folder).into_iter().filter(|path| !self.resumes && *path != folder.config());
+        partial.chain(earlier).try_for_each(|path| shelf::remove(&path))?;
+        // It stays if it holds more than a run put there.
+        let _ = fs::remove_dir(folder.comparison_folder());
+        folder.write_manifest(manifest)?;
+        files::write_atomically(&folder.config(), self.config.to_toml()?.as_bytes())
     }
 }
 
-/// Everything that a run writes, and so all that overwriting one removes.
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| !path.is_dir())
+}
+
+/// Everything that a run or its matches write, and so all that overwriting one removes.
 fn run_files(folder: &RunFolder) -> Vec<PathBuf> {
     let mut paths = vec![folder.final_checkpoint(), folder.best_checkpoint()];
     for (_, checkpoint) in folder.periodic_checkpoints() {
         let moments = shelf::moments_path(&checkpoint);
         paths.extend([checkpoint, moments]);
     }
+    paths.extend(files_in(&folder.comparison_folder()));
     paths.extend([folder.metrics(), folder.ratings(), folder.comparison(), folder.report()]);
     paths.extend([folder.config(), folder.manifest()]);
     paths
 }
 
-fn check_config(folder: &RunFolder, now: &Config) -> Result<()> {
+fn check_inputs_survive(folder: &RunFolder, Loaded { config, files, .. }: &Loaded) -> Result<()> {
+    let real = |path: &PathBuf| path.canonicalize().ok();
+    let doomed: Vec<_> = run_files(folder).iter().filter_map(real).collect();
+    // A run may be made again from its own config, which is then written anew.
+    let is_own = |file: &PathBuf| folder.manifest().exists() && real(file) == real(&folder.config());
+    let configs = &files[..files.len() - usize::from(files.last().is_some_and(is_own))];
+    let nets = |paths: Vec<PathBuf>| paths.iter().filter_map(|path| checkpoint_at(path).ok()).collect();
+    let opponent = config.rating.opponent.parse().map_or(Vec::new(), |spec: Spec| spec.paths());
+    for (input, paths) in [
+        ("`train.init`", nets(vec![config.train.init.clone()])),
+        ("`rating.opponent`", nets(opponent)),
+        ("`data.games`", config.data.games.clone()),
+        ("the config", configs.to_vec()),
+    ] {
+        if let Some(path) = paths.iter().find(|path| real(path).is_some_and(|path| doomed.contains(&path))) {
+            let (path, name) = (path.display(), folder.path().display());
+            bail!("{input} needs {path}, which a new run in {name} would delete; choose another --out");
+        }
+    }
+    Ok(())
+}
+
+/// Fails unless the folder's run has the config `now`. Returns that, with the run's recorded plan.
+pub(crate) fn check_resumable(folder: &RunFolder, now: &Config) -> Result<Config> {
+    let mut now = now.clone();
     if !folder.config().exists() && !folder.metrics().exists() {
         // The run was killed before its first step.
-        return Ok(());
+        return Ok(now);
     }
     let before = Config::load(&folder.config(), &[])?;
+    if now.train.is_timed() && now.train.seconds == before.train.seconds {
+        (now.train.steps, now.train.plan) = (before.train.steps, before.train.plan.clone());
+    }
+    // Steps follow from a time budget, so they are no news beside it.
+    let is_retimed = now.train.seconds != before.train.seconds;
+    let matters =
+        |key: &str| key != "data.games" && !(is_retimed && matches!(key, "train.steps" | "train.plan"));
     let values = before.without_folders().values().into_iter().zip(now.without_folders().values());
     let differences: Vec<String> = values
-        .filter(|((key, before), (_, now))| before != now && key != "data.games")
+        .filter(|((key, before), (_, now))| before != now && matters(key))
         .map(|((key, before), (_, now))| format!("\n  {key} was {before}, and is now {now}"))
         .collect();
+    let name = folder.path().display();
+    ensure!(differences.is_empty(), "cannot resume {name}: the config differs{}", differences.concat());
+    Ok(now)
+}
+
+/// Files may have been moved or renamed, but must hold the same games in the same order.
+pub(crate) fn check_same_games(folder: &RunFolder, games: &Games) -> Result<()> {
+    let (before, now) = (folder.read_manifest()?.sources, games.sources());
+    let describe = |Source { name, hash, games, .. }: &Source| format!("{name} ({games} games, hash {hash})");
+    let list = |sources: &[Source]| sources.iter().map(describe).collect::<Vec<_>>().join(", ");
     ensure!(
-        differences.is_empty(),
-        "cannot resume {}: the config differs{}",
+        before.iter().map(|source| &source.hash).eq(now.iter().map(|source| &source.hash)),
+        "cannot resume {}: the data differs\n  the games were {}\n  and are now {}",
         folder.path().display(),
-        differences.concat()
+        list(&before),
+        list(&now)
     );
     Ok(())
 }

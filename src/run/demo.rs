@@ -2,16 +2,19 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::{Existing, Outcome, rate, train};
+use super::claim::Existing;
+use super::life::{Outcome, train};
+use super::{bulletin, rate};
 use crate::arena::Settings;
-use crate::config::Config;
+use crate::config::{Assignment, Document, Loaded, Overlay};
 use crate::eval::AnyEvaluator;
 use crate::folder::RunFolder;
-use crate::measure::{Length, MatchResult};
-use crate::net::Network;
+use crate::measure::{Length, MatchResult, play_match};
+use crate::monitor::Monitor;
+use crate::net::{Head, Network};
 use crate::player::{Limit, Spec};
 use crate::report;
 
@@ -40,29 +43,28 @@ pub(crate) struct Demo {
 pub(crate) fn demo(
     out: &Path,
     existing: Existing,
-    overrides: &[String],
+    mut overrides: Overlay,
     games: u64,
-    notify: &(dyn Fn(&str) + Sync),
+    monitor: &Monitor,
 ) -> Result<Demo> {
-    let backend = (!cfg!(feature = "libtorch")).then(|| "train.backend=fused".to_owned());
-    let overrides: Vec<String> = backend.into_iter().chain(overrides.iter().cloned()).collect();
-    let config = Config::shipped("quick", &overrides).context("quick.toml is not built in")??;
-    let run = train(&config, out, existing, notify)?;
+    if !cfg!(feature = "libtorch") {
+        overrides.assignments.insert(0, Assignment::new("train.backend", "fused", "this build"));
+    }
+    let quick = Document::shipped("quick").context("quick.toml is not built in")??;
+    let loaded = Loaded::new(&[quick.into(), overrides])?;
+    let is_value_net = loaded.config.model.head == Head::Value;
+    ensure!(is_value_net, "the demo trains a value net; for a policy, run `tercet train policy`");
+    let run = train(&loaded, None, out, existing, monitor)?;
 
-    notify(&format!("Playing {games} games against material at {NODES} nodes a move."));
+    monitor.note(&format!("Playing {games} games against material at {NODES} nodes a move."));
+    let (folder, checkpoint) = (RunFolder::new(out), &run.trained.checkpoint);
     let settings = Settings { limit: Limit::nodes(NODES), ..Settings::default() };
-    let result = crate::measure::play_match(
-        &Spec::checkpoint(&run.checkpoint),
-        &"material".parse()?,
-        Length::Games(games),
-        &settings,
-        &crate::monitor::Monitor::default(),
-    )?;
-    let folder = RunFolder::new(out);
-    rate::record(&folder, run.steps, &result)?;
-    report::write(std::slice::from_ref(&folder), &run.report)?;
+    let (net, material) = (Spec::checkpoint(checkpoint), "material".parse()?);
+    let result = play_match(&net, &material, Length::Games(games), &settings, monitor)?;
+    rate::record(&folder, run.trained.steps, &result)?;
+    bulletin::report(&folder, monitor);
 
-    let mut evaluator = AnyEvaluator::learned(Network::load(&run.checkpoint)?);
+    let mut evaluator = AnyEvaluator::learned(Network::load(checkpoint)?);
     let [pawn, knight, bishop, rook, queen] = report::piece_values(&mut evaluator)?;
     Ok(Demo { run, piece_values: PieceValues { pawn, knight, bishop, rook, queen }, result })
 }

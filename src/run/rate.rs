@@ -8,9 +8,10 @@ use super::journal;
 use crate::arena::Settings;
 use crate::config::Config;
 use crate::folder::{Rating, RunFolder};
-use crate::measure::{Length, MatchResult};
+use crate::measure::{Length, MatchResult, play_match};
+use crate::monitor::Monitor;
 use crate::net::Head;
-use crate::player::{Limit, Spec};
+use crate::player::{Limit, Spec, copies_that_fit};
 
 /// Fails now, rather than at the first checkpoint, if the opponent cannot play.
 pub(super) fn check(config: &Config) -> Result<()> {
@@ -20,30 +21,35 @@ pub(super) fn check(config: &Config) -> Result<()> {
     Ok(())
 }
 
+/// How a checkpoint of `config` plays.
+pub(crate) fn player(config: &Config, checkpoint: &Path) -> Result<Spec> {
+    match config.model.head {
+        Head::Value => Ok(Spec::checkpoint(checkpoint)),
+        Head::Policy => format!("default,search=policy,policy={}", checkpoint.display()).parse(),
+    }
+}
+
 /// Plays the config's match for the checkpoint of `step`, unless it has none or it has been played.
 pub(super) fn at_checkpoint(
     config: &Config,
     folder: &RunFolder,
     step: u64,
     checkpoint: &Path,
-) -> Result<Option<MatchResult>> {
-    if config.rating.games == 0 || folder.read_ratings()?.iter().any(|rating| rating.step == step) {
-        return Ok(None);
+    monitor: &Monitor,
+) -> Result<()> {
+    let (rating, threads) = (&config.rating, config.train.threads as u64);
+    if rating.games == 0 || folder.read_ratings()?.iter().any(|rating| rating.step == step) {
+        return Ok(());
     }
-    let player = match config.model.head {
-        Head::Value => Spec::checkpoint(checkpoint),
-        Head::Policy => format!("default,search=policy,policy={}", checkpoint.display()).parse()?,
+    let settings = Settings {
+        limit: Limit::nodes(rating.nodes),
+        concurrency: (threads > 0).then(|| threads.min(copies_that_fit(1))),
+        ..Settings::default()
     };
-    let settings = Settings { limit: Limit::nodes(config.rating.nodes), ..Settings::default() };
-    let result = crate::measure::play_match(
-        &player,
-        &config.rating.opponent.parse()?,
-        Length::Games(config.rating.games.into()),
-        &settings,
-        &crate::monitor::Monitor::default(),
-    )?;
-    record(folder, step, &result)?;
-    Ok(Some(result))
+    let (net, opponent) = (player(config, checkpoint)?, rating.opponent.parse()?);
+    let result = play_match(&net, &opponent, Length::Games(rating.games.into()), &settings, monitor)?;
+    monitor.note(&format!("step {step}: {} against {}", result.estimate, result.players[1].name));
+    record(folder, step, &result)
 }
 
 pub(super) fn record(folder: &RunFolder, step: u64, result: &MatchResult) -> Result<()> {

@@ -1,19 +1,20 @@
 //! The training loop, from some step to the last.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{HumanCount, ProgressBar};
-use serde::{Deserialize, Serialize};
 
+use super::bulletin::Bulletin;
 use super::calibrate::Calibration;
 use super::journal;
-use super::shelf::Shelf;
+use super::pace::{Pace, horizon};
+use super::shelf::{Progress, Shelf};
+use super::words::grouped;
 use crate::config::Config;
 use crate::folder::{Manifest, Metrics, RunFolder};
-use crate::interrupt::{self, Interrupted};
+use crate::monitor::{Interrupted, Monitor};
 use crate::net::{Checkpoint, Head, Metadata, Provenance};
-use crate::progress;
 use crate::sample::{Sample, Sampler};
 use crate::train::{self, State, Totals, Trainer, Update};
 
@@ -21,148 +22,192 @@ const VALIDATION_SAMPLES: usize = 16_384;
 /// Validating on more would take a wide net longer than training between two lines does.
 const VALIDATION_WORK: usize = 1 << 35;
 
-/// The counters that a resumed run needs to write the lines that an unbroken one would.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Progress {
-    pub(super) step: u64,
-    seconds: f64,
-    /// The step and time of the last line of metrics, and the losses since.
-    logged_step: u64,
-    logged_seconds: f64,
-    totals: Totals,
+/// The error of a run whose numbers got out of hand, which it would do again.
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}; try a lower optimiser.learning_rate{kept}")]
+pub(crate) struct Diverged {
+    pub(crate) cause: String,
+    kept: String,
+}
+
+/// Hands `consume` the batches of `steps`, until it says that it has had enough.
+pub(super) fn feed_until(
+    sampler: &Sampler,
+    steps: Range<u64>,
+    mut consume: impl FnMut(&[Sample]) -> Result<bool> + Send,
+) -> Result<()> {
+    #[derive(Debug, thiserror::Error)]
+    #[error("enough")]
+    struct Enough;
+    match sampler.feed(steps, |batch| if consume(batch)? { Err(Enough.into()) } else { Ok(()) }) {
+        Err(error) if error.is::<Enough>() => Ok(()),
+        other => other,
+    }
 }
 
 pub(super) struct Session<'a> {
-    config: &'a Config,
+    given: &'a Config,
+    /// The given config, with the plan as far as it has come.
+    config: Config,
+    pace: Pace,
     folder: &'a RunFolder,
-    manifest: &'a Manifest,
+    manifest: Manifest,
     sampler: &'a Sampler<'a>,
-    shelf: Shelf<'a>,
     trainer: Box<dyn Trainer>,
     validation: Vec<Sample>,
     calibration: Calibration,
     progress: Progress,
     /// When `progress.seconds` was last brought up to date.
     clock: Instant,
-    bar: ProgressBar,
-    notify: &'a (dyn Fn(&str) + Sync),
+    monitor: &'a Monitor,
 }
 
 impl<'a> Session<'a> {
     pub(super) fn new(
-        config: &'a Config,
+        given: &'a Config,
         folder: &'a RunFolder,
-        manifest: &'a Manifest,
+        manifest: Manifest,
         sampler: &'a Sampler<'a>,
         state: State,
         progress: Progress,
-        notify: &'a (dyn Fn(&str) + Sync),
+        monitor: &'a Monitor,
     ) -> Result<Self> {
-        let (trainer, architecture) = (train::trainer(config, &state)?, config.architecture());
         let validation =
-            sampler.validation(VALIDATION_SAMPLES.min(VALIDATION_WORK / architecture.parameters()))?;
+            sampler.validation(VALIDATION_SAMPLES.min(VALIDATION_WORK / given.model.parameters()))?;
         if validation.is_empty() {
-            notify("No game fell to the validation side, so there will be no validation figures.");
+            monitor.note("No game fell to the validation side, so there will be no validation figures.");
         }
-        let resumed =
-            if progress.step > 0 { format!(", from step {}", progress.step) } else { String::new() };
-        let (steps, batch) = (HumanCount(config.train.steps), HumanCount(config.train.batch as u64));
-        notify(&format!(
-            "Training {architecture} with {}: {steps} steps of {batch}{resumed}.",
-            trainer.describe()
-        ));
+        let mut config = given.clone();
         Ok(Self {
+            given,
+            pace: Pace::new(&mut config.train, &progress.plan, progress.mark()),
             config,
             folder,
             manifest,
             sampler,
-            shelf: Shelf::new(folder, config),
-            trainer,
+            trainer: train::trainer(given, &state)?,
             validation,
             calibration: Calibration::new(sampler)?,
-            bar: progress::bar("training", config.train.steps).with_position(progress.step),
             progress,
             clock: Instant::now(),
-            notify,
+            monitor,
         })
     }
 
     pub(super) fn run(mut self) -> Result<()> {
-        // Lines that were written after the checkpoint are about to be written again.
         let start = self.progress.step;
-        let metrics = self.folder.read_metrics()?.into_iter();
-        journal::rewrite(&self.folder.metrics(), metrics.filter(|line| line.step <= start))?;
-        if self.folder.ratings().exists() {
-            let ratings = self.folder.read_ratings()?.into_iter();
-            journal::rewrite(&self.folder.ratings(), ratings.filter(|line| line.step <= start))?;
-        }
-        self.settle()?;
-        self.bar.reset_eta();
-        let result = self.sampler.feed(start..self.config.train.steps, |batch| self.step(batch));
-        self.bar.finish_and_clear();
-        result
+        self.announce();
+        self.record_steps()?;
+        self.shelf().rewind(start)?;
+        self.shelf().settle(start)?;
+        let mut bulletin = Bulletin::new(&self.given.train, self.progress.mark(), self.monitor);
+        let steps = start..horizon(&self.given.train);
+        self.clock = Instant::now();
+        feed_until(self.sampler, steps, |batch| self.step(batch, &mut bulletin))
     }
 
-    fn step(&mut self, batch: &[Sample]) -> Result<()> {
-        let update = Update::new(&self.config.optimiser, self.progress.step, self.config.train.steps);
+    fn announce(&self) {
+        let (train, step) = (&self.given.train, self.progress.step);
+        let batch = grouped(train.batch as u64);
+        let mut budget = match train.is_timed() {
+            true => format!("{} s in steps of {batch}", train.seconds),
+            false => format!("{} steps of {batch}", grouped(train.steps)),
+        };
+        if !train.plan.is_empty() {
+            budget += ", by the recorded `train.plan` and not by the clock";
+        }
+        if step > 0 {
+            budget += &format!(", from step {step}");
+        }
+        self.monitor.note(&format!(
+            "Training {} with {}: {budget}.",
+            self.config.model,
+            self.trainer.describe()
+        ));
+    }
+
+    fn shelf(&self) -> Shelf<'_> {
+        Shelf::new(self.folder, &self.config, self.monitor)
+    }
+
+    /// Takes a step, and says whether it was the last.
+    fn step(&mut self, batch: &[Sample], bulletin: &mut Bulletin) -> Result<bool> {
+        let update = Update::new(&self.config.optimiser, self.progress.step, horizon(&self.config.train));
         let step = self.progress.step + 1;
         let totals = self.trainer.step(batch, &update).with_context(|| format!("step {step} failed"))?;
-        self.check_finite(&totals, step)?;
         self.progress.step = step;
+        self.check_finite(&totals)?;
         self.progress.totals.merge(totals);
         self.tick();
-        self.bar.inc(1);
+        if self.pace.revise(&mut self.config.train, self.progress.mark()) {
+            self.progress.plan.clone_from(&self.config.train.plan);
+            self.record_steps()?;
+        }
+        bulletin.advance(self.progress.mark());
 
-        let (due, stopping) = (self.shelf.is_due(step), interrupt::requested());
+        let (is_due, is_last) = (self.shelf().is_due(step), step == self.config.train.steps);
+        let is_stopped = self.monitor.is_stopped() && !is_last;
         let mut validation_loss = None;
-        if due || step.is_multiple_of(self.config.train.log_every) {
-            validation_loss = self.log(update.learning_rate)?;
+        if is_due || step.is_multiple_of(self.config.train.log_every) {
+            let line = self.log(update.learning_rate)?;
+            bulletin.describe(&line);
+            validation_loss = line.validation_loss;
         }
-        if due || stopping {
+        if is_due || is_stopped {
             self.save(validation_loss)?;
-            self.settle()?;
         }
-        if stopping && step < self.config.train.steps {
-            let folder = self.folder.path().display();
-            return Err(Interrupted(format!(
+        if is_due && !is_stopped {
+            // Matches and reports are not training, so their time is not counted.
+            self.tick();
+            self.shelf().settle(step)?;
+            if !is_last {
+                bulletin.report_if_cheap(self.folder);
+            }
+            self.clock = Instant::now();
+        }
+        let folder = self.folder.path().display();
+        ensure!(
+            !is_stopped,
+            Interrupted(format!(
                 "saved step {step}; to go on, repeat the command with --out {folder} --resume"
             ))
-            .into());
-        }
-        Ok(())
+        );
+        Ok(is_last)
     }
 
     fn tick(&mut self) {
         self.progress.seconds += std::mem::replace(&mut self.clock, Instant::now()).elapsed().as_secs_f64();
     }
 
-    fn say(&self, text: &str) {
-        self.bar.suspend(|| (self.notify)(text));
+    /// Keeps the manifest's number of steps in line with the plan.
+    fn record_steps(&mut self) -> Result<()> {
+        if self.manifest.steps == self.config.train.steps {
+            return Ok(());
+        }
+        self.manifest.steps = self.config.train.steps;
+        self.folder.write_manifest(&self.manifest)
     }
 
-    fn check_finite(&self, totals: &Totals, step: u64) -> Result<()> {
-        ensure!(
-            totals.loss.get().is_none_or(f64::is_finite),
-            "the loss is not finite at step {step}{}",
-            self.advice()
-        );
+    fn check_finite(&self, totals: &Totals) -> Result<()> {
+        ensure!(totals.loss.get().is_none_or(f64::is_finite), self.diverged("the loss is not finite", ""));
         Ok(())
     }
 
-    fn advice(&self) -> String {
-        let kept = self
-            .folder
-            .latest_checkpoint()
-            .map(|path| format!("; the last good checkpoint is {}", path.display()));
-        format!("; try a lower optimiser.learning_rate{}", kept.unwrap_or_default())
+    fn diverged(&self, what: &str, detail: &str) -> Diverged {
+        let kept = self.folder.latest_checkpoint();
+        Diverged {
+            cause: format!("{what} at step {}{detail}", self.progress.step),
+            kept: kept
+                .map_or(String::new(), |path| format!("; the last good checkpoint is {}", path.display())),
+        }
     }
 
-    /// Writes a line of metrics, and returns its validation loss.
-    fn log(&mut self, learning_rate: f64) -> Result<Option<f64>> {
+    /// Validates, and writes a line of metrics.
+    fn log(&mut self, learning_rate: f64) -> Result<Metrics> {
         let validation = self.trainer.validate(&self.validation, &self.config.objective)?;
-        self.check_finite(&validation, self.progress.step)?;
+        self.check_finite(&validation)?;
         self.tick();
-        let Progress { step, seconds, logged_step, logged_seconds, totals } = self.progress;
+        let Progress { step, seconds, logged_step, logged_seconds, totals, .. } = self.progress;
         let batch = self.config.train.batch as u64;
         let line = Metrics {
             step,
@@ -180,29 +225,20 @@ impl<'a> Session<'a> {
             validation_accuracy: validation.accuracy.get(),
         };
         journal::append(&self.folder.metrics(), &line)?;
-        self.progress =
-            Progress { step, seconds, logged_step: step, logged_seconds: seconds, totals: Totals::default() };
-
-        let accuracy = line.validation_accuracy.map(|share| format!(", accuracy {:.1}%", 100.0 * share));
-        let rate = HumanCount(line.samples_per_second as u64);
-        self.bar.set_message(format!(
-            "{rate} samples/s, loss {:.4}{}",
-            line.loss,
-            accuracy.unwrap_or_default()
-        ));
-        Ok(line.validation_loss)
+        let progress = &mut self.progress;
+        (progress.logged_step, progress.logged_seconds, progress.totals) = (step, seconds, Totals::default());
+        Ok(line)
     }
 
     fn save(&mut self, validation_loss: Option<f64>) -> Result<()> {
         let step = self.progress.step;
         let State { mut weights, moments } = self.trainer.state()?;
-        weights.round_to(self.shelf.precision(step));
+        weights.round_to(self.shelf().precision(step));
         let finite = weights.is_finite() && moments.iter().all(|moment| moment.is_finite());
-        ensure!(finite, "the weights are not finite at step {step}{}", self.advice());
-        let (scale, quantisation) = match self.calibration.measure(&weights, &mut *self.trainer) {
-            Ok(measured) => measured,
-            Err(cause) => anyhow::bail!("the net has diverged at step {step}: {cause:#}{}", self.advice()),
-        };
+        ensure!(finite, self.diverged("the weights are not finite", ""));
+        let measured = self.calibration.measure(&weights, &mut *self.trainer);
+        let (scale, quantisation) =
+            measured.map_err(|cause| self.diverged("the net has diverged", &format!(": {cause:#}")))?;
         let training = Provenance {
             step,
             samples: step * self.config.train.batch as u64,
@@ -211,9 +247,9 @@ impl<'a> Session<'a> {
             validation_loss,
         };
         let checkpoint = Checkpoint { weights, metadata: Metadata { scale, quantisation, training } };
-        self.shelf.save(&checkpoint, moments, &self.progress)?;
+        self.shelf().save(&checkpoint, moments, &self.progress)?;
 
-        let mut text = format!("step {step}: saved {}", self.shelf.path(step).display());
+        let mut text = format!("step {step}: saved {}", self.shelf().path(step).display());
         if let Some(error) = quantisation {
             text += &format!(
                 " (quantisation error {:.2} cp, at most {:.2})",
@@ -223,15 +259,7 @@ impl<'a> Session<'a> {
         if !scale.fitted && self.config.model.head == Head::Value {
             text += "; it gives a pawn no worth, so its scale is a nominal 100 cp a logit";
         }
-        self.say(&text);
-        Ok(())
-    }
-
-    /// A rating match is not training, so its time is not counted.
-    fn settle(&mut self) -> Result<()> {
-        self.tick();
-        self.shelf.settle(self.progress.step, &|text| self.say(text))?;
-        self.clock = Instant::now();
+        self.monitor.note(&text);
         Ok(())
     }
 }

@@ -1,5 +1,9 @@
-//! `tercet train` and `tercet demo`, as a user runs them.
+//! `tercet train`, `tercet demo` and `tercet sweep`, as a user runs them.
 #![cfg(unix)]
+
+mod newcomer;
+mod resume;
+mod sweep;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,6 +16,7 @@ use tempfile::TempDir;
 
 const TERCET: &str = env!("CARGO_BIN_EXE_tercet");
 const BACKENDS: &[&str] = if cfg!(feature = "libtorch") { &["libtorch", "fused"] } else { &["fused"] };
+const SMALL: &str = "tests/data/small.toml";
 const THREE_GAMES: &str = "tests/data/pgn-forms/clean.pgn";
 
 /// The bundled games as a store, which opens faster than their PGN.
@@ -25,15 +30,10 @@ static STORE: LazyLock<PathBuf> = LazyLock::new(|| {
     store
 });
 
-/// A small run in `out`; later arguments override these.
+/// A small run in `out`, which `arguments` may override.
 fn train(out: &Path, arguments: &str) -> Command {
     let mut command = Command::new(TERCET);
-    command.args(["train", "default", "--out"]).arg(out);
-    for setting in
-        ["model.hidden=[16,8]", "train.batch=256", "train.steps=30", "train.threads=2", "train.backend=fused"]
-    {
-        command.args(["--set", setting]);
-    }
+    command.args(["train", SMALL, "--out"]).arg(out);
     if !arguments.contains("--games") {
         command.arg("--games").arg(&*STORE);
     }
@@ -86,11 +86,20 @@ fn names(folder: PathBuf) -> Vec<String> {
 }
 
 /// Starts a run and returns once it has logged `count` lines.
-fn started(mut command: Command, run: &Path, count: usize) -> Child {
+fn started(command: Command, run: &Path, count: usize) -> Child {
+    started_until(command, || {
+        fs::read_to_string(run.join("metrics.jsonl")).unwrap_or_default().lines().count() >= count
+    })
+}
+
+fn started_until(mut command: Command, is_ready: impl Fn() -> bool) -> Child {
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let deadline = Instant::now() + Duration::from_secs(300);
-    while fs::read_to_string(run.join("metrics.jsonl")).unwrap_or_default().lines().count() < count {
-        assert!(child.try_wait().unwrap().is_none() && Instant::now() < deadline, "the run ended or hung");
+    while !is_ready() {
+        if child.try_wait().unwrap().is_some() || Instant::now() > deadline {
+            let _ = child.kill();
+            assert!(is_ready(), "the run ended or hung");
+        }
         std::thread::sleep(Duration::from_millis(2));
     }
     child
@@ -102,11 +111,26 @@ fn signal(child: &Child, name: &str) {
 
 const QUEEN_UP: &str = "rnb1kbnr/pppp1ppp/8/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq - 0 3";
 
+fn is_same(file: &str, first: &Path, second: &Path) -> bool {
+    fs::read(first.join(file)).unwrap() == fs::read(second.join(file)).unwrap()
+}
+
+fn copy(from: &Path, to: &Path) {
+    assert!(Command::new("cp").arg("-R").arg(from.join(".")).arg(to).status().unwrap().success());
+}
+
+#[track_caller]
+fn assert_fits_80_columns(output: &Output) {
+    let text = stderr(output) + &String::from_utf8_lossy(&output.stdout);
+    assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
+}
+
 #[test]
 fn the_demo_learns_to_beat_material() {
     let folder = TempDir::new().unwrap();
     let mut command = Command::new(TERCET);
     command.current_dir(&folder).args(["demo", "--games", "30", "--set", "train.steps=1200"]);
+    command.args(["--set", "train.device=cpu"]);
     let demo = json(command.args(["--set", "model.hidden=[32,16]", "--set", "optimiser.learning_rate=0.01"]));
     assert_eq!(demo["checkpoint"], "runs/demo/final.safetensors");
     assert!(demo["match"]["score"].as_f64().unwrap() > 0.6, "{demo}");
@@ -123,83 +147,6 @@ fn the_demo_learns_to_beat_material() {
     let metrics = metrics(&run);
     assert!(metrics[0]["loss_ranking"].as_f64() > metrics[5]["loss_ranking"].as_f64());
     assert!(fs::read_to_string(run.join("report.html")).unwrap().contains("material"));
-}
-
-#[test]
-fn killed_and_interrupted_runs_end_as_an_unbroken_one_does() {
-    for backend in BACKENDS {
-        let settings = format!(
-            "train.backend={backend} train.steps=400 train.log_every=14 train.checkpoint_every=60 --resume"
-        );
-        let (whole, broken) = (TempDir::new().unwrap(), TempDir::new().unwrap());
-        assert_eq!(json(&mut train(whole.path(), &settings))["resumed_from"], 0);
-
-        for (count, name) in [(1, "KILL"), (5, "KILL"), (8, "INT"), (13, "KILL")] {
-            let mut child = started(train(broken.path(), &settings), broken.path(), count);
-            signal(&child, name);
-            child.wait().unwrap();
-        }
-        assert!(json(&mut train(broken.path(), &settings))["resumed_from"].as_u64().unwrap() >= 120);
-        assert_eq!(json(&mut train(broken.path(), &settings))["resumed_from"], 400);
-        assert_eq!(metrics(whole.path()), metrics(broken.path()));
-        for file in ["final.safetensors", "best.safetensors"] {
-            assert!(
-                fs::read(whole.path().join(file)).unwrap() == fs::read(broken.path().join(file)).unwrap(),
-                "{file}"
-            );
-        }
-    }
-}
-
-#[test]
-fn ctrl_c_saves_and_a_folder_in_use_is_refused() {
-    let run = TempDir::new().unwrap();
-    let settings = "train.steps=100000000 train.log_every=5 train.checkpoint_every=0 --resume";
-    let mut child = started(train(run.path(), settings), run.path(), 1);
-    let second = train(run.path(), settings).output().unwrap();
-    signal(&child, "INT");
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert!(stderr(&second).contains("in use by another"), "{}", stderr(&second));
-    assert_eq!(names(run.path().join("checkpoints")).len(), 2);
-    score(run.path(), QUEEN_UP);
-}
-
-#[test]
-fn a_run_under_nohup_outlives_its_terminal() {
-    let run = TempDir::new().unwrap();
-    let mut command = Command::new("nohup");
-    command.arg(TERCET).args(train(run.path(), "train.steps=600 train.log_every=20").get_args());
-    let mut child = started(command, run.path(), 1);
-    signal(&child, "HUP");
-    assert!(child.wait().unwrap().success());
-}
-
-#[test]
-fn a_run_is_replaced_only_on_request_and_resumed_only_as_it_was() {
-    let folder = TempDir::new().unwrap();
-    let (run, checkpoint) = (folder.path(), folder.path().join("final.safetensors"));
-    json(&mut train(run, "train.checkpoint_every=10"));
-    let first = fs::read(&checkpoint).unwrap();
-    assert!(!String::from_utf8_lossy(&first).contains(env!("CARGO_TARGET_TMPDIR")));
-    fs::write(run.join("notes.txt"), "mine").unwrap();
-
-    refused(&mut train(run, ""), &["already holds a run", "--resume"]);
-    refused(
-        &mut train(run, "train.checkpoint_every=10 objective.kappa=1 --resume"),
-        &["objective.kappa was 0.2, and is now 1.0"],
-    );
-    refused(
-        &mut train(run, &format!("train.checkpoint_every=10 --games {THREE_GAMES} --resume")),
-        &["data differs", "clean.pgn"],
-    );
-    refused(&mut train(run, "--games missing.pgn --overwrite"), &["missing.pgn"]);
-    let own_config = json(Command::new(TERCET).arg("train").arg(run.join("config.toml")).arg("--resume"));
-    assert_eq!(own_config["resumed_from"], 30);
-    assert!(fs::read(&checkpoint).unwrap() == first);
-
-    json(&mut train(run, "--seed 2 --overwrite"));
-    assert!(fs::read(&checkpoint).unwrap() != first);
-    assert!(names(run.join("checkpoints")).is_empty() && run.join("notes.txt").exists());
 }
 
 #[test]
@@ -240,29 +187,6 @@ fn a_loss_that_is_not_finite_names_its_step() {
 }
 
 #[test]
-fn a_write_that_fails_or_a_damaged_checkpoint_loses_nothing() {
-    let folder = TempDir::new().unwrap();
-    let (run, settings) = (folder.path(), "train.checkpoint_every=10 --resume");
-    json(&mut train(run, settings));
-    let whole = fs::read(run.join("final.safetensors")).unwrap();
-    fs::remove_file(run.join("final.safetensors")).unwrap();
-
-    // A limit on file size stands in for a full disk.
-    let command = train(run, settings);
-    let mut limited = Command::new("sh");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 20; exec \"$0\" \"$@\"", TERCET]).args(command.get_args());
-    refused(&mut limited, &["cannot write", "final.safetensors"]);
-    assert!(!names(run.into()).iter().any(|name| name.contains("final") || name.contains("partial")));
-
-    let newest = run.join("checkpoints/step-00000020.safetensors");
-    fs::write(&newest, &whole[..whole.len() / 2]).unwrap();
-    refused(&mut train(run, settings), &["step-00000020.safetensors", "cut short"]);
-    fs::remove_file(newest).unwrap();
-    assert_eq!(json(&mut train(run, settings))["resumed_from"], 10);
-    assert!(fs::read(run.join("final.safetensors")).unwrap() == whole);
-}
-
-#[test]
 fn a_run_can_start_from_another() {
     let (base, tuned) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     json(&mut train(base.path(), "train.steps=200 optimiser.learning_rate=0.02"));
@@ -288,6 +212,8 @@ fn every_shipped_config_trains_on_three_games_and_plays() {
             "--set",
             "model.hidden=[24,17,5]",
             "--set",
+            "train.device=cpu",
+            "--set",
             &format!("train.backend={}", BACKENDS[0]),
         ]));
         let search = if config == "policy.toml" { "policy" } else { "full" };
@@ -310,15 +236,37 @@ fn a_config_reads_alike_from_a_windows_editor() {
 }
 
 #[test]
-fn a_run_folder_of_format_1_still_plays_and_resumes() {
-    let (fixture, run) = (Path::new("tests/data/run-v1"), TempDir::new().unwrap());
-    assert_eq!(score(fixture, QUEEN_UP), 122);
-    Command::new("cp").arg("-R").arg(fixture.join(".")).arg(run.path()).status().unwrap();
-    let mut command = Command::new(TERCET);
-    let resumed = json(command.arg("train").arg(run.path().join("config.toml")).args([
-        "--games",
-        THREE_GAMES,
-        "--resume",
-    ]));
-    assert_eq!((&resumed["resumed_from"], &resumed["steps"]), (&20.into(), &30.into()));
+fn the_report_is_written_while_the_run_lives() {
+    let run = TempDir::new().unwrap();
+    let command = train(run.path(), "train.steps=100000000 train.checkpoint_every=200");
+    let mut child = started_until(command, || run.path().join("report.html").exists());
+    let is_alive = child.try_wait().unwrap().is_none();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(is_alive && !run.path().join("final.safetensors").exists());
+}
+
+#[test]
+fn far_too_many_threads_and_idle_keys_get_a_warning() {
+    let run = TempDir::new().unwrap();
+    let settings =
+        format!("--games {THREE_GAMES} train.threads=1024 objective.triplet_weight=0 objective.kappa=5");
+    let output = train(run.path(), &settings).output().unwrap();
+    assert!(output.status.success() && stderr(&output).contains("`objective.kappa` does nothing"));
+    let cores = std::thread::available_parallelism().unwrap().get();
+    assert_eq!(stderr(&output).contains("`train.threads` is 1024"), cores < 128, "{}", stderr(&output));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_closed_or_full_standard_error_changes_no_exit_status() {
+    for redirection in ["2>&-", "2>/dev/full"] {
+        for (games, status) in [(THREE_GAMES, 0), ("missing.pgn", 1)] {
+            let run = TempDir::new().unwrap();
+            let mut shell = Command::new("sh");
+            shell.args(["-c", &format!("exec \"$0\" \"$@\" {redirection}"), TERCET]);
+            let output =
+                shell.args(train(run.path(), &format!("--games {games}")).get_args()).output().unwrap();
+            assert_eq!(output.status.code(), Some(status), "{games} {redirection}");
+        }
+    }
 }

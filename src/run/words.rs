@@ -1,0 +1,19 @@
+//! Numbers as a person would say them.
+
+/// `1,234,567`.
+pub(crate) fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// A rough time: `40 s`, `12 min`, `2 h 5 min`, `3.5 days`.
+pub(crate) fn lasting(seconds: f64) -> String {
+    match (seconds / 60.0).round() as u64 {
+        _ if seconds < 120.0 => format!("{:.0} s", seconds.max(1.0)),
+        minutes @ ..60 => format!("{minutes} min"),
+        minutes @ ..2880 => format!("{} h {} min", minutes / 60, minutes % 60),
+        _ => format!("{:.1} days", seconds / 86_400.0),
+    }
+}

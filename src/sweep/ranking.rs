@@ -1,0 +1,227 @@
+//! A sweep's answers: the settings in order, and what each varied thing is worth.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::grid::{self, Grid, Job};
+use super::ratings::{ASSUMED_SEED_ELO, Difference, LEADING_ELO, Ratings, mean};
+use super::request::{Axis, Request, VARIANT};
+use super::training::Fate;
+
+/// `sweep.json`.
+#[derive(Serialize)]
+pub(crate) struct Ranking {
+    pub(super) format: u32,
+    /// The best first, and those with no net last.
+    pub(crate) settings: Vec<Setting>,
+    pub(crate) opponents: Vec<Placed>,
+    pub(crate) effects: Vec<Effect>,
+    /// What has an Elo of 0, in words.
+    pub(crate) zero: String,
+    /// The standard deviation of a net's Elo from seed to seed, if it could be measured.
+    pub(crate) seed_spread: Option<f64>,
+    pub(crate) seeds: u64,
+    pub(crate) games: u64,
+    pub(crate) games_per_net: u64,
+    pub(crate) limit: String,
+    pub(crate) page: PathBuf,
+    pub(crate) csv: PathBuf,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// Where a setting or a fixed opponent stands. A setting with no net has only its name.
+#[derive(Serialize, Default)]
+pub(crate) struct Placed {
+    pub(crate) name: String,
+    pub(crate) elo: Option<f64>,
+    pub(crate) elo_error: Option<f64>,
+    pub(crate) one_sided: bool,
+    /// The best setting has none.
+    pub(crate) against_best: Option<Difference>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Setting {
+    #[serde(flatten)]
+    pub(crate) placed: Placed,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) variant: Option<String>,
+    /// The keys that the variant and the varying set.
+    pub(super) values: Map<String, Value>,
+    /// These three are means over the nets.
+    pub(crate) samples: u64,
+    pub(super) seconds: f64,
+    pub(super) validation_accuracy: Option<f64>,
+    pub(super) runs: Vec<Seeded>,
+}
+
+/// One seed of a setting.
+#[derive(Serialize)]
+pub(super) struct Seeded {
+    pub(super) seed: u64,
+    /// Within the sweep's folder.
+    pub(super) folder: String,
+    pub(super) elo: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) diverged: Option<String>,
+}
+
+/// One level against another of its axis, averaged over the other axes.
+#[derive(Serialize)]
+pub(crate) struct Effect {
+    pub(crate) key: String,
+    pub(crate) value: String,
+    /// A key's best value, or the first variant.
+    pub(crate) against: String,
+    #[serde(flatten)]
+    pub(crate) difference: Difference,
+}
+
+/// All that is known once the games are over.
+pub(super) struct Evidence<'a> {
+    pub(super) request: &'a Request,
+    pub(super) grid: &'a Grid,
+    /// Of each job.
+    pub(super) fates: &'a [Fate],
+    /// The combinations that have a net, which are the first entrants of `ratings`.
+    pub(super) rated: &'a [usize],
+    pub(super) ratings: &'a Ratings,
+}
+
+impl Evidence<'_> {
+    /// The entrants whose mean is 0, and how to say so. A far weaker one would add its own large
+    /// error to that of every setting.
+    pub(super) fn zero(&self) -> (Vec<usize>, String) {
+        let words = match self.ratings.leaders.len() {
+            1 => return (vec![self.rated.len()], format!("`{}`", self.request.opponents[0].name)),
+            all if all == self.rated.len() => "the mean of the settings".to_owned(),
+            2 => "the mean of the two best settings".to_owned(),
+            leaders => format!("the mean of the {leaders} settings within {LEADING_ELO} Elo of the best"),
+        };
+        (self.ratings.leaders.clone(), words)
+    }
+
+    fn place(&self, name: &str, entrant: Option<usize>) -> Placed {
+        let Some(entrant) = entrant else { return Placed { name: name.into(), ..Placed::default() } };
+        let (own, best) = (self.ratings.compare(&[entrant], &self.zero().0, 1), self.ratings.leaders[0]);
+        Placed {
+            name: name.into(),
+            elo: Some(own.elo),
+            elo_error: Some(own.elo_error),
+            one_sided: own.one_sided,
+            against_best: (entrant != best)
+                .then(|| self.ratings.compare(&[entrant], &[best], self.ratings.leaders.len())),
+        }
+    }
+
+    pub(super) fn opponents(&self) -> Vec<Placed> {
+        let opponents = self.request.opponents.iter().zip(self.rated.len()..);
+        opponents.map(|(opponent, entrant)| self.place(&opponent.name, Some(entrant))).collect()
+    }
+
+    pub(super) fn settings(&self) -> Vec<Setting> {
+        let mut settings: Vec<_> =
+            (0..self.grid.combinations.len()).map(|index| self.setting(index)).collect();
+        let elo = |setting: &Setting| setting.placed.elo.unwrap_or(f64::MIN);
+        settings.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
+        settings
+    }
+
+    fn setting(&self, index: usize) -> Setting {
+        let (combination, entrant) = (&self.grid.combinations[index], self.rated.binary_search(&index).ok());
+        let placed = self.place(&combination.name, entrant);
+        let elos = entrant.map_or(&[][..], |entrant| self.ratings.elos(entrant));
+        let mut net_elos = elos.iter().filter_map(|elo| Some(elo - mean(elos) + placed.elo?));
+        let (mut nets, mut runs) = (Vec::new(), Vec::new());
+        for (job, fate) in self.runs().filter(|(job, _)| job.combination == index) {
+            let (elo, diverged) = match fate {
+                Fate::Trained(net) => {
+                    nets.push(net);
+                    (net_elos.next(), None)
+                }
+                Fate::Diverged(cause) => (None, Some(cause.clone())),
+            };
+            runs.push(Seeded { seed: job.loaded.config.train.seed, folder: job.name.clone(), elo, diverged });
+        }
+        let levels = || grid::levels(&self.request.axes, &combination.levels);
+        let assignments = levels().flat_map(|(_, level)| &level.assignments);
+        let accuracies: Vec<f64> = nets.iter().filter_map(|net| net.validation_accuracy).collect();
+        Setting {
+            variant: levels().find(|(axis, _)| axis.name == VARIANT).map(|(_, level)| level.label.clone()),
+            values: assignments.map(|one| (one.key.clone(), serde_json::json!(one.value))).collect(),
+            samples: nets.iter().map(|net| net.samples).sum::<u64>() / nets.len().max(1) as u64,
+            seconds: nets.iter().fold(0.0, |sum, net| sum + net.seconds) / nets.len().max(1) as f64,
+            validation_accuracy: (!accuracies.is_empty()).then(|| mean(&accuracies)),
+            placed,
+            runs,
+        }
+    }
+
+    fn runs(&self) -> impl Iterator<Item = (&Job, &Fate)> {
+        self.grid.jobs.iter().zip(self.fates)
+    }
+
+    pub(super) fn effects(&self) -> Vec<Effect> {
+        self.request.axes.iter().enumerate().flat_map(|(index, axis)| self.effects_of(index, axis)).collect()
+    }
+
+    fn effects_of(&self, index: usize, axis: &Axis) -> Vec<Effect> {
+        let rows = self.rated.iter().map(|&combination| &self.grid.combinations[combination].levels);
+        let entrants: HashMap<_, _> = rows.clone().zip(0..).collect();
+        // Only settings that are alike on every other axis are compared, so one that has no net
+        // takes its counterpart out with it.
+        let compare = |level: usize, other: usize, candidates: usize| {
+            let with_counterpart = |(row, entrant): (&Vec<usize>, usize)| {
+                let mut counterpart = row.clone();
+                let is_own = std::mem::replace(&mut counterpart[index], other) == level;
+                entrants.get(&counterpart).filter(|_| is_own).map(|&other| (entrant, other))
+            };
+            let (these, those): (Vec<_>, Vec<_>) = rows.clone().zip(0..).filter_map(with_counterpart).unzip();
+            (!these.is_empty()).then(|| self.ratings.compare(&these, &those, candidates))
+        };
+        let levels = 0..axis.levels.len();
+        let first = rows.clone().map(|row| row[index]).min().unwrap_or(0);
+        let gain = |&level: &usize| compare(level, first, 1).map_or(f64::MIN, |difference| difference.elo);
+        let (against, candidates) = match axis.name == VARIANT {
+            true => (first, 1),
+            false => {
+                (levels.clone().max_by(|a, b| gain(a).total_cmp(&gain(b))).unwrap_or(first), levels.len())
+            }
+        };
+        let effect = |level: usize| {
+            let [value, other] = [level, against].map(|level| axis.levels[level].label.clone());
+            Some(Effect {
+                key: axis.name.clone(),
+                value,
+                against: other,
+                difference: compare(level, against, candidates)?,
+            })
+        };
+        levels.filter(|&level| level != against).filter_map(effect).collect()
+    }
+
+    /// What a reader must know to judge the figures.
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for (index, combination) in self.grid.combinations.iter().enumerate() {
+            let fates = self.runs().filter(|(job, _)| job.combination == index);
+            let diverged = fates.filter(|(_, fate)| matches!(fate, Fate::Diverged(_))).count();
+            if diverged > 0 && self.rated.contains(&index) {
+                let (name, seeds) = (&combination.name, self.request.seeds);
+                warnings.push(format!(
+                    "{name} diverged with {diverged} of {seeds} seeds; rating the others flatters it"
+                ));
+            }
+        }
+        if self.ratings.seed_spread().is_none() {
+            warnings.push(format!(
+                "the luck of training cannot be measured from one net a setting, so the errors assume that \
+                 seeds differ by {ASSUMED_SEED_ELO} Elo (one standard deviation)"
+            ));
+        }
+        warnings
+    }
+}

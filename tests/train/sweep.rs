@@ -1,0 +1,166 @@
+//! `tercet sweep`.
+
+use super::*;
+
+/// A small sweep in `out`.
+fn sweep(config: impl AsRef<Path>, out: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(TERCET);
+    command.arg("sweep").arg(config.as_ref()).arg("-o").arg(out).args(arguments.split_whitespace());
+    for (flag, value) in
+        [("--games", THREE_GAMES), ("--games-per-net", "8"), ("--nodes", "30"), ("--concurrency", "2")]
+    {
+        if !arguments.split_whitespace().any(|word| word == flag) {
+            command.args([flag, value]);
+        }
+    }
+    command.args(["--set", "train.threads=1"]);
+    command
+}
+
+/// What is left of a sweep's result without its paths and times.
+fn verdict(result: &Value) -> Vec<[Value; 3]> {
+    let settings = result["settings"].as_array().unwrap().iter();
+    settings.map(|setting| ["name", "elo", "elo_error"].map(|key| setting[key].clone())).collect()
+}
+
+#[test]
+fn a_sweep_finds_the_setting_that_learns_and_outlives_one_that_diverges() {
+    let out = TempDir::new().unwrap();
+    let arguments = format!(
+        "--vary optimiser.learning_rate=[1e30,1e-9,0.02] --seeds 2 --steps 300 --games-per-net 40 --games {}",
+        STORE.display()
+    );
+    let result = json(&mut sweep(SMALL, out.path(), &arguments));
+    let settings = result["settings"].as_array().unwrap();
+    let rates: Vec<_> =
+        settings.iter().map(|setting| setting["values"]["optimiser.learning_rate"].clone()).collect();
+    assert_eq!(rates, [0.02, 1e-9, 1e30]);
+    assert!(
+        settings[0]["elo"].as_f64() > Some(50.0) && settings[0]["elo_error"].as_f64() > Some(0.0),
+        "{result}"
+    );
+    assert_eq!(settings[0]["samples"], 300 * 256);
+    assert!(
+        settings[2]["elo"].is_null() && settings[2]["runs"][1]["diverged"].as_str().unwrap().contains("step")
+    );
+    let effect = &result["effects"][0];
+    assert_eq!((&effect["value"], &effect["against"]), (&"1e-9".into(), &"0.02".into()));
+    assert_eq!(effect["elo"], settings[1]["against_best"]["elo"]);
+
+    let bouts = lines(out.path().join("matches.jsonl"));
+    let seeds: std::collections::HashSet<_> =
+        bouts.iter().map(|bout| bout["seed"].as_u64().unwrap()).collect();
+    assert_eq!(seeds.len(), bouts.len());
+    let sheet = fs::read_to_string(out.path().join("sweep.csv")).unwrap();
+    assert!(sheet.starts_with("rank,setting,optimiser.learning_rate,elo,elo_error,"), "{sheet}");
+    assert!(sheet.lines().nth(1).unwrap().starts_with("1,learning_rate=0.02,0.02,"), "{sheet}");
+
+    // Its runs are ordinary ones.
+    let (run, again) = (out.path().join("learning_rate-0.02_seed-2"), TempDir::new().unwrap());
+    json(&mut train(again.path(), "--lr 0.02 --seed 2 --steps 300 train.threads=1"));
+    assert!(is_same("final.safetensors", &run, again.path()) && run.join("report.html").exists());
+}
+
+#[test]
+fn killed_and_sharded_sweeps_end_as_an_unbroken_one_does() {
+    let [whole, killed, sharded] = [(); 3].map(|()| TempDir::new().unwrap());
+    let arguments = "--vary optimiser.method=[adamw,sgd] --seeds 2";
+    let with = |out: &TempDir, more: &str| sweep(SMALL, out.path(), &format!("{arguments} {more}"));
+    let output = with(&whole, "").output().unwrap();
+    assert_eq!(stderr(&output).matches("3 games,").count(), 1, "{}", stderr(&output));
+    assert!(stderr(&output).contains("In all it will take about"), "{}", stderr(&output));
+    let expected = json(&mut with(&whole, "--resume"));
+    refused(&mut with(&whole, ""), &["already holds a sweep", "--resume"]);
+    refused(&mut with(&whole, "--resume --steps 31"), &["train.steps was 30"]);
+    refused(&mut with(&whole, "--resume --games tests/data/store-v1.pgn"), &["data differs"]);
+
+    for file in ["method-sgd_seed-1/run.json", "matches.jsonl"] {
+        let mut child = started_until(with(&killed, "--resume"), || killed.path().join(file).exists());
+        child.kill().and_then(|()| child.wait()).unwrap();
+    }
+    assert_eq!(verdict(&json(&mut with(&killed, "--resume"))), verdict(&expected));
+    assert_eq!(
+        lines(killed.path().join("matches.jsonl")).len(),
+        lines(whole.path().join("matches.jsonl")).len()
+    );
+
+    assert_eq!(json(&mut with(&sharded, "--shard 1/3"))["pending_runs"], 2);
+    assert_eq!(json(&mut with(&sharded, "--shard 0/3"))["pending_runs"], 1);
+    assert_eq!(verdict(&json(&mut with(&sharded, "--shard 2/3"))), verdict(&expected));
+}
+
+#[test]
+fn a_sweep_file_crosses_variants_with_keys() {
+    let folder = TempDir::new().unwrap();
+    let (file, out) = (folder.path().join("grid.toml"), folder.path().join("out"));
+    fs::copy(SMALL, folder.path().join("small.toml")).unwrap();
+    copy(Path::new("tests/data/run-v1"), &folder.path().join("earlier"));
+    let text = r#"
+        extends = "small.toml"
+        train.steps = 4
+        [sweep]
+        seeds = 1
+        opponents = ["earlier"]
+        [vary]
+        "objective.bootstrap" = [0, 0.5]
+        [variants.plain]
+        [variants."=<b>moves only"]
+        objective.outcome_weight = 0
+        train.steps = 6
+        train.batch = 16"#;
+    fs::write(&file, text).unwrap();
+    let result = json(&mut sweep(&file, &out, ""));
+    let settings = result["settings"].as_array().unwrap();
+    let samples =
+        |name: &str| settings.iter().find(|setting| setting["name"] == name).unwrap()["samples"].clone();
+    assert_eq!([samples("plain bootstrap=0.5"), samples("=<b>moves only bootstrap=0")], [4 * 256, 6 * 16]);
+    assert_eq!((settings.len(), &result["opponents"][2]["name"]), (4, &"earlier".into()));
+    assert!(result["warnings"].to_string().contains("one net a setting"), "{result}");
+
+    let mean = |variant: &str| {
+        let own = settings.iter().filter(|setting| setting["variant"] == variant);
+        own.map(|setting| setting["elo"].as_f64().unwrap()).sum::<f64>() / 2.0
+    };
+    let effect = &result["effects"][0];
+    assert_eq!(effect["against"], "plain");
+    assert!((effect["elo"].as_f64().unwrap() - (mean("=<b>moves only") - mean("plain"))).abs() < 1e-6);
+
+    let page = fs::read_to_string(out.join("sweep.html")).unwrap();
+    assert!(page.contains("&lt;b&gt;moves only") && !page.contains("<b>moves"));
+    assert!(fs::read_to_string(out.join("sweep.csv")).unwrap().contains(",'=<b>moves only"));
+}
+
+#[test]
+fn a_fault_in_any_combination_is_refused_before_any_run() {
+    let out = TempDir::new().unwrap();
+    for (arguments, message) in [
+        ("--vary objective.kapa=[0,1]", "`objective.kappa`"),
+        ("--vary objective.kappa=[0,1,-1]", "kappa=-1"),
+        ("--vary objective.kappa=[1,1.0]", "twice"),
+        ("--vary objective.kappa=[]", "list of values"),
+        ("--vary objective.kappa=[0] --vary objective.kappa=[1]", "twice"),
+        ("--vary model.hidden=[[8],[4", "not a TOML"),
+        ("--vary train.seed=[1,2]", "--seeds"),
+        ("--vary train.steps=[1,2] --seconds 3", "nothing"),
+        ("--vary data.skip_plies=[0,500]", "skip_plies=500"),
+        ("--vary data.min_plies=[0,500]", "filtered"),
+        ("--set train.init=missing", "missing"),
+        ("--seeds 1001", "1001 runs"),
+        ("--games-per-net 7", "even"),
+        ("--opponent materail", "`material`"),
+    ] {
+        refused(&mut sweep(SMALL, out.path(), arguments), &[message]);
+        assert!(names(out.path().into()).iter().all(|name| name.starts_with('.')), "{arguments}");
+    }
+}
+
+#[test]
+fn the_study_gives_every_setting_the_same_samples() {
+    let out = TempDir::new().unwrap();
+    let arguments = "--seeds 1 --steps 2 --set model.hidden=[4] --games-per-net 6 --nodes 1";
+    let result = json(&mut sweep("benches/study.toml", out.path(), arguments));
+    let settings = result["settings"].as_array().unwrap();
+    assert!(
+        settings.len() >= 7 && settings.iter().all(|setting| setting["samples"] == settings[0]["samples"])
+    );
+}
