@@ -1,5 +1,5 @@
 #!/bin/sh
-# A UCI engine that moves a knight out and back from the starting position, with one fault.
+# A UCI engine that moves a knight out and back, with one fault.
 # Usage: mock.sh FAULT [FILE]
 fault=$1
 file=$2
@@ -11,13 +11,16 @@ while read -r command rest; do
         [ "$fault" = mute ] && continue
         printf 'Mock \351\377 says hello\r\nid name Mock\r\noption name\r\n'
         printf 'option name Own Style type check default false\r\n'
+        printf 'option name EvalFile type string default\r\n'
+        [ "$fault" = standard ] || printf 'option name UCI_Chess960 type check default false\r\n'
         printf 'option name Threads type spin default 4 min 1 max 8\r\nuciok \r\n'
         ;;
     isready) echo readyok ;;
     position)
+        case $rest in *moves*) moves=${rest#*moves} ;; *) moves= ;; esac
         # shellcheck disable=SC2086
-        set -- $rest
-        plies=$(($# > 1 ? $# - 2 : 0))
+        set -- $moves
+        plies=$#
         ;;
     go)
         case $fault in
@@ -25,6 +28,11 @@ while read -r command rest; do
         crash-once) [ -e "$file" ] || { : >"$file"; exit 3; } ;;
         vanish) rm "$0"; exit 3 ;;
         illegal) echo "bestmove a1a1"; continue ;;
+        stall) continue ;;
+        wait)
+            : >"$file.asked"
+            until [ -e "$file" ]; do sleep 0.01; done
+            ;;
         greedy) echo "info nodes 99999999"; continue ;;
         flood) while :; do echo "info string thinking"; done ;;
         hang)
@@ -37,6 +45,7 @@ while read -r command rest; do
         set -- g1f3 g8-f6 F3G1 f6g8
         shift $((plies % 4))
         echo "info depth 2 score cp 7 nodes 20 pv $1"
+        [ "$fault" = bound ] && echo "info depth 3 score cp $((900 - plies % 2 * 1800)) lowerbound"
         echo "bestmove $1"
         [ "$fault" = stutter ] && echo "bestmove $1"
         ;;

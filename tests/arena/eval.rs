@@ -1,0 +1,97 @@
+//! `tercet eval`.
+
+use super::*;
+
+#[test]
+fn eval_scores_a_position_for_white() {
+    let lab = Lab::new();
+    let fen = "2r3k1/p3bp1p/2Bp1np1/4p3/1r6/B1R5/P1PP1P1P/R5K1 b - - 0 1";
+    assert_eq!(lab.json(&format!("eval material --fen '{fen}'")), json!({"score": -100}));
+    lab.assert_fails(&format!("eval random --fen '{fen}'"), "no static evaluation");
+    lab.assert_fails(&format!("eval material,depth=3 --fen '{fen}'"), "static value");
+}
+
+#[test]
+fn eval_measures_agreement_with_games() {
+    let lab = Lab::new();
+    lab.json("match heuristic material --depth 2 --games 10 --max-moves 30 --pgn m.pgn");
+    let measure = |player| lab.json(&format!("eval {player} --games m.pgn --games m.pgn --positions 300"));
+    let heuristic = measure("heuristic --concurrency 1");
+    assert_eq!(heuristic, measure("heuristic --concurrency 3"));
+    assert_eq!(heuristic["positions"], 300);
+    assert_eq!(measure("material --held-out=0.999999999")["games"], 10);
+    lab.assert_fails("eval material --games m.pgn --held-out=1e-12", "none of the 10 games is held out");
+    let random = measure("random");
+    assert_eq!(random["pair_accuracy"], 0.5);
+    for result in [heuristic, measure("heuristic,depth=2")] {
+        assert!(result["pair_accuracy"].as_f64().unwrap() > 0.6, "{result}");
+        assert!(result["move_match"].as_f64() > random["move_match"].as_f64(), "{result}");
+    }
+    lab.json("match random random --games 3 --max-moves 2 --pgn n.pgn");
+    assert_eq!(lab.json("eval material --games m.pgn n.pgn --positions 9")["games"], 13);
+    assert_eq!(lab.json("eval --games n.pgn material --positions 9")["games"], 3);
+    assert_eq!(measure("default,search=policy")["positions"], 300);
+}
+
+#[test]
+fn eval_runs_suites() {
+    let lab = Lab::new();
+    let mate = "6k1/5ppp/8/8/8/8/8/K2R4 w - -";
+    let operations = [
+        "bm Rd7 Rd8 +;",
+        "am Rd8#; id \"avoid\";",
+        "am Rd7; c0 \"a comment\";",
+        "bm Rd7; c0 \"Rd7=10, Rd8#=4\";",
+        "c8 \"10 3\"; c9 \"d1d8 d1d7\";",
+    ];
+    fs::write(lab.path("s.epd"), operations.map(|operation| format!("{mate} {operation}\n")).concat())
+        .unwrap();
+    let result = lab.json("eval material --epd s.epd --depth 2");
+    assert_eq!(
+        ["positions", "solved", "points", "max_points"].map(|key| result[key].clone()),
+        [5, 3, 14, 20]
+    );
+    assert_eq!(result["unsolved"][0], json!({"line": 2, "id": "avoid", "played": "Rd8#"}));
+    fs::write(lab.path("bad.epd"), format!("{mate} bm Rd8;\n{mate} bm Qd8;\n")).unwrap();
+    lab.assert_fails("eval material --epd bad.epd", "bad.epd, line 2: `Qd8` is not a legal move");
+}
+
+#[test]
+fn suites_may_be_packed_and_may_ask_for_mates() {
+    let lab = Lab::new();
+    lab.fetch("arena", ".");
+    let plain = ["bm_mate", "dm_only", "no_last_semicolon"].map(|name| format!("suite_{name}.epd"));
+    for suite in plain.into_iter().chain(["gz", "zst", "bz2", "zip"].map(|end| format!("suite.epd.{end}"))) {
+        let result = lab.json(&format!("eval default --epd {suite} --nodes 5000"));
+        assert_eq!(["solved", "positions"].map(|key| result[key].clone()), [2, 2], "{suite}");
+    }
+    let mates = [
+        "7k/8/5K2/8/8/8/8/R7 w - - dm 1;",
+        "8/8/8/7k/8/8/R7/1R4K1 w - - dm 9;",
+        "7k/5K2/8/8/8/8/8/R7 b - - bm #-1;",
+    ];
+    lab.write("mates.epd", &mates.join("\n"));
+    let result = lab.json("eval material --epd mates.epd --nodes 200000");
+    assert_eq!((&result["solved"], &result["unsolved"][0]["line"]), (&json!(2), &json!(1)));
+    lab.write("bad.epd", "7k/8/5K2/8/8/8/8/R7 w - - dm two;");
+    lab.assert_fails("eval material --epd bad.epd", "line 1: `two` is not a number of moves");
+}
+
+#[test]
+fn an_ambiguous_move_is_avoided_with_either_piece() {
+    let lab = Lab::new();
+    lab.fetch("arena", ".");
+    assert_eq!(lab.json("eval material --epd suite_ambiguous_am.epd --depth 4")["solved"], 1);
+    // One ply without quiescence takes the pawn, with the knight that the seed picks.
+    let greedy = |seed| {
+        let line =
+            format!("eval material,search=minimax --epd suite_ambiguous_am.epd --depth 1 --seed {seed}");
+        lab.json(&line)["unsolved"][0]["played"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(
+        (0..8).map(greedy).collect::<std::collections::BTreeSet<_>>(),
+        ["Ncxd5".into(), "Nexd5".into()].into()
+    );
+    lab.write("best.epd", &lab.read("suite_ambiguous_am.epd").replace(" am ", " bm "));
+    lab.assert_fails("eval material --epd best.epd", "is ambiguous");
+}

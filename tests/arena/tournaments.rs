@@ -1,0 +1,97 @@
+//! `tercet compare`, and the results that run folders keep.
+
+use std::collections::HashSet;
+
+use super::*;
+
+#[test]
+fn compare_rates_players_and_the_checkpoints_of_a_run() {
+    let lab = Lab::new();
+    fs::create_dir_all(lab.path("my run/checkpoints")).unwrap();
+    for name in ["checkpoints/step-00000005", "checkpoints/step-00000009", "final"] {
+        let shipped = Path::new(ROOT).join("checkpoints/default.safetensors");
+        fs::copy(shipped, lab.path(&format!("my run/{name}.safetensors"))).unwrap();
+    }
+    let manifest = json!({"format": 1, "steps": 9, "games": 1, "plies": 1, "sources": []});
+    fs::write(lab.path("my run/run.json"), manifest.to_string()).unwrap();
+    let result =
+        lab.json("compare 'my run' random --gauntlet --games 2 --depth 1 --anchor random --anchor-elo 100");
+    let player =
+        |name| result["players"].as_array().unwrap().iter().find(|player| player["name"] == name).unwrap();
+    assert_eq!((&player("random")["elo"], &player("random")["games"]), (&json!(100.0), &json!(4)));
+    assert_eq!((&player("my run@9")["run"], &player("my run@9")["step"]), (&json!("my run"), &json!(9)));
+    let saved: Value = serde_json::from_str(&lab.read("my run/compare.json")).unwrap();
+    assert_eq!((&saved["format"], &saved["players"]), (&json!(1), &result["players"]));
+
+    let result = lab.json("compare random material,depth=1 heuristic,depth=3 --games 6");
+    assert_eq!(
+        (&result["players"][0]["name"], &result["players"][2]["elo"]),
+        (&json!("heuristic,depth=3"), &json!(0.0))
+    );
+    assert_eq!(result["cross_table"].as_array().unwrap().len(), 3);
+    lab.assert_fails("compare random material --anchor materiel", "did you mean `material`?");
+}
+
+#[test]
+fn each_pair_of_a_tournament_has_its_own_opening() {
+    let lab = Lab::new();
+    let line = "compare random random random random random --games 4 --max-moves 1";
+    assert_eq!(lab.json(&format!("{line} --pgn t.pgn"))["warnings"], json!([]));
+    let text = lab.read("t.pgn");
+    let games = text.split("\n\n").filter(|part| part.starts_with("1. "));
+    let openings: Vec<_> = games.map(|moves| moves.rsplit_once("{book}").unwrap().0).collect();
+    assert_eq!((openings.len(), openings.iter().collect::<HashSet<_>>().len()), (40, 20));
+    lab.write("book.pgn", "1. e4 *\n1. d4 *\n1. c4 *\n");
+    assert!(warns(&lab.json(&format!("{line} --openings book.pgn")), "pairings share openings"));
+}
+
+#[test]
+fn a_large_field_with_long_names_fits_80_columns() {
+    let long = "a-long-name-".repeat(5);
+    let text = Lab::new()
+        .text(&format!("compare random,name={long} {} --games 2 --max-moves 1", "random ".repeat(16)));
+    assert!(text.contains(&long) && text.contains("v15\n") && text.contains("v17\n"), "{text}");
+    assert_eq!(text.matches("   50").count(), 17 * 16 + 17);
+}
+
+#[test]
+fn a_run_keeps_every_result_that_it_took_part_in() {
+    let lab = Lab::new();
+    lab.fetch("run-v1", "run");
+    lab.fetch("results-v1/compare.json", "run/compare.json");
+    let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000);
+    fs::File::options()
+        .write(true)
+        .open(lab.path("run/compare.json"))
+        .unwrap()
+        .set_modified(long_ago)
+        .unwrap();
+    let released = lab.read("run/compare.json");
+    let play = |line: &str| lab.json(&format!("{line} --games 2 --depth 1 --max-moves 2"));
+    play("match heuristic run");
+    play("match heuristic run");
+    assert_eq!(lab.read("run/compare.json"), released);
+    play("compare run/best.safetensors random");
+    let last = play("compare material run/checkpoints/step-00000020.safetensors");
+    play("match material random");
+
+    let mut files: Vec<_> =
+        fs::read_dir(lab.path("run/comparisons")).unwrap().map(|file| file.unwrap().path()).collect();
+    files.sort();
+    let saved: Vec<Value> =
+        files.iter().map(|path| serde_json::from_slice(&fs::read(path).unwrap()).unwrap()).collect();
+    let found: Vec<_> =
+        saved.iter().map(|result| json!([result["contest"], result["own_players"]])).collect();
+    let expected = json!([
+        ["tournament", ["run@20"]],
+        ["match", ["run"]],
+        ["tournament", ["run/best.safetensors"]],
+        ["tournament", ["run/checkpoints/step-00000020.safetensors"]],
+    ]);
+    assert_eq!(json!(found), expected);
+    assert_eq!(
+        (&saved[0]["saved_at"], &saved[3]["players"]),
+        (&json!("2001-09-09T01:46:40.000Z"), &last["players"])
+    );
+    assert_eq!(serde_json::from_str::<Value>(&lab.read("run/compare.json")).unwrap(), saved[3]);
+}
