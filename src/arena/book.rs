@@ -23,17 +23,29 @@ pub(crate) struct Book {
 }
 
 impl Book {
-    /// Reads a PGN or EPD file. `startpos` is the starting position alone, `chess960` the 960 of that
-    /// variant, and `None` the bundled lines.
     pub(crate) fn open(path: Option<&Path>, seed: u64) -> Result<Self> {
-        let mut openings = match path {
-            None => games::bundled_openings()?,
-            Some(path) if path == "startpos" && !path.is_file() => vec![Game::default()],
-            Some(path) if path.as_os_str().eq_ignore_ascii_case("chess960") && !path.is_file() => {
-                (0..960).map(|number| Game { start: chess960_start(number), moves: Vec::new() }).collect()
+        Self::new(Self::read(path)?, path, seed)
+    }
+
+    /// Whether `path` is no file but `startpos`, the starting position alone, or `chess960`, all 960.
+    pub(crate) fn is_built_in(path: &Path) -> bool {
+        (path == "startpos" || path.as_os_str().eq_ignore_ascii_case("chess960")) && !path.is_file()
+    }
+
+    /// The lines of a PGN or EPD file or a built-in book; `None` is the bundled ones.
+    pub(crate) fn read(path: Option<&Path>) -> Result<Vec<Game>> {
+        match path {
+            None => games::bundled_openings(),
+            Some(path) if !Self::is_built_in(path) => games::read_openings(path),
+            Some(path) if path == "startpos" => Ok(vec![Game::default()]),
+            Some(_) => {
+                Ok((0..960).map(|number| Game { start: chess960_start(number), moves: Vec::new() }).collect())
             }
-            Some(path) => games::read_openings(path)?,
-        };
+        }
+    }
+
+    /// From the lines that were [`read`](Self::read) from `path`.
+    pub(crate) fn new(mut openings: Vec<Game>, path: Option<&Path>, seed: u64) -> Result<Self> {
         let (mut seen, mut hash) = (HashSet::new(), Xxh3::new());
         openings.retain(|opening| {
             let (position, _, ending) = Repetitions::of(opening);

@@ -19,11 +19,13 @@ mod tally;
 mod worker;
 
 pub(crate) use adjudication::{Adjudication, Rule};
+pub(crate) use book::Book;
 pub(crate) use cautions::idle_timeout;
 pub(crate) use crew::Crew;
 pub(crate) use ending::{Ending, Repetitions};
 pub(crate) use fixtures::Fixtures;
-pub(crate) use preamble::Conditions;
+pub(crate) use pairings::common_divisor;
+pub(crate) use preamble::{Conditions, Preamble};
 pub(crate) use seats::load_all;
 pub(crate) use settings::Settings;
 pub(crate) use spectator::Spectator;

@@ -138,7 +138,7 @@ impl Player {
 
     /// Gives `limit` to a player that searches and has none of its own.
     pub(crate) fn or_limit(self, limit: Limit) -> Self {
-        let searches = !matches!(self.mind, Mind::Random) && self.algorithm() != Some(Algorithm::Policy);
+        let searches = !self.is_random() && self.algorithm() != Some(Algorithm::Policy);
         if searches { Self { limit: self.limit.or(limit), ..self } } else { self }
     }
 
@@ -160,6 +160,10 @@ impl Player {
             options.hash_mb = nodes.div_ceil(NODES_PER_MB).min(options.hash_mb as u64) as usize;
         }
         self
+    }
+
+    pub(crate) fn is_random(&self) -> bool {
+        matches!(self.mind, Mind::Random)
     }
 
     pub(crate) fn is_external(&self) -> bool {
