@@ -1,8 +1,58 @@
 //! `tercet annotate`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::path::PathBuf;
 
-pub(super) fn run(_: Args, _: super::Output) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use anyhow::Result;
+
+use super::conditions::{LimitFlags, TimeoutFlag, parse_concurrency};
+use super::{Output, progress};
+use crate::eval::Score;
+use crate::measure::{self, Annotated};
+use crate::player::PLAYER_HELP;
+
+#[derive(clap::Args)]
+#[command(after_help = PLAYER_HELP)]
+pub(super) struct Args {
+    /// The games, plain or packed, or - for standard input
+    pgn: PathBuf,
+    /// Who scores the moves; with no limit, an evaluator gives its static value
+    #[arg(value_name = "PLAYER", required = true)]
+    players: Vec<String>,
+    /// The PGN to write
+    #[arg(short, long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    limit: LimitFlags,
+    /// Searches at a time [default: the cores divided by a player's threads]
+    #[arg(long, value_name = "N", value_parser = parse_concurrency)]
+    concurrency: Option<u64>,
+    #[command(flatten)]
+    timeout: TimeoutFlag,
+}
+
+pub(super) fn run(args: Args, output: Output) -> Result<()> {
+    let monitor = progress::stoppable_monitor();
+    let players = args.timeout.load(&args.players, args.limit.limit()?, &monitor)?;
+    let result = measure::annotate(&args.pgn, players, &args.out, args.concurrency, &monitor)?;
+    output.print(&result, || describe(&result))
+}
+
+fn describe(result: &Annotated) -> String {
+    let Annotated { pgn, players, games, positions, skipped, disagreements } = result;
+    let plural = if *games == 1 { "" } else { "s" };
+    let mut lines = vec![format!("Wrote {pgn}: {games} game{plural}, {positions} moves scored")];
+    if *skipped > 0 {
+        lines.push(format!("{skipped} more could not be read, and went in unchanged."));
+    }
+    if !disagreements.is_empty() {
+        lines.push(format!("\nThe widest disagreements, in pawns for White, of {}:", players.join(" | ")));
+    }
+    for dispute in disagreements {
+        let shown = |score: &Option<i32>| {
+            format!("{:>8}", score.map_or("?".into(), |score| Score(score).to_string()))
+        };
+        let scores: String = dispute.scores.iter().map(shown).collect();
+        lines.push(format!("  game {:<5} {:<14}{scores}", dispute.game, dispute.played));
+    }
+    lines.join("\n")
 }

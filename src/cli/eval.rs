@@ -2,46 +2,51 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Serialize;
 use shakmaty::Position;
 
 use super::conditions::{LimitFlags, TimeoutFlag, parse_concurrency};
-use super::progress;
+use super::{Output, progress};
 use crate::chess::parse_fen;
-use crate::eval::Evaluator;
 use crate::games::{Filters, Games};
 use crate::measure::{self, Agreement, Sampling, SuiteResult};
 use crate::monitor::Monitor;
 use crate::player::{PLAYER_HELP, Player, parse_count};
 use crate::sample;
 
+const SEARCH_FLAGS: [&str; 7] = ["nodes", "depth", "movetime", "tc", "seed", "concurrency", "timeout"];
+
 #[derive(clap::Args)]
 #[command(after_help = PLAYER_HELP)]
-#[command(group = clap::ArgGroup::new("task").required(true).args(["fen", "games", "epd"]))]
+#[command(override_usage = "tercet eval <PLAYER> <--fen|--fens|--games|--epd> <INPUT> [OPTIONS]")]
+#[command(group = clap::ArgGroup::new("task").required(true).args(["fen", "fens", "games", "epd"]))]
 pub(super) struct Args {
     /// Who judges
     player: String,
     /// Print this position's static value, in centipawns for White
-    #[arg(long, conflicts_with_all = ["nodes", "depth", "movetime", "tc", "seed", "concurrency", "timeout"])]
+    #[arg(long, conflicts_with_all = SEARCH_FLAGS)]
     fen: Option<String>,
+    /// Likewise for each line of this file, or of - for standard input; a bad line gives nan
+    #[arg(long, value_name = "FILE", conflicts_with_all = SEARCH_FLAGS)]
+    fens: Option<PathBuf>,
     /// Measure agreement with the moves of these games: PGN files or stores, one or more
     #[arg(long, value_name = "PATH")]
     games: Vec<PathBuf>,
     // Were --games to take them all, it would take a PLAYER that comes after it.
-    #[arg(hide = true, value_name = "PATH", conflicts_with_all = ["fen", "epd"])]
+    #[arg(hide = true, value_name = "PATH", conflicts_with_all = ["fen", "fens", "epd"])]
     more_games: Vec<PathBuf>,
     /// Run a test suite with bm, am, dm or the Strategic Test Suite's points
     #[arg(long, value_name = "FILE")]
     epd: Option<PathBuf>,
     /// With --games: how many positions to draw from all the games
     #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = parse_count)]
-    #[arg(conflicts_with_all = ["fen", "epd"])]
+    #[arg(conflicts_with_all = ["fen", "fens", "epd"])]
     positions: u64,
     /// With --games: keep only the games that a run with this validation fraction holds out
     /// [default: a run's default]
     #[arg(long, value_name = "FRACTION", require_equals = true, value_parser = parse_fraction)]
-    #[arg(conflicts_with_all = ["fen", "epd"])]
+    #[arg(conflicts_with_all = ["fen", "fens", "epd"])]
     held_out: Option<Option<f64>>,
     /// Decides the positions drawn and every random choice
     #[arg(long, value_name = "N", default_value_t)]
@@ -59,35 +64,36 @@ fn parse_fraction(text: &str) -> Result<f64> {
     text.parse().ok().filter(|&share| share > 0.0 && share < 1.0).context("expected a number between 0 and 1")
 }
 
-pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
+pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let monitor = progress::monitor();
     let player =
         args.timeout.load(std::slice::from_ref(&args.player), args.limit.limit()?, &monitor)?.remove(0);
-    match (&args.fen, &args.epd) {
-        (Some(fen), _) => position(&player, fen, output),
-        (_, Some(path)) => suite(player, path, &args, &monitor, output),
+    match (&args.fen, &args.fens, &args.epd) {
+        (Some(fen), ..) => position(&player, fen, output),
+        (_, Some(path), _) => positions(&player, path, &monitor, output),
+        (.., Some(path)) => suite(player, path, &args, &monitor, output),
         _ => agreement(&player, &args, &monitor, output),
     }
 }
 
-fn position(player: &Player, fen: &str, output: super::Output) -> Result<()> {
+fn position(player: &Player, fen: &str, output: Output) -> Result<()> {
     #[derive(Serialize)]
     struct Value {
         score: i32,
     }
-    let name = player.name();
-    let mut evaluator = player.evaluator().with_context(|| format!("{name} has no static evaluation"))?;
-    ensure!(
-        player.is_bare_evaluator(),
-        "--fen gives the static value, so the player takes no search, limit or option"
-    );
-    let position = parse_fen(fen)?;
-    let score = evaluator.judge(&position).for_white(position.turn()).0;
+    let (mut evaluator, position) = (measure::static_evaluator(player)?, parse_fen(fen)?);
+    let score = measure::static_value(&mut evaluator, &position).0;
     let note = if position.is_checkmate() { " (checkmate)" } else { "" };
     output.print(&Value { score }, || format!("{score} centipawns for White{note}"))
 }
 
-fn agreement(player: &Player, args: &Args, monitor: &Monitor, output: super::Output) -> Result<()> {
+fn positions(player: &Player, path: &Path, monitor: &Monitor, output: Output) -> Result<()> {
+    let found = measure::score_fens(player, path, monitor)?;
+    let line = |score: &Option<i32>| score.map_or("nan\n".into(), |score| format!("{score}\n"));
+    output.print(&found, || found.scores.iter().map(line).collect())
+}
+
+fn agreement(player: &Player, args: &Args, monitor: &Monitor, output: Output) -> Result<()> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
     let paths = [&args.games[..], &args.more_games].concat();
     let games = Games::open(&paths, &Filters::default(), scratch.path(), monitor)?;
@@ -109,7 +115,7 @@ fn agreement(player: &Player, args: &Args, monitor: &Monitor, output: super::Out
     })
 }
 
-fn suite(player: Player, path: &Path, args: &Args, monitor: &Monitor, output: super::Output) -> Result<()> {
+fn suite(player: Player, path: &Path, args: &Args, monitor: &Monitor, output: Output) -> Result<()> {
     let result = measure::run_suite(player, path, args.seed, args.concurrency, monitor)?;
     let SuiteResult { player, limit, positions, solved, .. } = &result;
     output.print(&result, || {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use shakmaty::{ByRole, Chess, Color, Position, Role};
 
 use super::chart;
-use super::diagram::{self, HeatCell, DrawnPiece};
+use super::diagram::{self, DrawnPiece, HeatCell};
 use super::positions::{self, Phase};
 use crate::chess::{self, board};
 use crate::eval::{Evaluator, Material, Score, worth};

@@ -95,3 +95,31 @@ fn an_ambiguous_move_is_avoided_with_either_piece() {
     lab.write("best.epd", &lab.read("suite_ambiguous_am.epd").replace(" am ", " bm "));
     lab.assert_fails("eval material --epd best.epd", "is ambiguous");
 }
+
+#[test]
+fn a_file_of_positions_keeps_its_order_and_its_bad_lines() {
+    let lab = Lab::new();
+    let lines = [
+        "\u{feff}4k3/8/8/8/8/8/4P3/4K3 b - - 0 1",
+        "",
+        "# a comment",
+        "4k3/8/8/8/8/8/4X3/4K3 w",
+        "4k3/r7/8/8/8/8/8/4K3 w - - bm Kd1; id \"x\";",
+        "4k3/8/8/8/8/8/Q7/4K3 b - - 0 1 | 900 | 1.0",
+        "\"4k3/pp6/8/8/8/8/8/4K3 w - - 0 1\",-2.0",
+        "4k3/8/8/8/8/8/4P3/4K3 w - - 0 1 moves e2e4",
+        "R5k1/5ppp/8/8/8/8/8/K7 b - -",
+    ];
+    lab.write("p.txt", &lines.join("\r\n"));
+    let result: Value = serde_json::from_str(&lab.text("eval material --fens p.txt --json")).unwrap();
+    assert_eq!(result["scores"], json!([100, null, -500, 900, -200, null, 32000]));
+    assert_eq!([0, 1].map(|at| result["bad_lines"][at]["line"].clone()), [4, 8]);
+    let piped = lab
+        .command("eval material --fens -")
+        .stdin(fs::File::open(lab.path("p.txt")).unwrap())
+        .output()
+        .unwrap();
+    assert_eq!(String::from_utf8_lossy(&piped.stdout), "100\nnan\n-500\n900\n-200\nnan\n32000\n");
+    assert!(String::from_utf8_lossy(&piped.stderr).contains("line 4"));
+    lab.assert_fails("eval material --fens mock.sh", "holds no positions");
+}

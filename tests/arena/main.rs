@@ -1,9 +1,11 @@
 //! The commands that play games or ask players, run as a user runs them.
 
+mod annotate;
 #[cfg(target_os = "linux")]
 mod engines;
 mod eval;
 mod matches;
+mod selfplay;
 mod tournaments;
 
 use std::fs;

@@ -1,0 +1,44 @@
+//! `tercet annotate`.
+
+use super::*;
+
+const GAMES: &str = "[Event \"Caf\u{e9}\"]\n[Result \"1-0\"]\n\n\
+    {before} 1. e4! $1 {mine} d5 (1... e5 {other} 2. Nf3) 2. exd5 ; to the line's end\n2... Qxd5 1-0\n\n\
+    [Event \"broken\"]\n\n1. e4 Ke3 *\n\n\
+    [Event \"scored\"]\n\n1. f3 { [%eval -0.5] } e5 2. g4 Qh4# 0-1\n";
+
+#[test]
+fn scores_are_added_and_nothing_else_changes() {
+    let lab = Lab::new();
+    lab.write("in.pgn", GAMES);
+    let result = lab.json("annotate in.pgn material material,depth=2,name=de}ep -o out.pgn");
+    assert_eq!(["games", "positions", "skipped"].map(|key| result[key].clone()), [2, 8, 1]);
+    let written = lab.read("out.pgn");
+    for comment in [
+        "1. e4! $1 {[%eval 0.00] material +0.00, de ep +0.00}\n{mine} d5 {",
+        "2. exd5 {[%eval 1.00] material +1.00, de ep +0.00; they disagree by 1.00}\n; to",
+        "2. g4 {material +0.00, de ep -M1; they disagree by 10.00}\nQh4# {material -M0, de ep -M0}",
+    ] {
+        assert!(written.contains(comment), "{comment}\n{written}");
+    }
+    let is_ours = |comment: &str| comment.contains("material");
+    let parts = written.split_inclusive('}').map(|part| match part.rsplit_once(" {") {
+        Some((before, comment)) if is_ours(comment) => before,
+        _ => part,
+    });
+    assert_eq!(parts.collect::<String>().replace('\n', " "), GAMES.replace('\n', " "));
+    let widest = &result["disagreements"][0];
+    assert_eq!(json!([widest["game"], widest["move"], widest["scores"]]), json!([3, "2. g4", [0, -31999]]));
+    assert_eq!(lab.json("prepare out.pgn -o out.store")["plies"], 8);
+}
+
+#[test]
+fn what_cannot_be_annotated_is_refused_and_nothing_is_lost() {
+    let lab = Lab::new();
+    lab.write("in.pgn", GAMES);
+    lab.assert_fails("annotate in.pgn material -o ./in.pgn", "is the input");
+    lab.assert_fails("annotate in.pgn material random -o out.pgn", "random gives no scores");
+    lab.write("none.pgn", "[Event \"broken\"]\n\n1. e4 Ke3 *\n");
+    lab.assert_fails("annotate none.pgn material -o in.pgn", "no game that can be read");
+    assert_eq!(lab.read("in.pgn"), GAMES);
+}
