@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::bundled;
 use super::filters::Filters;
-use super::input::{Input, Inputs};
+use super::input::{Input, InputFiles};
 use super::seen::Seen;
 use super::selection::Selection;
 use super::source::{Source, Stocktaking};
@@ -51,7 +51,7 @@ impl Games {
             whole.as_ref().unwrap_or(path).file_name().unwrap_or_default().to_string_lossy().into_owned()
         };
         Self::load(
-            Inputs::find(paths)?,
+            InputFiles::find(paths)?,
             paths.iter().map(name).collect(),
             filters,
             scratch,
@@ -65,7 +65,7 @@ impl Games {
         let input = bundled::games();
         let names = vec![input.name.clone()];
         Self::load(
-            Inputs { files: vec![input], ..Inputs::default() },
+            InputFiles { files: vec![input], ..InputFiles::default() },
             names,
             filters,
             scratch,
@@ -75,7 +75,7 @@ impl Games {
     }
 
     pub(super) fn load(
-        inputs: Inputs,
+        inputs: InputFiles,
         names: Vec<String>,
         filters: &Filters,
         scratch: &Path,

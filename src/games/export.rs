@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use shakmaty::{Chess, Color};
 
-use super::count::{Count, counted};
+use super::count::{Thousands, counted};
 use super::input;
 use super::pgn::{self, BOT_TAG, GIVEN_MOVE, LONE_POSITION_TAG};
 use super::store::{Store, StoredGame, is_store, score};
@@ -39,7 +39,7 @@ impl fmt::Display for Exported {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, {}", counted(self.games, "game"), counted(self.positions, "labelled position"))?;
         if self.incomplete > 0 {
-            write!(f, "\n  {} with * for a result or a score that is not known", Count(self.incomplete))?;
+            write!(f, "\n  {} with * for a result or a score that is not known", Thousands(self.incomplete))?;
         }
         if self.chess960 > 0 {
             write!(

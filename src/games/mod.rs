@@ -11,6 +11,7 @@ mod epd;
 mod export;
 mod facts;
 mod filters;
+pub(crate) mod fuzz;
 mod input;
 mod intake;
 mod names;

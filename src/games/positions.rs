@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use shakmaty::{Chess, Color, KnownOutcome, Position};
 
 use super::pgn;
-use super::scores::{self, Form, Stated, Value};
+use super::scores::{self, Form, Stated, Written};
 use super::store::score;
 use super::summary::Reason;
 use crate::chess::text::{self, excerpt};
-use crate::chess::{parse_epd_line, parse_fen};
+use crate::chess::{parse_epd_line, parse_fen, split_fen};
 
 /// How much of a text shows whether it is a list of positions.
 pub(super) const HEAD_BYTES: usize = 4096;
@@ -55,10 +55,9 @@ pub(super) fn starts_labelled_list(head: &[u8]) -> bool {
 /// Reads one line, or says why it gives nothing.
 pub(super) fn read(line: &str) -> Result<Labelled, (Reason, String)> {
     let bad_position = |error: anyhow::Error| (Reason::BadFen, format!("{error:#}"));
-    let (position, form, score, outcome) = match line.split_once('|').filter(|(fen, _)| !fen.contains(';')) {
-        Some((fen, labels)) => {
+    let (position, form, score, outcome) = match columns(line) {
+        Some((fen, score, result)) => {
             let position = parse_fen(fen).map_err(bad_position)?;
-            let (score, result) = labels.split_once('|').unwrap_or((labels, ""));
             let outcome = label(result, outcome, "a result: write 1.0, 0.5 or 0.0")?;
             (position, Form::PositionLine, centipawns(score)?, outcome)
         }
@@ -74,6 +73,20 @@ pub(super) fn read(line: &str) -> Result<Labelled, (Reason, String)> {
         return Err((Reason::NoLabel, "the position has neither a score nor a result".to_owned()));
     }
     Ok(Labelled { score: score.map(|score| Stated::lone(form, position.turn(), score)), position, outcome })
+}
+
+/// The FEN, the score and the result of a line that has them in columns. A spreadsheet puts other
+/// signs between them than `|`, and EPD has those too, but no score just after its position.
+fn columns(line: &str) -> Option<(&str, &str, &str)> {
+    let at = line.find(['|', ';', ',', '\t'])?;
+    let (fen, separator, labels) = (&line[..at], &line[at..=at], &line[at + 1..]);
+    let (score, result) = labels.split_once(separator).unwrap_or((labels, ""));
+    let is_bare_fen = || {
+        fen.trim().contains(' ')
+            && split_fen(fen.trim_matches('"'), None).is_ok_and(|(_, rest)| rest.is_empty())
+    };
+    let is_score = || scores::value(score.trim_matches([' ', '"']).as_bytes(), b".").is_some();
+    (separator == "|" || is_score() && is_bare_fen()).then_some((fen, score, result))
 }
 
 /// A field that may be left out, but must not be anything else than `expected`.
@@ -94,15 +107,15 @@ fn centipawns(field: &str) -> Result<Option<i16>, (Reason, String)> {
     // Tools that know only floats write 30.0. Any other decimals are more likely pawns.
     let parse =
         |text: &str| match scores::value(text.strip_suffix(".0").unwrap_or(text).as_bytes(), b"")? {
-            (Value::Whole(NO_VALUE), []) => Some(None),
-            (Value::Whole(number), []) => {
+            (Written::Whole(NO_VALUE), []) => Some(None),
+            (Written::Whole(number), []) => {
                 let in_epd = EPD_MATE.checked_sub(number.unsigned_abs()).filter(|&plies| plies < 700);
                 let moves = score::moves_to_mate(number).or(in_epd.map(|plies| plies.div_ceil(2)));
                 Some(Some(moves.map_or(score::centipawns(number), |moves| {
                     score::mate_in(moves) * number.signum() as i16
                 })))
             }
-            (Value::Mate { distance: distance @ 1.., is_loss, .. }, []) => {
+            (Written::Mate { distance: distance @ 1.., is_loss, .. }, []) => {
                 Some(Some(score::mate_in(distance) * if is_loss { -1 } else { 1 }))
             }
             _ => None,

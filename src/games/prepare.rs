@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::filters::Filters;
-use super::input::Inputs;
+use super::input::InputFiles;
 use super::seen::Seen;
 use super::spool::{Spool, check_stop};
 use super::store::{Record, Store, Writer, ensure_replaceable};
@@ -21,7 +21,7 @@ pub(crate) fn prepare(
     monitor: &Monitor,
 ) -> Result<Summary> {
     ensure_replaceable(output)?;
-    let mut inputs = Inputs::find(paths)?;
+    let mut inputs = InputFiles::find(paths)?;
     // A store that was written into its input folder is no input the next time.
     let target = output.canonicalize().ok();
     inputs.files.retain(|input| {

@@ -3,46 +3,46 @@
 //! The standard set doubles, and holds both tables as it does: up to 30 bytes a game. Here each of
 //! many small tables grows by a quarter on its own.
 
-const SHARD_BITS: u32 = 8;
+const BUCKET_BITS: u32 = 8;
 
 /// Hashes met so far.
-pub(super) struct Seen(Vec<Shard>);
+pub(super) struct Seen(Vec<Bucket>);
 
 /// Open addressing with linear probing; zero marks a free slot.
 #[derive(Clone, Default)]
-struct Shard {
+struct Bucket {
     slots: Vec<u64>,
     len: usize,
 }
 
 impl Seen {
     pub(super) fn new() -> Self {
-        Self(vec![Shard::default(); 1 << SHARD_BITS])
+        Self(vec![Bucket::default(); 1 << BUCKET_BITS])
     }
 
     /// Adds `hash`, and returns whether it is new.
     pub(super) fn insert(&mut self, hash: u64) -> bool {
-        let shard = &mut self.0[(hash >> (u64::BITS - SHARD_BITS)) as usize];
-        if shard.len * 8 >= shard.slots.len() * 7 {
-            let mut grown = Shard { slots: vec![0; shard.slots.len() * 5 / 4 + 16], len: 0 };
-            for &old in shard.slots.iter().filter(|&&slot| slot != 0) {
+        let bucket = &mut self.0[(hash >> (u64::BITS - BUCKET_BITS)) as usize];
+        if bucket.len * 8 >= bucket.slots.len() * 7 {
+            let mut grown = Bucket { slots: vec![0; bucket.slots.len() * 5 / 4 + 16], len: 0 };
+            for &old in bucket.slots.iter().filter(|&&slot| slot != 0) {
                 grown.insert(old);
             }
-            *shard = grown;
+            *bucket = grown;
         }
-        shard.insert(hash.max(1))
+        bucket.insert(hash.max(1))
     }
 
     pub(super) fn contains(&self, hash: u64) -> bool {
-        let shard = &self.0[(hash >> (u64::BITS - SHARD_BITS)) as usize];
-        shard.len > 0 && shard.slots[shard.slot_for(hash.max(1))] != 0
+        let bucket = &self.0[(hash >> (u64::BITS - BUCKET_BITS)) as usize];
+        bucket.len > 0 && bucket.slots[bucket.slot_for(hash.max(1))] != 0
     }
 }
 
-impl Shard {
+impl Bucket {
     /// The slot that holds `hash`, or else the free one where it belongs.
     fn slot_for(&self, hash: u64) -> usize {
-        let mut index = ((u128::from(hash << SHARD_BITS) * self.slots.len() as u128) >> u64::BITS) as usize;
+        let mut index = ((u128::from(hash << BUCKET_BITS) * self.slots.len() as u128) >> u64::BITS) as usize;
         while self.slots[index] != 0 && self.slots[index] != hash {
             index = if index + 1 == self.slots.len() { 0 } else { index + 1 };
         }
@@ -73,7 +73,7 @@ mod tests {
             assert_eq!(seen.contains(hash), plain.contains(&hash));
             assert_eq!(seen.insert(hash), plain.insert(hash));
         }
-        let bytes: usize = seen.0.iter().map(|shard| 8 * shard.slots.len()).sum();
+        let bytes: usize = seen.0.iter().map(|bucket| 8 * bucket.slots.len()).sum();
         assert!(bytes < 12 * plain.len(), "{bytes} bytes for {}", plain.len());
     }
 }

@@ -13,7 +13,7 @@ use std::sync::{Mutex, OnceLock};
 use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 
-use super::count::Count;
+use super::count::Thousands;
 use super::filters::Filters;
 use super::input::{Input, Sought};
 use super::intake::Intake;
@@ -27,7 +27,7 @@ use crate::monitor::{Interrupted, Meter, Monitor};
 
 /// Where one chunk's records lie in the file. Sorting gives the order of the inputs.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Piece {
+struct Extent {
     /// The input, the stream in it, and the chunk in that.
     place: (usize, usize, usize),
     offset: u64,
@@ -37,7 +37,7 @@ struct Piece {
 /// The games of the text inputs that passed the filters, duplicates included.
 pub(super) struct Spool {
     file: File,
-    pieces: Vec<Piece>,
+    extents: Vec<Extent>,
     games: u64,
     verdicts: Verdicts,
     /// What was skipped and filtered out on the way, and how scores were taken.
@@ -63,7 +63,7 @@ impl Spool {
         let bytes = texts.clone().map(|(_, input)| input.bytes).sum();
         let spool = Self {
             file,
-            pieces: Vec::new(),
+            extents: Vec::new(),
             games: 0,
             verdicts: Verdicts::new(),
             account: Summary::default(),
@@ -76,7 +76,7 @@ impl Spool {
         let (mut spool, poll) =
             filling.shared.into_inner().map_err(|_| anyhow!("a reading thread failed"))?;
         (spool.verdicts, spool.account.scores) = poll.close();
-        spool.pieces.sort();
+        spool.extents.sort();
         Ok(spool)
     }
 
@@ -87,11 +87,11 @@ impl Spool {
     /// Visits the records of one input in order.
     pub(super) fn visit(&self, input: usize, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
         const DAMAGED: &str = "a temporary file is damaged";
-        let first = self.pieces.partition_point(|piece| piece.place.0 < input);
+        let first = self.extents.partition_point(|extent| extent.place.0 < input);
         let (mut bytes, mut file) = (Vec::new(), &self.file);
-        for piece in self.pieces[first..].iter().take_while(|piece| piece.place.0 == input) {
-            bytes.resize(piece.length, 0);
-            let read = file.seek(SeekFrom::Start(piece.offset)).and_then(|_| file.read_exact(&mut bytes));
+        for extent in self.extents[first..].iter().take_while(|extent| extent.place.0 == input) {
+            bytes.resize(extent.length, 0);
+            let read = file.seek(SeekFrom::Start(extent.offset)).and_then(|_| file.read_exact(&mut bytes));
             read.context("cannot read back a temporary file")?;
             let mut rest = &bytes[..];
             while let Some((&length, after)) = rest.split_first_chunk() {
@@ -160,15 +160,15 @@ impl Filling<'_> {
         let mut shared = self.shared.lock().map_err(|_| anyhow!("a reading thread failed"))?;
         let (spool, poll) = &mut *shared;
         if !intake.records.is_empty() {
-            let offset = spool.pieces.last().map_or(0, |last| last.offset + last.length as u64);
+            let offset = spool.extents.last().map_or(0, |last| last.offset + last.length as u64);
             let written = spool.file.write_all(&intake.records);
             written.with_context(|| format!("cannot write in {}", self.scratch.display()))?;
-            spool.pieces.push(Piece { place, offset, length: intake.records.len() });
+            spool.extents.push(Extent { place, offset, length: intake.records.len() });
         }
         spool.games += intake.summary.games;
         spool.account.add_losses(intake.summary);
         poll.add(intake.poll);
-        self.meter.describe(format!("{} games", Count(spool.games)));
+        self.meter.describe(format!("{} games", Thousands(spool.games)));
         Ok(())
     }
 }

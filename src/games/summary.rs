@@ -6,7 +6,7 @@ use std::fmt;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::count::{Count, counted};
+use super::count::{Thousands, counted};
 use super::scores::Finding;
 use super::store::Record;
 use super::warnings::Warnings;
@@ -165,19 +165,22 @@ impl Summary {
         let mut players = Vec::from_iter(&self.players);
         players.sort_by_key(|&(_, &games)| std::cmp::Reverse(games));
         lines.extend(
-            players.iter().take(NAMES_SHOWN).map(|&(name, &games)| format!("  {} by {name}", Count(games))),
+            players
+                .iter()
+                .take(NAMES_SHOWN)
+                .map(|&(name, &games)| format!("  {} by {name}", Thousands(games))),
         );
         if players.len() > NAMES_SHOWN {
             lines.push(format!("  and some under {} other names", players.len() - NAMES_SHOWN));
         }
         if self.duplicates > 0 {
-            lines.push(format!("  {} dropped as duplicates", Count(self.duplicates)));
+            lines.push(format!("  {} dropped as duplicates", Thousands(self.duplicates)));
         }
         for (key, &count) in &self.filtered {
-            lines.push(format!("  {} filtered out by {key}", Count(count)));
+            lines.push(format!("  {} filtered out by {key}", Thousands(count)));
         }
         for (&reason, &count) in &self.skipped {
-            lines.push(format!("  {} skipped: {reason}", Count(count)));
+            lines.push(format!("  {} skipped: {reason}", Thousands(count)));
             let examples = self.examples.iter().filter(|example| example.reason == reason);
             lines.extend(examples.map(|example| format!("      {example}")));
         }
@@ -194,15 +197,17 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (games, mut parts) = (self.games - self.lone_positions, Vec::new());
         if games > 0 {
-            parts.push(format!("{}, {} plies", counted(games, "game"), Count(self.plies)));
+            parts.push(format!("{}, {} plies", counted(games, "game"), Thousands(self.plies)));
         }
-        let others = [(self.lone_positions, "lone position"), (self.scored, "score")];
-        parts.extend(
-            others.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun)),
-        );
+        if self.lone_positions > 0 {
+            parts.push(counted(self.lone_positions, "lone position"));
+        }
         f.write_str(&parts.join(", "))?;
         if self.without_outcome > 0 {
-            write!(f, " ({} with no outcome to learn from)", Count(self.without_outcome))?;
+            write!(f, " ({} with no outcome to learn from)", Thousands(self.without_outcome))?;
+        }
+        if self.scored > 0 {
+            write!(f, ", {}", counted(self.scored, "score"))?;
         }
         f.write_str(&self.details())
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::input::{Input, Sought};
 use super::pgn::{Accept, Chunk, ChunkEnd, Chunks, GameReader, TaggedGame};
-use super::warnings::Warnings;
+use super::warnings::SALVAGED;
 use crate::chess::text;
 use crate::monitor::{Meter, Monitor};
 
@@ -20,12 +20,12 @@ pub(super) fn read_streams(
     mut read: impl FnMut(&str, &mut dyn Read) -> Result<()>,
 ) -> Result<()> {
     let mut has_text = false;
-    let warnings: Warnings = input.unpack(sought, &std::env::temp_dir(), meter, &mut |name, stream| {
+    let warnings = input.unpack(sought, &std::env::temp_dir(), meter, &mut |name, stream| {
         has_text = true;
         read(name, stream).map(|()| true)
     })?;
     if let Some(damage) = warnings.first_damage() {
-        bail!("{damage}");
+        bail!("{}", damage.trim_end_matches(SALVAGED));
     }
     ensure!(has_text, warnings.lines().join("; "));
     Ok(())
@@ -71,7 +71,7 @@ pub(crate) fn read_passages(
             let chunk = chunk.with_context(|| format!("cannot read {name}"))?;
             ensure!(chunk.end != ChunkEnd::TooLong, "{name}, line {}: a game is too long", chunk.first_line);
             is_line_open = chunk.text.last().map_or(is_line_open, |&last| last != b'\n');
-            visit_chunk(&chunk, name, &mut visit)?;
+            visit_passages(&chunk, name, &mut visit)?;
         }
         // The next file of an archive must not start within this one's last line.
         if is_line_open { visit(other_text("\n")) } else { Ok(()) }
@@ -83,7 +83,11 @@ fn other_text(text: &str) -> Passage {
 }
 
 /// Games are read from the cleaned text, and each place in that is traced back to the written one.
-fn visit_chunk(chunk: &Chunk, name: &str, visit: &mut impl FnMut(Passage) -> Result<()>) -> Result<()> {
+pub(super) fn visit_passages(
+    chunk: &Chunk,
+    name: &str,
+    visit: &mut impl FnMut(Passage) -> Result<()>,
+) -> Result<()> {
     let written = String::from_utf8_lossy(&chunk.text);
     let cleaned = Chunk { text: text::clean_str(&written).into_bytes(), ..*chunk };
     let (mut trace, mut start) = (text::tracer(&written), 0);

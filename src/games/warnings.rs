@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::{Serialize, Serializer};
 
-use super::count::Count;
+use super::count::Thousands;
+
+/// How a warning of damage ends.
+pub(super) const SALVAGED: &str = "; any games before that were read";
 
 /// Kept apart, so that a thousand stray files cannot hide the one that lost games.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -35,7 +38,7 @@ impl<const MOST: usize> Few<MOST> {
     }
 
     fn lines(&self, others: &str) -> impl Iterator<Item = String> {
-        let more = (self.more > 0).then(|| format!("and {} more {others}", Count(self.more)));
+        let more = (self.more > 0).then(|| format!("and {} more {others}", Thousands(self.more)));
         self.first.iter().cloned().chain(more)
     }
 }

@@ -1,8 +1,9 @@
 //! The members of zip, 7-Zip and tar archives.
 
 use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use sevenz_rust2::{ArchiveReader, Password};
 use zip::ZipArchive;
 use zip::result::ZipError;
@@ -21,7 +22,7 @@ pub(super) enum Member<'a> {
 }
 
 /// Takes a member and its name.
-pub(super) type Visit<'a> = &'a mut dyn FnMut(&str, Member) -> Result<()>;
+pub(super) type OnMember<'a> = &'a mut dyn FnMut(&str, Member) -> Result<()>;
 
 /// An archive that is read from its end.
 #[derive(Clone, Copy)]
@@ -33,7 +34,7 @@ pub(super) enum Indexed {
 impl Indexed {
     pub(super) fn of(head: &[u8]) -> Option<Self> {
         match head {
-            // A member, the end of an empty archive, or the marks of one that was or might have been split.
+            // A member, the end of an empty archive, or the marks of one that might have been split.
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] | [b'P', b'K', 7, 8, ..] => Some(Self::Zip),
             [b'P', b'K', b'0', b'0', b'P', b'K', ..] => Some(Self::Zip),
             [b'7', b'z', 0xbc, 0xaf, ..] => Some(Self::SevenZip),
@@ -42,7 +43,7 @@ impl Indexed {
     }
 
     /// Visits each member, and returns whether the archive is whole.
-    pub(super) fn read(self, name: &str, file: impl Read + Seek, visit: Visit) -> Result<bool> {
+    pub(super) fn read(self, name: &str, file: impl Read + Seek, visit: OnMember) -> Result<bool> {
         match self {
             Self::Zip => read_zip(name, BufReader::new(file), visit),
             Self::SevenZip => read_seven_zip(name, BufReader::new(file), visit),
@@ -50,22 +51,18 @@ impl Indexed {
     }
 }
 
-fn read_zip(name: &str, mut file: impl BufRead + Seek, visit: Visit) -> Result<bool> {
-    let unreadable = || format!("cannot read {name}");
-    if file.fill_buf().with_context(unreadable)?.starts_with(b"PK\x07\x08")
-        && ZipArchive::new(&mut file).is_err()
-    {
-        bail!("{name} is one part of a split archive: unpack it first");
-    }
+fn read_zip(name: &str, mut file: impl BufRead + Seek, visit: OnMember) -> Result<bool> {
     let mut archive = match ZipArchive::new(&mut file) {
         Ok(archive) => archive,
         Err(ZipError::UnsupportedArchive(why)) => bail!("cannot read {name} ({why}): unpack it first"),
         Err(_) => {
-            file.rewind().with_context(unreadable)?;
+            file.rewind().with_context(|| format!("cannot read {name}"))?;
             while read_local_member(&mut file, visit)? {}
             return Ok(false);
         }
     };
+    // The crate would show only the last of them.
+    ensure!(!archive.has_duplicate_names(), "{name} holds several files of one name: unpack it first");
     for index in 0..archive.len() {
         let member = archive.name_for_index(index).and_then(Result::ok).unwrap_or_default().into_owned();
         match archive.by_index(index) {
@@ -81,7 +78,7 @@ fn read_zip(name: &str, mut file: impl BufRead + Seek, visit: Visit) -> Result<b
 
 /// A partial download has no directory, but each member has a header of its own, and deflated data
 /// marks its own end. Returns whether another member may follow.
-fn read_local_member(file: &mut impl BufRead, visit: Visit) -> Result<bool> {
+fn read_local_member(file: &mut impl BufRead, visit: OnMember) -> Result<bool> {
     let mut header = [0; 30];
     if file.read_exact(&mut header).is_err() || !header.starts_with(ZIP_MEMBER) {
         return Ok(false);
@@ -104,7 +101,7 @@ fn read_local_member(file: &mut impl BufRead, visit: Visit) -> Result<bool> {
     Ok(drained && (flags & 8 == 0 || file.read_exact(&mut [0; 16]).is_ok()))
 }
 
-fn read_seven_zip(name: &str, file: impl Read + Seek, visit: Visit) -> Result<bool> {
+fn read_seven_zip(name: &str, file: impl Read + Seek, visit: OnMember) -> Result<bool> {
     use sevenz_rust2::Error;
     let mut visited = Ok(());
     let opened = ArchiveReader::new_with_memory_limit(file, Password::empty(), MEMORY_LIMIT_KB as usize);
@@ -141,12 +138,20 @@ fn read_seven_zip(name: &str, file: impl Read + Seek, visit: Visit) -> Result<bo
     }
 }
 
+/// Whether a file is one volume of an archive: `a.zip` or `a.z01` of a split zip, or `a.7z.001`.
+pub(super) fn is_volume(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    let has_sibling = |extension| path.with_extension(extension).exists();
+    (name.ends_with(".zip") || name.ends_with(".z01")) && has_sibling("z01")
+        || (name.ends_with(".7z.001") || name.ends_with(".zip.001")) && has_sibling("002")
+}
+
 pub(super) fn is_tar(head: &[u8]) -> bool {
     matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) && head.contains(&0)
 }
 
 /// Visits each member, also of archives that were joined, and returns whether the last one is whole.
-pub(super) fn read_tar(name: &str, stream: impl Read, visit: Visit) -> Result<bool> {
+pub(super) fn read_tar(name: &str, stream: impl Read, visit: OnMember) -> Result<bool> {
     let mut archive = tar::Archive::new(stream.take(u64::MAX));
     archive.set_ignore_zeros(true);
     let mut end_of_members = 0;

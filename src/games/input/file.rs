@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::archive::Indexed;
+use super::archive::{Indexed, is_volume};
 use super::sought::{HEAD_BYTES, Sought};
 use super::unpack::{ReadText, Unpacker};
 use crate::files;
@@ -80,6 +80,7 @@ impl Input {
             Unpacker { sought, read: &mut |name, stream| read(name, stream), scratch, warnings };
         match &self.origin {
             Origin::File(path) | Origin::Store(path) => {
+                ensure!(!is_volume(path), "{name} is one volume of a split archive: unpack it first");
                 let mut file =
                     Metered(File::open(path).with_context(|| format!("cannot read {name}"))?, meter);
                 let head = self.bytes.map(|_| files::read_head(path, HEAD_BYTES)).transpose()?;

@@ -16,12 +16,12 @@ use crate::games::warnings::Warnings;
 
 /// The inputs that paths stand for, and warnings about what their folders hold besides.
 #[derive(Default)]
-pub(in crate::games) struct Inputs {
+pub(in crate::games) struct InputFiles {
     pub(in crate::games) files: Vec<Input>,
     pub(in crate::games) warnings: Warnings,
 }
 
-impl Inputs {
+impl InputFiles {
     /// A folder stands for the files of games and the stores in and below it, in order of name.
     pub(in crate::games) fn find(paths: &[PathBuf]) -> Result<Self> {
         ensure!(!paths.is_empty(), "no games: name a PGN file, a folder or a store");

@@ -12,5 +12,5 @@ mod sought;
 mod unpack;
 
 pub(super) use file::Input;
-pub(super) use folder::Inputs;
+pub(super) use folder::InputFiles;
 pub(super) use sought::{Sought, has_packed_name};

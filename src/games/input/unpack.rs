@@ -5,13 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::archive::{self, Indexed, Member, Visit};
+use super::archive::{self, Indexed, Member, OnMember};
 use super::compression::Compression;
 use super::foreign;
 use super::sought::{HEAD_BYTES, Sought, is_hidden};
 use crate::chess::text::excerpt;
 use crate::files::{self, peek};
-use crate::games::warnings::Warnings;
+use crate::games::warnings::{SALVAGED, Warnings};
 
 /// Compressed files in archives in compressed files: more than people make, and an end to quines.
 const MAX_LAYERS: usize = 6;
@@ -101,9 +101,9 @@ impl Unpacker<'_> {
         if let Some(fault) = salvage.fault {
             self.warnings.damage(match fault.kind() {
                 io::ErrorKind::UnexpectedEof => {
-                    format!("{name} is cut short; any games before the cut were read")
+                    format!("{name} is cut short{SALVAGED}")
                 }
-                _ => format!("{name} is damaged ({fault}); any games before the damage were read"),
+                _ => format!("{name} is damaged ({fault}){SALVAGED}"),
             });
         }
         Ok(true)
@@ -114,7 +114,7 @@ impl Unpacker<'_> {
         &mut self,
         name: &str,
         layers: usize,
-        read: impl FnOnce(Visit) -> Result<bool>,
+        read: impl FnOnce(OnMember) -> Result<bool>,
     ) -> Result<()> {
         let mut found = false;
         let is_whole = read(&mut |inner, member| {
@@ -124,7 +124,7 @@ impl Unpacker<'_> {
             Ok(())
         })?;
         if !is_whole {
-            self.warnings.damage(format!("{name} is cut short or damaged; any games before that were read"));
+            self.warnings.damage(format!("{name} is cut short or damaged{SALVAGED}"));
         } else if !found {
             self.warnings.pass_over(format!("the archive {name} holds no {}", self.sought.files()));
         }

@@ -15,7 +15,7 @@ const PROSE_WORDS: usize = 8;
 
 /// One game's text, sorted out but not yet played through.
 #[derive(Default)]
-pub(super) struct Entry<'a> {
+pub(super) struct Scanned<'a> {
     /// Where it starts in the text.
     pub(super) offset: usize,
     pub(super) tags: Vec<Tag<'a>>,
@@ -38,7 +38,7 @@ pub(super) struct Entry<'a> {
     pub(super) doubtful_comment: Option<usize>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Scanned<'a> {
     pub(super) fn words(&self) -> impl Iterator<Item = &[u8]> {
         self.main_line.split(|&b| b == b' ').take(self.word_offsets.len())
     }

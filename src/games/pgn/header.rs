@@ -49,7 +49,7 @@ const CHESS960: [&str; 14] = [
 
 /// What a game's tags say.
 #[derive(Default)]
-pub(super) struct Header<'a> {
+pub(super) struct TagFacts<'a> {
     pub(super) start: Chess,
     /// Still without the base time.
     pub(super) facts: Facts,
@@ -60,7 +60,7 @@ pub(super) struct Header<'a> {
     pub(super) is_lone_position: bool,
 }
 
-impl<'a> Header<'a> {
+impl<'a> TagFacts<'a> {
     pub(super) fn read(tags: &[Tag<'a>]) -> Result<Self, (Reason, String)> {
         let mut header = Self::default();
         let (mut fen, mut is_chess960) = (None, false);

@@ -8,7 +8,7 @@ use pgn_reader::{Reader, SanPlus, Visitor};
 use shakmaty::san::San;
 use shakmaty::{Bitboard, Chess, Move, Position, Rank, Role, attacks};
 
-use super::entry::Entry;
+use super::entry::Scanned;
 use crate::chess::board::is_safe;
 use crate::chess::notation::{self, Dialect};
 use crate::games::store::MoveCodes;
@@ -27,7 +27,7 @@ pub(super) struct MainLine {
 
 impl MainLine {
     /// Makes a move of every word, or says which word is none and why.
-    pub(super) fn play(&mut self, start: &Chess, entry: &Entry) -> Result<(), (Reason, usize)> {
+    pub(super) fn play(&mut self, start: &Chess, entry: &Scanned) -> Result<(), (Reason, usize)> {
         self.restart(start);
         // `pgn-reader` passes over what it does not know, so only a full count is proof.
         let finished = Reader::new(entry.main_line.chain(&PADDING[..])).read_game(self).is_ok();
@@ -52,7 +52,7 @@ impl MainLine {
         Err(furthest)
     }
 
-    fn play_in(&mut self, dialect: Dialect, start: &Chess, entry: &Entry) -> Result<(), (Reason, usize)> {
+    fn play_in(&mut self, dialect: Dialect, start: &Chess, entry: &Scanned) -> Result<(), (Reason, usize)> {
         self.restart(start);
         for (ply, word) in entry.words().enumerate() {
             self.push(notation::resolve(&self.position, word, dialect).map_err(|cause| (cause.into(), ply))?);

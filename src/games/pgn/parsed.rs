@@ -2,7 +2,7 @@
 
 use shakmaty::{ByColor, Chess, Position};
 
-use super::entry::Entry;
+use super::entry::Scanned;
 use super::main_line::MainLine;
 use crate::chess::Game;
 use crate::chess::tokens::{Token, blanks, token};
@@ -25,7 +25,7 @@ pub(in crate::games) struct Parsed<'a> {
     pub(in crate::games) start: Chess,
     pub(in crate::games) facts: Facts,
     pub(in crate::games) names: ByColor<&'a [u8]>,
-    pub(super) entry: &'a Entry<'a>,
+    pub(super) entry: &'a Scanned<'a>,
     pub(super) main_line: &'a MainLine,
 }
 

@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 use shakmaty::{KnownOutcome, Position};
 
 use super::chunks::{Chunk, ChunkEnd, MAX_GAME_BYTES};
-use super::entry::Entry;
-use super::header::Header;
+use super::entry::Scanned;
+use super::header::TagFacts;
 use super::main_line::MainLine;
 use super::parsed::{Parsed, TaggedGame};
 use super::scanner::{MAX_TAGS, Scanner};
@@ -45,14 +45,14 @@ pub(in crate::games) struct GameReader<'a> {
     chunk: &'a Chunk,
     accept: Accept,
     scanner: Scanner<'a>,
-    entry: Entry<'a>,
+    entry: Scanned<'a>,
     main_line: MainLine,
 }
 
 impl<'a> GameReader<'a> {
     pub(in crate::games) fn new(chunk: &'a Chunk, accept: Accept) -> Self {
         let scanner = Scanner::new(&chunk.text, chunk.end == ChunkEnd::Whole);
-        Self { chunk, accept, scanner, entry: Entry::default(), main_line: MainLine::default() }
+        Self { chunk, accept, scanner, entry: Scanned::default(), main_line: MainLine::default() }
     }
 
     pub(in crate::games) fn next(&mut self) -> Option<Result<Parsed<'_>, Skip>> {
@@ -74,8 +74,8 @@ impl<'a> GameReader<'a> {
         if let Some((reason, offset)) = entry.fault {
             return Err(self.structural(reason, offset));
         }
-        let Header { start, mut facts, names, periods, termination, is_lone_position } =
-            Header::read(&entry.tags).map_err(skip)?;
+        let TagFacts { start, mut facts, names, periods, termination, is_lone_position } =
+            TagFacts::read(&entry.tags).map_err(skip)?;
         if is_chess960(&start) && !self.accept.chess960 {
             return Err(skip(Reason::chess960()));
         } else if entry.word_offsets.is_empty() && !self.accept.moveless && !is_lone_position {

@@ -1,7 +1,7 @@
 //! Splits cleaned text into entries, each with its tags and the bare words of its main line.
 
 use super::bounds::{CommentEnd, comment_end, starts_game, starts_line};
-use super::entry::Entry;
+use super::entry::Scanned;
 use super::tagless::{has_square, starts_moves};
 use super::tags::{self, Tag};
 use crate::chess::notation::looks_like_move;
@@ -24,7 +24,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Fills `entry` with the next game, if there is one.
-    pub(super) fn next(&mut self, entry: &mut Entry<'a>) -> bool {
+    pub(super) fn next(&mut self, entry: &mut Scanned<'a>) -> bool {
         while self.find_game() {
             entry.restart(self.at);
             let mid_line = !starts_line(self.text, self.at) && self.at > 0;
@@ -88,7 +88,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads the tags, and returns whether movetext may follow: not if they are the next game's.
-    fn read_tags(&mut self, entry: &mut Entry<'a>) -> bool {
+    fn read_tags(&mut self, entry: &mut Scanned<'a>) -> bool {
         // The start of the latest run of tags with no blank line in it, and the roster before it.
         let (mut block, mut earlier, mut roster) = ((self.at, 0), 0, 0);
         loop {
@@ -133,7 +133,7 @@ impl<'a> Scanner<'a> {
         Tag::starts(self.text[end + 1..].trim_ascii_start()).then_some(end + 1)
     }
 
-    fn read_movetext(&mut self, entry: &mut Entry<'a>) {
+    fn read_movetext(&mut self, entry: &mut Scanned<'a>) {
         // How many variations are open, and where the outermost opened.
         let (mut depth, mut opened) = (0_usize, 0);
         while let Some(&byte) = self.text.get(self.at) {
@@ -176,7 +176,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Returns whether the comment was closed.
-    fn read_comment(&mut self, entry: &mut Entry<'a>, in_main_line: bool) -> bool {
+    fn read_comment(&mut self, entry: &mut Scanned<'a>, in_main_line: bool) -> bool {
         let open = self.at;
         let end = match comment_end(self.text, open) {
             CommentEnd::Closed(end) => end,
@@ -205,7 +205,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes one token of the main line, and returns whether the game goes on.
-    fn read_token(&mut self, entry: &mut Entry<'a>) -> bool {
+    fn read_token(&mut self, entry: &mut Scanned<'a>) -> bool {
         let (found, length) = token(&self.text[self.at..]);
         let words = entry.word_offsets.len();
         match found {
@@ -246,7 +246,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether the game goes on after what looked like its end marker, which ends at `end`.
-    fn resumes(&self, entry: &Entry, end: usize) -> bool {
+    fn resumes(&self, entry: &Scanned, end: usize) -> bool {
         let next = run(self.text, end, |b| b <= b' ');
         let line_ends = self.text[end..next].iter().filter(|&&b| b == b'\n').count();
         if next == self.text.len() || line_ends > 1 || self.text[next] == b'[' {

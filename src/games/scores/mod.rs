@@ -8,7 +8,7 @@ mod form;
 mod poll;
 mod stated;
 
-pub(super) use comment::{Value, value};
+pub(super) use comment::{Written, value};
 pub(super) use form::Form;
 pub(crate) use form::Viewpoint;
 pub(super) use poll::{Finding, Poll, Verdicts, Voice};

@@ -2,7 +2,7 @@
 
 use shakmaty::{ByColor, Color, KnownOutcome};
 
-use super::comment::{self, Value};
+use super::comment::{self, Written};
 use super::form::{Form, Viewpoint};
 use crate::games::store::score;
 
@@ -29,38 +29,38 @@ impl Stated {
     /// they are in several forms, the most frequent one is taken.
     pub(in crate::games) fn of_comments(comments: &[(usize, &[u8])], first: Color) -> Option<Self> {
         let read = |&(plies, text)| comment::read(text).map(|(form, value)| (plies, form, value));
-        let mut found: Vec<(usize, Form, Value)> = comments.iter().filter_map(read).collect();
+        let mut found: Vec<(usize, Form, Written)> = comments.iter().filter_map(read).collect();
         let mut counts = [0_usize; Form::Epd as usize];
         found.iter().for_each(|&(_, form, _)| counts[form as usize] += 1);
         let form = found.iter().map(|&(_, form, _)| form).max_by_key(|&form| counts[form as usize])?;
         found.retain(|&(plies, other, _)| other == form && (plies > 0 || form.is_after_move()));
         found.dedup_by_key(|&mut (plies, ..)| plies);
         // A bare 0/3 is more likely a person's tally.
-        if form == Form::ScoreAndDepth && found.iter().all(|&(.., value)| value == Value::Whole(0)) {
+        if form == Form::ScoreAndDepth && found.iter().all(|&(.., value)| value == Written::Whole(0)) {
             return None;
         }
 
         let mover = |plies: usize| first ^ plies.is_multiple_of(2);
-        let has_pawns = found.iter().any(|(.., value)| matches!(value, Value::Pawns(_)));
+        let has_pawns = found.iter().any(|(.., value)| matches!(value, Written::Pawns(_)));
         // In plies, the mover's own mates are odd and the opponent's even. In moves they soon are not.
         let counts_plies = found.iter().all(|&(plies, _, value)| match value {
-            Value::Mate { distance, is_loss, counts_moves: false } => {
+            Written::Mate { distance, is_loss, counts_moves: false } => {
                 let white_wins = is_loss == form.usual_viewpoint().negates(mover(plies));
                 (white_wins == mover(plies).is_white()) == (distance % 2 == 1)
             }
             _ => true,
         });
-        let convert = |(plies, _, value): (usize, Form, Value)| {
+        let convert = |(plies, _, value): (usize, Form, Written)| {
             let score = match value {
-                Value::Pawns(centipawns) => score::centipawns(centipawns),
-                Value::Whole(number) => {
+                Written::Pawns(centipawns) => score::centipawns(centipawns),
+                Written::Whole(number) => {
                     score::centipawns(number.saturating_mul(if has_pawns { 100 } else { 1 }))
                 }
                 // Zero has no sign: the move has mated.
-                Value::Mate { distance: 0, .. } if form.is_after_move() => {
+                Written::Mate { distance: 0, .. } if form.is_after_move() => {
                     mover(plies).fold_wb(1, -1) * score::mate_in(0)
                 }
-                Value::Mate { distance, is_loss, counts_moves } => {
+                Written::Mate { distance, is_loss, counts_moves } => {
                     let moves = if counts_plies && !counts_moves { distance.div_ceil(2) } else { distance };
                     score::mate_in(moves.max(1)) * if is_loss { -1 } else { 1 }
                 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::{Folder, choices, clean_pgn, data, message, replayed};
-use crate::games::input::Inputs;
+use crate::games::input::InputFiles;
 use crate::games::{Filters, Games};
 use crate::monitor::Monitor;
 
@@ -64,7 +64,7 @@ fn duplicates_go_across_all_inputs_in_any_number_of_passes() {
     assert!(games.get(10).is_err());
     let names = vec![String::new(); 4];
     let in_passes = Games::load(
-        Inputs::find(&paths).unwrap(),
+        InputFiles::find(&paths).unwrap(),
         names,
         &Filters::default(),
         folder.path(),
@@ -97,6 +97,8 @@ fn the_first_store_format_is_still_read_and_unscored_games_keep_their_bytes() {
     // Validation is split off by this hash, so it may never change.
     assert_eq!(stored.get(0).unwrap().hash(), 5_701_520_633_578_601_755);
     assert_eq!(stored.sources()[0].hash, text.sources()[0].hash);
+    // A run is resumed only on the same hash, and this is the one in `run-v1`.
+    assert_eq!(open("pgn-forms/clean.pgn").sources()[0].hash, "2d17946e78c70705");
     let new =
         fs::read(folder.prepare(&[data("store-v1.pgn")], &Filters::default(), "new").unwrap().0).unwrap();
     let old = fs::read(data("store-v1.store")).unwrap();
@@ -140,7 +142,7 @@ fn a_players_games_are_kept_and_only_that_players_moves_are_choices() {
          [White \"A\"] [Black \"M. Tal\"] [FEN \"4k3/8/8/8/8/8/4P3/4K3 b\"] Kd7 e4 *\n1. c4 *",
     );
     let tal = Filters { player: "tal".to_owned(), ..Filters::default() };
-    let (store, summary) = folder.prepare(&[pgn.clone()], &tal, "tal.store").unwrap();
+    let (store, summary) = folder.prepare(std::slice::from_ref(&pgn), &tal, "tal.store").unwrap();
     assert!(
         summary.to_string().contains("1 by M. Tal\n  1 by Tal, Mihail\n  2 filtered out by player"),
         "{summary}"

@@ -183,8 +183,17 @@ fn a_sound_file_that_cannot_be_read_whole_is_refused_and_not_called_damaged() {
     let folder = Folder::new();
     let (good, locked) =
         (folder.write("good.pgn", clean_pgn()), std::fs::read(data("reading/locked.zip")).unwrap());
+    let mut twice = zip(&[("a.pgn", b"1. e4 *"), ("b.pgn", b"1. d4 *")]);
+    memchr::memmem::find_iter(&twice.clone(), b"b.pgn").for_each(|at| twice[at] = b'a');
+    folder.write("split.z01", "PK\x07\x08");
+    assert!(message(folder.open("split.zip", "the last part")).contains("volume of a split archive"));
     let with_rar = zip(&[("a.pgn", clean_pgn().as_bytes()), ("more.rar", b"Rar!")]);
-    for (bytes, cause) in [(&locked[..], "Password"), (b"Rar!", "RAR"), (&with_rar, "more.rar is a RAR")] {
+    for (bytes, cause) in [
+        (&locked[..], "Password"),
+        (b"Rar!", "RAR"),
+        (&twice, "of one name"),
+        (&with_rar, "more.rar is a RAR"),
+    ] {
         let message =
             message(folder.open_all(&[good.clone(), folder.write("other", bytes)], &Filters::default()));
         assert!(

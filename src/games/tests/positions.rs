@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Color, Position};
 
 use super::{Folder, clean_pgn, data, message};
 use crate::chess::{fen, is_chess960};
-use crate::eval::Material;
 use crate::games::{bundled_openings, parse_pgn, read_epd, read_openings};
 
 const BOARD: &str = "4k3/8/8/8/8/8/4P3/R3K3";
@@ -53,7 +52,14 @@ fn openings_from_pgn_or_epd() {
 #[test]
 fn the_bundled_openings_are_distinct_and_level() {
     let positions: Vec<Chess> = bundled_openings().unwrap().iter().map(|game| game.position()).collect();
-    assert!(positions.iter().all(|position| Material::balance(position) == 0 && !position.is_check()));
+    let is_level = |position: &Chess| {
+        let [white, black] = Color::ALL.map(|side| {
+            let men = position.board().material_side(side);
+            men.pawn + 3 * (men.knight + men.bishop) + 5 * men.rook + 9 * men.queen
+        });
+        white == black
+    };
+    assert!(positions.iter().all(|position| is_level(position) && !position.is_check()));
     assert_eq!((positions.len(), positions.iter().collect::<HashSet<_>>().len()), (4000, 4000));
 }
 

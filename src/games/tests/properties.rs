@@ -8,7 +8,7 @@ use shakmaty::{Chess, Position};
 
 use super::{Folder, clean_pgn, data, read, read_in_blocks, replayed, seeded};
 use crate::chess::{Game, parse_fen, parse_move, text};
-use crate::games::{Filters, epd, parse_pgn};
+use crate::games::{Filters, epd, fuzz, parse_pgn};
 
 /// The usual start, and others that are rich in castling, en passant, promotion and pins.
 const STARTS: [&str; 6] = [
@@ -28,6 +28,8 @@ const ARCHIVES: [&str; 7] = [
     "reading/games.pgn.xz",
     "reading/games_deflate64.zip",
 ];
+const SCORED: [&str; 5] =
+    ["store-v2.pgn", "scores/arena.pgn", "scores/chessbase.pgn", "scores/lichess.pgn", "scores/tcec.pgn"];
 const SCRAPS: [&str; 24] = [
     "{",
     "}",
@@ -151,15 +153,18 @@ proptest! {
     #[test]
     fn a_forged_store_gives_an_error_or_legal_games(name in select(&["store-v1.store", "store-v2.store"][..]), edits in vec((any::<Index>(), any::<u8>()), 1..4)) {
         let mut bytes = std::fs::read(data(name)).unwrap();
-        bytes.truncate(bytes.len() - 8);
         for (place, byte) in edits {
             *place.get_mut(&mut bytes[12..]) = byte;
         }
-        bytes.extend(xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes());
-        if let Ok(games) = Folder::new().open("forged", bytes) {
-            for game in (0..games.len()).filter_map(|index| games.get(index).ok()) {
-                let _ = game.replay(|before, played| assert!(before.legal_moves().contains(&played)));
-            }
-        }
+        fuzz::store(&bytes);
+    }
+
+    #[test]
+    fn mangled_scores_never_panic(
+        pgn in select(&SCORED[..]).prop_flat_map(|name| mangled(std::fs::read(data(name)).unwrap())),
+        lines in mangled(format!("{0} | -31 | 0.5\n{0};ce 32700; c9 \"1-0\"\n{0},#-3,1", STARTS[4]).into()),
+    ) {
+        fuzz::pgn(&pgn);
+        fuzz::positions(&lines);
     }
 }

@@ -179,6 +179,9 @@ fn files_of_positions() {
         ("@ b - - | 250.0", Some(250), None),
         ("@ b - - | * | [1]", None, white),
         ("@ b - - ce -250; c9 \"1-0\"; c0 \"a|b\";", Some(250), white),
+        ("@ b - -\t250\t1.0", Some(250), white),
+        ("@ b - - 0 1,250,1", Some(250), white),
+        ("\"@ b - - 0 1\";250;1,0", Some(250), white),
         ("@ w - - ce 32762;", Some(31_997), None),
         ("@ w - - c9 \"1/2-1/2\";", None, Some(KnownOutcome::Draw)),
     ];
@@ -201,7 +204,8 @@ fn files_of_positions() {
     assert_eq!(summary.skipped, skipped.into());
     let text = summary.to_string();
     assert!(
-        text.starts_with("8 lone positions, 6 scores") && text.contains("line 10: \"0.31\" is not a score"),
+        text.starts_with("11 lone positions (2 with no outcome to learn from), 9 scores")
+            && text.contains("line 13: \"0.31\" is not a score"),
         "{text}"
     );
 
