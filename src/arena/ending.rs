@@ -7,7 +7,7 @@ use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Chess, Color, EnPassantMode, Position};
 
 use crate::chess::Game;
-use crate::player::Fault;
+use crate::player::Foul;
 
 /// Why a game ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,13 +27,13 @@ pub(crate) enum Ending {
     Time,
 }
 
-impl From<Fault> for Ending {
-    fn from(fault: Fault) -> Self {
+impl From<Foul> for Ending {
+    fn from(fault: Foul) -> Self {
         match fault {
-            Fault::Crash => Self::Crash,
-            Fault::Hang => Self::Hang,
-            Fault::IllegalMove => Self::IllegalMove,
-            Fault::Time => Self::Time,
+            Foul::Crash => Self::Crash,
+            Foul::Hang => Self::Hang,
+            Foul::IllegalMove => Self::IllegalMove,
+            Foul::Time => Self::Time,
         }
     }
 }

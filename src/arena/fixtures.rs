@@ -58,31 +58,31 @@ impl Fixtures<'_> {
         );
 
         let (standings, meter) = (Standings::new(self.pairings.len()), Meter::default());
-        let mut count =
-            Count { fixtures: self, pairings, referee, monitor, meter, journal, waiting, standings };
-        count.warn(cautions(players, self.settings, crew.size.min(total)));
+        let mut keeper =
+            Scorekeeper { fixtures: self, pairings, referee, monitor, meter, journal, waiting, standings };
+        keeper.warn(cautions(players, self.settings, crew.size.min(total)));
         if settings.adjudication != self.settings.adjudication {
-            count.warn([format!("this match began under {}, and goes on so", settings.adjudication)]);
+            keeper.warn([format!("this match began under {}, and goes on so", settings.adjudication)]);
         }
         // A match of known length hears of this at once, and an open-ended one when it happens.
-        count.warn(self.games.and_then(|_| repeats(pairings, total)));
-        if count.catch_up()?.is_continue() {
+        keeper.warn(self.games.and_then(|_| repeats(pairings, total)));
+        if keeper.catch_up()?.is_continue() {
             if settings.spectator.is_none() {
-                count.meter = monitor.begin("games", count.standings.games, self.games.map(|_| total));
+                keeper.meter = monitor.begin("games", keeper.standings.games, self.games.map(|_| total));
             }
             let work = Work { players, pairings, book: &book, settings: &settings };
             let played = crew.run(
                 (0..total).filter(|index| !played_before.contains(index)),
                 Vec::new,
                 |seats, index, signals| work.play(seats, index, signals),
-                |game| count.take(game),
+                |game| keeper.take(game),
             );
             match played {
-                Err(error) if error.is::<Interrupted>() => return Err(count.interrupted()?.into()),
+                Err(error) if error.is::<Interrupted>() => return Err(keeper.interrupted()?.into()),
                 played => played?,
             }
         }
-        Ok(count.finish())
+        Ok(keeper.finish())
     }
 
     fn open_journal(&self, settings: &Settings, book: &Book) -> Result<(Journal, BTreeMap<u64, GameResult>)> {
@@ -117,7 +117,7 @@ fn repeats(pairings: Pairings, games: u64) -> Option<String> {
 }
 
 /// Takes in finished games, and counts them in the order of the fixtures.
-struct Count<'a> {
+struct Scorekeeper<'a> {
     fixtures: &'a Fixtures<'a>,
     pairings: Pairings<'a>,
     referee: &'a Referee<'a>,
@@ -129,7 +129,7 @@ struct Count<'a> {
     standings: Standings,
 }
 
-impl Count<'_> {
+impl Scorekeeper<'_> {
     /// Tells of each warning once.
     fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
         for warning in warnings {

@@ -10,7 +10,7 @@ use super::record::PlayedGame;
 use super::settings::Settings;
 use crate::chess::Game;
 use crate::eval::Score;
-use crate::player::{Allowance, Fault, Forfeit, GameClock, Thinker, Thought};
+use crate::player::{Allowance, Forfeit, Foul, GameClock, Thinker, Thought};
 use crate::search::Signals;
 
 /// Keeps the clocks and the rules of one game.
@@ -34,7 +34,7 @@ impl Arbiter<'_> {
                 let blame =
                     |error: Error| error.context(format!("{} cannot play", seats[side].player().name()));
                 let Forfeit { fault, mut detail } = failure.downcast().map_err(blame)?;
-                let is_drawn = fault == Fault::Time && !can_mate(&game.position(), !side);
+                let is_drawn = fault == Foul::Time && !can_mate(&game.position(), !side);
                 if is_drawn {
                     detail += ", but the opponent cannot mate";
                 }
@@ -100,9 +100,9 @@ impl Arbiter<'_> {
 fn accept(thought: Thought, allowance: &Allowance) -> Result<(Move, Thought), Forfeit> {
     if let Some(allowed) = allowance.allowed.filter(|&allowed| thought.time > allowed) {
         let detail = format!("a move took {} ms of {}", thought.time.as_millis(), allowed.as_millis());
-        return Err(Forfeit { fault: Fault::Time, detail });
+        return Err(Forfeit { fault: Foul::Time, detail });
     }
     let played =
-        thought.best().ok_or_else(|| Forfeit { fault: Fault::IllegalMove, detail: "no move".into() })?;
+        thought.best().ok_or_else(|| Forfeit { fault: Foul::IllegalMove, detail: "no move".into() })?;
     Ok((played, thought))
 }

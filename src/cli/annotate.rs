@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::conditions::{LimitFlags, TimeoutFlag, parse_concurrency};
+use super::conditions::{SurveyFlags, count_games};
 use super::{Output, progress};
 use crate::eval::Score;
 use crate::measure::{self, Annotated};
@@ -22,25 +22,19 @@ pub(super) struct Args {
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
-    limit: LimitFlags,
-    /// Searches at a time [default: the cores divided by a player's threads]
-    #[arg(long, value_name = "N", value_parser = parse_concurrency)]
-    concurrency: Option<u64>,
-    #[command(flatten)]
-    timeout: TimeoutFlag,
+    flags: SurveyFlags,
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let monitor = progress::stoppable_monitor();
-    let players = args.timeout.load(&args.players, args.limit.limit()?, &monitor)?;
-    let result = measure::annotate(&args.pgn, players, &args.out, args.concurrency, &monitor)?;
+    let players = args.flags.load(&args.players, &monitor)?;
+    let result = measure::annotate(&args.pgn, players, &args.out, args.flags.concurrency, &monitor)?;
     output.print(&result, || describe(&result))
 }
 
 fn describe(result: &Annotated) -> String {
     let Annotated { pgn, players, games, positions, skipped, disagreements } = result;
-    let plural = if *games == 1 { "" } else { "s" };
-    let mut lines = vec![format!("Wrote {pgn}: {games} game{plural}, {positions} moves scored")];
+    let mut lines = vec![format!("Wrote {pgn}: {}, {positions} moves scored", count_games(*games))];
     if *skipped > 0 {
         lines.push(format!("{skipped} more could not be read, and went in unchanged."));
     }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use indicatif::HumanCount;
 
-use super::progress;
 use crate::arena::{self, Adjudication, Rule, Settings};
 use crate::monitor::Monitor;
 use crate::player::{self, Limit, PLAYER_HELP, Player, Spec, TimeControl, Timeout};
@@ -29,7 +29,7 @@ pub(super) fn parse_concurrency(text: &str) -> Result<u64> {
 }
 
 #[derive(clap::Args)]
-pub(super) struct LimitFlags {
+struct LimitFlags {
     /// Nodes a move
     #[arg(long, value_name = "N", value_parser = player::parse_count)]
     nodes: Option<u64>,
@@ -48,7 +48,7 @@ pub(super) struct LimitFlags {
 type ClockOrNone = Option<TimeControl>;
 
 impl LimitFlags {
-    pub(super) fn limit(&self) -> Result<Limit> {
+    fn limit(&self) -> Result<Limit> {
         let Self { nodes, depth, movetime, tc } = *self;
         ensure!(movetime.is_none() || tc.flatten().is_none(), "--movetime cannot be used with --tc");
         Ok(Limit { nodes, depth, movetime, tc: tc.flatten(), is_soft: false })
@@ -76,8 +76,26 @@ impl TimeoutFlag {
         );
         let cautions =
             players.iter().filter_map(Player::caution).chain(arena::idle_timeout(&players, timeout));
-        cautions.for_each(|caution| progress::tell(&format!("warning: {caution}")));
+        cautions.for_each(|caution| monitor.note(&format!("warning: {caution}")));
         Ok(players)
+    }
+}
+
+/// What commands that ask about many positions share.
+#[derive(clap::Args)]
+pub(super) struct SurveyFlags {
+    #[command(flatten)]
+    limit: LimitFlags,
+    /// Positions at a time [default: the cores divided by a player's threads]
+    #[arg(long, value_name = "N", value_parser = parse_concurrency)]
+    pub(super) concurrency: Option<u64>,
+    #[command(flatten)]
+    timeout: TimeoutFlag,
+}
+
+impl SurveyFlags {
+    pub(super) fn load(&self, texts: &[String], monitor: &Monitor) -> Result<Vec<Player>> {
+        self.timeout.load(texts, self.limit.limit()?, monitor)
     }
 }
 
@@ -139,4 +157,9 @@ impl GameFlags {
             rescue: true,
         })
     }
+}
+
+/// `1 game`, `1,000 games`.
+pub(super) fn count_games(games: u64) -> String {
+    format!("{} game{}", HumanCount(games), if games == 1 { "" } else { "s" })
 }

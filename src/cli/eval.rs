@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use shakmaty::Position;
 
-use super::conditions::{LimitFlags, TimeoutFlag, parse_concurrency};
+use super::conditions::SurveyFlags;
 use super::{Output, progress};
 use crate::chess::parse_fen;
 use crate::games::{Filters, Games};
@@ -52,12 +52,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
     #[command(flatten)]
-    limit: LimitFlags,
-    /// Positions at a time [default: the cores divided by the player's threads]
-    #[arg(long, value_name = "N", value_parser = parse_concurrency)]
-    concurrency: Option<u64>,
-    #[command(flatten)]
-    timeout: TimeoutFlag,
+    flags: SurveyFlags,
 }
 
 fn parse_fraction(text: &str) -> Result<f64> {
@@ -66,8 +61,7 @@ fn parse_fraction(text: &str) -> Result<f64> {
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let monitor = progress::monitor();
-    let player =
-        args.timeout.load(std::slice::from_ref(&args.player), args.limit.limit()?, &monitor)?.remove(0);
+    let player = args.flags.load(std::slice::from_ref(&args.player), &monitor)?.remove(0);
     match (&args.fen, &args.fens, &args.epd) {
         (Some(fen), ..) => position(&player, fen, output),
         (_, Some(path), _) => positions(&player, path, &monitor, output),
@@ -101,7 +95,7 @@ fn agreement(player: &Player, args: &Args, monitor: &Monitor, output: Output) ->
     let fraction = args.held_out.map(|given| given.unwrap_or(sample::DEFAULT_VALIDATION_FRACTION));
     let keeps = |hash| fraction.is_none_or(|fraction| sample::is_held_out(hash, fraction));
     let sampling = Sampling { positions: args.positions, seed: args.seed, keeps: &keeps };
-    let result = measure::measure_agreement(player, &games, sampling, args.concurrency, monitor)?;
+    let result = measure::measure_agreement(player, &games, sampling, args.flags.concurrency, monitor)?;
     let Agreement { player, games, positions, .. } = &result;
     let percent = |share: f64, error: f64| format!("{:5.1}% +- {:.1}", 100.0 * share, 100.0 * error);
     output.print(&result, || {
@@ -116,7 +110,7 @@ fn agreement(player: &Player, args: &Args, monitor: &Monitor, output: Output) ->
 }
 
 fn suite(player: Player, path: &Path, args: &Args, monitor: &Monitor, output: Output) -> Result<()> {
-    let result = measure::run_suite(player, path, args.seed, args.concurrency, monitor)?;
+    let result = measure::run_suite(player, path, args.seed, args.flags.concurrency, monitor)?;
     let SuiteResult { player, limit, positions, solved, .. } = &result;
     output.print(&result, || {
         let percent = |part: u64, whole: u64| {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use indicatif::HumanCount;
 
-use super::conditions::{TimeoutFlag, parse_concurrency};
+use super::conditions::{TimeoutFlag, count_games, parse_concurrency};
 use super::{Output, progress};
 use crate::player::{Limit, PLAYER_HELP, parse_count, parse_depth, parse_seconds};
 use crate::selfplay::{Amount, Harvest, Manner, SelfPlay, StartFrom};
@@ -90,25 +90,20 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
 
 fn describe(harvest: &Harvest) -> String {
     let Harvest { store, player, limit, seconds, .. } = harvest;
-    let [games, plies, scored, played, open] = [
-        harvest.games,
-        harvest.plies,
-        harvest.scored,
-        harvest.games - harvest.resumed_from,
-        harvest.without_outcome,
-    ]
-    .map(HumanCount);
+    let played = harvest.games - harvest.resumed_from;
+    let [games, new_games] = [harvest.games, played].map(count_games);
+    let [plies, scored, open] = [harvest.plies, harvest.scored, harvest.without_outcome].map(HumanCount);
     let [rate, quiet_rate] =
         [harvest.scored_per_second, harvest.quiet_per_second].map(|rate| HumanCount(rate as u64));
-    let mut text = format!("Wrote {store}: {games} games, {plies} plies, {scored} scored positions");
-    if played.0 > 0 {
+    let mut text = format!("Wrote {store}: {games}, {plies} plies, {scored} scored positions");
+    if played > 0 {
         text += &format!(
-            "\n{player} ({limit}) played {played} games in {seconds:.1} s; {open} have no result.\n\
+            "\n{player} ({limit}) played {new_games} in {seconds:.1} s, {open} without a result.\n\
              {rate} scored positions a second, of which {quiet_rate} are quiet."
         );
     }
     if harvest.failures > 0 {
-        text += &format!("\nThe engine's faults cut {} games short.", harvest.failures);
+        text += &format!("\nThe engine's faults cut {} short.", count_games(harvest.failures));
     }
     text
 }

@@ -20,17 +20,17 @@ impl Birthplace {
     }
 
     fn of_file(path: &Path) -> Option<Self> {
-        // The file itself may be a link to somewhere else.
-        let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
-        let path = folder.join(path.file_name()?);
-        folder.ancestors().take(2).map(RunFolder::new).find_map(|run| {
+        // Links are not followed: the file, or its folder of checkpoints, may lead out of the run.
+        let path = std::path::absolute(path).ok()?;
+        path.ancestors().skip(1).take(2).map(RunFolder::new).find_map(|run| {
             let step = match run.checkpoints().ok()?.into_iter().find(|(_, file)| *file == path) {
                 Some((step, _)) => step,
-                None if path == run.best_checkpoint() => Checkpoint::load(&path).ok()?.metadata.training.step,
+                None if path == run.best_checkpoint() && run.manifest().exists() => {
+                    Checkpoint::load(&path).ok()?.metadata.training.step
+                }
                 None => return None,
             };
-            let is_run = run.manifest().exists() || run.config().exists();
-            is_run.then(|| Self { folder: run.path().into(), step })
+            Some(Self { folder: run.path().canonicalize().ok()?, step })
         })
     }
 }

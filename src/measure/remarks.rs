@@ -49,7 +49,7 @@ pub(super) fn insert(passage: &Passage, names: &[String], scores: &[Scores], dis
         };
         let mut comment = command + &names.iter().zip(scores).map(named).collect::<Vec<_>>().join(", ");
         if disputed.contains(&ply) {
-            comment += &format!("; they disagree by {:.2}", f64::from(gap(scores)) / 100.0);
+            comment += "; they disagree";
         }
         text += &format!("{} {{{comment}}}", &passage.text[copied..end]);
         copied = end;

@@ -144,3 +144,43 @@ impl SavedComparison {
         files::write_atomically(path, (serde_json::to_string_pretty(self)? + "\n").as_bytes())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::Settings;
+    use crate::measure::duel::{Length, play_match};
+    use crate::monitor::Monitor;
+    use crate::player::{Limit, Spec};
+
+    #[test]
+    fn results_are_listed_once_each_and_oldest_first() {
+        let (data, folder) = (Path::new("tests/data"), tempfile::tempdir().unwrap());
+        let run = RunFolder::new(folder.path());
+        fs::create_dir(run.checkpoint_folder()).unwrap();
+        fs::copy(RunFolder::new(data.join("run-v1")).checkpoint(20), run.checkpoint(20)).unwrap();
+        let settings = Settings { limit: Limit::nodes(9), ..Settings::default() };
+        let (first, second) = (Spec::checkpoint(run.path()), "random".parse().unwrap());
+        let played = play_match(&first, &second, Length::Games(1), &settings, &Monitor::default()).unwrap();
+        let listed = || -> Vec<_> {
+            saved_results(&run)
+                .unwrap()
+                .into_iter()
+                .map(|saved| (saved.contest, saved.comparison.seed))
+                .collect()
+        };
+        assert_eq!(listed(), []);
+
+        fs::copy(data.join("results-v1/compare.json"), run.comparison()).unwrap();
+        let released = fs::File::options().write(true).open(run.comparison()).unwrap();
+        released.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        drop(released);
+        Comparison { seed: 1, ..played.comparison.clone() }.save(Contest::Match).unwrap();
+        let mut expected = vec![(Contest::Tournament, 0), (Contest::Match, 1)];
+        assert_eq!(listed(), expected);
+        std::thread::sleep(std::time::Duration::from_millis(2));
+        Comparison { seed: 2, ..played.comparison }.save(Contest::Tournament).unwrap();
+        expected.push((Contest::Tournament, 2));
+        assert_eq!(listed(), expected);
+    }
+}

@@ -7,11 +7,11 @@ use anyhow::{Context, Result, bail, ensure};
 use shakmaty::{CastlingMode, Position};
 
 use super::command;
-use super::forfeit::{Fault, Forfeit};
+use super::forfeit::{Forfeit, Foul};
+use super::hints::did_you_mean;
 use super::inputs::NamedFile;
 use super::process::{Cancel, Process, Silence};
 use super::protocol::{self, Declared};
-use super::spec::did_you_mean;
 use super::stopwatch::{Deadline, Stopwatch};
 use super::thought::{Allowance, Thought};
 use super::timeout::Timeout;
@@ -176,7 +176,7 @@ impl External {
                 }
                 Err(Silence::TimedOut) if allowance.allowed.is_some() => {
                     let detail = format!("no move within {} ms", patience.as_millis());
-                    return Err(Forfeit { fault: Fault::Time, detail }.into());
+                    return Err(Forfeit { fault: Foul::Time, detail }.into());
                 }
                 Err(silence) => return Err(self.failure(silence, "bestmove", patience).into()),
             };
@@ -184,8 +184,7 @@ impl External {
             let mut words = line.split_whitespace();
             if words.next() == Some("bestmove") {
                 let text = words.next().unwrap_or_default();
-                let illegal =
-                    || Forfeit { fault: Fault::IllegalMove, detail: format!("bestmove {text:.20}") };
+                let illegal = || Forfeit { fault: Foul::IllegalMove, detail: format!("bestmove {text:.20}") };
                 let best = protocol::read_move(&position, text).ok_or_else(illegal)?;
                 if thought.pv.first() != Some(&best) {
                     thought.pv = vec![best];
@@ -223,12 +222,10 @@ impl External {
     fn failure(&mut self, silence: Silence, awaited: &str, patience: Duration) -> Forfeit {
         let (fault, detail) = match silence {
             Silence::Ended => {
-                (Fault::Crash, format!("ended before `{awaited}`, {}", self.process.post_mortem()))
+                (Foul::Crash, format!("ended before `{awaited}`, {}", self.process.post_mortem()))
             }
-            Silence::TimedOut => {
-                (Fault::Hang, format!("no `{awaited}` within the --timeout of {patience:?}"))
-            }
-            Silence::Cancelled => (Fault::Hang, format!("stopped before `{awaited}`")),
+            Silence::TimedOut => (Foul::Hang, format!("no `{awaited}` within the --timeout of {patience:?}")),
+            Silence::Cancelled => (Foul::Hang, format!("stopped before `{awaited}`")),
         };
         Forfeit { fault, detail }
     }

@@ -4,14 +4,14 @@ use std::fmt;
 
 /// What a player can do that ends its game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fault {
+pub(crate) enum Foul {
     Crash,
     Hang,
     IllegalMove,
     Time,
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for Foul {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Crash => "crash",
@@ -26,6 +26,6 @@ impl fmt::Display for Fault {
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{fault} ({detail})")]
 pub(crate) struct Forfeit {
-    pub(crate) fault: Fault,
+    pub(crate) fault: Foul,
     pub(crate) detail: String,
 }

@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::command::is_program;
 use super::external::Launcher;
+use super::hints::{did_you_mean, engine_hint, no_such_player};
 use super::inputs::file_hash;
 use super::loaded::{Mind, Player};
-use super::spec::{Spec, Who, did_you_mean, engine_hint, no_such_player};
+use super::spec::{Spec, Who};
 use super::timeout::Timeout;
 use crate::eval::AnyEvaluator;
 use crate::folder::checkpoint_at;

@@ -4,6 +4,7 @@
 mod command;
 mod external;
 mod forfeit;
+mod hints;
 mod inputs;
 mod limit;
 mod load;
@@ -16,12 +17,13 @@ mod thinker;
 mod thought;
 mod timeout;
 
-pub(crate) use forfeit::{Fault, Forfeit};
+pub(crate) use forfeit::{Forfeit, Foul};
+pub(crate) use hints::did_you_mean;
 pub(crate) use limit::{
     GameClock, Limit, TimeControl, parse_count, parse_depth, parse_movetime, parse_seconds, parse_up_to,
 };
 pub(crate) use loaded::{Player, copies_that_fit, default_limit};
-pub(crate) use spec::{PLAYER_HELP, Spec, did_you_mean};
+pub(crate) use spec::{PLAYER_HELP, Spec};
 pub(crate) use thinker::Thinker;
 pub(crate) use thought::{Allowance, Thought};
 pub(crate) use timeout::Timeout;

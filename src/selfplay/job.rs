@@ -80,7 +80,7 @@ impl SelfPlay {
             "self-play takes nodes or a depth: on a clock its games would depend on the machine"
         );
         let player = player.or_limit(Limit::nodes(DEFAULT_NODES)).softened().with_fitting_table();
-        let starts = Starts::open(&self.from, self.seed, monitor)?;
+        let starts = Starts::open(&self.from, self.seed, &player, monitor)?;
         let play = |thinker: &mut Thinker, index: u64, signals: &Signals| {
             let (start, dice) = starts.get(index, self.seed)?;
             let crop = self.manner.play(thinker, start, dice, mix(self.seed, index), signals);

@@ -9,6 +9,7 @@ use super::dice::{Dice, mix};
 use crate::arena::{Book, common_divisor};
 use crate::games::{self, Filters, Games};
 use crate::monitor::Monitor;
+use crate::player::Player;
 
 /// A book whose lines are longer than this on average holds whole games.
 const LONGEST_BOOK_PLIES: u64 = 40;
@@ -29,32 +30,36 @@ pub(super) enum Starts {
 }
 
 impl Starts {
-    pub(super) fn open(from: &StartFrom, seed: u64, monitor: &Monitor) -> Result<Self> {
+    pub(super) fn open(from: &StartFrom, seed: u64, player: &Player, monitor: &Monitor) -> Result<Self> {
+        let of_games = |paths| Self::of_games(paths, player.ensure_chess960().is_ok(), monitor);
         let path = match from {
-            StartFrom::Games(paths) => return Self::of_games(paths, monitor),
+            StartFrom::Games(paths) => return of_games(paths),
             StartFrom::Openings(None) => return Book::open(None, seed).map(Self::Book),
             StartFrom::Openings(Some(path)) => path,
         };
         let holds_games =
             !Book::is_built_in(path) && (path.is_dir() || (path.is_file() && games::is_store(path)?));
         if !holds_games {
-            let lines = Book::read(Some(path))
-                .context("cannot use --openings as a book; for whole games use --from-games")?;
+            let lines = Book::read(Some(path)).context("--openings (for whole games, give --from-games)")?;
             let plies: usize = lines.iter().map(|line| line.moves.len()).sum();
             if plies as u64 <= LONGEST_BOOK_PLIES * lines.len() as u64 {
-                return Book::new(lines, Some(path), seed).map(Self::Book);
+                let book = Book::new(lines, Some(path), seed)?;
+                if book.has_chess960() {
+                    player.ensure_chess960()?;
+                }
+                return Ok(Self::Book(book));
             }
         }
         monitor.note(&format!(
             "{} holds whole games, so play starts from random positions of them.",
             path.display()
         ));
-        Self::of_games(std::slice::from_ref(path), monitor)
+        of_games(std::slice::from_ref(path))
     }
 
-    fn of_games(paths: &[PathBuf], monitor: &Monitor) -> Result<Self> {
+    fn of_games(paths: &[PathBuf], chess960: bool, monitor: &Monitor) -> Result<Self> {
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-        let filters = Filters { chess960: true, ..Filters::default() };
+        let filters = Filters { chess960, ..Filters::default() };
         let games = match paths {
             [] => Games::bundled(&filters, scratch.path(), monitor)?,
             _ => Games::open(paths, &filters, scratch.path(), monitor)?,

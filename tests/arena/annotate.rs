@@ -16,8 +16,8 @@ fn scores_are_added_and_nothing_else_changes() {
     let written = lab.read("out.pgn");
     for comment in [
         "1. e4! $1 {[%eval 0.00] material +0.00, de ep +0.00}\n{mine} d5 {",
-        "2. exd5 {[%eval 1.00] material +1.00, de ep +0.00; they disagree by 1.00}\n; to",
-        "2. g4 {material +0.00, de ep -M1; they disagree by 10.00}\nQh4# {material -M0, de ep -M0}",
+        "2. exd5 {[%eval 1.00] material +1.00, de ep +0.00; they disagree}\n; to",
+        "2. g4 {material +0.00, de ep -M1; they disagree}\nQh4# {material -M0, de ep -M0}",
     ] {
         assert!(written.contains(comment), "{comment}\n{written}");
     }
