@@ -153,10 +153,10 @@ mod tests {
 
     #[test]
     fn chess960_is_sent_with_rook_files_and_the_king_taking_its_rook() {
-        let start = parse_fen("1r2k1r1/8/8/8/8/8/8/RK1R3R w DAq - 0 1").unwrap();
+        let start = parse_fen("1r2k1r1/1p2p3/8/8/8/8/8/RK2R2R w EAq - 0 1").unwrap();
         let game = Game { moves: vec![read_move(&start, "b1a1").unwrap()], start };
         assert!(game.moves[0].is_castle());
-        let expected = "position fen 1r2k1r1/8/8/8/8/8/8/RK1R3R w DAb - 0 1 moves b1a1";
+        let expected = "position fen 1r2k1r1/1p2p3/8/8/8/8/8/RK2R2R w EAb - 0 1 moves b1a1";
         assert_eq!(position(&game, CastlingMode::Chess960), expected);
     }
 
