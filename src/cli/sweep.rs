@@ -9,7 +9,7 @@ use super::{Output, progress};
 use crate::config::Document;
 use crate::player::{Limit, parse_count, parse_up_to};
 use crate::run::grouped;
-use crate::sweep::{self, Difference, Execution, Ranking, Request, Shard, Swept};
+use crate::sweep::{self, Difference, Execution, Ranking, Request, SweepShard, Swept};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -45,7 +45,7 @@ pub(super) struct Args {
     resume: bool,
     /// Train only part I of N of the runs; the last shard to finish ranks them
     #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
+    shard: Option<SweepShard>,
     /// Runs or games at a time [default: one a core]
     #[arg(long, value_name = "N", value_parser = |text: &str| parse_up_to(text, 1024))]
     concurrency: Option<u64>,

@@ -12,14 +12,14 @@ const MAX_THIN_PLIES: u64 = 200;
 const MAX_THREADS: usize = 1024;
 
 /// A key, and what is wrong with it.
-type Fault = (&'static str, String);
+type Objection = (&'static str, String);
 
-fn require(holds: bool, key: &'static str, cause: impl Into<String>) -> Result<(), Fault> {
+fn require(holds: bool, key: &'static str, cause: impl Into<String>) -> Result<(), Objection> {
     if holds { Ok(()) } else { Err((key, cause.into())) }
 }
 
 impl Config {
-    pub(super) fn check(&self) -> Result<(), Fault> {
+    pub(super) fn check(&self) -> Result<(), Objection> {
         self.check_ranges()?;
         self.check_combinations()?;
         self.check_plan()?;
@@ -32,7 +32,7 @@ impl Config {
         )
     }
 
-    fn check_ranges(&self) -> Result<(), Fault> {
+    fn check_ranges(&self) -> Result<(), Objection> {
         let Self { data, objective, optimiser, train, rating, .. } = self;
         for (key, value) in [
             ("objective.triplet_weight", objective.triplet_weight),
@@ -83,7 +83,7 @@ impl Config {
         require(rating.games % 2 == 0, "rating.games", "must be even, as games are played in pairs")
     }
 
-    fn check_combinations(&self) -> Result<(), Fault> {
+    fn check_combinations(&self) -> Result<(), Objection> {
         let Self { model, objective, train, .. } = self;
         require(
             objective.triplet_weight > 0.0 || objective.outcome_weight > 0.0,
@@ -98,7 +98,7 @@ impl Config {
         require(model.head == Head::Value || !model.skip, "model.skip", "must be false for a policy")
     }
 
-    fn check_plan(&self) -> Result<(), Fault> {
+    fn check_plan(&self) -> Result<(), Objection> {
         let (mut done, mut aim) = (0, MAX_STEPS);
         for &[after, steps] in &self.train.plan {
             let follows = done < after && after <= aim && (after..=MAX_STEPS).contains(&steps);

@@ -20,7 +20,7 @@ const REPORT_SPACING: f64 = 25.0;
 const FIRST_REPORT_SECONDS: f64 = 0.1;
 
 /// Writes the run's report. The run does not depend on it, so a failure is only a warning.
-pub(super) fn report(folder: &RunFolder, monitor: &Monitor) {
+pub(crate) fn report(folder: &RunFolder, monitor: &Monitor) {
     if let Err(error) = report::write(std::slice::from_ref(folder), &folder.report()) {
         monitor.note(&format!("warning: the report was not written: {error:#}"));
     }

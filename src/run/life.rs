@@ -10,8 +10,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 
 use super::claim::{Claim, Existing, check_same_games};
-use super::session::{self, Session};
 use super::shelf::{Progress, Shelf};
+use super::stint::{self, Stint};
 use super::{bulletin, rate};
 use crate::config::{Config, Loaded};
 use crate::folder::{self, Manifest, RunFolder};
@@ -132,10 +132,10 @@ fn carry_out(claim: &Claim, folder: &RunFolder, games: &Games, monitor: &Monitor
         sources: games.sources(),
     };
     let resumed_from = progress.step;
-    let session = Session::new(config, folder, manifest.clone(), &sampler, state, progress, monitor)?;
+    let stint = Stint::new(config, folder, manifest.clone(), &sampler, state, progress, monitor)?;
     // Only now that nothing else can be refused is an earlier run given up.
     claim.start(&manifest)?;
-    session.run()?;
+    stint.run()?;
     Ok(resumed_from)
 }
 
@@ -167,7 +167,7 @@ pub(crate) fn seconds_per_step(config: &Config, games: &Games) -> Result<f64> {
         let sampler = Sampler::new(games, config.sampling())?;
         let mut trainer = train::trainer(config, &first_state(config)?)?;
         let (start, steps, mut done) = (Instant::now(), config.train.steps, 0);
-        session::feed_until(&sampler, 0..steps, |batch| {
+        stint::feed_until(&sampler, 0..steps, |batch| {
             trainer.step(batch, &Update::new(&config.optimiser, done, steps))?;
             done += 1;
             Ok(start.elapsed().as_secs_f64() >= TRIAL_SECONDS)

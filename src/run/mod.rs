@@ -1,6 +1,6 @@
 //! A run folder's life: train, checkpoint, resume, rate and report.
 //!
-//! `life` takes a `claim` on the folder and starts a `session`, the training loop. That keeps to a
+//! `life` takes a `claim` on the folder and starts a `stint`, the training loop. That keeps to a
 //! time budget by its `pace`, puts checkpoints on the `shelf`, and leaves its `bulletin` to report.
 
 mod bulletin;
@@ -11,14 +11,14 @@ pub(crate) mod journal;
 mod life;
 mod pace;
 mod rate;
-mod session;
 mod shelf;
+mod stint;
 mod words;
 
-pub(crate) use bulletin::TRAINING;
+pub(crate) use bulletin::{TRAINING, report};
 pub(crate) use claim::{Existing, check_resumable, check_same_games, lock};
 pub(crate) use demo::{Demo, demo};
 pub(crate) use life::{Trained, check, open_games, seconds_per_step, train};
-pub(crate) use rate::player;
-pub(crate) use session::Diverged;
+pub(crate) use rate::{player, record};
+pub(crate) use stint::Diverged;
 pub(crate) use words::{grouped, lasting};

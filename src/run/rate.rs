@@ -5,10 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::journal;
-use crate::arena::Settings;
+use crate::arena::{Settings, Tally};
 use crate::config::Config;
 use crate::folder::{Rating, RunFolder};
-use crate::measure::{Length, MatchResult, play_match};
+use crate::measure::stats::Estimate;
+use crate::measure::{Length, play_match};
 use crate::monitor::Monitor;
 use crate::net::Head;
 use crate::player::{Limit, Spec, copies_that_fit};
@@ -49,19 +50,13 @@ pub(super) fn at_checkpoint(
     let (net, opponent) = (player(config, checkpoint)?, rating.opponent.parse()?);
     let result = play_match(&net, &opponent, Length::Games(rating.games.into()), &settings, monitor)?;
     monitor.note(&format!("step {step}: {} against {}", result.estimate, result.players[1].name));
-    record(folder, step, &result)
+    record(folder, step, &result.players[1].name, &result.tally)
 }
 
-pub(super) fn record(folder: &RunFolder, step: u64, result: &MatchResult) -> Result<()> {
-    let rating = Rating {
-        step,
-        opponent: result.players[1].name.clone(),
-        wins: result.tally.wins,
-        draws: result.tally.draws,
-        losses: result.tally.losses,
-        elo: result.estimate.elo,
-        elo_error: result.estimate.elo_error,
-    };
+/// Keeps the games of the checkpoint of `step`, in place of any earlier ones against `opponent`.
+pub(crate) fn record(folder: &RunFolder, step: u64, opponent: &str, tally: &Tally) -> Result<()> {
+    let (&Tally { wins, draws, losses, .. }, Estimate { elo, elo_error, .. }) = (tally, tally.estimate());
+    let rating = Rating { step, opponent: opponent.to_owned(), wins, draws, losses, elo, elo_error };
     let mut ratings = folder.read_ratings()?;
     ratings.retain(|old| (old.step, &old.opponent) != (step, &rating.opponent));
     ratings.push(rating);

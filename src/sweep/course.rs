@@ -7,9 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::grid::{Grid, Job, Shard};
+use super::grid::{Grid, PlannedRun, SweepShard};
 use super::league::{self, Lineup};
 use super::matches::{self, Contender};
+use super::pool::in_parallel;
 use super::ranking::{Evidence, Ranking, Setting};
 use super::ratings::Ratings;
 use super::request::{Opponent, Request};
@@ -30,7 +31,7 @@ const MOST_MATCH_WARNINGS: usize = 5;
 pub(crate) struct Execution<'a> {
     pub(crate) out: &'a Path,
     pub(crate) resume: bool,
-    pub(crate) shard: Option<Shard>,
+    pub(crate) shard: Option<SweepShard>,
     /// The cores to use, if not all.
     pub(crate) cores: Option<u64>,
 }
@@ -64,12 +65,12 @@ fn carry_out(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
         "the games for each net must be an even number, and at least {fewest}"
     );
     let opponents = request.opponents.iter().map(opponent).collect::<Result<Vec<_>>>()?;
-    let begun: Vec<&Job> = grid.jobs.iter().filter(|job| job.folder.manifest().exists()).collect();
+    let begun: Vec<&PlannedRun> = grid.tasks.iter().filter(|task| task.folder.manifest().exists()).collect();
     ensure!(
         resume || shard.is_some() || (begun.is_empty() && !out.join(MATCHES_FILE).exists()),
         "{name} already holds a sweep; continue or extend it with --resume, or choose another --out"
     );
-    begun.iter().try_for_each(|job| run::check_resumable(&job.folder, &job.loaded.config).map(drop))?;
+    begun.iter().try_for_each(|task| run::check_resumable(&task.folder, &task.loaded.config).map(drop))?;
     let warnings: BTreeSet<_> =
         grid.combinations.iter().flat_map(|one| one.loaded.warnings.clone()).collect();
     warnings.iter().for_each(|warning| monitor.note(&format!("warning: {warning}")));
@@ -83,8 +84,8 @@ fn carry_out(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
     };
     let cores = cores.unwrap_or_else(|| copies_that_fit(1)) as usize;
     train(request, &grid, execution, cores, monitor)?;
-    let fates: Vec<Fate> = grid.jobs.iter().filter_map(Job::fate).collect();
-    let pending_runs = grid.jobs.len() - fates.len();
+    let fates: Vec<Fate> = grid.tasks.iter().filter_map(PlannedRun::fate).collect();
+    let pending_runs = grid.tasks.len() - fates.len();
     let held = if held.is_none() && pending_runs == 0 { lock()? } else { held };
     if held.is_none() || pending_runs > 0 {
         return Ok(Swept::Waiting { settings: [], pending_runs });
@@ -112,38 +113,38 @@ fn train(
     monitor: &Monitor,
 ) -> Result<()> {
     let is_own = |index| execution.shard.is_none_or(|shard| shard.has(index));
-    let own = grid.jobs.iter().enumerate().filter(|&(index, job)| is_own(index) && !job.is_done());
-    let mut jobs: Vec<&Job> = own.map(|(_, job)| job).collect();
-    if jobs.is_empty() && execution.shard.is_some() {
+    let own = grid.tasks.iter().enumerate().filter(|&(index, task)| is_own(index) && !task.is_done());
+    let mut tasks: Vec<&PlannedRun> = own.map(|(_, task)| task).collect();
+    if tasks.is_empty() && execution.shard.is_some() {
         return Ok(());
     }
     // A machine that drifts in speed then does so for all the settings alike.
-    jobs.sort_by_key(|job| job.loaded.config.train.seed);
-    let threads = jobs.iter().map(|job| job.loaded.config.train.threads).max().unwrap_or(1);
-    let workers = (cores / threads).clamp(1, jobs.len().max(1));
+    tasks.sort_by_key(|task| task.loaded.config.train.seed);
+    let threads = tasks.iter().map(|task| task.loaded.config.train.threads).max().unwrap_or(1);
+    let workers = (cores / threads).clamp(1, tasks.len().max(1));
     std::fs::create_dir_all(execution.out)
         .with_context(|| format!("cannot write in {}", execution.out.display()))?;
     let library = Library::open(grid, execution.out, cores, monitor)?;
-    if jobs.is_empty() {
+    if tasks.is_empty() {
         return Ok(());
     }
 
-    let training = forecast::training(&jobs, &library, workers)?;
-    let playing = forecast::matches(request, grid.jobs.len(), cores, monitor)?;
+    let training = forecast::training(&tasks, &library, workers)?;
+    let playing = forecast::matches(request, grid.tasks.len(), cores, monitor)?;
     let whole = match execution.shard {
         Some(_) => "The last shard to finish plays the games.".to_owned(),
         None => format!("In all it will take about {}.", lasting(training + playing)),
     };
     monitor.note(&format!(
         "Training {} of {} runs, {workers} at a time: about {}.\nPlaying {} games a net at {}: about {}.\n{whole}",
-        jobs.len(),
-        grid.jobs.len(),
+        tasks.len(),
+        grid.tasks.len(),
         lasting(training),
         request.games_per_net,
         request.limit,
         lasting(playing),
     ));
-    training::train(&jobs, &library, workers, monitor)
+    training::train(&tasks, &library, workers, monitor)
 }
 
 /// Plays the games, and draws the conclusions.
@@ -159,19 +160,20 @@ fn rank(
     let appeal =
         |opponent: &Opponent| if opponent.is_named { request.seeds as f64 } else { YARDSTICK_APPEAL };
     let mut lineup = Lineup { settings: Vec::new(), appeals: request.opponents.iter().map(appeal).collect() };
-    let (mut contenders, mut rated) = (Vec::new(), Vec::new());
-    for (job, fate) in grid.jobs.iter().zip(fates) {
+    let (mut contenders, mut rated, mut nets) = (Vec::new(), Vec::new(), Vec::new());
+    for (task, fate) in grid.tasks.iter().zip(fates) {
         let Fate::Trained(net) = fate else { continue };
+        nets.push((contenders.len(), task, net.steps));
         let identity = format!("{:016x}", xxh3_64(&files::read_bounded(&net.checkpoint, 4 << 30)?));
-        let spec = run::player(&job.loaded.config, &net.checkpoint)?;
+        let spec = run::player(&task.loaded.config, &net.checkpoint)?;
         match lineup.settings.last_mut() {
-            Some(nets) if rated.last() == Some(&job.combination) => nets.end += 1,
+            Some(seeds) if rated.last() == Some(&task.combination) => seeds.end += 1,
             _ => {
                 lineup.settings.push(contenders.len()..contenders.len() + 1);
-                rated.push(job.combination);
+                rated.push(task.combination);
             }
         }
-        contenders.push(Contender { name: job.name.clone(), spec, identity });
+        contenders.push(Contender { name: task.name.clone(), spec, identity });
     }
     if let ([], [Fate::Diverged(cause), ..]) = (&rated[..], fates) {
         bail!("every run diverged (the first: {cause}); try a lower optimiser.learning_rate");
@@ -179,6 +181,15 @@ fn rank(
     contenders.extend(opponents);
     let (results, of_matches) =
         matches::play(request, &lineup, &contenders, &out.join(MATCHES_FILE), cores, monitor)?;
+    // A run that plays rating matches of its own keeps those in its report.
+    nets.retain(|(_, task, _)| task.loaded.config.rating.games == 0);
+    in_parallel(&nets, cores, |&(net, task, step)| {
+        for (opponent, Contender { name, .. }) in contenders.iter().enumerate().skip(lineup.nets()).rev() {
+            run::record(&task.folder, step, name, &results.between([net, opponent]))?;
+        }
+        run::report(&task.folder, monitor);
+        Ok(())
+    })?;
 
     let ratings = Ratings::new(&lineup, &results)?;
     let evidence = Evidence { request, grid, fates, rated: &rated, ratings: &ratings };

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::grid::Job;
+use super::grid::PlannedRun;
 use super::pool::in_parallel;
 use super::request::Request;
 use super::training::Library;
@@ -21,24 +21,24 @@ const PLIES_PER_GAME: f64 = 130.0;
 /// A game of two nets counts for both, and most games are such.
 const GAMES_PLAYED_PER_NET_GAME: f64 = 0.6;
 
-/// Seconds until `jobs` are trained, were they all to start afresh.
-pub(super) fn training(jobs: &[&Job], library: &Library, workers: usize) -> Result<f64> {
-    let mut tried: Vec<&Job> =
-        jobs.iter().copied().filter(|job| !job.loaded.config.train.is_timed()).collect();
-    tried.sort_by_key(|job| job.combination);
-    tried.dedup_by_key(|job| job.combination);
+/// Seconds until `tasks` are trained, were they all to start afresh.
+pub(super) fn training(tasks: &[&PlannedRun], library: &Library, workers: usize) -> Result<f64> {
+    let mut tried: Vec<&PlannedRun> =
+        tasks.iter().copied().filter(|task| !task.loaded.config.train.is_timed()).collect();
+    tried.sort_by_key(|task| task.combination);
+    tried.dedup_by_key(|task| task.combination);
     let stride = tried.len().div_ceil(TRIALS_PER_WORKER * workers).max(1);
-    let tried: Vec<&Job> = tried.into_iter().step_by(stride).collect();
-    let per_sample = in_parallel(&tried, workers, |job| {
-        let config = &job.loaded.config;
+    let tried: Vec<&PlannedRun> = tried.into_iter().step_by(stride).collect();
+    let per_sample = in_parallel(&tried, workers, |task| {
+        let config = &task.loaded.config;
         Ok(run::seconds_per_step(config, library.games(config)?)? / config.train.batch as f64)
     })?;
     let mean = per_sample.iter().sum::<f64>() / per_sample.len().max(1) as f64;
 
     let mut ends = vec![0.0_f64; workers];
-    for job in jobs {
-        let train = &job.loaded.config.train;
-        let own = tried.iter().position(|other| other.combination == job.combination);
+    for task in tasks {
+        let train = &task.loaded.config.train;
+        let own = tried.iter().position(|other| other.combination == task.combination);
         let by_steps = train.steps as f64 * train.batch as f64 * own.map_or(mean, |index| per_sample[index]);
         ends.sort_by(f64::total_cmp);
         ends[0] += if train.is_timed() { train.seconds } else { by_steps };

@@ -24,7 +24,7 @@ pub(super) struct Combination {
 }
 
 /// One net to train.
-pub(super) struct Job {
+pub(super) struct PlannedRun {
     pub(super) combination: usize,
     /// Of its folder.
     pub(super) name: String,
@@ -35,7 +35,7 @@ pub(super) struct Job {
 pub(super) struct Grid {
     pub(super) combinations: Vec<Combination>,
     /// The seeds of a combination stand together.
-    pub(super) jobs: Vec<Job>,
+    pub(super) tasks: Vec<PlannedRun>,
 }
 
 impl Grid {
@@ -55,7 +55,7 @@ impl Grid {
         let combinations =
             rows.into_iter().map(|levels| combine(request, levels)).collect::<Result<Vec<_>>>()?;
 
-        let mut jobs = Vec::new();
+        let mut tasks = Vec::new();
         for (index, (combination, stem)) in combinations.iter().zip(folder_names(&combinations)).enumerate() {
             let first = combination.loaded.config.train.seed;
             ensure!(
@@ -67,10 +67,15 @@ impl Grid {
                 loaded.config.train.seed = seed;
                 // The sweep gives them once, and not for each seed.
                 loaded.warnings.clear();
-                jobs.push(Job { combination: index, folder: RunFolder::new(out.join(&name)), name, loaded });
+                tasks.push(PlannedRun {
+                    combination: index,
+                    folder: RunFolder::new(out.join(&name)),
+                    name,
+                    loaded,
+                });
             }
         }
-        Ok(Self { combinations, jobs })
+        Ok(Self { combinations, tasks })
     }
 }
 
@@ -160,18 +165,18 @@ fn folder_names(combinations: &[Combination]) -> Vec<String> {
 
 /// The `I/N` of `--shard`. Schedulers count from 0 or from 1, so shard 0 is shard N.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Shard {
+pub(crate) struct SweepShard {
     index: usize,
     count: usize,
 }
 
-impl Shard {
-    pub(super) fn has(self, job: usize) -> bool {
-        (job + 1) % self.count == self.index % self.count
+impl SweepShard {
+    pub(super) fn has(self, task: usize) -> bool {
+        (task + 1) % self.count == self.index % self.count
     }
 }
 
-impl FromStr for Shard {
+impl FromStr for SweepShard {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Self> {

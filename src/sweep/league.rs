@@ -43,6 +43,19 @@ pub(super) struct Results {
 }
 
 impl Results {
+    /// All the games of a net against a fixed opponent.
+    pub(super) fn between(&self, players: [usize; 2]) -> Tally {
+        let mut sum = Tally::default();
+        for (_, tally) in self.pairings.iter().zip(&self.tallies).filter(|&(&pairing, _)| pairing == players)
+        {
+            sum.wins += tally.wins;
+            sum.draws += tally.draws;
+            sum.losses += tally.losses;
+            sum.pentanomial = std::array::from_fn(|index| sum.pentanomial[index] + tally.pentanomial[index]);
+        }
+        sum
+    }
+
     /// Each player's Elo above the first net.
     pub(super) fn elos(&self, lineup: &Lineup) -> Vec<f64> {
         fit_ratings(lineup.players(), &self.pairings, &self.tallies, 0)

@@ -21,7 +21,7 @@ mod simulation;
 mod training;
 
 pub(crate) use course::{Execution, Swept, sweep};
-pub(crate) use grid::Shard;
+pub(crate) use grid::SweepShard;
 pub(crate) use ranking::Ranking;
 pub(crate) use ratings::Difference;
 pub(crate) use request::{Request, is_sweep_file};

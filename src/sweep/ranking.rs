@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::grid::{self, Grid, Job};
+use super::grid::{self, Grid, PlannedRun};
 use super::ratings::{ASSUMED_SEED_ELO, Difference, LEADING_ELO, Ratings, mean};
 use super::request::{Axis, Request, VARIANT};
 use super::training::Fate;
@@ -84,7 +84,7 @@ pub(crate) struct Effect {
 pub(super) struct Evidence<'a> {
     pub(super) request: &'a Request,
     pub(super) grid: &'a Grid,
-    /// Of each job.
+    /// Of each task.
     pub(super) fates: &'a [Fate],
     /// The combinations that have a net, which are the first entrants of `ratings`.
     pub(super) rated: &'a [usize],
@@ -136,7 +136,7 @@ impl Evidence<'_> {
         let elos = entrant.map_or(&[][..], |entrant| self.ratings.elos(entrant));
         let mut net_elos = elos.iter().filter_map(|elo| Some(elo - mean(elos) + placed.elo?));
         let (mut nets, mut runs) = (Vec::new(), Vec::new());
-        for (job, fate) in self.runs().filter(|(job, _)| job.combination == index) {
+        for (task, fate) in self.runs().filter(|(task, _)| task.combination == index) {
             let (elo, diverged) = match fate {
                 Fate::Trained(net) => {
                     nets.push(net);
@@ -144,7 +144,12 @@ impl Evidence<'_> {
                 }
                 Fate::Diverged(cause) => (None, Some(cause.clone())),
             };
-            runs.push(Seeded { seed: job.loaded.config.train.seed, folder: job.name.clone(), elo, diverged });
+            runs.push(Seeded {
+                seed: task.loaded.config.train.seed,
+                folder: task.name.clone(),
+                elo,
+                diverged,
+            });
         }
         let levels = || grid::levels(&self.request.axes, &combination.levels);
         let assignments = levels().flat_map(|(_, level)| &level.assignments);
@@ -160,8 +165,8 @@ impl Evidence<'_> {
         }
     }
 
-    fn runs(&self) -> impl Iterator<Item = (&Job, &Fate)> {
-        self.grid.jobs.iter().zip(self.fates)
+    fn runs(&self) -> impl Iterator<Item = (&PlannedRun, &Fate)> {
+        self.grid.tasks.iter().zip(self.fates)
     }
 
     pub(super) fn effects(&self) -> Vec<Effect> {
@@ -207,7 +212,7 @@ impl Evidence<'_> {
     pub(super) fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         for (index, combination) in self.grid.combinations.iter().enumerate() {
-            let fates = self.runs().filter(|(job, _)| job.combination == index);
+            let fates = self.runs().filter(|(task, _)| task.combination == index);
             let diverged = fates.filter(|(_, fate)| matches!(fate, Fate::Diverged(_))).count();
             if diverged > 0 && self.rated.contains(&index) {
                 let (name, seeds) = (&combination.name, self.request.seeds);

@@ -103,21 +103,8 @@ impl Ratings {
         let mut leaders: Vec<usize> = (0..lineup.settings.len()).collect();
         leaders.sort_by(|&a, &b| mean(b).total_cmp(&mean(a)));
         let near = leaders.partition_point(|&setting| mean(setting) > mean(leaders[0]) - LEADING_ELO);
-        // Weak settings are often erratic too, which should not widen the leaders' errors.
         let stragglers = leaders.split_off(near.max(2).min(leaders.len()));
-        let (mut lucks, mut luck_of) = (Vec::new(), vec![0; lineup.settings.len()]);
-        for settings in [&leaders, &stragglers] {
-            let mut scatters: Vec<_> = settings.iter().filter_map(|&setting| scatter(setting)).collect();
-            let erratic: Vec<_> = std::iter::from_fn(|| remove_erratic(&mut scatters)).collect();
-            if let Some(luck) = Luck::of(&scatters).or(lucks.is_empty().then_some(Luck::ASSUMED)) {
-                settings.iter().for_each(|&setting| luck_of[setting] = lucks.len());
-                lucks.push(luck);
-            }
-            for one in erratic {
-                luck_of[one.setting] = lucks.len();
-                lucks.extend(Luck::of(&[one]));
-            }
-        }
+        let (lucks, luck_of) = pool_luck([&leaders, &stragglers], scatter);
         Ok(Self { islands: islands(elos.len(), results), elos, members, covariance, lucks, luck_of, leaders })
     }
 
@@ -192,6 +179,31 @@ fn games_covariance(elos: &[f64], results: &Results) -> Result<DMatrix<f64>> {
     let dispersion = (found + 2.0) / (of_coins * (1.0 - (elos.len() - 1) as f64 / pairs) + 2.0);
     let inverse = curvature.cholesky().context("the games do not tie the players together")?.inverse();
     Ok(inverse * (dispersion * ELO_PER_LOGIT * ELO_PER_LOGIT))
+}
+
+/// The estimates of the seeds' luck, the leaders' first, and which of them is each setting's.
+fn pool_luck(
+    [leaders, stragglers]: [&[usize]; 2],
+    scatter: impl Fn(usize) -> Option<Scatter>,
+) -> (Vec<Luck>, Vec<usize>) {
+    let scatters =
+        |settings: &[usize]| settings.iter().filter_map(|&setting| scatter(setting)).collect::<Vec<_>>();
+    let variance = |settings| Luck::of(&scatters(settings)).map(|luck| luck.variance);
+    // Weak settings are often erratic too, which should not widen the leaders' errors.
+    let are_apart = variance(leaders).zip(variance(stragglers)).is_some_and(|(near, far)| far > 2.0 * near);
+    let all = [leaders, stragglers].concat();
+    let (mut lucks, mut luck_of) = (Vec::new(), vec![0; all.len()]);
+    for settings in if are_apart { vec![leaders, stragglers] } else { vec![&all[..]] } {
+        let mut scatters = scatters(settings);
+        let erratic: Vec<_> = std::iter::from_fn(|| remove_erratic(&mut scatters)).collect();
+        settings.iter().for_each(|&setting| luck_of[setting] = lucks.len());
+        lucks.push(Luck::of(&scatters).unwrap_or(Luck::ASSUMED));
+        for one in erratic {
+            luck_of[one.setting] = lucks.len();
+            lucks.extend(Luck::of(&[one]));
+        }
+    }
+    (lucks, luck_of)
 }
 
 /// Takes out the setting whose seeds differ most, if that is more than the others' luck would give

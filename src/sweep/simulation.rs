@@ -102,6 +102,18 @@ fn a_hopeless_or_erratic_setting_does_not_blur_the_others() {
 }
 
 #[test]
+fn intervals_cover_when_two_settings_are_far_ahead() {
+    for spread in [30.0, 90.0] {
+        let settings = [(0.0, 30.0), (-20.0, 30.0), (-300.0, spread), (-320.0, spread), (-400.0, spread)];
+        let world = World { settings: &settings, seeds: 2, games_per_net: 200 };
+        let sweeps = world.sweeps();
+        let (near, far) = (world.coverage(&sweeps, &[0], &[1]).0, world.coverage(&sweeps, &[2], &[]).0);
+        println!("two far ahead of three whose seeds differ by {spread}: {near:.3} and {far:.3}");
+        assert!(near > 0.92 && far > 0.9);
+    }
+}
+
+#[test]
 fn the_winner_among_equals_is_seldom_called_better() {
     let sweeps = World { settings: &[(0.0, 15.0); 10], seeds: 2, games_per_net: 100 }.sweeps();
     let is_level =

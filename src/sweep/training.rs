@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use anyhow::{Context, Result, ensure};
 
-use super::grid::{Grid, Job};
+use super::grid::{Grid, PlannedRun};
 use super::pool::in_parallel;
 use crate::config::Config;
 use crate::files;
@@ -24,7 +24,7 @@ pub(super) enum Fate {
     Diverged(String),
 }
 
-impl Job {
+impl PlannedRun {
     fn divergence_note(&self) -> PathBuf {
         self.folder.path().join("diverged.txt")
     }
@@ -61,8 +61,8 @@ impl<'a> Library<'a> {
             run::check(config, library.games(config)?)
                 .with_context(|| format!("setting `{}`", combination.name))
         })?;
-        for job in grid.jobs.iter().filter(|job| job.folder.manifest().exists()) {
-            run::check_same_games(&job.folder, library.games(&job.loaded.config)?)?;
+        for task in grid.tasks.iter().filter(|task| task.folder.manifest().exists()) {
+            run::check_same_games(&task.folder, library.games(&task.loaded.config)?)?;
         }
         Ok(library)
     }
@@ -77,28 +77,33 @@ impl<'a> Library<'a> {
     }
 }
 
-/// Trains or resumes `jobs`. One that diverges is noted in its folder; any other fault stops them all.
-pub(super) fn train(jobs: &[&Job], library: &Library, workers: usize, monitor: &Monitor) -> Result<()> {
-    let meter = Arc::new(monitor.begin("training", 0, Some(UNITS_PER_RUN * jobs.len() as u64)));
+/// Trains or resumes `tasks`. One that diverges is noted in its folder; any other fault stops them all.
+pub(super) fn train(
+    tasks: &[&PlannedRun],
+    library: &Library,
+    workers: usize,
+    monitor: &Monitor,
+) -> Result<()> {
+    let meter = Arc::new(monitor.begin("training", 0, Some(UNITS_PER_RUN * tasks.len() as u64)));
     let (stop, done) = (Arc::new(AtomicBool::new(false)), AtomicU64::new(0));
-    let train_one = |job: &&Job| {
+    let train_one = |task: &&PlannedRun| {
         ensure!(!monitor.is_stopped(), Interrupted("no run was begun".into()));
-        let (name, sweep) = (job.name.clone(), monitor.clone());
+        let (name, sweep) = (task.name.clone(), monitor.clone());
         let relay =
             Relay { name, sweep, stop: stop.clone(), meter: meter.clone(), total: 0, done: Arc::default() };
-        let (games, own) = (library.games(&job.loaded.config)?, Monitor::new(Arc::new(relay), stop.clone()));
-        let news = match run::train(&job.loaded, Some(games), job.folder.path(), Existing::Resume, &own) {
+        let (games, own) = (library.games(&task.loaded.config)?, Monitor::new(Arc::new(relay), stop.clone()));
+        let news = match run::train(&task.loaded, Some(games), task.folder.path(), Existing::Resume, &own) {
             Ok(run) => format!("{} samples in {:.0} s", grouped(run.trained.samples), run.trained.seconds),
             Err(error) => {
-                let Diverged { cause, .. } = error.downcast().with_context(|| job.name.clone())?;
-                files::write_atomically(&job.divergence_note(), format!("{cause}\n").as_bytes())?;
+                let Diverged { cause, .. } = error.downcast().with_context(|| task.name.clone())?;
+                files::write_atomically(&task.divergence_note(), format!("{cause}\n").as_bytes())?;
                 format!("diverged: {cause}")
             }
         };
-        monitor.note(&format!("[{}/{}] {}: {news}", done.fetch_add(1, Relaxed) + 1, jobs.len(), job.name));
+        monitor.note(&format!("[{}/{}] {}: {news}", done.fetch_add(1, Relaxed) + 1, tasks.len(), task.name));
         Ok(())
     };
-    in_parallel(jobs, workers, |job| train_one(job).inspect_err(|_| stop.store(true, Relaxed))).map(drop)
+    in_parallel(tasks, workers, |task| train_one(task).inspect_err(|_| stop.store(true, Relaxed))).map(drop)
 }
 
 /// Passes one run's progress and warnings up to the sweep, and the request to stop down to the run.

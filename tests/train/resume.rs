@@ -173,7 +173,10 @@ fn a_timed_run_that_was_killed_is_repeated_to_the_byte_by_its_config() {
     let mut child = started(train(timed.path(), settings), timed.path(), 1);
     signal(&child, "INT");
     child.wait().unwrap();
-    let mut child = started(train(timed.path(), settings), timed.path(), metrics(timed.path()).len());
+    let size = || fs::metadata(timed.path().join("metrics.jsonl")).unwrap().len();
+    let stopped_at = size();
+    let has_gone_on = || size() > stopped_at + 2000 || timed.path().join("final.safetensors").exists();
+    let mut child = started_until(train(timed.path(), settings), has_gone_on);
     child.kill().and_then(|()| child.wait()).unwrap();
     let outcome = json(Command::new(TERCET).arg("train").arg(timed.path()).arg("--resume"));
     assert!(

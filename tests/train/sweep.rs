@@ -59,6 +59,8 @@ fn a_sweep_finds_the_setting_that_learns_and_outlives_one_that_diverges() {
     let (run, again) = (out.path().join("learning_rate-0.02_seed-2"), TempDir::new().unwrap());
     json(&mut train(again.path(), "--lr 0.02 --seed 2 --steps 300 train.threads=1"));
     assert!(is_same("final.safetensors", &run, again.path()) && run.join("report.html").exists());
+    let ratings = lines(run.join("ratings.jsonl"));
+    assert_eq!([&ratings[0]["opponent"], &ratings[1]["opponent"]], ["material", "heuristic"]);
 }
 
 #[test]
@@ -107,14 +109,20 @@ fn a_sweep_file_crosses_variants_with_keys() {
         [variants."=<b>moves only"]
         objective.outcome_weight = 0
         train.steps = 6
-        train.batch = 16"#;
+        train.batch = 16
+        [variants.other-base]
+        extends = "wide.toml""#;
+    fs::write(folder.path().join("wide.toml"), "extends = 'small.toml'\ntrain.batch = 32").unwrap();
     fs::write(&file, text).unwrap();
     let result = json(&mut sweep(&file, &out, ""));
     let settings = result["settings"].as_array().unwrap();
     let samples =
         |name: &str| settings.iter().find(|setting| setting["name"] == name).unwrap()["samples"].clone();
     assert_eq!([samples("plain bootstrap=0.5"), samples("=<b>moves only bootstrap=0")], [4 * 256, 6 * 16]);
-    assert_eq!((settings.len(), &result["opponents"][2]["name"]), (4, &"earlier".into()));
+    assert_eq!(
+        (samples("other-base bootstrap=0"), &result["opponents"][2]["name"]),
+        (Value::from(4 * 32), &"earlier".into())
+    );
     assert!(result["warnings"].to_string().contains("one net a setting"), "{result}");
 
     let mean = |variant: &str| {

@@ -45,7 +45,7 @@ pub(super) fn feed_until(
     }
 }
 
-pub(super) struct Session<'a> {
+pub(super) struct Stint<'a> {
     given: &'a Config,
     /// The given config, with the plan as far as it has come.
     config: Config,
@@ -62,7 +62,7 @@ pub(super) struct Session<'a> {
     monitor: &'a Monitor,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Stint<'a> {
     pub(super) fn new(
         given: &'a Config,
         folder: &'a RunFolder,
