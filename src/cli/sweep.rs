@@ -13,7 +13,7 @@ use crate::sweep::{self, Difference, Execution, Ranking, Request, SweepShard, Sw
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-CONFIG may also be a sweep file: a config with [vary], [variants.NAME] or [sweep].
+CONFIG may be a sweep file: a config with [vary], [variants.NAME] or [sweep].
 For example:
   tercet sweep quick --vary 'objective.kappa=[0,0.2,10]' --seconds 30")]
 pub(super) struct Args {
@@ -77,6 +77,13 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     })
 }
 
+fn brief(samples: u64) -> String {
+    match samples {
+        ..1_000_000 => grouped(samples),
+        _ => format!("{:.1}M", samples as f64 / 1e6),
+    }
+}
+
 fn figure(elo: f64, error: f64, one_sided: bool) -> String {
     format!("{:>+5} +- {:<4}", elo.round() as i64, format!("{error:.0}{}", if one_sided { "*" } else { "" }))
 }
@@ -86,9 +93,11 @@ fn difference(&Difference { elo, elo_error, one_sided, within_noise }: &Differen
 }
 
 fn describe(ranking: &Ranking) -> String {
-    let settings = ranking.settings.iter().zip(1..).map(|(setting, rank): (_, u64)| {
-        (rank.to_string(), format!("{:.1}M", setting.samples as f64 / 1e6), &setting.placed)
-    });
+    let settings = ranking
+        .settings
+        .iter()
+        .zip(1..)
+        .map(|(setting, rank): (_, u64)| (rank.to_string(), brief(setting.samples), &setting.placed));
     let opponents = ranking.opponents.iter().map(|placed| (String::new(), String::new(), placed));
     let mut rows: Vec<_> = settings.chain(opponents).collect();
     rows.sort_by(|a, b| b.2.elo.unwrap_or(f64::MIN).total_cmp(&a.2.elo.unwrap_or(f64::MIN)));

@@ -71,8 +71,7 @@ fn carry_out(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
         "{name} already holds a sweep; continue or extend it with --resume, or choose another --out"
     );
     begun.iter().try_for_each(|task| run::check_resumable(&task.folder, &task.loaded.config).map(drop))?;
-    let warnings: BTreeSet<_> =
-        grid.combinations.iter().flat_map(|one| one.loaded.warnings.clone()).collect();
+    let warnings = grid.warnings();
     warnings.iter().for_each(|warning| monitor.note(&format!("warning: {warning}")));
 
     // Shards share the folder, until one of them has the games to play.

@@ -1,6 +1,6 @@
 //! Every combination of a request's levels as a checked config, and each seed of it as a run.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -76,6 +76,17 @@ impl Grid {
             }
         }
         Ok(Self { combinations, tasks })
+    }
+
+    /// The configs' own warnings, and one for each setting that repeats an earlier one.
+    pub(super) fn warnings(&self) -> BTreeSet<String> {
+        let mut warnings = BTreeSet::new();
+        for (index, Combination { name, loaded, .. }) in self.combinations.iter().enumerate() {
+            let twin = self.combinations[..index].iter().find(|other| other.loaded.config == loaded.config);
+            warnings.extend(twin.map(|twin| format!("`{name}` has the same config as `{}`", twin.name)));
+            warnings.extend(loaded.warnings.iter().cloned());
+        }
+        warnings
     }
 }
 

@@ -123,7 +123,9 @@ fn a_sweep_file_crosses_variants_with_keys() {
         (samples("other-base bootstrap=0"), &result["opponents"][2]["name"]),
         (Value::from(4 * 32), &"earlier".into())
     );
-    assert!(result["warnings"].to_string().contains("one net a setting"), "{result}");
+    for warning in ["one net a setting", "moves only bootstrap=0.5` has the same config"] {
+        assert!(result["warnings"].to_string().contains(warning), "{result}");
+    }
 
     let mean = |variant: &str| {
         let own = settings.iter().filter(|setting| setting["variant"] == variant);
