@@ -26,7 +26,7 @@ pub(super) struct Meeting {
 }
 
 /// Every match, and of a tournament or of the matches during training the furthest checkpoint's
-/// games. The one that says most about the run comes first.
+/// games. The furthest checkpoint's longest match against an outsider comes first.
 pub(super) fn gather(ratings: &[Rating], results: &[SavedComparison]) -> Vec<Meeting> {
     let is_last =
         |one: &&Rating| ratings.iter().all(|other| other.opponent != one.opponent || other.step <= one.step);
@@ -39,7 +39,7 @@ pub(super) fn gather(ratings: &[Rating], results: &[SavedComparison]) -> Vec<Mee
         });
         meetings.push(meeting);
     }
-    meetings.sort_by_key(|meeting| (!meeting.is_kin, meeting.step, meeting.elo.is_some()));
+    meetings.sort_by_key(|meeting| (!meeting.is_kin, meeting.step, meeting.record.iter().sum::<u64>()));
     // Among equals, that puts the newest first.
     meetings.reverse();
     meetings

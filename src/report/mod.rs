@@ -22,7 +22,7 @@ use crate::folder::RunFolder;
 use crate::page::{SPRITE, THEME, short_names};
 use run::ShownRun;
 
-/// Writes the page about `runs` to `out`. While one of them is unfinished, the page reloads itself.
+/// Writes the page about `runs` to `out`. The page of one unfinished run reloads itself.
 pub(crate) fn write(runs: &[RunFolder], out: &Path) -> Result<()> {
     files::write_atomically(out, render(runs)?.as_bytes())
 }

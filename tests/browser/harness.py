@@ -36,30 +36,33 @@ def make_run(folder, finished=True):
     return folder
 
 
-def launch(playwright, firefox):
+def launch(playwright, firefox, downloads):
     variable, *names = ["FIREFOX", "firefox-esr", "firefox"] if firefox else ["CHROMIUM", "chromium", "chromium-browser"]
     program = next(filter(None, map(shutil.which, [os.environ.get(variable, ""), *names])), None)
     if not program:
         raise SystemExit(f"install {names[0]}, or name it in ${variable}")
     if firefox:
         # This channel speaks WebDriver BiDi, which an ordinary Firefox understands.
-        return playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=program, downloads_path=downloads)
     return playwright.chromium.launch(executable_path=program, args=QUIET_FLAGS)
 
 
 @contextmanager
 def stage(tercet, phone, firefox):
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        mock = shlex.quote(str(ROOT / "tests/data/engines/mock.sh"))
         players = [
             "material,name=shallow,search=minimax,depth=2",
             make_run(Path(scratch) / "experiments/of/last/week/mine"),
             f"uci:{shlex.quote(str(tercet.with_stem('tercet-uci')))},name=outside,depth=2",
-            f"uci:sh {shlex.quote(str(ROOT / 'tests/data/engines/mock.sh'))} crash,name=broken",
+            f"uci:sh {mock} none,name=knight",
+            f"uci:sh {mock} crash,name=broken",
         ]
         with subprocess.Popen([tercet, "play", "--port", "0", "--json", *players], stdout=subprocess.PIPE) as server:
             try:
                 shared.url = json.loads(server.stdout.readline())["url"]
-                shared.browser = launch(playwright, firefox)
+                shared.browser = launch(playwright, firefox, scratch)
+                shared.firefox, shared.downloads = firefox, Path(scratch)
                 shared.tercet, shared.viewport = tercet, PHONE if phone else WIDE
                 expect.set_options(timeout=30_000)
                 yield
@@ -68,8 +71,7 @@ def stage(tercet, phone, firefox):
 
 
 def new_page(**device):
-    # Firefox cannot be told a colour scheme, and Playwright would try to.
-    return shared.browser.new_context(**{"viewport": shared.viewport, "color_scheme": "null", **device}).new_page()
+    return shared.browser.new_context(**{"viewport": shared.viewport, **device}).new_page()
 
 
 class PageTest(unittest.TestCase):
@@ -145,6 +147,18 @@ class PageTest(unittest.TestCase):
         self.assertEqual(len(self.searches), searches)
 
     def saved(self):
+        if shared.firefox:
+            return self.saved_unannounced(shared.downloads / "tercet.pgn")
         with self.page.expect_download() as download:
             self.press("Save PGN")
         return Path(download.value.path()).read_text(encoding="utf-8")
+
+    def saved_unannounced(self, file):
+        """Playwright does not hear of Firefox's downloads."""
+        file.unlink(missing_ok=True)
+        self.press("Save PGN")
+        for _ in range(300):
+            if file.exists() and (text := file.read_text(encoding="utf-8")):
+                return text
+            self.page.wait_for_timeout(100)
+        self.fail("nothing was saved")

@@ -2,7 +2,7 @@
 
 import re
 
-from harness import PHONE, PageTest
+from harness import PHONE, PageTest, shared
 from playwright.sync_api import expect
 
 LONG_GAME = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O *"
@@ -36,6 +36,8 @@ class Phone(PageTest):
             expect(self.page.locator(selector)).to_be_in_viewport(ratio=0.99)
 
     def test_it_fits_and_takes_taps(self):
+        if shared.firefox:
+            self.skipTest("Playwright's taps do not reach Firefox")
         self.load_fen("8/8/7k/8/8/8/3p4/K7 b - - 0 1")
         self.square("d2").tap()
         self.square("d1").tap()
@@ -48,7 +50,9 @@ class Phone(PageTest):
         self.type_moves("h3")
         self.expect_cursor("h3")
         self.expect_in_view("#board", "#scores", "#typed")
+        # By its place, since Playwright may scroll to a button that it is told to press.
+        back = self.page.locator("#back").bounding_box()
         for _ in range(3):
-            self.press("Previous move")
+            self.page.mouse.click(back["x"] + 5, back["y"] + 5)
         self.expect_cursor("d6")
         self.expect_in_view("#board", "#scores", "#back")

@@ -101,9 +101,13 @@ class Engines(PageTest):
         expect(self.page.locator("#thinker")).to_contain_text("outside · depth")
         self.assertRegex(self.saved(), re.compile(r'\[Black "outside"\].*1\. Kh1 Ra1# 0-1', re.DOTALL))
 
-    def test_an_outside_engine_castles_in_chess960(self):
+    def test_an_outside_engine_and_a_built_in_one_play_chess960(self):
+        self.load_fen("rk4nr/pppppppp/8/8/8/8/PPPPPPPP/RK4NR w HAha - 0 1")
+        self.choose("white-player", "knight")
+        self.press("Step")
+        expect(self.moves).to_have_text(["Nf3"])
         self.load_fen("2rkr3/2p1p3/8/8/8/8/8/RK6 w A - 0 1")
-        self.choose("white-player", "outside")
+        self.choose("white-player", "shallow")
         self.press("Step")
         expect(self.moves).to_have_text(["O-O-O#"])
 

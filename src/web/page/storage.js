@@ -29,7 +29,8 @@ export function recall() {
 }
 
 export function remember(state) {
-  const text = JSON.stringify({ format: FORMAT, ...state });
+  // Engines' lines would soon fill the little room that a browser gives.
+  const text = JSON.stringify({ format: FORMAT, ...state }, (key, value) => (key === "thought" ? undefined : value));
   try {
     sessionStorage.setItem(KEY, text);
     localStorage.setItem(KEY, text);
