@@ -1,22 +1,29 @@
 # make demo          train on the bundled games, then play material
 # make build         target/release/tercet and tercet-uci
 # make test          the Rust tests
-# make check         formatting, lints, and the build without libtorch
+# make check         formatting, lints, and a tuning build without libtorch
 # make python-test   the engine under python-chess, and the Python in docs/formats.md
 # make browser-test  both pages in headless Chromium
 # make bench         training speed beside PyTorch, and evaluation speed
-# make study         train and rate every method: GAMES="a.pgn b.store" MINUTES=30 OUT=runs/study
+# make study         what each ingredient of the recipe is worth: GAMES="a.pgn b.store" OUT=runs/study;
+#                    STEPS=N a net, or about MINUTES=N in all on two cores
+# make net           the shipped net anew: GAMES=humans.store ENGINE_GAMES=engines.store OUT=runs/net
 # make ladder        the shipped engine against whichever others are installed
-# make EXE=path [EVALFILE=net]   the engine alone, as OpenBench builds it
+# make tune          target/tune/release/tercet and tercet-uci, with the search's parameters as options
+# make arm-test      the unit tests and the bench on aarch64, under emulation
+# make cross-check   `cargo check` for Windows and macOS
+# make fuzz          each of our parsers under cargo-fuzz: SECONDS=180 apiece
+# make EXE=path [EVALFILE=net] [FEATURES=tune]   the engine alone, as OpenBench builds it
 
 CARGO ?= cargo
+FEATURES ?=
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 TERCET := $(TARGET)/release/tercet
 VENV := $(TARGET)/venv
 PYTHON_PROGRAMS = $(shell grep -l '^\#!/usr/bin/env python' scripts/* benches/*)
 
 .DEFAULT_GOAL := $(if $(EXE),engine,build)
-.PHONY: demo build test check python-test browser-test bench study ladder engine libtorch debug
+.PHONY: demo build test check python-test browser-test bench study net ladder tune arm-test cross-check fuzz engine libtorch debug
 
 demo: build
 	$(TERCET) demo
@@ -30,7 +37,8 @@ test: libtorch
 check: libtorch $(VENV)/.complete
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- --deny warnings
-	$(CARGO) build --locked --no-default-features --config 'profile.dev.package.tercet.opt-level=0'
+	$(CARGO) test --locked --no-default-features --features tune --config 'profile.dev.package.tercet.opt-level=0' \
+		--test uci spsa
 	$(VENV)/bin/ruff check tests $(PYTHON_PROGRAMS)
 	$(VENV)/bin/mypy --strict --scripts-are-modules --ignore-missing-imports $(PYTHON_PROGRAMS)
 
@@ -46,14 +54,35 @@ bench: build
 	benches/training --tercet $(TERCET) $(addprefix --games ,$(GAMES))
 
 study: build
-	scripts/study --tercet $(TERCET) $(addprefix --games ,$(GAMES)) $(addprefix --minutes ,$(MINUTES)) $(addprefix --out ,$(OUT))
+	$(TERCET) sweep benches/study.toml --resume --out $(or $(OUT),runs/study) $(addprefix --games ,$(GAMES)) \
+		$(addprefix --steps ,$(STEPS)) $(if $(MINUTES),--seconds $$(awk 'BEGIN { print 3 * $(MINUTES) }'))
+
+net: build
+	TERCET=$(TERCET) scripts/net "$(GAMES)" "$(ENGINE_GAMES)" $(or $(OUT),runs/net)
 
 ladder: build
 	scripts/ladder --tercet $(TERCET)
 
+tune:
+	$(CARGO) build --release --locked --no-default-features --features tune --target-dir $(TARGET)/tune
+
+arm-test:
+	scripts/cross test
+
+cross-check:
+	scripts/cross check
+
+# It needs `cargo install cargo-fuzz`. The sanitisers would need a nightly compiler.
+fuzz:
+	for name in $$(ls tests/fuzz/seeds); do \
+		mkdir -p tests/fuzz/corpus/$$name && cp tests/fuzz/seeds/$$name tests/fuzz/corpus/$$name && \
+		$(CARGO) fuzz run --fuzz-dir tests/fuzz --dev --sanitizer none $$name -- \
+			-max_total_time=$(or $(SECONDS),180) -rss_limit_mb=2048 -timeout=10 || exit; \
+	done
+
 # A target folder of its own keeps another net out of target/release.
 engine:
-	TERCET_EVALFILE="$(EVALFILE)" $(CARGO) build --release --locked --no-default-features --bin tercet-uci --target-dir $(TARGET)/engine
+	TERCET_EVALFILE="$(EVALFILE)" $(CARGO) build --release --locked --no-default-features --features "$(FEATURES)" --bin tercet-uci --target-dir $(TARGET)/engine
 	cp $(TARGET)/engine/release/tercet-uci "$(or $(EXE),tercet-uci)"
 
 # Tells cargo where libtorch is, so that plain `cargo test` and editors work from now on.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::files;
 use crate::games::Source;
+use crate::sample::ScoreScale;
 
 /// The newest layout that this build reads, and the one that it writes.
 pub(crate) const FORMAT: u32 = 1;
@@ -24,6 +25,9 @@ pub(crate) struct Manifest {
     pub(crate) games: u64,
     pub(crate) plies: u64,
     pub(crate) sources: Vec<Source>,
+    /// For each source, if the run learns from scores; `None` where it has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) score_scales: Vec<Option<ScoreScale>>,
 }
 
 /// A line of `metrics.jsonl`. Losses are means since the line before, and a term that the

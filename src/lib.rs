@@ -9,23 +9,25 @@ mod config;
 mod eval;
 mod files;
 mod folder;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod games;
-mod interrupt;
 mod measure;
 mod monitor;
 mod net;
 mod page;
 mod player;
-mod progress;
 mod report;
 mod run;
 mod sample;
 mod search;
 mod selfplay;
+mod spsa;
 mod sweep;
 mod train;
 mod uci;
 mod web;
+mod words;
 
 use std::process::ExitCode;
 

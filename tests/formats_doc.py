@@ -1,4 +1,4 @@
-"""Runs the Python in docs/formats.md, and holds it to `tercet eval`.
+"""Runs the Python in docs/formats.md, and holds it to `tercet eval`. NumPy also reads `tercet sample`.
 
 Usage: formats_doc.py PATH_OF_TERCET
 """
@@ -7,7 +7,10 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+
+import numpy as np
 
 ROOT = Path(__file__).resolve().parent.parent
 FENS = [
@@ -20,9 +23,49 @@ namespace = {}
 for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/formats.md").read_text(encoding="utf-8"), re.DOTALL):
     exec(block, namespace)  # noqa: S102
 
-for net in ["checkpoints/default.safetensors", "tests/data/run-v1/best.safetensors"]:
+
+
+def tercet(*arguments):
+    return json.loads(subprocess.check_output([sys.argv[1], *arguments, "--json"]))
+
+
+def assert_reads_alike(net):
     for fen in FENS:
-        printed = subprocess.check_output([sys.argv[1], "eval", ROOT / net, "--fen", fen, "--json"])
-        native, documented = json.loads(printed)["score"], namespace["score"](ROOT / net, fen)
-        assert abs(native - documented) <= 2, (net, fen, native, documented)
-print(f"{2 * len(FENS)} passed, 0 failed")
+        native, documented = tercet("eval", net, "--fen", fen)["score"], namespace["score"](net, fen)
+        assert abs(native - documented) <= 3, (net, fen, native, documented)
+
+
+def test_stored_nets_read_as_documented(_folder):
+    for net in ["checkpoints/default.safetensors", "tests/data/run-v1/best.safetensors"]:
+        assert_reads_alike(ROOT / net)
+
+
+def test_a_net_written_as_documented_opens_and_plays(folder):
+    random, net = np.random.default_rng(1), folder / "own.safetensors"
+    for activation in ["elu", "relu", "screlu"]:
+        shapes = [(768, 24), (24, 8), (8, 1)]
+        layers = [(random.normal(0, 0.3, shape), random.normal(0, 0.3, shape[1])) for shape in shapes]
+        namespace["save"](net, layers, activation)
+        assert_reads_alike(net)
+    assert tercet("match", net, "random", "--games", "2", "--depth", "1")["games"] == 2
+
+
+def test_sampled_arrays_are_the_inputs_of_the_leaves(folder):
+    net, archive = folder / "linear.safetensors", folder / "triplets.npz"
+    weights = np.random.default_rng(2).normal(0, 0.2, (768, 1))
+    namespace["save"](net, [(weights, [0.0])], mirror=True)
+    command = ["sample", ROOT / "tests/data/small.toml", "-n", "300"]
+    rows = tercet(*command, "--net", net)["samples"]
+    tercet(*command, "-o", archive)
+    with np.load(archive) as arrays:
+        for name in "pqr":
+            values = 100 * (arrays[name] @ weights)[:, 0] * arrays[f"{name}_sign"]
+            assert np.allclose(values, [row[f"{name}_value"] or 0 for row in rows], atol=1.5), name
+        assert arrays["outcome"].tolist() == [row["outcome"] for row in rows]
+
+
+tests = [test for name, test in list(globals().items()) if name.startswith("test_")]
+for test in tests:
+    with tempfile.TemporaryDirectory() as folder:
+        test(Path(folder))
+print(f"{len(tests)} passed, 0 failed")

@@ -190,3 +190,87 @@ fn bench_counts_the_same_nodes_every_time() {
     let [first, second] = heard.each_ref().map(|line| line.split_once(" nodes ").unwrap());
     assert!(first.0 == second.0 && first.0.parse::<u64>().unwrap() > 1_000 && first.1.ends_with(" nps\n"));
 }
+
+#[test]
+fn unknown_words_before_a_command_are_passed_over() {
+    let mut host = Host::start();
+    assert_eq!(host.ask("joho isready", "readyok"), "readyok\n");
+    assert!(host.go(&format!("a b {MATE_IN_ONE}\nplease go depth 2")).ends_with("bestmove a1a8\n"));
+}
+
+/// The number after `word` on the last line that has it.
+fn last(heard: &str, word: &str) -> i64 {
+    heard.rsplit_once(&format!(" {word} ")).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn a_refused_option_leaves_the_hash_table_as_it_was() {
+    let mut host = Host::start();
+    let first = last(&host.go("go depth 9"), "nodes");
+    host.go("go depth 9");
+    let again = host.go("setoption name Colour value red\nsetoption name Hash value x\ngo depth 9");
+    assert_ne!(last(&again, "nodes"), first);
+    assert_eq!(last(&host.go("ucinewgame\ngo depth 9"), "nodes"), first);
+}
+
+#[test]
+fn each_piped_search_gets_its_whole_time() {
+    let started = std::time::Instant::now();
+    let heard = piped(&[], b"go movetime 300\ngo movetime 300\ngo movetime 300\n");
+    assert!(heard.matches("bestmove").count() == 3 && started.elapsed() >= Duration::from_millis(900));
+}
+
+#[test]
+fn chess960_is_played_once_it_is_asked_for() {
+    let mut host = Host::start();
+    let inner = "position fen 1r4kr/8/8/8/8/8/8/1R4KR w HBhb - 0 1";
+    let refused = host.go(&format!("{inner}\ngo depth 1"));
+    assert!(refused.contains("UCI_Chess960") && refused.ends_with("bestmove 0000\n"), "{refused}");
+    let castles = "position startpos moves e2e4 e7e5 g1f3 b8c6 f1c4 g8f6\ngo depth 1 searchmoves e1h1";
+    assert!(host.go(castles).contains("bestmove e1g1"));
+    assert!(host.go(&format!("setoption name UCI_Chess960 value true\n{castles}")).contains("bestmove e1h1"));
+    // The king stays where it is.
+    for rights in ["HBhb", "KQkq"] {
+        let position = format!("position fen 1r4kr/p6p/8/8/8/8/P6P/1R4KR w {rights} - 0 1");
+        assert!(host.go(&format!("{position}\ngo depth 2 searchmoves g1h1")).contains("bestmove g1h1"));
+        let heard = host.go(&format!("{position} moves g1h1\ngo depth 2 searchmoves b8f8"));
+        assert!(heard.contains("bestmove b8f8"), "{heard}");
+    }
+}
+
+#[test]
+fn eval_gives_the_static_value_for_white() {
+    let script =
+        b"setoption name Evaluator value material\nposition fen 4k3/8/8/8/8/8/8/R3K3 b - - 0 1\neval\n";
+    assert_eq!(piped(&[], script), "info string eval 500 cp for White\n");
+}
+
+#[test]
+fn genfens_gives_whole_fens_that_follow_the_seed_and_the_book() {
+    let fens = |command: &str| -> Vec<String> {
+        let heard = piped(&[command, "quit"], b"");
+        heard.lines().map(|line| line.strip_prefix("info string genfens ").unwrap().into()).collect()
+    };
+    let seven = fens("genfens 3 seed 7 book None ");
+    assert!(seven.len() == 3 && seven.iter().all(|fen| fen.split(' ').count() == 6) && seven[0] != seven[1]);
+    assert_eq!(seven, fens("genfens 3 seed 7 book None extra words"));
+    assert_ne!(seven, fens("genfens 3 seed 18446744073709551615 book None"));
+    let book = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&book, "4k3/pppp4/8/8/8/8/PPPP4/4K3 w - -\n").unwrap();
+    assert!(!fens(&format!("genfens 1 seed 1 book {}", book.path().display()))[0].contains('R'));
+}
+
+#[test]
+#[cfg(feature = "tune")]
+fn each_line_of_spsa_input_is_an_option_that_changes_the_search() {
+    let (input, options) = (piped(&["spsa"], b""), piped(&[], b"uci\n"));
+    for line in input.lines() {
+        let [name, "int", value, least, most, _, _] = line.split(", ").collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        assert!(options.contains(&format!("name {name} type spin default {value} min {least} max {most}\n")));
+        assert!([least, value, most].map(|number| number.parse::<i32>().unwrap()).is_sorted(), "{line}");
+    }
+    let nodes = |setting: &str| last(&piped(&[], format!("{setting}\ngo depth 9\n").as_bytes()), "nodes");
+    assert_ne!(nodes(""), nodes("setoption name futility_margin value 150"));
+}

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::conditions::{SurveyFlags, count_games};
+use super::conditions::SurveyFlags;
 use super::{Output, progress};
 use crate::eval::Score;
 use crate::measure::{self, Annotated};
 use crate::player::PLAYER_HELP;
+use crate::words::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = PLAYER_HELP)]
@@ -34,7 +35,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
 
 fn describe(result: &Annotated) -> String {
     let Annotated { pgn, players, games, positions, skipped, disagreements } = result;
-    let mut lines = vec![format!("Wrote {pgn}: {}, {positions} moves scored", count_games(*games))];
+    let mut lines = vec![format!("Wrote {pgn}: {}, {positions} moves scored", counted(*games, "game"))];
     if *skipped > 0 {
         lines.push(format!("{skipped} more could not be read, and went in unchanged."));
     }

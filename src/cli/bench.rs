@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use indicatif::HumanCount;
 use serde_json::json;
 
 use super::Output;
 use crate::eval::speed;
 use crate::folder::checkpoint_at;
 use crate::net::{Checkpoint, Network};
+use crate::words::grouped;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -27,8 +27,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
         for speed in &paths {
             let rate = speed.evaluations_per_second;
             let ratio = rate / paths[0].evaluations_per_second;
-            text +=
-                &format!("  {:<10}{:>12}  {ratio:.1}x\n", speed.path, HumanCount(rate as u64).to_string());
+            text += &format!("  {:<10}{:>12}  {ratio:.1}x\n", speed.path, grouped(rate as u64).to_string());
         }
         text
     })

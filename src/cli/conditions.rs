@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::HumanCount;
 
 use crate::arena::{self, Adjudication, Rule, Settings};
 use crate::monitor::Monitor;
@@ -103,6 +102,25 @@ impl SurveyFlags {
 #[derive(clap::Args)]
 pub(super) struct GameFlags {
     #[command(flatten)]
+    play: PlayFlags,
+    /// Write the games here, and what --resume needs to FILE.resume
+    #[arg(long, value_name = "FILE")]
+    pgn: Option<PathBuf>,
+    /// Keep the games that the --pgn file has, and play the rest
+    #[arg(long, requires = "pgn")]
+    resume: bool,
+}
+
+impl GameFlags {
+    pub(super) fn settings(self) -> Result<Settings> {
+        Ok(Settings { pgn: self.pgn, resume: self.resume, ..self.play.settings()? })
+    }
+}
+
+/// How games are played.
+#[derive(clap::Args)]
+pub(super) struct PlayFlags {
+    #[command(flatten)]
     limit: LimitFlags,
     /// A PGN or EPD file of openings, `startpos`, or `chess960` [default: the bundled lines]
     #[arg(long, value_name = "FILE")]
@@ -110,12 +128,6 @@ pub(super) struct GameFlags {
     /// Decides the order of the openings and every random choice
     #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
-    /// Write the games here, and what --resume needs to FILE.resume
-    #[arg(long, value_name = "FILE")]
-    pgn: Option<PathBuf>,
-    /// Keep the games that the --pgn file has, and play the rest
-    #[arg(long, requires = "pgn")]
-    resume: bool,
     /// Games at a time [default: the cores divided by a player's threads]
     #[arg(long, value_name = "N", value_parser = parse_concurrency)]
     concurrency: Option<u64>,
@@ -139,16 +151,16 @@ pub(super) struct GameFlags {
     timeout: TimeoutFlag,
 }
 
-impl GameFlags {
+impl PlayFlags {
     pub(super) fn settings(self) -> Result<Settings> {
-        let Self { openings, seed, pgn, resume, concurrency, max_moves, time_margin, .. } = self;
+        let Self { openings, seed, concurrency, max_moves, time_margin, .. } = self;
         let off = self.no_adjudication.then_some(Rule::OFF);
         Ok(Settings {
             limit: self.limit.limit()?,
             openings,
             seed,
-            pgn,
-            resume,
+            pgn: None,
+            resume: false,
             concurrency,
             adjudication: Adjudication { resign: self.resign.or(off), draw: self.draw.or(off), max_moves },
             time_margin,
@@ -157,9 +169,4 @@ impl GameFlags {
             rescue: true,
         })
     }
-}
-
-/// `1 game`, `1,000 games`.
-pub(super) fn count_games(games: u64) -> String {
-    format!("{} game{}", HumanCount(games), if games == 1 { "" } else { "s" })
 }

@@ -8,7 +8,8 @@ use super::train::KeysAsFlags;
 use super::{Output, progress};
 use crate::config::Overlay;
 use crate::player::parse_count;
-use crate::run::{self, Demo, Existing, grouped};
+use crate::run::{self, Demo, Existing};
+use crate::words::grouped;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -1,27 +1,58 @@
 //! `tercet export`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
 use super::{Output, progress};
-use crate::games;
+use crate::net::{Checkpoint, HobbyNet, Network};
+use crate::{files, folder, games};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A game store
-    #[arg(value_name = "STORE")]
+    /// A game store; or a checkpoint or run folder of `tercet train nnue`
+    #[arg(value_name = "STORE|NET")]
     input: PathBuf,
-    /// The file to write: PGN if it ends in .pgn, and otherwise `FEN | score | result` lines
+    /// The file to write. A store becomes PGN if this ends in .pgn, and otherwise
+    /// `FEN | score | result` lines. A net takes the layout that hobby engines read
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
+    /// The SCALE of the engine that will read the net, often 400 [default: the one that rounds least]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    scale: Option<u32>,
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
-    export_store(&args, output)
+    let is_shipped = args.input == Path::new("default") && !args.input.exists();
+    if is_shipped {
+        return export_net(&Network::embedded_checkpoint()?, &args, output);
+    }
+    let file = folder::checkpoint_at(&args.input)?;
+    if games::is_store(&file)? {
+        ensure!(args.scale.is_none(), "--scale is for a net, and {} is a game store", file.display());
+        let exported = games::export(&file, &args.out, &progress::stoppable_monitor())?;
+        return output.print(&exported, || format!("Wrote {}: {exported}", args.out.display()));
+    }
+    ensure!(
+        Checkpoint::is_at(&file)?,
+        "{} is not a game store or a checkpoint: `tercet prepare` makes a store",
+        file.display()
+    );
+    export_net(&Checkpoint::load(&file)?, &args, output)
 }
 
-fn export_store(args: &Args, output: Output) -> Result<()> {
-    let exported = games::export(&args.input, &args.out, &progress::stoppable_monitor())?;
-    output.print(&exported, || format!("Wrote {}: {exported}", args.out.display()))
+fn export_net(checkpoint: &Checkpoint, Args { input, out, scale }: &Args, output: Output) -> Result<()> {
+    let net =
+        HobbyNet::new(checkpoint, *scale).with_context(|| format!("cannot export {}", input.display()))?;
+    ensure!(
+        !out.is_file() || !(games::is_store(out)? || Checkpoint::is_at(out)?),
+        "{} is a store or a checkpoint, so it will not be overwritten",
+        out.display()
+    );
+    files::write_atomically(out, &net.bytes)?;
+    output.print(&net, || {
+        let HobbyNet { hidden, qa, qb, scale, .. } = net;
+        let path = out.display();
+        format!("Wrote {path}: (768 -> {hidden}) x 2 -> 1\nIts reader needs QA = {qa}, QB = {qb} and SCALE = {scale}.")
+    })
 }

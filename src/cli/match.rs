@@ -9,9 +9,11 @@ use anyhow::Result;
 use super::conditions::{self, GameFlags, spec};
 use super::progress;
 use crate::arena::Endings;
+use crate::folder::RunFolder;
 use crate::measure::stats::FEWEST_GAMES;
 use crate::measure::{self, Comparison, Contest, Decision, EloModel, Length, MatchResult, Sprt};
 use crate::player::parse_count;
+use crate::run;
 use watch::Watcher;
 
 const DEFAULT_GAMES: u64 = 100;
@@ -72,10 +74,13 @@ pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
     output.print(&result, || describe(&result))
 }
 
-/// A folder that cannot be written must not cost the user the result.
+/// Keeps a result with its runs, and in their reports. A folder that cannot be written must not cost the user the result.
 pub(super) fn save(result: &Comparison, contest: Contest) {
     if let Err(error) = result.save(contest) {
         progress::tell(&format!("warning: {error:#}"));
+    }
+    for folder in result.folders() {
+        run::report(&RunFolder::new(folder), &progress::monitor());
     }
 }
 

@@ -7,6 +7,7 @@ mod conditions;
 mod demo;
 mod eval;
 mod export;
+mod interrupt;
 mod r#match;
 mod play;
 mod prepare;
@@ -25,7 +26,7 @@ use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use serde::Serialize;
 
-use crate::interrupt::{self, Interrupted};
+use crate::monitor::Interrupted;
 
 const COLUMNS: usize = 80;
 

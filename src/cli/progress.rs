@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 
-use crate::interrupt;
+use super::interrupt;
 use crate::monitor::{Gauge, Monitor, Sink};
 
 /// Between the first lines in a log. Later ones come more seldom, so that a night's run stays short.

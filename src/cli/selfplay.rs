@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use indicatif::HumanCount;
 
-use super::conditions::{TimeoutFlag, count_games, parse_concurrency};
+use super::conditions::{TimeoutFlag, parse_concurrency};
 use super::{Output, progress};
 use crate::player::{Limit, PLAYER_HELP, parse_count, parse_depth, parse_seconds};
 use crate::selfplay::{Amount, Harvest, Manner, SelfPlay, StartFrom};
+use crate::words::{counted, grouped};
 
 #[derive(clap::Args)]
 #[command(after_help = PLAYER_HELP)]
@@ -91,10 +91,10 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
 fn describe(harvest: &Harvest) -> String {
     let Harvest { store, player, limit, seconds, .. } = harvest;
     let played = harvest.games - harvest.resumed_from;
-    let [games, new_games] = [harvest.games, played].map(count_games);
-    let [plies, scored, open] = [harvest.plies, harvest.scored, harvest.without_outcome].map(HumanCount);
+    let [games, new_games] = [harvest.games, played].map(|count| counted(count, "game"));
+    let [plies, scored, open] = [harvest.plies, harvest.scored, harvest.without_outcome].map(grouped);
     let [rate, quiet_rate] =
-        [harvest.scored_per_second, harvest.quiet_per_second].map(|rate| HumanCount(rate as u64));
+        [harvest.scored_per_second, harvest.quiet_per_second].map(|rate| grouped(rate as u64));
     let mut text = format!("Wrote {store}: {games}, {plies} plies, {scored} scored positions");
     if played > 0 {
         text += &format!(
@@ -103,7 +103,7 @@ fn describe(harvest: &Harvest) -> String {
         );
     }
     if harvest.failures > 0 {
-        text += &format!("\nThe engine's faults cut {} short.", count_games(harvest.failures));
+        text += &format!("\nThe engine's faults cut {} short.", counted(harvest.failures, "game"));
     }
     text
 }

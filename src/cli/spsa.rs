@@ -1,8 +1,48 @@
 //! `tercet spsa`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::path::PathBuf;
 
-pub(super) fn run(_: Args, _: super::Output) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use anyhow::{Result, ensure};
+
+use super::conditions::{self, PlayFlags};
+use super::{Output, progress};
+use crate::arena::Settings;
+use crate::player::parse_count;
+use crate::spsa::{self, Tuning};
+
+#[derive(clap::Args)]
+#[command(after_help = conditions::help())]
+pub(super) struct Args {
+    /// The PLAYER whose options are tuned
+    #[arg(default_value = "default")]
+    player: String,
+    /// The options, as OpenBench's SPSA input [default: all of a tune build's search]
+    #[arg(long, value_name = "FILE")]
+    parameters: Option<PathBuf>,
+    /// How many games, in pairs
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = parse_count)]
+    games: u64,
+    /// Keeps the values so far
+    #[arg(short, long, value_name = "FILE", default_value = "spsa.json")]
+    out: PathBuf,
+    /// Go on from the values in that file
+    #[arg(long)]
+    resume: bool,
+    #[command(flatten)]
+    conditions: PlayFlags,
+}
+
+pub(super) fn run(args: Args, output: Output) -> Result<()> {
+    ensure!(args.games.is_multiple_of(2), "--games must be even, as games are played in pairs");
+    let parameters = args.parameters.as_deref().map_or_else(spsa::built_in, spsa::read)?;
+    let settings = Settings { rescue: false, ..args.conditions.settings()? };
+    let tuning = Tuning::new(&args.player, settings.limit.to_string(), args.games / 2, parameters);
+    let tuning =
+        tuning.or_saved(&args.out, args.resume)?.run(&args.out, &settings, &progress::stoppable_monitor())?;
+    output.print(&tuning, || {
+        let line =
+            |it: &spsa::Tuned| format!("{:<32}{:>10} -> {}\n", it.given.name, it.given.start, it.setting());
+        let lines: String = tuning.parameters.iter().map(line).collect();
+        format!("{lines}After {} games. Only a match can say that these are better.", 2 * tuning.played)
+    })
 }

@@ -8,8 +8,8 @@ use super::train::{ConfigFlags, KeysAsFlags};
 use super::{Output, progress};
 use crate::config::Document;
 use crate::player::{Limit, parse_count, parse_up_to};
-use crate::run::grouped;
 use crate::sweep::{self, Difference, Execution, Ranking, Request, SweepShard, Swept};
+use crate::words::grouped;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

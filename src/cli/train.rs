@@ -9,7 +9,8 @@ use clap::{Arg, ArgMatches, Command};
 use super::{Output, progress};
 use crate::config::{Assignment, Config, Document, Loaded, Overlay, shipped_names};
 use crate::folder::RunFolder;
-use crate::run::{self, Existing, Trained, grouped};
+use crate::run::{self, Existing, Trained};
+use crate::words::grouped;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -39,7 +39,9 @@ impl Config {
             ("objective.kappa", objective.kappa),
             ("objective.outcome_weight", objective.outcome_weight),
             ("optimiser.weight_decay", optimiser.weight_decay),
+            ("objective.score_weight", objective.score_weight),
             ("optimiser.l2", optimiser.l2),
+            ("optimiser.max_weight", optimiser.max_weight),
         ] {
             require(value.is_finite() && value >= 0.0, key, format!("must be 0 or more, not {value}"))?;
         }
@@ -84,11 +86,18 @@ impl Config {
     }
 
     fn check_combinations(&self) -> Result<(), Objection> {
-        let Self { model, objective, train, .. } = self;
+        let Self { data, model, objective, train, .. } = self;
+        let (shares, sources) = (data.shares.len(), data.games.len());
+        let cause =
+            format!("has {shares} numbers, but needs one for each of the {sources} paths in `data.games`");
+        require(shares == 0 || shares == sources, "data.shares", cause)?;
+        let total: f64 = data.shares.iter().sum();
+        let are_sound = data.shares.iter().all(|&share| share >= 0.0) && total.is_finite() && total > 0.0;
+        require(shares == 0 || are_sound, "data.shares", "must be 0 or more, and not all 0")?;
         require(
-            objective.triplet_weight > 0.0 || objective.outcome_weight > 0.0,
+            objective.triplet_weight > 0.0 || objective.outcome_weight > 0.0 || objective.score_weight > 0.0,
             "objective.outcome_weight",
-            "and `objective.triplet_weight` are both 0, which leaves nothing to learn",
+            "and `objective.triplet_weight` are both 0, like `objective.score_weight`, which leaves nothing to learn",
         )?;
         require(
             train.backend != Backend::Fused || matches!(train.device, Device::Auto | Device::Cpu),

@@ -21,6 +21,8 @@ const SHIPPED: &[(&str, &str)] = &[
     ("bern-small", include_str!("../../configs/bern-small.toml")),
     ("deep-pink", include_str!("../../configs/deep-pink.toml")),
     ("outcome", include_str!("../../configs/outcome.toml")),
+    ("scores", include_str!("../../configs/scores.toml")),
+    ("nnue", include_str!("../../configs/nnue.toml")),
     ("policy", include_str!("../../configs/policy.toml")),
 ];
 

@@ -47,6 +47,13 @@ pub(super) const IDLE: &[Idle] = &[
         switch: "objective.outcome_weight",
         state: "is 0",
         refused: &["objective.outcome_ramp", "objective.bootstrap"],
+        tolerated: &[],
+    },
+    Idle {
+        holds: |config| config.objective.outcome_weight == 0.0 && config.objective.score_weight == 0.0,
+        switch: "objective.outcome_weight",
+        state: "is 0",
+        refused: &[],
         tolerated: &["objective.outcome_scale"],
     },
     Idle {

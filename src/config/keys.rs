@@ -47,6 +47,8 @@ impl Default for Config {
 pub(crate) struct Data {
     /// None means the bundled games.
     pub(crate) games: Vec<PathBuf>,
+    /// One for each of `games`, or none.
+    pub(crate) shares: Vec<f64>,
     pub(crate) validation_fraction: f64,
     pub(crate) skip_plies: usize,
     pub(crate) thin_plies: usize,
@@ -58,6 +60,7 @@ impl Default for Data {
     fn default() -> Self {
         Self {
             games: Vec::new(),
+            shares: Vec::new(),
             validation_fraction: sample::DEFAULT_VALIDATION_FRACTION,
             skip_plies: 4,
             thin_plies: 0,
@@ -76,6 +79,7 @@ pub(crate) struct Objective {
     pub(crate) outcome_ramp: f64,
     pub(crate) bootstrap: f64,
     pub(crate) lifted_pairs: f64,
+    pub(crate) score_weight: f64,
 }
 
 impl Default for Objective {
@@ -89,6 +93,7 @@ impl Default for Objective {
             outcome_ramp: 0.0,
             bootstrap: 0.0,
             lifted_pairs: 0.0,
+            score_weight: 0.0,
         }
     }
 }
@@ -99,6 +104,7 @@ pub(crate) enum Method {
     AdamW,
     /// With Nesterov momentum.
     Sgd,
+    Soap,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,6 +125,8 @@ pub(crate) struct Optimiser {
     pub(crate) momentum: f64,
     pub(crate) weight_decay: f64,
     pub(crate) l2: f64,
+    /// Zero is no bound.
+    pub(crate) max_weight: f64,
 }
 
 impl Default for Optimiser {
@@ -131,6 +139,7 @@ impl Default for Optimiser {
             momentum: 0.9,
             weight_decay: 0.01,
             l2: 0.0,
+            max_weight: 0.0,
         }
     }
 }
@@ -219,21 +228,18 @@ pub(crate) struct RatingMatch {
 }
 
 impl Config {
-    pub(crate) fn architecture(&self) -> Architecture {
-        self.model.clone()
-    }
-
     pub(crate) fn sampling(&self) -> sample::Options {
         let kind = match self.model.head {
-            Head::Policy => sample::Kind::Choices,
-            Head::Value if self.objective.triplet_weight == 0.0 => sample::Kind::Outcomes,
-            Head::Value => sample::Kind::Triplets,
+            Head::Policy => sample::SampleKind::Choices,
+            Head::Value if self.objective.triplet_weight == 0.0 => sample::SampleKind::Positions,
+            Head::Value => sample::SampleKind::Triplets,
         };
         sample::Options {
             kind,
             quiet_leaves: self.objective.quiet_leaves,
             mirror: self.model.mirror,
             with_p: self.objective.kappa > 0.0,
+            with_outcome: self.objective.outcome_weight > 0.0,
             with_later: self.objective.bootstrap > 0.0,
             lifted_pairs: self.objective.lifted_pairs,
             skip_plies: self.data.skip_plies,

@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 use shakmaty::{Chess, Color};
 
-use super::count::{Thousands, counted};
 use super::input;
 use super::pgn::{self, BOT_TAG, GIVEN_MOVE, LONE_POSITION_TAG};
 use super::store::{Store, StoredGame, is_store, score};
 use crate::chess::{Game, fen, is_chess960, write_pgn_with_commands};
 use crate::files;
 use crate::monitor::{Interrupted, Monitor};
+use crate::words::{counted, grouped};
 
 /// The `Event` of every game, by which an earlier export is known.
 const EVENT: &str = "Tercet store";
@@ -39,7 +39,7 @@ impl fmt::Display for Exported {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, {}", counted(self.games, "game"), counted(self.positions, "labelled position"))?;
         if self.incomplete > 0 {
-            write!(f, "\n  {} with * for a result or a score that is not known", Thousands(self.incomplete))?;
+            write!(f, "\n  {} with * for a result or a score that is not known", grouped(self.incomplete))?;
         }
         if self.chess960 > 0 {
             write!(
@@ -93,11 +93,11 @@ fn ensure_overwritable(output: &Path) -> Result<()> {
         "{name} would not be packed: write plain text, then pack it"
     );
     if output.exists() {
+        let head = if output.is_file() { files::read_head(output, 512)? } else { Vec::new() };
         ensure!(
-            output.is_file() && !is_store(output)?,
+            output.is_file() && !is_store(output)? && !head.contains(&0),
             "{name} is not a text file, so it will not be overwritten"
         );
-        let head = files::read_head(output, 512)?;
         let is_games =
             output.extension().is_some_and(|end| end.eq_ignore_ascii_case("pgn")) || pgn::has_tags(&head);
         let is_ours = head.is_empty() || head.starts_with(format!("[Event \"{EVENT}\"]").as_bytes());

@@ -6,11 +6,11 @@
 
 mod bundled;
 mod collection;
-mod count;
 mod epd;
 mod export;
 mod facts;
 mod filters;
+#[cfg(any(test, fuzzing))]
 pub(crate) mod fuzz;
 mod input;
 mod intake;
@@ -37,11 +37,10 @@ pub(crate) use epd::read_epd;
 pub(crate) use export::export;
 pub(crate) use filters::Filters;
 pub(crate) use openings::read_openings;
-pub(crate) use pgn::{TaggedGame, parse_pgn};
+pub(crate) use pgn::parse_pgn;
 pub(crate) use prepare::prepare;
 pub(crate) use scores::Viewpoint;
 pub(crate) use source::Source;
-pub(crate) use store::score::MAX_CENTIPAWNS;
 pub(crate) use store::{ScoredGame, StoreDraft, StoredGame, ensure_replaceable, is_store};
 pub(crate) use summary::Summary;
 pub(crate) use texts::{Passage, read_lines, read_passages};

@@ -13,7 +13,6 @@ use std::sync::{Mutex, OnceLock};
 use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 
-use super::count::Thousands;
 use super::filters::Filters;
 use super::input::{Input, Sought};
 use super::intake::Intake;
@@ -24,6 +23,7 @@ use super::store::Record;
 use super::summary::Summary;
 use crate::files;
 use crate::monitor::{Interrupted, Meter, Monitor};
+use crate::words::grouped;
 
 /// Where one chunk's records lie in the file. Sorting gives the order of the inputs.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -168,7 +168,7 @@ impl Filling<'_> {
         spool.games += intake.summary.games;
         spool.account.add_losses(intake.summary);
         poll.add(intake.poll);
-        self.meter.describe(format!("{} games", Thousands(spool.games)));
+        self.meter.describe(format!("{} games", grouped(spool.games)));
         Ok(())
     }
 }

@@ -6,11 +6,11 @@ use std::fmt;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::count::{Thousands, counted};
 use super::scores::Finding;
 use super::store::Record;
 use super::warnings::Warnings;
 use crate::chess::notation::NoMove;
+use crate::words::{counted, grouped};
 
 const EXAMPLES_PER_REASON: usize = 3;
 const NAMES_SHOWN: usize = 10;
@@ -165,22 +165,19 @@ impl Summary {
         let mut players = Vec::from_iter(&self.players);
         players.sort_by_key(|&(_, &games)| std::cmp::Reverse(games));
         lines.extend(
-            players
-                .iter()
-                .take(NAMES_SHOWN)
-                .map(|&(name, &games)| format!("  {} by {name}", Thousands(games))),
+            players.iter().take(NAMES_SHOWN).map(|&(name, &games)| format!("  {} by {name}", grouped(games))),
         );
         if players.len() > NAMES_SHOWN {
             lines.push(format!("  and some under {} other names", players.len() - NAMES_SHOWN));
         }
         if self.duplicates > 0 {
-            lines.push(format!("  {} dropped as duplicates", Thousands(self.duplicates)));
+            lines.push(format!("  {} dropped as duplicates", grouped(self.duplicates)));
         }
         for (key, &count) in &self.filtered {
-            lines.push(format!("  {} filtered out by {key}", Thousands(count)));
+            lines.push(format!("  {} filtered out by {key}", grouped(count)));
         }
         for (&reason, &count) in &self.skipped {
-            lines.push(format!("  {} skipped: {reason}", Thousands(count)));
+            lines.push(format!("  {} skipped: {reason}", grouped(count)));
             let examples = self.examples.iter().filter(|example| example.reason == reason);
             lines.extend(examples.map(|example| format!("      {example}")));
         }
@@ -197,14 +194,14 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (games, mut parts) = (self.games - self.lone_positions, Vec::new());
         if games > 0 {
-            parts.push(format!("{}, {} plies", counted(games, "game"), Thousands(self.plies)));
+            parts.push(format!("{}, {} plies", counted(games, "game"), grouped(self.plies)));
         }
         if self.lone_positions > 0 {
             parts.push(counted(self.lone_positions, "lone position"));
         }
         f.write_str(&parts.join(", "))?;
         if self.without_outcome > 0 {
-            write!(f, " ({} with no outcome to learn from)", Thousands(self.without_outcome))?;
+            write!(f, " ({} with no outcome to learn from)", grouped(self.without_outcome))?;
         }
         if self.scored > 0 {
             write!(f, ", {}", counted(self.scored, "score"))?;

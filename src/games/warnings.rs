@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Serialize, Serializer};
 
-use super::count::Thousands;
+use crate::words::grouped;
 
 /// How a warning of damage ends.
 pub(super) const SALVAGED: &str = "; any games before that were read";
@@ -38,7 +38,7 @@ impl<const MOST: usize> Few<MOST> {
     }
 
     fn lines(&self, others: &str) -> impl Iterator<Item = String> {
-        let more = (self.more > 0).then(|| format!("and {} more {others}", Thousands(self.more)));
+        let more = (self.more > 0).then(|| format!("and {} more {others}", grouped(self.more)));
         self.first.iter().cloned().chain(more)
     }
 }

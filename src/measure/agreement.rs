@@ -109,14 +109,15 @@ fn draw(games: &Games, sampling: Sampling) -> Result<(Vec<Sighting>, u64)> {
     ensure!(!starts.is_empty(), "none of the {} games is held out", games.len());
     let wanted = usize::try_from(sampling.positions).unwrap_or(usize::MAX);
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(sampling.seed);
-    // Spare draws stand in for the positions that turn out to have one legal move.
+    // Spare draws stand in for the positions that turn out to have had no choice.
     let drawn = index::sample(&mut rng, plies, wanted.saturating_add(wanted / 4 + 100).min(plies));
     let drawn: Vec<_> = drawn.into_iter().map(|ply| (ply, rng.next_u64())).collect();
     let look_up = |(ply, seed): (usize, u64)| -> Result<Option<Sighting>> {
         let (index, first) = starts[starts.partition_point(|&(_, first)| first <= ply) - 1];
         let (mut at, mut found) = (first, None);
-        games.get(index)?.replay(|position, played| {
-            if at == ply && position.legal_moves().len() > 1 {
+        let game = games.get(index)?;
+        game.replay(|position, played| {
+            if at == ply && game.is_choice(ply - first) && position.legal_moves().len() > 1 {
                 found = Some(Sighting { position: position.clone(), played, seed });
             }
             at += 1;

@@ -45,7 +45,6 @@ pub(crate) struct SavedComparison {
 impl Comparison {
     /// Leaves a copy in each run folder that took part.
     pub(crate) fn save(&self, contest: Contest) -> Result<()> {
-        let folders: BTreeSet<_> = self.players.iter().filter_map(|player| player.folder.as_ref()).collect();
         let saved_at = date(SystemTime::now())?;
         let save = |folder| {
             let own = self.players.iter().filter(|player| player.folder.as_ref() == Some(folder));
@@ -59,7 +58,12 @@ impl Comparison {
             saved.add_to(&RunFolder::new(folder))
         };
         // One folder that cannot be written does not cost the others their copy.
-        folders.into_iter().map(save).collect::<Vec<_>>().into_iter().collect()
+        self.folders().into_iter().map(save).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// The run folders whose nets took part.
+    pub(crate) fn folders(&self) -> BTreeSet<&PathBuf> {
+        self.players.iter().filter_map(|player| player.folder.as_ref()).collect()
     }
 }
 

@@ -10,8 +10,8 @@ use super::weights::{Architecture, Precision, Weights};
 use crate::files;
 use crate::games::Source;
 
-/// Room for two f32 values for each weight of the largest net allowed.
-const FILE_LIMIT: u64 = 800 << 20;
+/// Room for two f32 values for each weight of the largest net allowed, and SOAP's matrices.
+const FILE_LIMIT: u64 = 1_400 << 20;
 
 /// How a net's logits become centipawns.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -47,6 +47,8 @@ pub(crate) struct Provenance {
 pub(crate) struct Metadata {
     pub(crate) scale: Scale,
     pub(crate) quantisation: Option<Quantisation>,
+    /// A net from another trainer need not say.
+    #[serde(default)]
     pub(crate) training: Provenance,
 }
 
@@ -65,6 +67,11 @@ pub(crate) struct Checkpoint {
 }
 
 impl Checkpoint {
+    /// Whether the file starts as safetensors do: a short header's length, then JSON.
+    pub(crate) fn is_at(path: &Path) -> Result<bool> {
+        Ok(files::read_head(path, 10)?.get(4..) == Some(b"\0\0\0\0{\""))
+    }
+
     pub(crate) fn load(path: &Path) -> Result<Self> {
         Self::decode(&files::read_bounded(path, FILE_LIMIT)?).with_context(|| cannot_load(path))
     }
@@ -81,7 +88,7 @@ impl Checkpoint {
     pub(crate) fn encode(&self, precision: Precision) -> Result<Vec<u8>> {
         let architecture = self.weights.architecture.clone();
         let header = Header { architecture, metadata: self.metadata.clone() };
-        tensor_file::encode(&header, &[(String::new(), &self.weights)], precision)
+        tensor_file::encode(&header, tensor_file::named("", &self.weights), precision)
     }
 }
 
@@ -92,8 +99,18 @@ pub(super) fn cannot_load(path: &Path) -> String {
 #[derive(Serialize, Deserialize)]
 struct MomentsHeader {
     moments: usize,
+    /// The side of each of SOAP's matrices.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    bases: Vec<usize>,
     step: u64,
     progress: serde_json::Value,
+}
+
+/// A square matrix, row by row.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct SquareMatrix {
+    pub(crate) side: usize,
+    pub(crate) values: Vec<f32>,
 }
 
 /// What exact resume needs beside a checkpoint.
@@ -101,6 +118,8 @@ struct MomentsHeader {
 pub(crate) struct Moments {
     /// AdamW's two running means, or SGD's one.
     pub(crate) moments: Vec<Weights>,
+    /// SOAP's running means and bases.
+    pub(crate) bases: Vec<SquareMatrix>,
     pub(crate) step: u64,
     /// The run's own counters.
     pub(crate) progress: serde_json::Value,
@@ -111,22 +130,40 @@ impl Moments {
         let bytes = files::read_bounded(path, FILE_LIMIT)?;
         let decode = || -> Result<Self> {
             let file = TensorFile::decode(&bytes)?;
-            let MomentsHeader { moments, step, progress } =
+            let MomentsHeader { moments, bases, step, progress } =
                 file.body().context("it is not an optimiser's state")?;
             let moments = (0..moments).map(|index| file.weights(&prefix(index), architecture));
-            Ok(Self { moments: moments.collect::<Result<_>>()?, step, progress })
+            let basis = |(index, side)| {
+                Ok(SquareMatrix { side, values: file.values(&basis_name(index), &[side; 2])? })
+            };
+            let bases = bases.into_iter().enumerate().map(basis).collect::<Result<_>>()?;
+            Ok(Self { moments: moments.collect::<Result<_>>()?, bases, step, progress })
         };
         decode().with_context(|| cannot_load(path))
     }
 
     pub(crate) fn encode(&self) -> Result<Vec<u8>> {
-        let header =
-            MomentsHeader { moments: self.moments.len(), step: self.step, progress: self.progress.clone() };
-        let sets: Vec<_> = self.moments.iter().enumerate().map(|(index, set)| (prefix(index), set)).collect();
-        tensor_file::encode(&header, &sets, Precision::F32)
+        let header = MomentsHeader {
+            moments: self.moments.len(),
+            bases: self.bases.iter().map(|matrix| matrix.side).collect(),
+            step: self.step,
+            progress: self.progress.clone(),
+        };
+        let moments =
+            self.moments.iter().enumerate().flat_map(|(index, set)| tensor_file::named(&prefix(index), set));
+        let bases = self
+            .bases
+            .iter()
+            .enumerate()
+            .map(|(index, it)| (basis_name(index), vec![it.side; 2], &it.values[..]));
+        tensor_file::encode(&header, moments.chain(bases).collect(), Precision::F32)
     }
 }
 
 fn prefix(moment: usize) -> String {
     format!("moments.{moment}.")
+}
+
+fn basis_name(index: usize) -> String {
+    format!("bases.{index}")
 }

@@ -42,12 +42,14 @@ impl View {
         squares.0
     }
 
-    /// The policy output for a move. Castling is the king's two-square step, and the four
-    /// promotions on a square share an output.
+    /// The policy output for a move. Castling is the king's move or, where in Chess960 that is a single
+    /// step or none, the king onto its rook. The four promotions on a square share an output.
     pub(crate) fn move_index(self, m: Move) -> u16 {
         let to = match m.castling_side() {
-            Some(side) => Square::from_coords(side.king_to_file(), m.to().rank()),
-            None => m.to(),
+            Some(side) if m.from().is_some_and(|king| king.file().distance(side.king_to_file()) > 1) => {
+                Square::from_coords(side.king_to_file(), m.to().rank())
+            }
+            _ => m.to(),
         };
         let turn = (u16::from(self.flipped) * 56) | (u16::from(self.mirrored) * File::H as u16);
         (m.from().unwrap_or(to) as u16 ^ turn) * 64 + (to as u16 ^ turn)

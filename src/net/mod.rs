@@ -1,21 +1,27 @@
 //! Input features, the checkpoint format and native inference.
 
+mod accumulator;
 mod checkpoint;
 mod dense;
 mod features;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
+mod hobby;
 mod network;
 mod policy;
 mod quantise;
+mod second;
 pub(crate) mod simd;
 mod tensor_file;
 #[cfg(test)]
 mod tests;
 mod weights;
 
-pub(crate) use checkpoint::{Checkpoint, Metadata, Moments, Provenance, Quantisation, Scale};
+pub(crate) use checkpoint::{Checkpoint, Metadata, Moments, Provenance, Quantisation, Scale, SquareMatrix};
 #[cfg(feature = "libtorch")]
 pub(crate) use features::{FEATURES, MOVES};
 pub(crate) use features::{Features, View};
+pub(crate) use hobby::HobbyNet;
 pub(crate) use network::{Accumulators, Network};
 pub(crate) use policy::Policy;
 pub(crate) use weights::{Activation, Architecture, Encoding, Head, Precision, Weights};

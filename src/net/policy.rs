@@ -35,8 +35,12 @@ impl Policy {
     /// The policy that was built into the program.
     pub(crate) fn embedded() -> Result<Arc<Self>> {
         static LOADED: OnceLock<Result<Arc<Policy>>> = OnceLock::new();
-        let loaded = LOADED.get_or_init(|| Self::from_checkpoint(&Checkpoint::decode(EMBEDDED)?));
+        let loaded = LOADED.get_or_init(|| Self::from_checkpoint(&Self::embedded_checkpoint()?));
         loaded.as_ref().cloned().map_err(|error| anyhow!("cannot load the embedded policy: {error:#}"))
+    }
+
+    pub(crate) fn embedded_checkpoint() -> Result<Checkpoint> {
+        Checkpoint::decode(EMBEDDED)
     }
 
     fn from_checkpoint(checkpoint: &Checkpoint) -> Result<Arc<Self>> {

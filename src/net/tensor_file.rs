@@ -24,28 +24,26 @@ struct Envelope<T> {
     body: T,
 }
 
-/// The bytes of a file that holds `body`, and each set of weights under its prefix.
-pub(super) fn encode(
-    body: &impl Serialize,
-    sets: &[(String, &Weights)],
-    precision: Precision,
-) -> Result<Vec<u8>> {
+/// A name, a shape and the values.
+pub(super) type Named<'a> = (String, Vec<usize>, &'a [f32]);
+
+/// Each tensor of `weights`, under a prefix.
+pub(super) fn named<'a>(prefix: &str, weights: &'a Weights) -> Vec<Named<'a>> {
+    let tensors = weights.architecture.tensors().into_iter().zip(&weights.tensors);
+    tensors.map(|((name, shape), values)| (format!("{prefix}{name}"), shape, &values[..])).collect()
+}
+
+/// The bytes of a file that holds `body` and `tensors`.
+pub(super) fn encode(body: &impl Serialize, tensors: Vec<Named>, precision: Precision) -> Result<Vec<u8>> {
     let mut stored = Vec::new();
-    for (prefix, weights) in sets {
-        for ((name, shape), values) in weights.architecture.tensors().into_iter().zip(&weights.tensors) {
-            let largest = if precision == Precision::F16 { f16::MAX.to_f32() } else { f32::MAX };
-            ensure!(
-                values.iter().all(|value| value.abs() <= largest),
-                "{name} holds a value too large to store"
-            );
-            let bytes: Vec<u8> = match precision {
-                Precision::F32 => values.iter().flat_map(|value| value.to_le_bytes()).collect(),
-                Precision::F16 => {
-                    values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect()
-                }
-            };
-            stored.push((format!("{prefix}{name}"), shape, bytes));
-        }
+    for (name, shape, values) in tensors {
+        let largest = if precision == Precision::F16 { f16::MAX.to_f32() } else { f32::MAX };
+        ensure!(values.iter().all(|value| value.abs() <= largest), "{name} holds a value too large to store");
+        let bytes: Vec<u8> = match precision {
+            Precision::F32 => values.iter().flat_map(|value| value.to_le_bytes()).collect(),
+            Precision::F16 => values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect(),
+        };
+        stored.push((name, shape, bytes));
     }
     let dtype = if precision == Precision::F16 { Dtype::F16 } else { Dtype::F32 };
     let views = stored
@@ -101,24 +99,22 @@ impl<'a> TensorFile<'a> {
         serde_json::from_str(&self.header)
     }
 
+    pub(super) fn values(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
+        let tensor = self.tensors.tensor(name).ok().with_context(|| format!("it has no tensor {name}"))?;
+        ensure!(tensor.shape() == shape, "{name} has shape {:?}, not {shape:?}", tensor.shape());
+        let bytes = tensor.data();
+        let values: Vec<f32> = match tensor.dtype() {
+            Dtype::F32 => bytes.as_chunks().0.iter().map(|&bits| f32::from_le_bytes(bits)).collect(),
+            Dtype::F16 => bytes.as_chunks().0.iter().map(|&bits| f16::from_le_bytes(bits).to_f32()).collect(),
+            other => bail!("{name} holds {other:?}, not F32 or F16"),
+        };
+        ensure!(values.iter().all(|value| value.is_finite()), "{name} holds a value that is not finite");
+        Ok(values)
+    }
+
     pub(super) fn weights(&self, prefix: &str, architecture: &Architecture) -> Result<Weights> {
         architecture.check()?;
-        let read = |(name, shape): (String, Vec<usize>)| {
-            let name = format!("{prefix}{name}");
-            let tensor =
-                self.tensors.tensor(&name).ok().with_context(|| format!("it has no tensor {name}"))?;
-            ensure!(tensor.shape() == shape, "{name} has shape {:?}, not {shape:?}", tensor.shape());
-            let bytes = tensor.data();
-            let values: Vec<f32> = match tensor.dtype() {
-                Dtype::F32 => bytes.as_chunks().0.iter().map(|&bits| f32::from_le_bytes(bits)).collect(),
-                Dtype::F16 => {
-                    bytes.as_chunks().0.iter().map(|&bits| f16::from_le_bytes(bits).to_f32()).collect()
-                }
-                other => bail!("{name} holds {other:?}, not F32 or F16"),
-            };
-            ensure!(values.iter().all(|value| value.is_finite()), "{name} holds a value that is not finite");
-            Ok(values)
-        };
+        let read = |(name, shape): (String, Vec<usize>)| self.values(&format!("{prefix}{name}"), &shape);
         let tensors = architecture.tensors().into_iter().map(read).collect::<Result<_>>()?;
         Ok(Weights { architecture: architecture.clone(), tensors })
     }

@@ -24,6 +24,8 @@ pub(crate) enum Head {
 pub(crate) enum Activation {
     Elu,
     Relu,
+    /// The square of a ReLU that is clipped at 1.
+    Screlu,
 }
 
 /// How features become inputs. It is written as the number of inputs.
@@ -235,9 +237,10 @@ impl Weights {
             y
         };
         let activate = |&x: &f32| match activation {
+            Activation::Screlu if x > 0.0 => x.min(1.0).powi(2),
             _ if x > 0.0 => x,
             Activation::Elu => x.exp_m1(),
-            Activation::Relu => 0.0,
+            Activation::Relu | Activation::Screlu => 0.0,
         };
         let inputs = encode(features);
         let mut x = apply(self.layer(0), &inputs);
@@ -245,7 +248,8 @@ impl Weights {
             x.extend(apply(self.layer(0), &encode(&features.opposite(mirror))));
         }
         for index in 1..=self.architecture.hidden.len() {
-            x = apply(self.layer(index), &x.iter().map(activate).collect::<Vec<_>>());
+            let activated: Vec<f32> = x.iter().map(activate).collect();
+            x = apply(self.layer(index), &activated);
         }
         x[0] += inputs.iter().zip(self.skip().unwrap_or(&[])).map(|(x, weight)| x * weight).sum::<f32>();
         x

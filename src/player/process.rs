@@ -132,7 +132,7 @@ fn spawn_group(command: Command) -> io::Result<Group> {
     #[cfg(unix)]
     command.wrap(process_wrap::std::ProcessGroup::leader());
     #[cfg(windows)]
-    command.wrap(process_wrap::std::JobObject);
+    command.wrap(process_wrap::std::JobObject).wrap(process_wrap::std::KillOnDrop);
     command.spawn().map(Group)
 }
 

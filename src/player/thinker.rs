@@ -91,11 +91,19 @@ impl Thinker<'_> {
         self.with_brain(signals, |brain| match brain {
             Brain::BuiltIn(engine) => {
                 let mover = game.start.turn() ^ !game.moves.len().is_multiple_of(2);
-                let mut report = |info: &Info| report(&thought(info.clone()));
+                let mut last_exact = None;
+                let mut report = |info: &Info| {
+                    if !info.is_lower_bound {
+                        last_exact = Some(info.score).filter(|_| info.multi_pv == 1).or(last_exact);
+                        report(&thought(info.clone()));
+                    }
+                };
                 let stopwatch = allowance.allowed.map(|_| Stopwatch::start());
                 let info =
                     engine.search(&game.start, &game.moves, &allowance.limits(mover), signals, &mut report);
-                Ok(Thought { time: stopwatch.map_or(info.time, Stopwatch::elapsed), ..thought(info) })
+                let score = last_exact.filter(|_| info.is_lower_bound).unwrap_or(info.score);
+                let time = stopwatch.map_or(info.time, Stopwatch::elapsed);
+                Ok(thought(Info { score, time, ..info }))
             }
             Brain::Random(rng) => {
                 let pv = game.position().legal_moves().choose(rng).into_iter().copied().collect();

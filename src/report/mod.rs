@@ -20,6 +20,7 @@ pub(crate) use learned::piece_values;
 use crate::files;
 use crate::folder::RunFolder;
 use crate::page::{SPRITE, THEME, short_names};
+use crate::words::grouped;
 use run::ShownRun;
 
 /// Writes the page about `runs` to `out`. The page of one unfinished run reloads itself.
@@ -34,7 +35,7 @@ fn render(folders: &[RunFolder]) -> Result<String> {
         .map(|(index, (folder, name))| ShownRun::read(folder, name, index))
         .collect::<Result<Vec<_>>>()?;
     let mut templates = Environment::new();
-    templates.add_filter("grouped", run::grouped);
+    templates.add_filter("grouped", grouped);
     // Names that end in .html turn escaping on.
     templates.add_template("report.html", include_str!("page/report.html"))?;
     templates.add_template("strength.html", include_str!("page/strength.html"))?;

@@ -14,6 +14,7 @@ use crate::files;
 use crate::folder::{Manifest, Metrics, Rating, RunFolder};
 use crate::measure::{SavedComparison, saved_results};
 use crate::net::{Network, Policy};
+use crate::words::grouped;
 
 const CONFIG_LIMIT: u64 = 1 << 20;
 /// Positions examined times weights of the net: a very large net is shown on fewer positions.
@@ -153,22 +154,12 @@ fn duration(seconds: f64) -> String {
     }
 }
 
-/// `1,234,567`.
-pub(super) fn grouped(number: u64) -> String {
-    if number < 1000 {
-        number.to_string()
-    } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn numbers_read_well() {
-        assert_eq!([7, 1_002_030].map(grouped), ["7", "1,002,030"]);
         assert_eq!([59.6, 125.0, 7500.0].map(duration), ["60 s", "2 min 5 s", "2 h 5 min"]);
     }
 }

@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use super::pace::Mark;
-use super::words::{grouped, lasting};
 use crate::config::Train;
 use crate::folder::{Metrics, RunFolder};
 use crate::monitor::{Meter, Monitor};
 use crate::report;
+use crate::words::{grouped, lasting};
 
 /// The label of the progress of training itself.
 pub(crate) const TRAINING: &str = "training";

@@ -5,7 +5,7 @@ use anyhow::Result;
 use rand::SeedableRng;
 use rand::seq::IteratorRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Position};
+use shakmaty::{Chess, EnPassantMode, Position};
 
 use crate::net::{Features, Head, Network, Quantisation, Scale, Weights, simd};
 use crate::sample::{Leaf, Sample, Sampler, Triplet};
@@ -32,7 +32,7 @@ impl Calibration {
             let square = whole.board().pawns().into_iter().choose(&mut rng)?;
             let mut setup = whole.to_setup(EnPassantMode::Legal);
             setup.board.discard_piece_at(square);
-            let lifted: Chess = setup.position(CastlingMode::Standard).ok()?;
+            let lifted: Chess = setup.position(whole.castles().mode()).ok()?;
             let sign = if whole.us().contains(square) { 1.0 } else { -1.0 };
             Some(Probe { whole, lifted, sign })
         };
@@ -48,7 +48,7 @@ impl Calibration {
         if weights.architecture.head == Head::Policy {
             return Ok((Scale::UNFITTED, None));
         }
-        let network = Network::new(weights, Scale::UNFITTED, simd::Path::best())?;
+        let network = Network::new(weights, Scale::UNFITTED, simd::Isa::best())?;
         let mut accumulators = network.accumulators();
         let samples: Vec<Sample> =
             self.0.iter().map(|probe| alone(&probe.whole, weights.architecture.mirror)).collect();

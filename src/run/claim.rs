@@ -168,10 +168,16 @@ pub(crate) fn check_resumable(folder: &RunFolder, now: &Config) -> Result<Config
 /// Files may have been moved or renamed, but must hold the same games in the same order.
 pub(crate) fn check_same_games(folder: &RunFolder, games: &Games) -> Result<()> {
     let (before, now) = (folder.read_manifest()?.sources, games.sources());
-    let describe = |Source { name, hash, games, .. }: &Source| format!("{name} ({games} games, hash {hash})");
+    let describe = |Source { name, hash, games, score_hash, .. }: &Source| {
+        format!("{name} ({games} games, hash {hash}{score_hash})")
+    };
+    // A run from before scores were read has no hash of them.
+    let is_same = |(before, now): (&Source, &Source)| {
+        before.hash == now.hash && (before.score_hash.is_empty() || before.score_hash == now.score_hash)
+    };
     let list = |sources: &[Source]| sources.iter().map(describe).collect::<Vec<_>>().join(", ");
     ensure!(
-        before.iter().map(|source| &source.hash).eq(now.iter().map(|source| &source.hash)),
+        before.len() == now.len() && before.iter().zip(&now).all(is_same),
         "cannot resume {}: the data differs\n  the games were {}\n  and are now {}",
         folder.path().display(),
         list(&before),

@@ -12,14 +12,13 @@ use serde::Serialize;
 use super::claim::{Claim, Existing, check_same_games};
 use super::shelf::{Progress, Shelf};
 use super::stint::{self, Stint};
-use super::{bulletin, rate};
+use super::{bulletin, rate, sources};
 use crate::config::{Config, Loaded};
 use crate::folder::{self, Manifest, RunFolder};
 use crate::games::{Games, Summary};
 use crate::monitor::Monitor;
 use crate::net::{Checkpoint, Quantisation, Scale, Weights};
 use crate::player::copies_that_fit;
-use crate::sample::Sampler;
 use crate::train::{self, State, Update};
 
 /// More threads than this spend their time waiting for one another.
@@ -109,7 +108,6 @@ pub(crate) fn train(
 /// Does what is left of the run, and returns the step that it went on from.
 fn carry_out(claim: &Claim, folder: &RunFolder, games: &Games, monitor: &Monitor) -> Result<u64> {
     let (config, shelf) = (&claim.config, Shelf::new(folder, &claim.config, monitor));
-    let sampler = Sampler::new(games, config.sampling())?;
     let mut saved = None;
     if claim.resumes {
         check_same_games(folder, games)?;
@@ -120,6 +118,12 @@ fn carry_out(claim: &Claim, folder: &RunFolder, games: &Games, monitor: &Monitor
         }
         saved = shelf.latest()?;
     }
+    // A resumed run keeps the scales that it began with: the net that they were fitted to may be gone.
+    let score_scales = match saved {
+        Some(_) => folder.read_manifest()?.score_scales,
+        None => sources::score_scales(config, games, monitor)?,
+    };
+    let sampler = sources::sampler_with(config, games, &score_scales)?;
     let (state, progress) = match saved {
         Some(saved) => saved,
         None => (first_state(config)?, Progress::default()),
@@ -130,6 +134,7 @@ fn carry_out(claim: &Claim, folder: &RunFolder, games: &Games, monitor: &Monitor
         games: games.len() as u64,
         plies: games.plies(),
         sources: games.sources(),
+        score_scales,
     };
     let resumed_from = progress.step;
     let stint = Stint::new(config, folder, manifest.clone(), &sampler, state, progress, monitor)?;
@@ -153,7 +158,7 @@ pub(crate) fn open_games(config: &Config, scratch: &Path, monitor: &Monitor) -> 
 pub(crate) fn check(config: &Config, games: &Games) -> Result<()> {
     check_tools(config)?;
     first_state(config)?;
-    Sampler::new(games, config.sampling()).map(drop)
+    sources::sampler(config, games).map(drop)
 }
 
 fn check_tools(config: &Config) -> Result<()> {
@@ -164,7 +169,7 @@ fn check_tools(config: &Config) -> Result<()> {
 /// Trains for a moment, keeps nothing, and says how long a step took.
 pub(crate) fn seconds_per_step(config: &Config, games: &Games) -> Result<f64> {
     threads(config, &mut Vec::new())?.install(|| {
-        let sampler = Sampler::new(games, config.sampling())?;
+        let sampler = sources::sampler(config, games)?;
         let mut trainer = train::trainer(config, &first_state(config)?)?;
         let (start, steps, mut done) = (Instant::now(), config.train.steps, 0);
         stint::feed_until(&sampler, 0..steps, |batch| {

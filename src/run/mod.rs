@@ -12,13 +12,13 @@ mod life;
 mod pace;
 mod rate;
 mod shelf;
+mod sources;
 mod stint;
-mod words;
 
 pub(crate) use bulletin::{TRAINING, report};
 pub(crate) use claim::{Existing, check_resumable, check_same_games, lock};
 pub(crate) use demo::{Demo, demo};
 pub(crate) use life::{Trained, check, open_games, seconds_per_step, train};
 pub(crate) use rate::{player, record};
+pub(crate) use sources::sampler;
 pub(crate) use stint::Diverged;
-pub(crate) use words::{grouped, lasting};

@@ -13,7 +13,7 @@ use crate::config::Config;
 use crate::files;
 use crate::folder::{Metrics, Rating, RunFolder};
 use crate::monitor::Monitor;
-use crate::net::{Checkpoint, Moments, Precision, Weights};
+use crate::net::{Checkpoint, Moments, Precision, SquareMatrix, Weights};
 use crate::train::{State, Totals};
 
 /// The counters that a resumed run needs to go on as an unbroken one would.
@@ -82,11 +82,12 @@ impl<'a> Shelf<'a> {
         &self,
         checkpoint: &Checkpoint,
         moments: Vec<Weights>,
+        bases: Vec<SquareMatrix>,
         progress: &Progress,
     ) -> Result<()> {
         let step = progress.step;
         if !self.is_last(step) {
-            let moments = Moments { moments, step, progress: serde_json::to_value(progress)? };
+            let moments = Moments { moments, bases, step, progress: serde_json::to_value(progress)? };
             files::write_atomically(&moments_path(&self.path(step)), &moments.encode()?)?;
         } else if !progress.plan.is_empty() {
             files::write_atomically(&self.folder.config(), self.config.to_toml()?.as_bytes())?;
@@ -160,12 +161,13 @@ impl<'a> Shelf<'a> {
         ensure!(
             state.weights.architecture == self.config.model
                 && state.moments.len() == saved.moments.len()
+                && state.bases.iter().map(|it| it.side).eq(saved.bases.iter().map(|it| it.side))
                 && [metadata.training.step, saved.step, progress.step] == [step; 3]
                 && (train.is_timed() || (step < train.steps && train.plan.starts_with(&progress.plan))),
             "{} belongs to another run",
             path.display()
         );
-        state.moments = saved.moments;
+        (state.moments, state.bases) = (saved.moments, saved.bases);
         Ok((state, progress))
     }
 

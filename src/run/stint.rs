@@ -10,13 +10,13 @@ use super::calibrate::Calibration;
 use super::journal;
 use super::pace::{Pace, horizon};
 use super::shelf::{Progress, Shelf};
-use super::words::grouped;
 use crate::config::Config;
 use crate::folder::{Manifest, Metrics, RunFolder};
 use crate::monitor::{Interrupted, Monitor};
 use crate::net::{Checkpoint, Head, Metadata, Provenance};
 use crate::sample::{Sample, Sampler};
 use crate::train::{self, State, Totals, Trainer, Update};
+use crate::words::grouped;
 
 const VALIDATION_SAMPLES: usize = 16_384;
 /// Validating on more would take a wide net longer than training between two lines does.
@@ -219,7 +219,7 @@ impl<'a> Stint<'a> {
             loss_ranking: totals.ranking.get(),
             loss_equality: totals.equality.get(),
             loss_outcome: totals.outcome.get(),
-            loss_score: None,
+            loss_score: totals.score.get(),
             loss_policy: totals.policy.get(),
             validation_loss: validation.loss.get(),
             validation_accuracy: validation.accuracy.get(),
@@ -232,7 +232,7 @@ impl<'a> Stint<'a> {
 
     fn save(&mut self, validation_loss: Option<f64>) -> Result<()> {
         let step = self.progress.step;
-        let State { mut weights, moments } = self.trainer.state()?;
+        let State { mut weights, moments, bases } = self.trainer.state()?;
         weights.round_to(self.shelf().precision(step));
         let finite = weights.is_finite() && moments.iter().all(|moment| moment.is_finite());
         ensure!(finite, self.diverged("the weights are not finite", ""));
@@ -247,7 +247,7 @@ impl<'a> Stint<'a> {
             validation_loss,
         };
         let checkpoint = Checkpoint { weights, metadata: Metadata { scale, quantisation, training } };
-        self.shelf().save(&checkpoint, moments, &self.progress)?;
+        self.shelf().save(&checkpoint, moments, bases, &self.progress)?;
 
         let mut text = format!("step {step}: saved {}", self.shelf().path(step).display());
         if let Some(error) = quantisation {

@@ -3,47 +3,44 @@
 //! Most positions have none, and sampling spends most of its time learning that. So the attacks of
 //! all pieces are first taken at once, with no branch and no table.
 
-use shakmaty::{Bitboard, Chess, File, Move, MoveList, Position, Rank, Role, Square};
+use shakmaty::{Bitboard, Chess, File, Position, Rank, Role};
 
-use crate::chess::board::{gain, pawn_reach, see, value};
+use crate::chess::board::{Generator, PackedMove, gain, pawn_reach, value};
 
 const NOT_A: u64 = !Bitboard::from_file(File::A).0;
 const NOT_H: u64 = !Bitboard::from_file(File::H).0;
 
-/// Adds the captures and queen promotions that take more than `least` centipawns and do not lose
-/// the exchange, the largest first. Pins are ignored.
-pub(super) fn sound(position: &Chess, least: i32, moves: &mut MoveList) {
+/// Calls `emit` with each capture and queen promotion that takes more than `least` centipawns, but for
+/// some that plainly lose the exchange. Pins are ignored.
+#[inline(always)]
+pub(super) fn hopeful(position: &Chess, least: i32, mut emit: impl FnMut(PackedMove)) {
     let (board, us) = (position.board(), position.turn());
-    let mut add = |m: Move| {
-        if gain(m.into()) > least && see(position, m, 0) {
-            let rank = |&other: &Move| (-gain(other.into()), other.role());
-            moves.insert(moves.iter().take_while(|&other| rank(other) <= rank(&m)).count(), m);
-        }
-    };
     let promoting = position.our(Role::Pawn) & us.relative_rank(Rank::Seventh);
+    if promoting.any() || position.pseudo_legal_ep_square().is_some() {
+        return rare(position, least, &mut emit);
+    }
     let mut targets = targets(position);
-    if promoting.is_empty() {
-        for role in [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook] {
-            targets &= !(board.by_role(role) & Bitboard(if value(role) <= least { !0 } else { 0 }));
-        }
+    for role in [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook, Role::Queen] {
+        targets &= !(board.by_role(role) & Bitboard(if value(role) <= least { !0 } else { 0 }));
     }
     for to in targets {
         for from in board.attacks_to(to, us, board.occupied()) {
-            let promotion = promoting.contains(from).then_some(Role::Queen);
-            let role = board.role_at(from).unwrap_or(Role::King);
-            add(Move::Normal { role, from, capture: board.role_at(to), to, promotion });
+            emit(PackedMove::of_piece_on(board, from, to).capturing_on(board));
         }
-    }
-    for to in promoting.shift(us.fold_wb(8, -8)) & !board.occupied() {
-        let from = Square::from_coords(to.file(), us.relative_rank(Rank::Seventh));
-        add(Move::Normal { role: Role::Pawn, from, capture: None, to, promotion: Some(Role::Queen) });
-    }
-    if position.pseudo_legal_ep_square().is_some() {
-        position.en_passant_moves().into_iter().for_each(add);
     }
 }
 
+#[cold]
+fn rare(position: &Chess, least: i32, emit: &mut dyn FnMut(PackedMove)) {
+    Generator::new(position, Bitboard::EMPTY).noisy(|played| {
+        if gain(played) > least && played.promotion().is_none_or(|role| role == Role::Queen) {
+            emit(played);
+        }
+    });
+}
+
 /// The enemy pieces under attack, less those that only dearer pieces attack and a pawn defends.
+#[inline(always)]
 fn targets(position: &Chess) -> Bitboard {
     let (board, us) = (position.board(), position.us().0);
     let empty = !board.occupied().0;
@@ -64,6 +61,7 @@ fn targets(position: &Chess) -> Bitboard {
 
 /// Slides both ways along a line whose squares are `STEP` apart. A step up may land only on `up`,
 /// and one down on `down`, which stops it from wrapping around the board.
+#[inline(always)]
 fn rays<const STEP: u32>(sliders: u64, empty: u64, up: u64, down: u64) -> u64 {
     let (mut rising, mut open_up, mut falling, mut open_down) = (sliders, empty & up, sliders, empty & down);
     for stride in [STEP, 2 * STEP, 4 * STEP] {
@@ -75,10 +73,12 @@ fn rays<const STEP: u32>(sliders: u64, empty: u64, up: u64, down: u64) -> u64 {
     ((rising << STEP) & up) | ((falling >> STEP) & down)
 }
 
+#[inline(always)]
 fn sideways(pieces: u64) -> u64 {
     ((pieces << 1) & NOT_A) | ((pieces >> 1) & NOT_H)
 }
 
+#[inline(always)]
 fn knight_attacks(knights: u64) -> u64 {
     let (one, two) = (
         sideways(knights),
@@ -87,6 +87,7 @@ fn knight_attacks(knights: u64) -> u64 {
     (one << 16) | (one >> 16) | (two << 8) | (two >> 8)
 }
 
+#[inline(always)]
 fn king_attacks(king: u64) -> u64 {
     let row = king | sideways(king);
     row | (row << 8) | (row >> 8)

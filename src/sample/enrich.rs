@@ -3,7 +3,7 @@
 use rand::seq::IteratorRandom;
 use rand::{Rng, RngExt};
 
-use super::{Leaf, Options, Sample, Triplet};
+use super::kinds::{Leaf, Options, Sample, Triplet};
 
 /// Pieces that may go before the one in which a pair differs.
 const MOST_LIFTED_FIRST: usize = 2;

@@ -1,5 +1,13 @@
 //! Randomness that can be looked up by index, so that no thread depends on another.
 
+pub(crate) const DEFAULT_VALIDATION_FRACTION: f64 = 0.02;
+
+/// Whether a game belongs to validation. It goes by the hash of the moves and by no seed, so a game
+/// is on the same side in every run and every collection.
+pub(crate) fn is_held_out(game_hash: u64, fraction: f64) -> bool {
+    ((mix(game_hash, 0) >> 11) as f64) < fraction * (1_u64 << 53) as f64
+}
+
 /// A well-stirred hash of two numbers.
 pub(super) fn mix(a: u64, b: u64) -> u64 {
     xxhash_rust::xxh3::xxh3_64_with_seed(&a.to_le_bytes(), b)

@@ -1,25 +1,27 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
-use shakmaty::{Chess, Color, KnownOutcome, MoveList, Position, Role};
+use shakmaty::{Chess, Color, KnownOutcome, Position, Role};
 
 use super::*;
-use crate::chess::board::{gain, is_safe, see};
+use crate::chess::board::{BitInstructions, PackedMove, exchange_reaches, gain};
 use crate::chess::{parse_fen, parse_move};
 use crate::games::{Filters, Games};
 use crate::monitor::Monitor;
+use crate::net::Features;
 
 static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
     Games::bundled(&Filters::default(), &std::env::temp_dir(), &Monitor::default()).unwrap()
 });
 
 const OPTIONS: Options = Options {
-    kind: Kind::Triplets,
+    kind: SampleKind::Triplets,
     quiet_leaves: true,
     mirror: true,
     with_p: true,
+    with_outcome: true,
     with_later: false,
     lifted_pairs: 0.0,
     skip_plies: 4,
@@ -36,16 +38,21 @@ fn batches(options: Options, threads: usize, steps: std::ops::Range<u64>) -> Vec
         batches.push(batch.to_vec());
         Ok(())
     };
-    pool.install(|| Sampler::new(&BUNDLED, options).unwrap().feed(steps, keep)).unwrap();
+    pool.install(|| Sampler::new(&BUNDLED, options, &Blend::default()).unwrap().feed(steps, keep)).unwrap();
     batches
 }
 
-fn drawn(kind: Kind, fen: &str, played: &str, seed: u64) -> Option<Sample> {
-    let p = parse_fen(fen).unwrap();
-    let result = Some(KnownOutcome::Decisive { winner: Color::White });
-    let options = Options { kind, ..OPTIONS };
-    let ply = draw::Ply { before: &p, played: parse_move(&p, played).unwrap(), result, progress: 0.0 };
-    draw::draw(&options, &ply, &mut Generator::seed_from_u64(seed))
+fn drawn(kind: SampleKind, fen: &str, played: &str, seed: u64) -> Option<Sample> {
+    let (p, q) = (parse_fen(fen).unwrap(), after(fen, played));
+    let (choice, result) =
+        (Some((&p, parse_move(&p, played).unwrap())), Some(KnownOutcome::Decisive { winner: Color::White }));
+    let stop = visit::Stop { position: &q, choice, result, score: None, game: 0, progress: 0.0 };
+    draw::Drawer::new(Options { kind, ..OPTIONS }, Vec::new())
+        .sample(&stop, &mut Generator::seed_from_u64(seed))
+}
+
+fn quiet_leaf(position: &Chess) -> Option<Chess> {
+    quiet::leaf(position, BitInstructions::detect(), Chess::clone)
 }
 
 fn after(fen: &str, line: &str) -> Chess {
@@ -66,13 +73,14 @@ fn batches_depend_on_seed_and_step_and_not_on_threads() {
 #[test]
 fn no_game_is_on_both_sides() {
     // Past ply 60, a position names its game.
-    let options = Options { kind: Kind::Choices, skip_plies: 60, ..OPTIONS };
+    let options = Options { kind: SampleKind::Choices, skip_plies: 60, ..OPTIONS };
     let crowded = |samples: &[Sample]| -> HashSet<Features> {
         let all = samples.iter().flat_map(Sample::queries).map(|(features, _)| *features);
         all.filter(|features| features.occupied().count() > 12).collect()
     };
     let training = crowded(&batches(options, 2, 0..9).concat());
-    let validation = crowded(&Sampler::new(&BUNDLED, options).unwrap().validation(5000).unwrap());
+    let validation =
+        crowded(&Sampler::new(&BUNDLED, options, &Blend::default()).unwrap().validation(5000).unwrap());
     assert!(validation.len() > 2000);
     // A few games were published twice, with different last moves.
     assert!(validation.intersection(&training).count() < validation.len() / 100);
@@ -98,7 +106,7 @@ fn r_is_any_legal_move_but_the_one_played() {
     let fen = "7k/8/8/8/8/8/8/K7 w - - 0 1";
     let mut seen = HashSet::new();
     for seed in 0..40 {
-        let Some(Sample::Triplet(triplet)) = drawn(Kind::Triplets, fen, "Kb2", seed) else { panic!() };
+        let Some(Sample::Triplet(triplet)) = drawn(SampleKind::Triplets, fen, "Kb2", seed) else { panic!() };
         assert_eq!(triplet.q.features, Features::of(&after(fen, "Kb2"), true));
         assert_eq!(triplet.outcome, Some(0.0), "White won, and Black moves in q");
         seen.insert(triplet.r.unwrap().features);
@@ -108,17 +116,17 @@ fn r_is_any_legal_move_but_the_one_played() {
 
 #[test]
 fn forced_moves_and_mates_give_no_triplet() {
-    assert_eq!(drawn(Kind::Triplets, "7k/8/8/8/8/8/7r/K7 w - - 0 1", "Kb1", 0), None);
+    assert_eq!(drawn(SampleKind::Triplets, "7k/8/8/8/8/8/7r/K7 w - - 0 1", "Kb1", 0), None);
     let back_rank = "3r2k1/5ppp/8/8/8/8/8/K2R4 w - - 0 1";
-    assert_eq!(drawn(Kind::Triplets, back_rank, "Rxd8#", 0), None);
-    let Some(Sample::Triplet(missed)) = drawn(Kind::Triplets, back_rank, "Rc1", 0) else { panic!() };
+    assert_eq!(drawn(SampleKind::Triplets, back_rank, "Rxd8#", 0), None);
+    let Some(Sample::Triplet(missed)) = drawn(SampleKind::Triplets, back_rank, "Rc1", 0) else { panic!() };
     assert_eq!(missed.p, None);
 }
 
 #[test]
 fn a_leaf_with_the_other_side_to_move_flips_the_sign() {
     let fen = "7k/8/2p5/8/8/8/8/K2Q4 w - - 0 1";
-    let Some(Sample::Triplet(triplet)) = drawn(Kind::Outcomes, fen, "Qd5", 0) else { panic!() };
+    let Some(Sample::Triplet(triplet)) = drawn(SampleKind::Positions, fen, "Qd5", 0) else { panic!() };
     assert_eq!(triplet.q, Leaf { features: Features::of(&after(fen, "Qd5 cxd5"), true), sign: -1.0 });
 }
 
@@ -131,41 +139,72 @@ fn quiet_leaves_follow_gains_and_leave_even_trades() {
         ("7k/8/8/3pP3/8/8/8/K7 w - d6 0 1", "exd6"),
         ("r6k/8/8/8/8/2p5/N7/K7 w - - 0 1", ""),
     ] {
-        assert_eq!(quiet::leaf(&after(fen, "")), Some(after(fen, line)), "{fen}");
+        assert_eq!(quiet_leaf(&after(fen, "")), Some(after(fen, line)), "{fen}");
     }
     let fork = "7k/5Npp/3q4/8/8/8/8/K7 b - - 0 1";
-    assert_eq!(quiet::leaf(&after(fork, "")), Some(after(fork, "Kg8 Nxd6")));
+    assert_eq!(quiet_leaf(&after(fork, "")), Some(after(fork, "Kg8 Nxd6")));
 }
 
 #[test]
-fn the_fast_capture_list_equals_the_filtered_legal_one() {
-    let check = |position: &Chess, _| {
-        let mut fast = MoveList::new();
-        let least = [0, 100, 300][position.fullmoves().get() as usize % 3];
-        captures::sound(position, least, &mut fast);
-        let legal = |&m: &shakmaty::Move| is_safe(position, m.from().unwrap(), m);
-        let gains = |m: &shakmaty::Move| m.promotion().map_or(m.is_capture(), |role| role == Role::Queen);
-        let plain: HashSet<_> = position
-            .legal_moves()
-            .into_iter()
-            .filter(gains)
-            .filter(|&m| gain(m.into()) > least && see(position, m, 0))
-            .collect();
-        assert_eq!(fast.into_iter().filter(legal).collect::<HashSet<_>>(), plain);
+fn quiet_leaves_equal_those_of_a_plain_search() {
+    /// The material won, and where.
+    fn plain(position: &Chess, plies: u32, checked: &mut bool) -> (i32, Option<Chess>) {
+        let mut moves: Vec<_> = position.legal_moves().into_iter().map(PackedMove::from).collect();
+        *checked |= plies > 0 && position.is_check();
+        let mut best = (0, Some(position.clone()));
+        if position.is_check() && (plies < 8 || moves.is_empty()) {
+            best = (i32::MIN / 2 + plies as i32, None);
+        } else {
+            let gains = |m: &PackedMove| m.promotion().map_or(m.is_noisy(), |role| role == Role::Queen);
+            moves.retain(|m| plies < 8 && gains(m) && exchange_reaches(position, *m, 0));
+        }
+        moves.sort_by_key(|&m| (-gain(m), m.role(), !m.0));
+        for m in moves {
+            let (reply, leaf) = plain(&position.clone().play(m.into()).unwrap(), plies + 1, checked);
+            let value = if leaf.is_some() { gain(m) - reply } else { -reply };
+            if value > best.0 {
+                best = (value, leaf);
+            }
+        }
+        best
+    }
+    let mut moved = 0;
+    let mut check = |position: &Chess, _| {
+        let mut checked = false;
+        let (fast, slow) = (quiet_leaf(position), plain(position, 0, &mut checked).1);
+        // The fast search passes over a move that takes too little, though with check it may force more.
+        assert!(fast == slow || checked, "{}", crate::chess::fen(position));
+        moved += u32::from(fast == slow && fast.as_ref() != Some(position));
     };
-    (0..2000).for_each(|index| BUNDLED.get(index).unwrap().replay(check).unwrap());
+    (0..300).for_each(|index| BUNDLED.get(index).unwrap().replay(&mut check).unwrap());
+    assert!(moved > 4_900, "{moved}");
+}
+
+#[test]
+fn the_other_move_is_each_legal_one_equally_often() {
+    let mut rng = Generator::seed_from_u64(1);
+    let mut check = |position: &Chess, played| {
+        let mut counts: HashMap<_, _> = position.legal_moves().into_iter().map(|m| (m, 0)).collect();
+        counts.remove(&played);
+        for _ in 0..200 * counts.len() {
+            *counts.get_mut(&other::draw(position, played, &mut rng).unwrap()).unwrap() += 1;
+        }
+        assert!(counts.values().all(|count| (125..280).contains(count)), "{counts:?}");
+    };
+    (0..8).for_each(|index| BUNDLED.get(index).unwrap().replay(&mut check).unwrap());
 }
 
 #[test]
 fn a_choice_lists_each_output_once_with_the_played_one_first() {
-    let Some(Sample::Choice(choice)) = drawn(Kind::Choices, "8/P7/7k/8/8/8/8/7K w - - 0 1", "a8=N", 0) else {
+    let Some(Sample::Choice(choice)) = drawn(SampleKind::Choices, "8/P7/7k/8/8/8/8/7K w - - 0 1", "a8=N", 0)
+    else {
         panic!()
     };
     assert_eq!((choice.moves[0], choice.moves.len()), (48 * 64 + 56, 4));
 }
 
 fn first_triplets(options: Options) -> Vec<Triplet> {
-    let samples = Sampler::new(&BUNDLED, options).unwrap().first_training(20_000).unwrap();
+    let samples = Sampler::new(&BUNDLED, options, &Blend::default()).unwrap().first_training(20_000).unwrap();
     samples.iter().filter_map(Sample::triplet).cloned().collect()
 }
 

@@ -3,14 +3,11 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use super::tuning::{hard_over_soft, horizon_first, horizon_last, horizon_moves, increment_share};
 use super::value::MAX_DEPTH;
 use super::{Clock, Info, Limits, Signals};
 use crate::eval::Score;
 
-/// Moves that the time left is spread over in sudden death.
-const HORIZON_MOVES: u32 = 28;
-/// The hard limit, in soft limits.
-const HARD_OVER_SOFT: u32 = 4;
 /// The clock is read about this often, however slow the evaluator is.
 const POLL_PERIOD: Duration = Duration::from_micros(200);
 
@@ -43,20 +40,22 @@ pub(super) struct Budget<'a> {
     spent: bool,
 }
 
-/// The soft and hard time limits of one move.
-fn allot(clock: Clock, overhead: Duration) -> (Duration, Duration) {
+/// The soft and hard time limits of the move with this number.
+fn allot(clock: Clock, number: u32, overhead: Duration) -> (Duration, Duration) {
     let usable = clock.remaining.saturating_sub(overhead);
+    let percent = |time: Duration, share: i32| time.saturating_mul(share as u32) / 100;
+    // The longer a game has gone on, the fewer moves it has left.
+    let played = number.min(horizon_moves() as u32) as i32;
+    let horizon = (horizon_first() + (horizon_last() - horizon_first()) * played / horizon_moves()) as u32;
     // An iteration runs past the soft limit, so the moves to go count half as much again.
-    let moves = clock
-        .moves_to_go
-        .filter(|&moves| moves > 0)
-        .map_or(HORIZON_MOVES, |moves| moves.saturating_mul(3) / 2);
+    let moves =
+        clock.moves_to_go.filter(|&moves| moves > 0).map_or(horizon, |moves| moves.saturating_mul(3) / 2);
     // The overhead comes again on every move, and takes its share of each increment.
-    let soft =
-        (usable / moves.min(HORIZON_MOVES)).saturating_add(clock.increment.saturating_sub(overhead) / 2);
+    let increment = percent(clock.increment.saturating_sub(overhead), increment_share());
+    let soft = (usable / moves.min(horizon_first().max(horizon_last()) as u32)).saturating_add(increment);
     // Half always stays on the clock, which absorbs the pauses of a busy machine.
-    let hard = soft.saturating_mul(HARD_OVER_SOFT).min(usable / 2);
-    (soft.min(usable / 3), hard)
+    let hard = percent(soft, hard_over_soft()).min(usable / 2);
+    (soft.min(usable / 3).min(hard), hard)
 }
 
 impl<'a> Budget<'a> {
@@ -64,9 +63,10 @@ impl<'a> Budget<'a> {
         limits: &'a Limits,
         signals: &'a Signals,
         counters: &'a Counters,
+        move_number: u32,
         overhead: Duration,
     ) -> Self {
-        let allotted = limits.clock.map(|clock| allot(clock, overhead));
+        let allotted = limits.clock.map(|clock| allot(clock, move_number, overhead));
         let poll_nodes = 64;
         Self {
             limits,
@@ -126,8 +126,8 @@ impl<'a> Budget<'a> {
 
     /// Whether a depth is the only limit.
     pub(super) fn is_fixed_depth(&self) -> bool {
-        let Limits { depth, nodes, mate, .. } = self.limits;
-        depth.is_some() && nodes.is_none() && mate.is_none() && self.hard.is_none()
+        let Limits { depth, nodes, soft_nodes, mate, .. } = self.limits;
+        depth.is_some() && nodes.or(*soft_nodes).is_none() && mate.is_none() && self.hard.is_none()
     }
 
     /// Whether another iteration is worth starting, given the last one's score. The soft limit is
@@ -173,7 +173,7 @@ mod tests {
         for remaining in [0, 1, 25, 1_000, 3_600_000, u64::MAX].map(ms) {
             for increment in [0, 10, 60_000, u64::MAX].map(ms) {
                 for moves_to_go in [None, Some(0), Some(1), Some(40), Some(u32::MAX)] {
-                    let (soft, hard) = allot(Clock { remaining, increment, moves_to_go }, ms(20));
+                    let (soft, hard) = allot(Clock { remaining, increment, moves_to_go }, 30, ms(20));
                     assert!(soft <= hard && hard <= remaining.saturating_sub(ms(20)) / 2);
                     assert_eq!(soft.is_zero(), remaining <= ms(20));
                 }

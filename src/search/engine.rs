@@ -7,6 +7,7 @@ use anyhow::Result;
 use shakmaty::{Chess, Move, Position};
 
 use super::budget::{Budget, Counters};
+use super::draw::shuffle;
 use super::full::{Full, Task};
 use super::line::Line;
 use super::plain::Plain;
@@ -15,7 +16,7 @@ use super::{Algorithm, Info, Limits, Options, Signals};
 use crate::eval::{AnyEvaluator, Score};
 use crate::net::Policy;
 
-enum Method {
+enum Machinery {
     Full(Box<Full<AnyEvaluator>>),
     Minimax,
     AlphaBeta,
@@ -27,7 +28,7 @@ enum Method {
 /// Chooses moves. It learns from one search to the next, until [`Engine::new_game`].
 pub(crate) struct Engine {
     evaluator: AnyEvaluator,
-    method: Method,
+    method: Machinery,
     options: Options,
 }
 
@@ -36,12 +37,12 @@ impl Engine {
         options.check()?;
         let policy = || options.policy.clone().map_or_else(Policy::embedded, Ok);
         let method = match options.algorithm {
-            Algorithm::Full | Algorithm::Basic => Method::Full(Box::new(Full::new(&evaluator, &options)?)),
-            Algorithm::Minimax => Method::Minimax,
-            Algorithm::AlphaBeta => Method::AlphaBeta,
-            Algorithm::Policy => Method::Policy(policy()?),
-            Algorithm::TopK => Method::TopK(policy()?),
-            Algorithm::Mcts => Method::Mcts(policy()?),
+            Algorithm::Full | Algorithm::Basic => Machinery::Full(Box::new(Full::new(&evaluator, &options)?)),
+            Algorithm::Minimax => Machinery::Minimax,
+            Algorithm::AlphaBeta => Machinery::AlphaBeta,
+            Algorithm::Policy => Machinery::Policy(policy()?),
+            Algorithm::TopK => Machinery::TopK(policy()?),
+            Algorithm::Mcts => Machinery::Mcts(policy()?),
         };
         Ok(Self { evaluator, method, options })
     }
@@ -49,7 +50,7 @@ impl Engine {
     /// Forgets everything: the engine now plays like a new one with this seed.
     pub(crate) fn new_game(&mut self, seed: u64) {
         self.options.seed = seed;
-        if let Method::Full(full) = &mut self.method {
+        if let Machinery::Full(full) = &mut self.method {
             full.clear();
         }
     }
@@ -69,10 +70,16 @@ impl Engine {
         signals: &Signals,
         report: &mut dyn FnMut(&Info),
     ) -> Info {
-        let counters = Counters::default();
-        let budget = Budget::new(limits, signals, &counters, self.options.move_overhead);
-        let mut line = Line::default();
+        self.options.tuning.install();
+        let (counters, mut line) = (Counters::default(), Line::default());
         let root = line.start(start, moves);
+        let budget = Budget::new(
+            limits,
+            signals,
+            &counters,
+            root.position.fullmoves().get(),
+            self.options.move_overhead,
+        );
         let mut choices = root.position.legal_moves();
         if limits.search_moves.iter().any(|wanted| choices.contains(wanted)) {
             choices.retain(|choice| limits.search_moves.contains(choice));
@@ -86,9 +93,14 @@ impl Engine {
 
         let Options { multi_pv, seed, k, .. } = self.options;
         let lines = multi_pv.min(choices.len());
-        if let Method::Full(full) = &mut self.method {
+        if let Machinery::Full(full) = &mut self.method {
+            // Material finds most moves equal, and the first of them is a poor choice to make every time.
+            let shuffled = matches!(self.evaluator, AnyEvaluator::Material);
+            if shuffled {
+                shuffle(&mut choices, &root, seed);
+            }
             return full.search(
-                &Task { start, moves, root: &root, choices: &choices, lines },
+                &Task { start, moves, root: &root, choices: &choices, shuffled, lines },
                 budget,
                 report,
             );
@@ -96,12 +108,12 @@ impl Engine {
         let mut plain =
             Plain { evaluator: &mut self.evaluator, line, budget, root: &root, choices, lines, report };
         match &self.method {
-            Method::Minimax => plain.minimax(seed),
-            Method::AlphaBeta => plain.alpha_beta(seed),
-            Method::Policy(policy) => plain.favourite(policy),
-            Method::TopK(policy) => plain.top_k(policy, k),
-            Method::Mcts(policy) => plain.mcts(policy),
-            Method::Full(_) => unreachable!("the full search has returned"),
+            Machinery::Minimax => plain.minimax(seed),
+            Machinery::AlphaBeta => plain.alpha_beta(seed),
+            Machinery::Policy(policy) => plain.favourite(policy),
+            Machinery::TopK(policy) => plain.top_k(policy, k),
+            Machinery::Mcts(policy) => plain.mcts(policy),
+            Machinery::Full(_) => unreachable!("the full search has returned"),
         }
     }
 }
@@ -114,7 +126,7 @@ mod tests {
     fn the_search_is_the_same_without_bit_instructions() {
         let [plain, fast] = [true, false].map(|forgoes| {
             let mut engine = Engine::new(AnyEvaluator::Heuristic, Options::default()).unwrap();
-            if let (Method::Full(full), true) = (&mut engine.method, forgoes) {
+            if let (Machinery::Full(full), true) = (&mut engine.method, forgoes) {
                 full.forgo_bit_instructions();
             }
             let limits = Limits { depth: Some(10), ..Limits::default() };

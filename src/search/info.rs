@@ -17,6 +17,8 @@ pub(crate) struct Info {
     pub(crate) multi_pv: usize,
     /// For the side to move.
     pub(crate) score: Score,
+    /// Whether the search ended before it could learn by how much the move beats `score`.
+    pub(crate) is_lower_bound: bool,
     /// The move to play, then those expected. It is empty only when there is no legal move.
     pub(crate) pv: Vec<Move>,
     pub(crate) nodes: u64,

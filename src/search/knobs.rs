@@ -6,7 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Options, Tablebases};
+use super::tuning::PARAMETERS;
+use super::{Options, Parameter, Tablebases};
+
+/// What a `tune` build offers for tuning. Any other build has none.
+pub(crate) fn parameters() -> &'static [Parameter] {
+    PARAMETERS
+}
 
 /// One of an engine's [`Options`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,12 +23,24 @@ pub(crate) enum Knob {
     MoveOverhead,
     TopK,
     SyzygyPath,
+    SyzygyProbeLimit,
+    /// A place in [`parameters`].
+    Parameter(usize),
 }
 
 impl Knob {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        [Self::Hash, Self::Threads, Self::MultiPv, Self::MoveOverhead, Self::TopK, Self::SyzygyPath]
-            .into_iter()
+        [
+            Self::Hash,
+            Self::Threads,
+            Self::MultiPv,
+            Self::MoveOverhead,
+            Self::TopK,
+            Self::SyzygyPath,
+            Self::SyzygyProbeLimit,
+        ]
+        .into_iter()
+        .chain((0..PARAMETERS.len()).map(Self::Parameter))
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
@@ -37,6 +55,8 @@ impl Knob {
             Self::MoveOverhead => "Move Overhead",
             Self::TopK => "TopK",
             Self::SyzygyPath => "SyzygyPath",
+            Self::SyzygyProbeLimit => "SyzygyProbeLimit",
+            Self::Parameter(index) => PARAMETERS[index].name,
         }
     }
 
@@ -50,6 +70,11 @@ impl Knob {
             Self::MoveOverhead => (defaults.move_overhead.as_millis() as i64, 0..=60_000),
             Self::TopK => (defaults.k as i64, 1..=256),
             Self::SyzygyPath => return None,
+            Self::SyzygyProbeLimit => (defaults.syzygy_pieces as i64, 0..=7),
+            Self::Parameter(index) => {
+                let Parameter { value, range, .. } = &PARAMETERS[index];
+                (i64::from(*value), i64::from(*range.start())..=i64::from(*range.end()))
+            }
         })
     }
 
@@ -77,6 +102,8 @@ impl Knob {
             Self::MultiPv => options.multi_pv = number as usize,
             Self::MoveOverhead => options.move_overhead = Duration::from_millis(number as u64),
             Self::TopK => options.k = number as usize,
+            Self::SyzygyProbeLimit => options.syzygy_pieces = number as usize,
+            Self::Parameter(index) => options.tuning.0[index] = number as i32,
             Self::SyzygyPath => {
                 let (tables, notes) = Tablebases::open(value.as_ref());
                 options.syzygy = tables.map(Arc::new);

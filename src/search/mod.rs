@@ -4,6 +4,7 @@
 //! and `full` the tournament search.
 
 mod budget;
+mod draw;
 mod engine;
 mod full;
 mod ideas;
@@ -12,18 +13,21 @@ mod knobs;
 mod limits;
 mod line;
 mod options;
+mod parameter;
 mod plain;
 mod syzygy;
 #[cfg(test)]
 mod tests;
+mod tuning;
 mod value;
 
 pub(crate) use engine::Engine;
 pub(crate) use ideas::Without;
 pub(crate) use info::Info;
-pub(crate) use knobs::Knob;
+pub(crate) use knobs::{Knob, parameters};
 pub(crate) use limits::{Clock, Limits, Signals};
 pub(crate) use options::{Algorithm, Options};
+pub(crate) use parameter::Parameter;
 pub(crate) use plain::quiet_value;
 pub(crate) use syzygy::Tablebases;
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 
+use super::tuning::PARAMETERS;
 use super::{Tablebases, Without};
 use crate::net::Policy;
 
@@ -72,6 +73,18 @@ impl fmt::Display for Algorithm {
     }
 }
 
+#[derive(Clone)]
+pub(crate) struct Tuning(pub(super) Vec<i32>);
+
+impl Tuning {
+    /// Makes these the values for searches on this thread.
+    pub(super) fn install(&self) {
+        #[cfg(feature = "tune")]
+        super::tuning::VALUES
+            .with(|cells| cells.iter().zip(&self.0).for_each(|(cell, &value)| cell.set(value)));
+    }
+}
+
 /// An engine's settings.
 #[derive(Clone)]
 pub(crate) struct Options {
@@ -81,7 +94,7 @@ pub(crate) struct Options {
     pub(crate) threads: usize,
     /// How many best moves get a line and a score of their own.
     pub(crate) multi_pv: usize,
-    /// Breaks ties in minimax and alpha-beta.
+    /// Chooses among equal moves in minimax and alpha-beta, and for `material` in any search.
     pub(crate) seed: u64,
     /// Moves that `topk` tries in each position.
     pub(crate) k: usize,
@@ -92,6 +105,10 @@ pub(crate) struct Options {
     /// Groups of ideas that the full search leaves out.
     pub(crate) without: Without,
     pub(crate) syzygy: Option<Arc<Tablebases>>,
+    /// Positions with more pieces are not looked up.
+    pub(crate) syzygy_pieces: usize,
+    /// A value for each parameter of a `tune` build.
+    pub(crate) tuning: Tuning,
 }
 
 impl Default for Options {
@@ -107,6 +124,8 @@ impl Default for Options {
             move_overhead: Duration::from_millis(20),
             without: Without::default(),
             syzygy: None,
+            syzygy_pieces: 7,
+            tuning: Tuning(PARAMETERS.iter().map(|parameter| parameter.value).collect()),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Syzygy endgame tables.
 
 use std::ffi::OsStr;
+use std::io::ErrorKind;
 
-use anyhow::{Context, Result, ensure};
 use shakmaty::{Chess, Move, Position};
 use shakmaty_syzygy::{Tablebase, Wdl};
 
@@ -15,22 +15,65 @@ impl Tablebases {
     /// Opens a list of folders, separated as in `PATH`. Returns the tables, if any were found,
     /// and a line about each folder.
     pub(crate) fn open(folders: &OsStr) -> (Option<Self>, Vec<String>) {
-        let mut tables = Tablebase::new();
-        let mut add = |folder: &std::path::Path| -> Result<String> {
-            let name = folder.display();
-            let files =
-                tables.add_directory(folder).with_context(|| format!("cannot read tables in {name}"))?;
-            ensure!(files > 0, "no Syzygy tables in {name}");
-            Ok(format!("found {files} Syzygy files in {name}"))
-        };
-        let folders = std::env::split_paths(folders).filter(|folder| !folder.as_os_str().is_empty());
-        let notices =
-            folders.map(|folder| add(&folder).unwrap_or_else(|error| format!("{error:#}"))).collect();
+        let (mut tables, mut notices) = (Tablebase::new(), Vec::new());
+        for folder in std::env::split_paths(folders).filter(|folder| !folder.as_os_str().is_empty()) {
+            let (name, mut files) = (folder.display(), 0);
+            let entries = match std::fs::read_dir(&folder) {
+                Ok(entries) => entries,
+                Err(error) => {
+                    notices.push(format!("cannot read tables in {name}: {error}"));
+                    continue;
+                }
+            };
+            for path in entries.flatten().map(|entry| entry.path()) {
+                match tables.add_file(&path) {
+                    Ok(()) => files += 1,
+                    // It is not named as a table.
+                    Err(error) if error.kind() == ErrorKind::InvalidInput => {}
+                    Err(error) => notices.push(format!("{} is left out: {error}", path.display())),
+                }
+            }
+            notices.push(match files {
+                0 => format!("no Syzygy tables in {name}"),
+                _ => format!("found {files} Syzygy files in {name}"),
+            });
+        }
         ((tables.max_pieces() > 0).then_some(Self(tables)), notices)
     }
 
+    pub(super) fn up_to(&self, pieces: usize) -> Probe<'_> {
+        Probe { tables: &self.0, pieces: pieces.min(self.0.max_pieces()) }
+    }
+}
+
+/// The tables of up to some number of pieces.
+#[derive(Clone, Copy)]
+pub(super) struct Probe<'a> {
+    tables: &'a Tablebase<Chess>,
+    pieces: usize,
+}
+
+/// What the tables say of the root.
+pub(super) struct Verdict {
+    pub(super) value: i32,
+    /// The moves that keep it.
+    pub(super) moves: Vec<Move>,
+    /// Whether the search must find the way to make progress, as the distances are missing.
+    pub(super) needs_search: bool,
+}
+
+impl Probe<'_> {
     fn covers(&self, position: &Chess) -> bool {
-        position.board().occupied().count() <= self.0.max_pieces() && !position.castles().any()
+        position.board().occupied().count() <= self.pieces && !position.castles().any()
+    }
+
+    /// The value as if the last move had been a capture or a pawn's.
+    fn fresh_value(&self, position: &Chess, ply: usize) -> Option<i32> {
+        Some(match self.tables.probe_wdl_after_zeroing(position).ok()? {
+            Wdl::Win => TABLEBASE_WIN - ply as i32,
+            Wdl::Loss => ply as i32 - TABLEBASE_WIN,
+            _ => DRAW,
+        })
     }
 
     /// The value of a position `ply` plies from the root. The tables know it only just after a
@@ -39,23 +82,22 @@ impl Tablebases {
         if position.halfmoves() != 0 || !self.covers(position) {
             return None;
         }
-        Some(match self.0.probe_wdl_after_zeroing(position).ok()? {
-            Wdl::Win => TABLEBASE_WIN - ply as i32,
-            Wdl::Loss => ply as i32 - TABLEBASE_WIN,
-            _ => DRAW,
-        })
+        self.fresh_value(position, ply)
     }
 
-    /// The value of the root, and those of `moves` that keep it. Of winning moves only the
-    /// quickest to a mate, capture or pawn move are kept, so that a win always makes progress.
-    pub(super) fn best_moves(&self, root: &Chess, moves: &[Move]) -> Option<(i32, Vec<Move>)> {
+    /// With `.rtbz` files, of winning moves only the quickest to a mate, capture or pawn move are
+    /// kept, so that a win always makes progress.
+    pub(super) fn best_moves(&self, root: &Chess, moves: &[Move]) -> Option<Verdict> {
         if !self.covers(root) {
             return None;
         }
-        let ranks = moves.iter().map(|&played| self.rank(root, played)).collect::<Option<Vec<_>>>()?;
+        let by_distance = moves.iter().map(|&played| self.rank(root, played)).collect::<Option<Vec<_>>>();
+        let needs_search = by_distance.is_none();
+        let by_result = |&played: &Move| Some((-self.fresh_value(&root.clone().play(played).ok()?, 0)?, 0));
+        let ranks = by_distance.or_else(|| moves.iter().map(by_result).collect())?;
         let best = *ranks.iter().max()?;
         let kept = moves.iter().zip(ranks).filter(|&(_, rank)| rank == best).map(|(&played, _)| played);
-        Some((best.0, kept.collect()))
+        Some(Verdict { value: best.0, moves: kept.collect(), needs_search })
     }
 
     /// A move's value under the fifty-move rule, then its merit among moves of that value.
@@ -66,7 +108,7 @@ impl Tablebases {
             return Some((TABLEBASE_WIN, 0));
         }
         // Plies to the next capture, pawn move or mate: positive when the mover wins.
-        let distance = -self.0.probe_dtz(&after).ok()?.ignore_rounding().0;
+        let distance = -self.tables.probe_dtz(&after).ok()?.ignore_rounding().0;
         let in_time = distance.unsigned_abs().saturating_add(after.halfmoves()) <= 100;
         let sign = distance.signum();
         if sign == 0 || !in_time {

@@ -19,7 +19,8 @@ use super::{forecast, page, sheet};
 use crate::files;
 use crate::monitor::{Interrupted, Monitor};
 use crate::player::copies_that_fit;
-use crate::run::{self, lasting};
+use crate::run::{self};
+use crate::words::lasting;
 
 const FORMAT: u32 = 1;
 const MATCHES_FILE: &str = "matches.jsonl";

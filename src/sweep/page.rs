@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::ranking::{Placed, Ranking};
 use crate::page::{SPRITE, THEME};
-use crate::run::grouped;
+use crate::words::grouped;
 
 /// The stretch of Elo that a chart shows, and where its lines are.
 #[derive(Serialize)]

@@ -12,7 +12,8 @@ use crate::config::Config;
 use crate::files;
 use crate::games::Games;
 use crate::monitor::{Gauge, Interrupted, Meter, Monitor, Sink};
-use crate::run::{self, Diverged, Existing, Trained, grouped};
+use crate::run::{self, Diverged, Existing, Trained};
+use crate::words::grouped;
 
 /// A run's share of the sweep's progress.
 const UNITS_PER_RUN: u64 = 1000;

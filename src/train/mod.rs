@@ -2,6 +2,7 @@
 
 mod fused;
 mod objective;
+mod soap;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "libtorch")]
@@ -10,8 +11,8 @@ mod update;
 
 use anyhow::Result;
 
-use crate::config::{Backend, Config, Objective};
-use crate::net::{Weights, simd};
+use crate::config::{Backend, Config, Method, Objective};
+use crate::net::{SquareMatrix, Weights, simd};
 use crate::sample::Sample;
 
 pub(crate) use objective::Totals;
@@ -23,6 +24,8 @@ pub(crate) struct State {
     pub(crate) weights: Weights,
     /// The optimiser's running means.
     pub(crate) moments: Vec<Weights>,
+    /// SOAP's running means and bases.
+    pub(crate) bases: Vec<SquareMatrix>,
 }
 
 impl State {
@@ -30,7 +33,12 @@ impl State {
     pub(crate) fn new(weights: Weights, config: &Config) -> Self {
         let moments =
             vec![Weights::zeros(&weights.architecture); update::moment_count(config.optimiser.method)];
-        Self { weights, moments }
+        let is_soap = config.optimiser.method == Method::Soap;
+        Self {
+            bases: if is_soap { soap::start(&weights.architecture) } else { Vec::new() },
+            weights,
+            moments,
+        }
     }
 }
 
@@ -82,6 +90,6 @@ pub(crate) fn trainer(config: &Config, state: &State) -> Result<Box<dyn Trainer>
 fn shard_count(config: &Config) -> usize {
     const LEAST_SAMPLES: usize = 128;
     const MOST_GRADIENT_BYTES: usize = 256 << 20;
-    let affordable = MOST_GRADIENT_BYTES / (size_of::<f32>() * config.architecture().parameters());
+    let affordable = MOST_GRADIENT_BYTES / (size_of::<f32>() * config.model.parameters());
     rayon::current_num_threads().min(config.train.batch / LEAST_SAMPLES).min(affordable).max(1)
 }

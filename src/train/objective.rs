@@ -6,6 +6,7 @@
 //! ranking   -log S(f(r) - f(q))                          the move played leaves the opponent worse off
 //! equality  -log S(f(p) + f(q)) - log S(-f(p) - f(q))    a good move keeps the value: f(p) = -f(q)
 //! outcome   cross-entropy of S(scale f(q)) and the result, or its blend with a later forecast
+//! score     cross-entropy of S(scale f(q)) and the result that q's score forecasts
 //! ```
 //!
 //! and a policy's choice costs the cross-entropy of its softmax and the move played.
@@ -42,6 +43,8 @@ pub(crate) struct Totals {
     pub(crate) ranking: Mean,
     pub(crate) equality: Mean,
     pub(crate) outcome: Mean,
+    #[serde(default)]
+    pub(crate) score: Mean,
     pub(crate) policy: Mean,
     pub(crate) accuracy: Mean,
 }
@@ -54,9 +57,9 @@ impl Totals {
         }
     }
 
-    fn means(&mut self) -> [&mut Mean; 6] {
-        let Self { loss, ranking, equality, outcome, policy, accuracy } = self;
-        [loss, ranking, equality, outcome, policy, accuracy]
+    fn means(&mut self) -> [&mut Mean; 7] {
+        let Self { loss, ranking, equality, outcome, score, policy, accuracy } = self;
+        [loss, ranking, equality, outcome, score, policy, accuracy]
     }
 }
 
@@ -87,6 +90,10 @@ fn cross_entropy(x: f32, y: f32) -> (f32, f32) {
     let small = (-x.abs()).exp();
     let sigmoid = if x >= 0.0 { 1.0 } else { small } / (1.0 + small);
     ((1.0 + small).ln() + x.max(0.0) - x * y, sigmoid - y)
+}
+
+fn entropy(y: f32) -> f32 {
+    [y, 1.0 - y].iter().map(|&share| -share * share.max(f32::MIN_POSITIVE).ln()).sum()
 }
 
 fn triplet_loss(
@@ -131,6 +138,15 @@ fn triplet_loss(
         loss += weight * outcome;
         slope_q += weight * slope * scale;
         totals.outcome.add(outcome);
+    }
+    if let Some(target) = triplet.score {
+        let (weight, scale) = (objective.score_weight as f32, objective.outcome_scale as f32);
+        let (score, slope) = cross_entropy(scale * f_q, target);
+        // Without its floor, which is the doubt in the target itself.
+        let score = score - entropy(target);
+        loss += weight * score;
+        slope_q += weight * slope * scale;
+        totals.score.add(score);
     }
     slopes[at_q] = slope_q * triplet.q.sign;
     loss

@@ -8,7 +8,7 @@ use crate::config::Schedule;
 use crate::games::{Filters, Games};
 use crate::monitor::Monitor;
 use crate::net::Features;
-use crate::sample::{Choice, Leaf, Sampler, Triplet};
+use crate::sample::{Blend, Choice, Leaf, Sampler, Triplet};
 
 static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
     Games::bundled(&Filters::default(), &std::env::temp_dir(), &Monitor::default()).unwrap()
@@ -24,7 +24,7 @@ fn config(settings: &str) -> Config {
 }
 
 fn start(config: &Config) -> State {
-    State::new(Weights::random(&config.architecture(), &mut Generator::seed_from_u64(3)), config)
+    State::new(Weights::random(&config.model, &mut Generator::seed_from_u64(3)), config)
 }
 
 fn triplet(signs: [f32; 3], outcome: Option<f32>) -> Sample {
@@ -98,7 +98,9 @@ fn schedules_fall_as_documented() {
 }
 
 /// Every kind of net and objective, with widths that do not fill their vectors.
-const VARIANTS: [&str; 9] = [
+const VARIANTS: [&str; 11] = [
+    "model.hidden=[128,16,8] model.both_sides=true objective.bootstrap=0.5",
+    "model.hidden=[50] model.both_sides=true model.activation=screlu model.skip=false optimiser.max_weight=0.09",
     "model.hidden=[70,16,8] model.both_sides=true objective.bootstrap=0.7 objective.outcome_ramp=0.8 objective.lifted_pairs=0.2",
     "model.hidden=[21] model.both_sides=true model.encoding=384 model.mirror=false objective.kappa=0",
     "model.hidden=[200,35,20]",
@@ -111,7 +113,7 @@ const VARIANTS: [&str; 9] = [
 ];
 
 fn samples(config: &Config) -> Vec<Sample> {
-    Sampler::new(&BUNDLED, config.sampling()).unwrap().first_training(301).unwrap()
+    Sampler::new(&BUNDLED, config.sampling(), &Blend::default()).unwrap().first_training(301).unwrap()
 }
 
 /// libtorch's two ways, if it is built in, and then each path of the fused backend.
@@ -251,6 +253,68 @@ fn adamw_follows_its_definition_on_every_backend() {
                 mean / (1.0 - 0.9_f32.powi(step)) / ((squares / (1.0 - 0.999_f32.powi(step))).sqrt() + 1e-8);
             assert!((weight - (old_weight * (1.0 - 0.002 * 5.0) - 0.002 * direction)).abs() < 1e-6);
             before = after;
+        }
+    }
+}
+
+#[test]
+fn soap_learns_alike_on_every_backend_and_keeps_its_bases_orthonormal() {
+    let config = config(
+        "model.hidden=[20,6] model.encoding=384 model.both_sides=true optimiser.method=soap optimiser.l2=1",
+    );
+    let samples = samples(&config);
+    let run = |mut trainer: Box<dyn Trainer>| {
+        for step in 0..10 {
+            trainer.step(&samples, &Update::new(&config.optimiser, step, 100)).unwrap();
+        }
+        (trainer.logits(&samples).unwrap(), trainer.state().unwrap())
+    };
+    let results: Vec<_> = trainers(&config, &start(&config)).into_iter().map(run).collect();
+    for (logits, state) in &results {
+        assert!(distance(logits, &results[0].0) < 0.02, "{}", distance(logits, &results[0].0));
+        assert_eq!(
+            state.bases.iter().map(|matrix| matrix.side).collect::<Vec<_>>(),
+            [384, 384, 20, 20, 40, 40, 6, 6]
+        );
+        for [mean, basis] in state.bases.as_chunks().0 {
+            let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+            let rows: Vec<_> = basis.values.chunks(basis.side).collect();
+            for (index, row) in rows.iter().enumerate() {
+                assert!(
+                    (dot(row, row) - 1.0).abs() < 1e-3
+                        && dot(row, rows[(index + 1) % rows.len()]).abs() < 1e-3
+                );
+            }
+            // Some direction of the basis holds more of the gradient than any single input does.
+            let held = |row: &&[f32]| {
+                dot(row, &mean.values.chunks(mean.side).map(|line| dot(line, row)).collect::<Vec<_>>())
+            };
+            let largest = mean.values.iter().copied().fold(0.0, f32::max);
+            assert!(rows.iter().map(held).any(|held| held > largest));
+        }
+    }
+}
+
+#[test]
+fn a_trainer_that_takes_up_a_state_goes_on_to_the_same_bits() {
+    for method in ["adamw", "soap"] {
+        let config = config(&format!(
+            "model.hidden=[20,6] model.encoding=384 model.both_sides=true optimiser.method={method}"
+        ));
+        let samples = samples(&config);
+        let learn = |trainer: &mut Box<dyn Trainer>, steps: std::ops::Range<u64>| {
+            for step in steps {
+                trainer.step(&samples, &Update::new(&config.optimiser, step, 100)).unwrap();
+            }
+            trainer.state().unwrap()
+        };
+        for (index, mut trainer) in trainers(&config, &start(&config)).into_iter().enumerate() {
+            let middle = learn(&mut trainer, 0..5);
+            let resumed = learn(&mut trainers(&config, &middle).swap_remove(index), 5..9);
+            assert!(
+                resumed == learn(&mut trainer, 5..9) || trainer.describe().contains("Cuda"),
+                "{method} {index}"
+            );
         }
     }
 }

@@ -5,13 +5,15 @@ use std::f64::consts::PI;
 use crate::config::{Method, Optimiser, Schedule};
 
 const ADAM_BETA_2: f64 = 0.999;
+/// SOAP's coordinates move, so it forgets sooner.
+const SOAP_BETA_2: f64 = 0.99;
 const ADAM_EPSILON: f64 = 1e-8;
 /// Where the exponential schedule ends, as a share of the full rate.
 const EXPONENTIAL_END: f64 = 0.01;
 
 pub(super) fn moment_count(method: Method) -> usize {
     match method {
-        Method::AdamW => 2,
+        Method::AdamW | Method::Soap => 2,
         Method::Sgd => 1,
     }
 }
@@ -25,6 +27,8 @@ pub(super) fn moment_count(method: Method) -> usize {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Update {
     pub(crate) learning_rate: f64,
+    /// Counted from 1.
+    pub(super) step: u64,
     pub(super) method: Method,
     pub(super) keep: f64,
     pub(super) momentum: f64,
@@ -32,7 +36,9 @@ pub(crate) struct Update {
     /// The learning rate, with Adam's corrections for starting from zero folded in.
     pub(super) stride: f64,
     pub(super) epsilon: f64,
-    l2: f64,
+    /// No weight ends further from zero than this.
+    pub(super) max_weight: f64,
+    pub(super) l2: f64,
 }
 
 impl Update {
@@ -48,19 +54,22 @@ impl Update {
         };
         let warmup = (step / optimiser.warmup_steps.max(1) as f64).min(1.0);
         let learning_rate = optimiser.learning_rate * decay * warmup;
-        let correction = (1.0 - ADAM_BETA_2.powf(step)).sqrt();
+        let beta_2 = if method == Method::Soap { SOAP_BETA_2 } else { ADAM_BETA_2 };
+        let correction = (1.0 - beta_2.powf(step)).sqrt();
         let stride = match method {
-            Method::AdamW => learning_rate * correction / (1.0 - momentum.powf(step)),
+            Method::AdamW | Method::Soap => learning_rate * correction / (1.0 - momentum.powf(step)),
             Method::Sgd => learning_rate,
         };
         Self {
             learning_rate,
+            step: done + 1,
             method,
             keep: 1.0 - learning_rate * optimiser.weight_decay,
             momentum,
-            square_rate: 1.0 - ADAM_BETA_2,
+            square_rate: 1.0 - beta_2,
             stride,
             epsilon: ADAM_EPSILON * correction,
+            max_weight: if optimiser.max_weight > 0.0 { optimiser.max_weight } else { f64::INFINITY },
             l2,
         }
     }

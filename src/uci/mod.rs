@@ -4,13 +4,17 @@
 //! to end. All others go in order to a [`Session`] on a second thread.
 
 mod bench;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
+mod genfens;
 mod go;
 mod output;
 mod position;
 mod session;
 mod settings;
+mod words;
 
-use std::io::BufRead;
+use std::io::{BufRead, Write};
 use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Sender};
@@ -20,19 +24,29 @@ use crate::search::{Signals, searching_thread};
 use go::Go;
 use output::say;
 use session::{Command, Session};
+use words::{first_word, from_command};
 
 const USAGE: &str = "\
-Tercet's chess engine. Without arguments it speaks UCI on standard input and output.
+Tercet's chess engine. Without arguments it speaks UCI.
 
-Usage: tercet-uci [bench [DEPTH] | --version | --help]";
+Usage: tercet-uci [COMMAND | --version | --help]
+
+  bench [DEPTH]                    a fixed search, with its nodes and speed
+  genfens N seed S book FILE|None  random openings, for OpenBench
+  spsa                             a tune build's parameters, for OpenBench";
 
 pub(crate) fn main() -> ExitCode {
     let arguments: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
-    let line = arguments.join(" ");
+    // OpenBench gives commands as arguments, and `quit` as the last.
+    let line = arguments
+        .strip_suffix(&["quit".into()])
+        .filter(|rest| !rest.is_empty())
+        .unwrap_or(&arguments)
+        .join(" ");
     let result = match first_word(&line) {
         ("", _) => serve(),
-        ("bench", depth) => Session::default().bench(depth),
+        ("bench" | "genfens" | "spsa", _) => Session::default().other(&line),
         ("--version" | "-V", "") => {
             return say_and_succeed(concat!("tercet-uci ", env!("CARGO_PKG_VERSION")));
         }
@@ -41,7 +55,7 @@ pub(crate) fn main() -> ExitCode {
     };
     result.map_or_else(
         |error| {
-            eprintln!("error: {error:#}");
+            let _ = writeln!(std::io::stderr(), "error: {error:#}");
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,
@@ -51,12 +65,6 @@ pub(crate) fn main() -> ExitCode {
 fn say_and_succeed(text: &str) -> ExitCode {
     say(text);
     ExitCode::SUCCESS
-}
-
-/// A line's first word, and the rest.
-fn first_word(line: &str) -> (&str, &str) {
-    let line = line.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
-    line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
 fn serve() -> anyhow::Result<()> {
@@ -91,6 +99,7 @@ impl Reader {
     /// Handles one line, and returns whether to read on.
     fn take(&mut self, line: &str) -> bool {
         self.searches.retain(|search| search.signals.strong_count() > 0);
+        let line = from_command(line);
         let command = match first_word(line) {
             ("", _) => return true,
             (word @ ("stop" | "quit"), _) => {

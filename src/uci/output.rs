@@ -45,6 +45,9 @@ impl Style {
         let mut line = format!("info depth {depth} seldepth {seldepth} multipv {multi_pv} score ");
         line +=
             &score.moves_to_mate().map_or_else(|| format!("cp {}", score.0), |moves| format!("mate {moves}"));
+        if info.is_lower_bound {
+            line += " lowerbound";
+        }
         if self.show_wdl {
             let [won, drawn, lost] = wdl(score);
             line += &format!(" wdl {won} {drawn} {lost}");

@@ -1,19 +1,25 @@
 //! The `position` command.
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use shakmaty::uci::UciMove;
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{CastlingMode, Chess, Move, Position};
 
-use crate::chess::{Game, parse_fen};
+use crate::chess::{Game, parse_fen, parse_fen_as};
 
 /// Reads what follows `position`.
-pub(super) fn parse(text: &str) -> Result<Game> {
+pub(super) fn parse(text: &str, castling: CastlingMode) -> Result<Game> {
     let words: Vec<&str> = text.split_whitespace().collect();
     let (setup, moves) =
         words.split_at(words.iter().position(|&word| word == "moves").unwrap_or(words.len()));
     let start = match setup {
         ["startpos"] => Chess::new(),
-        ["fen", fields @ ..] => parse_fen(&fields.join(" "))?,
+        ["fen", fields @ ..] => {
+            let fen = fields.join(" ");
+            let needs_option = castling.is_standard()
+                && parse_fen(&fen).is_ok_and(|start| start.castles().mode().is_chess960());
+            ensure!(!needs_option, "`{fen}` is a Chess960 position; set UCI_Chess960 first");
+            parse_fen_as(&fen, castling)?
+        }
         _ => bail!(
             "expected `startpos` or `fen FEN`, and then perhaps `moves`, but found `{}`",
             setup.join(" ")

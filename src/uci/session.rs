@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use shakmaty::Position;
 
 use super::go::Go;
 use super::output::{NO_MOVE, Style, notice, say};
-use super::settings::Settings;
-use super::{bench, first_word, position};
+use super::settings::Setup;
+use super::words::first_word;
+use super::{bench, genfens, position};
 use crate::chess::Game;
-use crate::search::{Engine, Info, Signals};
+use crate::eval::Evaluator;
+use crate::search::{Engine, Info, Signals, parameters};
 
 /// Pondering wins back time, so each move counts on this fraction of the clock as extra increment.
 const PONDER_SHARE: u32 = 50;
@@ -25,16 +27,23 @@ pub(super) enum Command {
 
 /// Everything that commands change.
 pub(super) struct Session {
-    settings: Settings,
+    settings: Setup,
     /// Made when first needed, so that a run of options costs one table.
     engine: Option<Engine>,
     /// `None` after a bad `position`: a move for the one before it would be a wrong answer.
     game: Option<Game>,
+    /// When the host was last answered. A `go` that was piped in before then has only waited.
+    answered: Instant,
 }
 
 impl Default for Session {
     fn default() -> Self {
-        Self { settings: Settings::default(), engine: None, game: Some(Game::default()) }
+        Self {
+            settings: Setup::default(),
+            engine: None,
+            game: Some(Game::default()),
+            answered: Instant::now(),
+        }
     }
 }
 
@@ -46,26 +55,43 @@ impl Session {
         }
     }
 
-    fn other(&mut self, line: &str) -> Result<()> {
+    pub(super) fn other(&mut self, line: &str) -> Result<()> {
         match first_word(line) {
             ("uci", _) => {
                 say(concat!("id name Tercet ", env!("CARGO_PKG_VERSION")));
                 say("id author the Tercet project");
-                Settings::declare();
+                Setup::declare();
                 say("uciok");
             }
             ("isready", _) => {
                 // Loading happens now, off the clock.
                 self.engine().map(drop).unwrap_or_else(complain);
+                self.answered = Instant::now();
                 say("readyok");
             }
             ("setoption", text) => self.settings.set(text)?,
             ("ucinewgame", _) => self.engine.iter_mut().for_each(|engine| engine.new_game(0)),
             ("position", text) => {
                 self.game = None;
-                self.game = Some(position::parse(text).context("position")?);
+                self.game = Some(position::parse(text, self.settings.castling()).context("position")?);
             }
-            ("bench", depth) => self.bench(depth)?,
+            ("bench", depth) => {
+                bench::run(self.engine()?, depth)?;
+                self.answered = Instant::now();
+            }
+            ("genfens", text) => genfens::run(self.engine()?, text).context("genfens")?,
+            ("eval", _) => {
+                let position = self.game.as_ref().context("no valid position is set")?.position();
+                let score = self.settings.evaluator()?.judge(&position).for_white(position.turn());
+                notice(format_args!("eval {} cp for White", score.0));
+            }
+            ("spsa", _) => {
+                ensure!(
+                    !parameters().is_empty(),
+                    "this build has no parameters to tune: build it with `make tune`"
+                );
+                parameters().iter().for_each(say);
+            }
             // There is nothing to debug or to register.
             ("debug" | "register", _) => {}
             (word, _) => bail!("unknown command `{word}`"),
@@ -83,10 +109,6 @@ impl Session {
         Ok(engine)
     }
 
-    pub(super) fn bench(&mut self, depth: &str) -> Result<()> {
-        bench::run(self.engine()?, depth)
-    }
-
     fn go(&mut self, mut go: Go, signals: Arc<Signals>) {
         let found = self.search(&mut go, &signals).map_err(complain);
         // The protocol forbids an answer before the host asks for it, even with a mate in hand.
@@ -94,6 +116,7 @@ impl Session {
             std::thread::sleep(Duration::from_millis(1));
         }
         drop(signals);
+        self.answered = Instant::now();
         let Ok((best, style)) = found else { return say(NO_MOVE) };
         if go.ponder {
             // Hosts discard what they hear before `ponderhit`.
@@ -109,9 +132,13 @@ impl Session {
         if let Some(clock) = limits.clock.as_mut().filter(|_| self.settings.ponder) {
             clock.increment += clock.remaining / PONDER_SHARE;
         }
-        let style = Style { castling: game.start.castles().mode(), show_wdl: self.settings.show_wdl };
-        let best =
-            self.engine()?.search(&game.start, &game.moves, &limits, signals, &mut |info| style.info(info));
+        let style = Style { castling: self.settings.castling(), show_wdl: self.settings.show_wdl };
+        let answered = self.answered;
+        let engine = self.engine()?;
+        // A clock runs while a net loads, but a `movetime` is for searching.
+        limits.started =
+            limits.started.filter(|_| limits.clock.is_some()).map(|received| received.max(answered));
+        let best = engine.search(&game.start, &game.moves, &limits, signals, &mut |info| style.info(info));
         Ok((best, style))
     }
 }

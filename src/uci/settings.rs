@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
+use shakmaty::CastlingMode;
 
+use super::words::first_word;
 use super::output::{notice, say};
 use crate::eval::AnyEvaluator;
 use crate::folder::checkpoint_at;
@@ -21,10 +23,11 @@ type Chosen<T> = Option<Result<Arc<T>, String>>;
 
 /// The options' current values.
 #[derive(Default)]
-pub(super) struct Settings {
+pub(super) struct Setup {
     pub(super) options: Options,
     pub(super) show_wdl: bool,
     pub(super) ponder: bool,
+    pub(super) chess960: bool,
     /// An index into [`EVALUATORS`].
     evaluator: usize,
     network: Chosen<Network>,
@@ -33,7 +36,7 @@ pub(super) struct Settings {
     pub(super) changed: bool,
 }
 
-impl Settings {
+impl Setup {
     /// Lists the options for the host.
     pub(super) fn declare() {
         let option = |name: &str, rest: String| say(format_args!("option name {name} type {rest}"));
@@ -48,7 +51,7 @@ impl Settings {
         }
         combo("Evaluator", &EVALUATORS);
         combo("Search", &Algorithm::ALL.map(Algorithm::name));
-        for name in ["Ponder", "UCI_ShowWDL"] {
+        for name in ["Ponder", "UCI_ShowWDL", "UCI_Chess960"] {
             option(name, "check default false".into());
         }
         for name in ["EvalFile", "PolicyFile"] {
@@ -65,6 +68,7 @@ impl Settings {
     fn assign(&mut self, name: &str, value: &str) -> Result<()> {
         match name {
             "ponder" => self.ponder = check(value)?,
+            "uci_chess960" => self.chess960 = check(value)?,
             "uci_showwdl" => self.show_wdl = check(value)?,
             "search" => (self.options.algorithm, self.changed) = (value.parse()?, true),
             "evaluator" => {
@@ -90,16 +94,23 @@ impl Settings {
         Ok(())
     }
 
-    /// A new engine with these settings.
-    pub(super) fn engine(&self) -> Result<Engine> {
-        let evaluator = match EVALUATORS[self.evaluator] {
+    pub(super) fn castling(&self) -> CastlingMode {
+        CastlingMode::from_chess960(self.chess960)
+    }
+
+    pub(super) fn evaluator(&self) -> Result<AnyEvaluator> {
+        Ok(match EVALUATORS[self.evaluator] {
             "material" => AnyEvaluator::Material,
             "heuristic" => AnyEvaluator::Heuristic,
             _ => {
                 AnyEvaluator::learned(loaded(&self.network, "EvalFile")?.map_or_else(Network::embedded, Ok)?)
             }
-        };
-        let mut options = self.options.clone();
+        })
+    }
+
+    /// A new engine with these settings.
+    pub(super) fn engine(&self) -> Result<Engine> {
+        let (evaluator, mut options) = (self.evaluator()?, self.options.clone());
         if options.algorithm.uses_policy() {
             options.policy = loaded(&self.policy, "PolicyFile")?;
         }
@@ -112,10 +123,10 @@ impl Settings {
 
 /// An option's name, and its value with the spaces inside it intact.
 fn split(text: &str) -> Option<(String, &str)> {
-    let ("name", mut rest) = super::first_word(text) else { return None };
+    let ("name", mut rest) = first_word(text) else { return None };
     let mut name = Vec::new();
     loop {
-        match super::first_word(rest) {
+        match first_word(rest) {
             ("value" | "", value) => return Some((name.join(" "), if value == EMPTY { "" } else { value })),
             (word, after) => {
                 name.push(word);

@@ -6,6 +6,7 @@ mod engines;
 mod eval;
 mod matches;
 mod selfplay;
+mod spsa;
 mod tournaments;
 
 use std::fs;

@@ -2,7 +2,9 @@
 #![cfg(unix)]
 
 mod newcomer;
+mod outputs;
 mod resume;
+mod sources;
 mod sweep;
 
 use std::fs;
@@ -27,6 +29,15 @@ static STORE: LazyLock<PathBuf> = LazyLock::new(|| {
         .flatten()
         .find(|entry| entry.file_name().to_string_lossy().starts_with("games."));
     json(Command::new(TERCET).arg("prepare").arg(pgn.unwrap().path()).arg("-o").arg(&store));
+    store
+});
+
+/// Short games of the shipped net, with its scores.
+static SCORED: LazyLock<PathBuf> = LazyLock::new(|| {
+    let store = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scored.store");
+    let _ = fs::remove_file(&store);
+    let job = "selfplay default --games 1500 --depth 1 --random-share 0.15 --max-moves 20 --resume -o";
+    json(Command::new(TERCET).args(job.split(' ')).arg(&store));
     store
 });
 
@@ -208,6 +219,9 @@ fn every_shipped_config_trains_on_three_games_and_plays() {
         command
             .args(["train", &format!("configs/{config}"), "--games", THREE_GAMES, "--steps", "3", "--out"])
             .arg(folder.path());
+        if fs::read_to_string(format!("configs/{config}")).unwrap().contains("score_weight = 3") {
+            command.arg("--games").arg(&*SCORED);
+        }
         let run = json(command.args([
             "--set",
             "model.hidden=[24,17,5]",

@@ -1,18 +1,12 @@
 //! Static exchange evaluation: what a move wins once both sides have traded on its square.
 
-use shakmaty::{Chess, Move, Position, Role, attacks};
+use shakmaty::{Chess, Position, Role, attacks};
 
 use super::PackedMove;
 
 /// A piece's worth in centipawns. The king is never traded, so it has none.
 pub(crate) const fn value(role: Role) -> i32 {
     [0, 100, 300, 300, 500, 900, 0][role as usize]
-}
-
-/// Whether `played` wins at least `threshold` centipawns of material, when each side may go on
-/// capturing on its square with its cheapest piece. Pins are ignored.
-pub(crate) fn see(position: &Chess, played: Move, threshold: i32) -> bool {
-    exchange_reaches(position, played.into(), threshold)
 }
 
 /// Centipawns by a role's number. No piece and the king are worth nothing.
@@ -37,7 +31,8 @@ pub(crate) fn gain(played: PackedMove) -> i32 {
     VALUES[played.victim_index()] + promotion_gain(played)
 }
 
-/// [`see`] for a packed move.
+/// Whether `played` wins at least `threshold` centipawns of material, when each side may go on
+/// capturing on its square with its cheapest piece. Pins are ignored.
 #[inline(always)]
 pub(crate) fn exchange_reaches(position: &Chess, played: PackedMove, threshold: i32) -> bool {
     let lead = gain(played) - threshold;
@@ -47,6 +42,7 @@ pub(crate) fn exchange_reaches(position: &Chess, played: PackedMove, threshold: 
 
 /// `lead` is the mover's lead over the threshold if the exchange stopped now, and `at_stake` the
 /// worth of the piece on the square.
+#[inline(always)]
 fn survives_recaptures(position: &Chess, played: PackedMove, mut lead: i32, mut at_stake: i32) -> bool {
     let (board, to, mover) = (position.board(), played.target(), position.turn());
     let mut occupied = board.occupied().without(played.origin()).without(played.victim_square());

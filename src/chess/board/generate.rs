@@ -2,7 +2,10 @@
 
 use shakmaty::{Bitboard, CastlingSide, Chess, Position, Role, Square, attacks};
 
-use super::{Node, PackedMove, pawn_reach};
+use super::{PackedMove, pawn_reach};
+
+/// More than any position has, even one with impossible material.
+pub(crate) const MAX_MOVES: usize = 320;
 
 /// Generates one position's legal moves.
 pub(crate) struct Generator<'a> {
@@ -15,8 +18,8 @@ pub(crate) struct Generator<'a> {
 
 impl<'a> Generator<'a> {
     #[inline(always)]
-    pub(crate) fn new(node: &'a Node) -> Self {
-        let (position, board) = (&node.position, node.position.board());
+    pub(crate) fn new(position: &'a Chess, checkers: Bitboard) -> Self {
+        let board = position.board();
         let king = position.our(Role::King).first().expect("a legal position has both kings");
         let snipers = attacks::rook_attacks(king, position.them()) & board.rooks_and_queens()
             | attacks::bishop_attacks(king, position.them()) & board.bishops_and_queens();
@@ -27,9 +30,9 @@ impl<'a> Generator<'a> {
                 pinned |= shield;
             }
         }
-        let allowed = match node.checkers.single_square() {
+        let allowed = match checkers.single_square() {
             Some(checker) => attacks::between(king, checker).with(checker),
-            None if node.in_check() => Bitboard::EMPTY,
+            None if checkers.any() => Bitboard::EMPTY,
             None => Bitboard::FULL,
         };
         Self { position, king, pinned, allowed }

@@ -10,8 +10,8 @@ mod safety;
 mod tests;
 
 pub(crate) use bits::BitInstructions;
-pub(crate) use exchange::{exchange_reaches, gain, see, value};
-pub(crate) use generate::Generator;
-pub(crate) use node::Node;
+pub(crate) use exchange::{exchange_reaches, gain, value};
+pub(crate) use generate::{Generator, MAX_MOVES};
+pub(crate) use node::{Node, Part};
 pub(crate) use packed::PackedMove;
 pub(crate) use safety::{is_safe, pawn_reach};

@@ -33,14 +33,38 @@ fn en_passant_key(position: &Chess) -> u64 {
     legal.map_or(0, |square| KEYS[0][7][square as usize])
 }
 
+/// Pieces that have a hash of their own.
+#[derive(Clone, Copy)]
+pub(crate) enum Part {
+    BlackPieces,
+    WhitePieces,
+    Pawns,
+    /// With the kings.
+    Minors,
+    /// With the kings.
+    Majors,
+}
+
+/// By colour and role, a 1 in the place of each part that the piece belongs to.
+const PARTS: [[u128; 8]; 2] = {
+    const fn one(part: Part) -> u128 {
+        1 << (16 * part as u32)
+    }
+    const fn row(side: u128) -> [u128; 8] {
+        let (minor, major) = (side | one(Part::Minors), side | one(Part::Majors));
+        [0, one(Part::Pawns), minor, minor, major, major, minor | major, 0]
+    }
+    [row(one(Part::BlackPieces)), row(one(Part::WhitePieces))]
+};
+
 /// A position, its hashes and its checkers.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Node {
     pub(crate) position: Chess,
     /// Equal for positions that the repetition rule counts as the same.
     pub(crate) key: u64,
-    /// Hashes of Black's pieces, White's pieces, and all pawns.
-    pub(crate) part_keys: [u64; 3],
+    /// Short hashes of parts of the board, 16 bits each, in the order of [`Part`].
+    pub(super) parts: u128,
     pub(crate) checkers: Bitboard,
     /// Plies since the last capture, pawn move or null move.
     pub(crate) reversible: u32,
@@ -51,7 +75,7 @@ impl Node {
         let rights = castling_key(position.castles().castling_rights());
         let mut node = Self {
             key: position.turn().fold_wb(0, turn_key()) ^ rights ^ en_passant_key(&position),
-            part_keys: [0; 3],
+            parts: 0,
             checkers: position.checkers(),
             reversible: position.halfmoves(),
             position: position.clone(),
@@ -66,7 +90,12 @@ impl Node {
     fn toggle(&mut self, color: Color, role: Role, square: Square) {
         let key = KEYS[color as usize][role as usize][square as usize];
         self.key ^= key;
-        self.part_keys[if role == Role::Pawn { 2 } else { color as usize }] ^= key;
+        self.parts ^= u128::from(key >> 48) * PARTS[color as usize][role as usize];
+    }
+
+    #[inline(always)]
+    pub(crate) fn part_key(&self, part: Part) -> u16 {
+        (self.parts >> (16 * part as u32)) as u16
     }
 
     /// The node after a legal move.

@@ -20,6 +20,15 @@ fn bits_of(role: Option<Role>) -> u32 {
     role.map_or(0, |role| role as u32)
 }
 
+/// A role's number is read a bit at a time, because a test for each role would mostly be mispredicted.
+#[inline(always)]
+fn role_bits_on(board: &Board, square: Square) -> u32 {
+    let bit = |set: Bitboard| u32::from(set.contains(square));
+    bit(board.pawns() | board.bishops_and_queens())
+        | bit(board.knights() | board.bishops() | board.kings()) << 1
+        | bit(board.rooks_and_queens() | board.kings()) << 2
+}
+
 impl PackedMove {
     /// No move.
     pub(crate) const NONE: Self = Self(0);
@@ -29,15 +38,16 @@ impl PackedMove {
         Self(from as u32 | (to as u32) << 6 | (role as u32) << 17)
     }
 
-    /// This move, capturing whatever stands on its target. The role's number is read a bit at a
-    /// time, because a test for each role would mostly be mispredicted.
+    /// A move of whatever stands on `from`.
+    #[inline(always)]
+    pub(crate) fn of_piece_on(board: &Board, from: Square, to: Square) -> Self {
+        Self(from as u32 | (to as u32) << 6 | role_bits_on(board, from) << 17)
+    }
+
+    /// This move, capturing whatever stands on its target.
     #[inline(always)]
     pub(crate) fn capturing_on(self, board: &Board) -> Self {
-        let bit = |set: Bitboard| u32::from(set.contains(self.target()));
-        let victim = bit(board.pawns() | board.bishops_and_queens())
-            | bit(board.knights() | board.bishops()) << 1
-            | bit(board.rooks_and_queens()) << 2;
-        Self(self.0 | victim << 20)
+        Self(self.0 | role_bits_on(board, self.target()) << 20)
     }
 
     /// This pawn move, promoting to `role`.

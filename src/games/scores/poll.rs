@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::form::{Form, Viewpoint};
 use super::stated::Stated;
 use crate::chess::text::excerpt;
-use crate::games::count::Thousands;
+use crate::words::grouped;
 
 /// How many results it takes to set one engine apart from the others of its file.
 const ENGINE_VOTES: u64 = 3;
@@ -174,7 +174,7 @@ impl fmt::Display for Finding {
         }
         match results {
             0 => write!(f, "; no decisive result confirms that")?,
-            _ => write!(f, "; that fits {} of {} decisive results", Thousands(agreeing), Thousands(results))?,
+            _ => write!(f, "; that fits {} of {} decisive results", grouped(agreeing), grouped(results))?,
         }
         let is_doubtful = 4 * agreeing < 3 * results || !self.usual && !self.asked;
         if is_doubtful { write!(f, " (prepare --score-view sets it)") } else { Ok(()) }

@@ -123,13 +123,17 @@ pub(crate) trait Simd: Copy {
         self.add(self.mul(a, b), c)
     }
 
-    /// Adds to each sum the product of `inputs` with that lane's own two weights.
     #[inline(always)]
-    fn add_pair_products(self, mut sums: I32s, inputs: [i16; 2], weights: I16s) -> I32s {
+    fn splat_pair(self, pair: [i16; 2]) -> I16s {
+        I16s(from_fn(|lane| pair[lane % 2]))
+    }
+
+    /// Adds to each sum the products of its two lanes of `a` and `b`.
+    #[inline(always)]
+    fn add_pair_products(self, mut sums: I32s, a: I16s, b: I16s) -> I32s {
+        let product = |lane: usize| i32::from(a.0[lane]) * i32::from(b.0[lane]);
         for lane in 0..sums.0.len() {
-            let first = i32::from(inputs[0]) * i32::from(weights.0[2 * lane]);
-            let second = i32::from(inputs[1]) * i32::from(weights.0[2 * lane + 1]);
-            sums.0[lane] = sums.0[lane].wrapping_add(first.wrapping_add(second));
+            sums.0[lane] = sums.0[lane].wrapping_add(product(2 * lane).wrapping_add(product(2 * lane + 1)));
         }
         sums
     }
@@ -139,8 +143,13 @@ pub(crate) trait Simd: Copy {
     fn activate(self, activation: Activation, x: F32s) -> F32s {
         let zero = self.splat(0.0);
         let positive = self.max(zero, x);
-        if activation == Activation::Relu {
-            return positive;
+        match activation {
+            Activation::Elu => {}
+            Activation::Relu => return positive,
+            Activation::Screlu => {
+                let clipped = self.min(self.splat(1.0), positive);
+                return self.mul(clipped, clipped);
+            }
         }
         let t = self.max(self.splat(-1.0), self.mul(self.min(zero, x), self.splat(1.0 / 16.0)));
         let mut e = self.mul(t, self.splat(1.0 / 120.0));
@@ -153,6 +162,24 @@ pub(crate) trait Simd: Copy {
         self.add(positive, e)
     }
 }
+
+/// Calls `$self.$pass::<S, WIDE>(.., column)` for runs of columns that cover `$width` vectors.
+/// Each run stays in registers, and the pass returns `WIDE`.
+macro_rules! by_columns {
+    ($width:expr, $self:ident.$pass:ident($($argument:expr),*)) => {{
+        let mut column = 0;
+        while column < $width {
+            column += match $width - column {
+                12 | 20.. if S::ROOMY => $self.$pass::<S, 12>($($argument,)* column),
+                8.. if S::ROOMY => $self.$pass::<S, 8>($($argument,)* column),
+                4.. => $self.$pass::<S, 4>($($argument,)* column),
+                _ => $self.$pass::<S, 1>($($argument,)* column),
+            };
+        }
+    }};
+}
+
+pub(crate) use by_columns;
 
 #[derive(Clone, Copy)]
 struct Portable;
@@ -224,5 +251,3 @@ impl Isa {
         }
     }
 }
-
-pub(crate) type Path = Isa;

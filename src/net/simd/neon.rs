@@ -51,17 +51,24 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
-    fn add_pair_products(self, sums: I32s, inputs: [i16; 2], weights: I16s) -> I32s {
+    fn splat_pair(self, pair: [i16; 2]) -> I16s {
+        // SAFETY: as in `by_register`.
+        unsafe { transmute([vdupq_n_s32(pair_bits(pair)); 4]) }
+    }
+
+    #[inline(always)]
+    fn add_pair_products(self, sums: I32s, a: I16s, b: I16s) -> I32s {
         // SAFETY: as in `by_register`.
         unsafe {
             let mut sums: [int32x4_t; 4] = transmute(sums);
-            let weights: [int16x8_t; 4] = transmute(weights);
-            let inputs = vreinterpretq_s16_s32(vdupq_n_s32(pair_bits(inputs)));
-            for (sum, weights) in sums.iter_mut().zip(weights) {
-                let low = vmull_s16(vget_low_s16(inputs), vget_low_s16(weights));
-                *sum = vaddq_s32(*sum, vpaddq_s32(low, vmull_high_s16(inputs, weights)));
+            let [a, b]: [[int16x8_t; 4]; 2] = transmute([a, b]);
+            for (part, sum) in sums.iter_mut().enumerate() {
+                *sum = {
+                    let low = vmull_s16(vget_low_s16(a[part]), vget_low_s16(b[part]));
+                    vaddq_s32(*sum, vpaddq_s32(low, vmull_high_s16(a[part], b[part])))
+                };
             }
-            transmute::<[int32x4_t; 4], I32s>(sums)
+            transmute(sums)
         }
     }
 }

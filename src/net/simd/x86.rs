@@ -61,16 +61,21 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn add_pair_products(self, sums: I32s, inputs: [i16; 2], weights: I16s) -> I32s {
+    fn splat_pair(self, pair: [i16; 2]) -> I16s {
+        // SAFETY: as in `by_register`.
+        unsafe { transmute([_mm256_set1_epi32(pair_bits(pair)); 2]) }
+    }
+
+    #[inline(always)]
+    fn add_pair_products(self, sums: I32s, a: I16s, b: I16s) -> I32s {
         // SAFETY: as in `by_register`.
         unsafe {
-            let sums: [__m256i; 2] = transmute(sums);
-            let weights: [__m256i; 2] = transmute(weights);
-            let inputs = _mm256_set1_epi32(pair_bits(inputs));
-            transmute([
-                _mm256_add_epi32(sums[0], _mm256_madd_epi16(inputs, weights[0])),
-                _mm256_add_epi32(sums[1], _mm256_madd_epi16(inputs, weights[1])),
-            ])
+            let mut sums: [__m256i; 2] = transmute(sums);
+            let [a, b]: [[__m256i; 2]; 2] = transmute([a, b]);
+            for (part, sum) in sums.iter_mut().enumerate() {
+                *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(a[part], b[part]));
+            }
+            transmute(sums)
         }
     }
 }
@@ -105,15 +110,21 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn add_pair_products(self, sums: I32s, inputs: [i16; 2], weights: I16s) -> I32s {
+    fn splat_pair(self, pair: [i16; 2]) -> I16s {
+        // SAFETY: as in `by_register`.
+        unsafe { transmute([_mm512_set1_epi32(pair_bits(pair)); 1]) }
+    }
+
+    #[inline(always)]
+    fn add_pair_products(self, sums: I32s, a: I16s, b: I16s) -> I32s {
         // SAFETY: as in `by_register`.
         unsafe {
-            let sums: __m512i = transmute(sums);
-            let weights: __m512i = transmute(weights);
-            transmute(_mm512_add_epi32(
-                sums,
-                _mm512_madd_epi16(_mm512_set1_epi32(pair_bits(inputs)), weights),
-            ))
+            let mut sums: [__m512i; 1] = transmute(sums);
+            let [a, b]: [[__m512i; 1]; 2] = transmute([a, b]);
+            for (part, sum) in sums.iter_mut().enumerate() {
+                *sum = _mm512_add_epi32(*sum, _mm512_madd_epi16(a[part], b[part]));
+            }
+            transmute(sums)
         }
     }
 }

@@ -3,41 +3,60 @@
 use shakmaty::Position;
 
 use super::history::nudge;
-use super::tuning::*;
-use crate::chess::board::Node;
+use crate::chess::board::{Node, Part};
+use crate::search::tuning::*;
 
 const SIZE: usize = 1 << 14;
+const TABLES: usize = 6;
+/// What an entry can reach, and what one update can add.
+const LIMIT: i32 = 1024;
+const STEP_LIMIT: i32 = 256;
 
-/// One table for each of [`Node::part_keys`], by side to move.
-pub(super) struct Correction(Vec<[i16; 2]>);
+/// A table for each [`Part`] of the board and one for the last two moves, by side to move.
+pub(super) struct Correction(Vec<[[i16; 2]; SIZE]>);
 
+/// `earlier` holds the history slots of the last two moves.
 #[inline(always)]
-fn places(node: &Node) -> [usize; 3] {
-    std::array::from_fn(|part| part * SIZE + node.part_keys[part] as usize % SIZE)
+fn places(node: &Node, earlier: [usize; 2]) -> [usize; TABLES] {
+    let part = |part| usize::from(node.part_key(part)) % SIZE;
+    let moves = (earlier[0] * 1237 + earlier[1]) % SIZE;
+    [
+        part(Part::Pawns),
+        part(Part::BlackPieces),
+        part(Part::WhitePieces),
+        part(Part::Minors),
+        part(Part::Majors),
+        moves,
+    ]
 }
 
 impl Correction {
     pub(super) fn new() -> Self {
-        Self(vec![[0; 2]; 3 * SIZE])
+        Self(vec![[[0; 2]; SIZE]; TABLES])
     }
 
     pub(super) fn clear(&mut self) {
-        self.0.fill([0; 2]);
+        self.0.as_flattened_mut().fill([0; 2]);
     }
 
     /// Centipawns to add to the evaluation of `node`.
     #[inline(always)]
-    pub(super) fn get(&self, node: &Node) -> i32 {
-        let side = node.position.turn() as usize;
-        places(node).iter().map(|&place| i32::from(self.0[place][side])).sum::<i32>()
-            / CORRECTION_UNITS_PER_CP
+    pub(super) fn get(&self, node: &Node, earlier: [usize; 2]) -> i32 {
+        let sides = correction_sides();
+        let weights =
+            [correction_pawns(), sides, sides, correction_minors(), correction_majors(), correction_moves()];
+        let (side, places) = (node.position.turn() as usize, places(node, earlier));
+        let tables = &self.0[..TABLES];
+        (0..TABLES).map(|table| weights[table] * i32::from(tables[table][places[table]][side])).sum::<i32>()
+            / LIMIT
     }
 
     /// A search of `depth` found `error` centipawns more than the corrected evaluation.
-    pub(super) fn learn(&mut self, node: &Node, depth: i32, error: i32) {
-        let step = (error * depth / CORRECTION_RATE).clamp(-CORRECTION_STEP_LIMIT, CORRECTION_STEP_LIMIT);
-        for place in places(node) {
-            nudge(&mut self.0[place][node.position.turn() as usize], step, CORRECTION_LIMIT);
+    #[inline(always)]
+    pub(super) fn learn(&mut self, node: &Node, earlier: [usize; 2], depth: i32, error: i32) {
+        let step = (error * depth * correction_rate() / 256).clamp(-STEP_LIMIT, STEP_LIMIT);
+        for (table, place) in self.0.iter_mut().zip(places(node, earlier)) {
+            nudge(&mut table[place][node.position.turn() as usize], step, LIMIT);
         }
     }
 }

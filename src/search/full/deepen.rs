@@ -2,21 +2,24 @@
 
 use std::cmp::Reverse;
 
-use super::Task;
+use shakmaty::Move;
+
 use super::node::Kind;
 use super::picker::Picker;
-use super::tuning::*;
+use super::task::Task;
 use super::worker::Worker;
 use crate::chess::board::{Node, PackedMove};
 use crate::eval::{Evaluator, Score};
 use crate::search::Info;
 use crate::search::ideas::Idea;
+use crate::search::tuning::*;
 use crate::search::value::{INFINITE, MATE, is_proven};
 
 /// A move at the root, with its line as last found.
 struct RootMove {
     pv: Vec<PackedMove>,
     value: i32,
+    is_lower_bound: bool,
     /// The iteration that found `value`.
     depth: i32,
     /// Nodes spent on it in all iterations.
@@ -27,7 +30,7 @@ impl<E: Evaluator> Worker<'_, E> {
     /// Searches as the main thread, which alone reports and decides when the answer is good enough.
     pub(super) fn lead(&mut self, task: &Task, report: &mut dyn FnMut(Info)) -> Info {
         let mut moves = self.start(task);
-        let mut settled = 0;
+        let (mut settled, mut usual) = (0, None);
         for depth in 1..=self.budget.max_depth() as i32 {
             let before = moves[0].pv[0];
             self.iterate(task, &mut moves, depth);
@@ -35,9 +38,11 @@ impl<E: Evaluator> Worker<'_, E> {
 
             let best = &moves[0];
             settled = if best.pv[0] == before { settled + 1 } else { 0 };
+            let fall = usual.unwrap_or(best.value) - best.value;
+            usual = Some(best.value + fall * 2 / 3);
             // On a clock, a forced move or a mate seen well within the depth needs no more thought.
             let obvious = moves.len() == 1 || depth > 2 * (MATE - best.value.abs()) + 4;
-            let stretch = if obvious { 0.0 } else { self.stretch(best, settled) };
+            let stretch = if obvious { 0.0 } else { self.stretch(best, settled, fall) };
             if !self.budget.allows_more(Score(best.value), stretch) {
                 break;
             }
@@ -45,33 +50,58 @@ impl<E: Evaluator> Worker<'_, E> {
         self.info(&moves[0], 0)
     }
 
-    /// Searches to fill the table, until the main thread is done.
-    pub(super) fn help(&mut self, task: &Task) {
+    /// Searches to fill the table, until the main thread is done, and returns its own best line.
+    pub(super) fn help(&mut self, task: &Task) -> Info {
         let mut moves = self.start(task);
         for depth in 1..=self.budget.max_depth() as i32 {
             self.iterate(task, &mut moves, depth);
             if self.budget.is_spent() {
-                return;
+                break;
             }
         }
+        self.info(&moves[0], 0)
     }
 
-    /// The root moves in the picker's order, so that even a search stopped at once has a fair move.
+    /// The root moves, in order already, so that even a search stopped at once has a fair move.
     fn start(&mut self, task: &Task) -> Vec<RootMove> {
         let root = self.line.start(task.start, task.moves);
         let value = self.raw_eval(&root);
-        let table_move = self.table.probe(root.key, 0).map_or(0, |entry| entry.best);
+        let unsearched = |&played: &Move| RootMove {
+            pv: vec![played.into()],
+            value,
+            is_lower_bound: false,
+            depth: 0,
+            nodes: 0,
+        };
+        let mut moves: Vec<_> = task.choices.iter().map(unsearched).collect();
+        self.order(task, &mut moves);
+        moves
+    }
+
+    /// Puts `moves` in the picker's order, unless the seed has chosen theirs.
+    fn order(&mut self, task: &Task, moves: &mut [RootMove]) {
+        if task.shuffled {
+            return;
+        }
+        let threats = self.threats(task.root);
+        let context = self.context(task.root, 0, &threats);
+        let table_move = self.table.probe(task.root.key, 0).map_or(0, |entry| entry.best);
         let mut picker =
-            Picker::new(&root, self.context(&root, 0), self.without, table_move, PackedMove::NONE);
-        std::iter::from_fn(|| picker.next(self.history))
-            .filter(|&played| task.choices.contains(&played.into()))
-            .map(|played| RootMove { pv: vec![played], value, depth: 0, nodes: 0 })
-            .collect()
+            Picker::new(task.root, &context, &threats, self.without, table_move, PackedMove::NONE);
+        let mut placed = 0;
+        while let Some(played) = picker.next(self.history) {
+            if let Some(found) = moves[placed..].iter().position(|line| line.pv[0] == played) {
+                moves.swap(placed, placed + found);
+                placed += 1;
+            }
+        }
     }
 
     /// Finds each wanted line in turn, as the best of the moves not yet ranked.
     fn iterate(&mut self, task: &Task, moves: &mut [RootMove], depth: i32) {
         (self.root_depth, self.seldepth) = (depth, 0);
+        // What the histories have learned since the last iteration orders the moves that are not ranked.
+        self.order(task, &mut moves[task.lines..]);
         for rank in 0..task.lines {
             self.aspire(task.root, &mut moves[rank..], depth);
             if self.budget.is_spent() {
@@ -84,8 +114,8 @@ impl<E: Evaluator> Worker<'_, E> {
     /// A narrow window round the last value cuts off more. It widens until the value is inside.
     fn aspire(&mut self, root: &Node, moves: &mut [RootMove], depth: i32) {
         let guess = moves[0].value;
-        let narrow = self.uses(Idea::Aspiration) && depth >= ASPIRATION_DEPTH && !is_proven(guess);
-        let mut width = if narrow { ASPIRATION_WINDOW + guess.abs() / 16 } else { 2 * INFINITE };
+        let narrow = self.uses(Idea::Aspiration) && depth >= aspiration_depth() && !is_proven(guess);
+        let mut width = if narrow { aspiration_window() + guess.abs() / 16 } else { 2 * INFINITE };
         let (mut alpha, mut beta) = (guess - width, guess + width);
         let mut shortfall = 0;
         loop {
@@ -94,12 +124,12 @@ impl<E: Evaluator> Worker<'_, E> {
             if self.budget.is_spent() || (alpha < value && value < beta) {
                 return;
             }
-            width = if is_proven(value) { 2 * INFINITE } else { width * ASPIRATION_GROWTH / 100 };
+            width = if is_proven(value) { 2 * INFINITE } else { width * aspiration_growth() / 100 };
             if value <= alpha {
                 (alpha, beta, shortfall) = (value - width, (alpha + beta) / 2 + 1, 0);
             } else {
                 // A move that is better than hoped needs less proof.
-                (beta, shortfall) = (value + width, i32::from(!is_proven(value)));
+                (beta, shortfall) = (value + width, i32::from(!is_proven(value) && depth > 1));
             }
         }
     }
@@ -115,7 +145,8 @@ impl<E: Evaluator> Worker<'_, E> {
         beta: i32,
     ) -> i32 {
         let visit = self.visit(root, 0, depth, (alpha, beta), Kind::Pv, self.table.probe(root.key, 0));
-        let context = self.context(root, 0);
+        let context = self.context(root, 0, &self.threats(root));
+        self.frames.at(0).context = context;
         let mut best_value = -INFINITE;
         for index in 0..moves.len() {
             if self.budget.is_spent() {
@@ -132,6 +163,7 @@ impl<E: Evaluator> Worker<'_, E> {
                 self.extend_pv(0, played);
                 let line = &mut moves[index];
                 (line.pv, line.value, line.depth) = (self.pvs[0].to_vec(), value, self.root_depth);
+                line.is_lower_bound = value >= beta;
                 moves[..=index].rotate_right(1);
                 if value >= beta {
                     break;
@@ -141,14 +173,15 @@ impl<E: Evaluator> Worker<'_, E> {
         best_value
     }
 
-    /// The share of the soft limit to use: more while the best move changes or has rivals.
-    fn stretch(&self, best: &RootMove, settled: i32) -> f64 {
+    /// The share of the soft limit to use: more while the best move changes or has rivals, or its score falls.
+    fn stretch(&self, best: &RootMove, settled: i32, fall: i32) -> f64 {
         if !self.uses(Idea::Timing) {
             return 1.0;
         }
         let effort = 100.0 * best.nodes as f64 / self.budget.own_nodes().max(1) as f64;
-        let stability = UNSETTLED_TIME - SETTLING_TIME * settled.min(SETTLED_ITERATIONS);
-        f64::from(stability) * (f64::from(EFFORT_TIME) - effort) / 10_000.0
+        let stability = unsettled_time() - settling_time() * settled.min(settled_iterations());
+        let worry = 1000 + (falling_time() * fall).clamp(-150, 500);
+        f64::from(stability * worry) * (f64::from(effort_time()) - effort) / 1e7
     }
 
     fn info(&self, line: &RootMove, rank: usize) -> Info {
@@ -157,6 +190,7 @@ impl<E: Evaluator> Worker<'_, E> {
             seldepth: self.seldepth.max(line.pv.len()) as u32,
             multi_pv: rank + 1,
             score: Score(line.value),
+            is_lower_bound: line.is_lower_bound,
             pv: line.pv.iter().map(|&played| played.into()).collect(),
             hashfull: self.table.fullness(),
             ..self.budget.work()

@@ -1,18 +1,24 @@
 //! Mating a bare king. Masters resign long before, so a net learned from them has no idea how.
 
-use shakmaty::{Bitboard, Chess, Position, Square};
+use shakmaty::{Bitboard, Chess, Position, Rank, Square, attacks};
 
 use crate::eval::Material;
+use crate::search::tuning::{approach_step, corner_step, edge_step};
 
 /// Evaluators are held below this, so that a certain win beats whatever they say.
 pub(super) const EVALUATOR_LIMIT: i32 = 5_000;
-/// Centipawns for facing a bare king with a queen or rook.
-const CERTAIN_WIN: i32 = EVALUATOR_LIMIT + 500;
-/// Centipawns for each step of the bare king from the centre, or towards the mating corner.
-const EDGE_STEP: i32 = 30;
-const CORNER_STEP: i32 = 60;
-/// Centipawns for each step that the kings are closer.
-const APPROACH_STEP: i32 = 16;
+/// Centipawns for facing a bare king with a queen, a rook or a pawn that will promote.
+const CERTAIN_WIN: i32 = EVALUATOR_LIMIT + 1_000;
+/// Centipawns, beyond its material, that the pawn is still short of a queen.
+const QUEENING_GAIN: i32 = 400;
+/// Centipawns for each rank that a pawn has gone, when the bare king cannot catch it.
+const RUNNER_STEP: i32 = 10;
+
+/// Whether a value is a win that the term below vouches for, or a proven one.
+#[inline(always)]
+pub(super) fn is_certain(value: i32) -> bool {
+    value.abs() > EVALUATOR_LIMIT
+}
 
 fn coordinates(square: Square) -> (i32, i32) {
     (square as i32 % 8, square as i32 / 8)
@@ -39,20 +45,41 @@ fn drive(position: &Chess, strong: Bitboard, bare_king: Square) -> Option<i32> {
     let dark = board.bishops().intersects(Bitboard::DARK_SQUARES);
     let light = board.bishops().intersects(Bitboard::LIGHT_SQUARES);
     let cornered = if board.rooks_and_queens().any() {
-        CERTAIN_WIN + EDGE_STEP * from_centre
+        CERTAIN_WIN + edge_step() * from_centre
     } else if board.pawns().any() {
-        return None;
+        CERTAIN_WIN + RUNNER_STEP * runner_rank(position, strong, bare_king)? - QUEENING_GAIN
     } else if dark && light {
-        EDGE_STEP * from_centre
+        edge_step() * from_centre
     } else if (dark || light) && board.knights().any() {
         // Bishop and knight mate only in a corner of the bishop's colour.
-        CORNER_STEP * if dark { (file + rank - 7).abs() } else { (file - rank).abs() }
+        corner_step() * if dark { (file + rank - 7).abs() } else { (file - rank).abs() }
     } else {
         return None;
     };
-    // A stalemated king would otherwise look perfectly cornered.
-    if position.us() != strong && position.is_stalemate() {
-        return Some(0);
+    if position.us() != strong {
+        let moves = position.legal_moves();
+        // A stalemated king would look perfectly cornered, and one about to take a piece may not be lost.
+        if moves.is_empty() {
+            return Some(0);
+        } else if moves.iter().any(|step| step.is_capture()) {
+            return None;
+        }
     }
-    Some(cornered + APPROACH_STEP * approach + Material::balance(position).abs().min(EVALUATOR_LIMIT))
+    Some(cornered + approach_step() * approach + Material::balance(position).abs().min(EVALUATOR_LIMIT))
+}
+
+/// The rank of the furthest pawn that has a clear way, and is outside the bare king's square.
+fn runner_rank(position: &Chess, strong: Bitboard, bare_king: Square) -> Option<i32> {
+    let board = position.board();
+    let side = board.color_at(strong.first()?)?;
+    let rank_if_free = |pawn: Square| {
+        let (rank, goal) = (
+            side.relative_rank(pawn.rank()) as u32,
+            Square::from_coords(pawn.file(), side.relative_rank(Rank::Eighth)),
+        );
+        let is_clear = attacks::between(pawn, goal).with(goal).is_disjoint(board.occupied());
+        let steps = (7 - rank).min(5) + u32::from(position.turn() != side);
+        (is_clear && bare_king.distance(goal) > steps).then_some(rank as i32)
+    };
+    board.pawns().into_iter().filter_map(rank_if_free).max()
 }

@@ -5,8 +5,10 @@
 
 mod correction;
 mod deepen;
+mod depth;
 mod endgame;
 mod history;
+mod learn;
 mod moves;
 mod node;
 #[cfg(test)]
@@ -15,8 +17,9 @@ mod picker;
 mod prune;
 mod quiescence;
 mod table;
+mod task;
 mod threats;
-mod tuning;
+mod vote;
 mod worker;
 
 use std::sync::Arc;
@@ -24,28 +27,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
 use anyhow::Result;
-use shakmaty::{Chess, Move};
 
 use super::budget::Budget;
+use super::options::Tuning;
+use super::syzygy::Verdict;
+use super::tuning::voting;
 use super::value::TABLEBASE_WIN;
 use super::{Algorithm, Info, Options, Tablebases, Without, searching_thread};
-use crate::chess::board::Node;
 use crate::eval::{Evaluator, Score};
 use table::Table;
+pub(super) use task::Task;
 use worker::{Memory, Worker};
-
-/// What to search.
-#[derive(Clone, Copy)]
-pub(super) struct Task<'a> {
-    pub(super) start: &'a Chess,
-    pub(super) moves: &'a [Move],
-    /// The position after `moves`.
-    pub(super) root: &'a Node,
-    /// The moves to choose among: at least one.
-    pub(super) choices: &'a [Move],
-    /// How many of them to report.
-    pub(super) lines: usize,
-}
 
 /// What the full search keeps between moves.
 pub(super) struct Full<E> {
@@ -54,6 +46,8 @@ pub(super) struct Full<E> {
     memories: Vec<Memory<E>>,
     without: Without,
     tablebases: Option<Arc<Tablebases>>,
+    tablebase_pieces: usize,
+    tuning: Tuning,
 }
 
 impl<E: Evaluator> Full<E> {
@@ -67,6 +61,8 @@ impl<E: Evaluator> Full<E> {
                 options.without
             },
             tablebases: options.syzygy.clone(),
+            tablebase_pieces: options.syzygy_pieces,
+            tuning: options.tuning.clone(),
         })
     }
 
@@ -77,18 +73,20 @@ impl<E: Evaluator> Full<E> {
 
     pub(super) fn search(&mut self, task: &Task, budget: Budget, report: &mut dyn FnMut(&Info)) -> Info {
         self.table.next_search();
-        let (table, without, counters) = (&self.table, self.without, budget.counters);
+        let (table, without, tuning, counters) = (&self.table, self.without, &self.tuning, budget.counters);
 
-        // When the tables know the root they choose the moves, and the search looks for a mate.
-        let mut tablebases = self.tablebases.as_deref();
+        // The tables choose among the root's moves. If they know the way to the end, the search
+        // only looks for a mate.
+        let mut tablebases = self.tablebases.as_deref().map(|tables| tables.up_to(self.tablebase_pieces));
         let known = tablebases.and_then(|tables| tables.best_moves(&task.root.position, task.choices));
         let mut task = *task;
-        if let Some((_, moves)) = &known {
+        if let Some(Verdict { moves, needs_search, .. }) = &known {
             counters.tb_hits.fetch_add(task.choices.len() as u64, Relaxed);
-            (task.choices, task.lines, tablebases) = (moves, task.lines.min(moves.len()), None);
+            (task.choices, task.lines) = (moves, task.lines.min(moves.len()));
+            tablebases = tablebases.filter(|_| *needs_search);
         }
         let amend = |mut info: Info| {
-            if let Some((value, _)) = known
+            if let Some(Verdict { value, .. }) = known
                 && info.score.0.abs() <= TABLEBASE_WIN
             {
                 info.score = Score(value);
@@ -98,16 +96,30 @@ impl<E: Evaluator> Full<E> {
 
         let (main, helpers) = self.memories.split_first_mut().expect("there is at least one thread");
         thread::scope(|scope| {
+            let mut running = Vec::new();
             for memory in helpers {
                 let budget = budget.clone();
-                let help = move || Worker::new(memory, table, tablebases, without, budget).help(&task);
+                let help = move || {
+                    tuning.install();
+                    Worker::new(memory, table, tablebases, without, budget).help(&task)
+                };
                 // A helper that the system refuses only costs strength.
-                let _ = searching_thread().spawn_scoped(scope, help);
+                running.extend(searching_thread().spawn_scoped(scope, help));
             }
+            let votes = task.lines == 1 && !budget.is_fixed_depth() && voting() == 1;
             let mut worker = Worker::new(main, table, tablebases, without, budget);
-            let best = worker.lead(&task, &mut |info| report(&amend(info)));
+            let mut lines = vec![worker.lead(&task, &mut |info| report(&amend(info)))];
             counters.finished.store(true, Relaxed);
-            amend(best)
+            lines.extend(
+                running.into_iter().filter_map(|helper| helper.join().ok()).filter(|line| line.depth > 0),
+            );
+            let chosen = if votes { vote::winner(&lines) } else { 0 };
+            let best =
+                amend(Info { nodes: lines[0].nodes, time: lines[0].time, ..lines.swap_remove(chosen) });
+            if chosen > 0 {
+                report(&best);
+            }
+            best
         })
     }
 }

@@ -2,14 +2,16 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use shakmaty::Position;
+
+use super::endgame::{EVALUATOR_LIMIT, is_certain};
 use super::table::{Entry, Proof};
-use super::tuning::*;
 use super::worker::{NO_EVAL, Worker};
 use crate::chess::board::{Node, PackedMove};
 use crate::eval::Evaluator;
 use crate::search::ideas::Idea;
-use crate::search::value::{DRAW, MAX_PLY, is_proven, mated_at};
-use shakmaty::Position;
+use crate::search::tuning::*;
+use crate::search::value::{DRAW, MAX_DEPTH, MAX_PLY, mated_at};
 
 /// What the parent expects of a node.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,10 +46,25 @@ pub(super) struct Visit<'a> {
     pub(super) raw_eval: i32,
     /// The adjusted evaluation, or [`NO_EVAL`] in check.
     pub(super) eval: i32,
+    /// The size of the correction in `eval`: how little the evaluator is to be trusted here.
+    pub(super) doubt: i32,
     /// Whether `eval` is better than on this side's last turn.
     pub(super) improving: bool,
     /// The move that a singular search leaves out, or `NONE`.
     pub(super) excluded: PackedMove,
+}
+
+/// A move about to be searched.
+pub(super) struct Candidate {
+    pub(super) played: PackedMove,
+    /// Its place in the order, from 1.
+    pub(super) number: i32,
+    pub(super) history: i32,
+    /// The plain reduction for that place, in 1024ths of a ply.
+    pub(super) reduction: i32,
+    /// Plies added to its depth, or taken away.
+    pub(super) extension: i32,
+    pub(super) table_move_is_noisy: bool,
 }
 
 impl<E: Evaluator> Worker<'_, E> {
@@ -80,9 +97,9 @@ impl<E: Evaluator> Worker<'_, E> {
         if self.budget.is_spent() || self.line.is_drawn(node) {
             return DRAW;
         }
-        let (alpha, beta) = (alpha.max(mated_at(ply)), beta.min(-mated_at(ply + 1)));
-        if alpha >= beta {
-            return alpha;
+        // A best line is followed to the end, so that it shows the whole mate.
+        if kind != Kind::Pv && (mated_at(ply) >= beta || -mated_at(ply + 1) <= alpha) {
+            return mated_at(ply).max(alpha).min(-mated_at(ply + 1));
         }
 
         // 3. An earlier search may have the answer (`table`), except near the fifty-move draw,
@@ -98,11 +115,18 @@ impl<E: Evaluator> Worker<'_, E> {
         }
         if let Some(value) = self.tablebases.and_then(|tables| tables.value(&node.position, ply)) {
             self.budget.counters.tb_hits.fetch_add(1, Relaxed);
+            let (depth, was_pv) = (MAX_DEPTH as i32, kind == Kind::Pv);
+            self.table.store(
+                node.key,
+                ply,
+                Entry { best: 0, value, raw_eval: NO_EVAL, depth, bound: Proof::Exact, was_pv },
+            );
             return value;
         }
 
-        // 4. Evaluate.
+        // 4. Evaluate, and judge the last move by that (`learn`).
         let mut visit = self.visit(node, ply, depth, (alpha, beta), kind, entry);
+        visit.depth += self.judge_last_move(&visit);
 
         // 5. Far outside the window, no move needs a search (`prune`).
         if kind != Kind::Pv
@@ -114,13 +138,14 @@ impl<E: Evaluator> Worker<'_, E> {
 
         // 6. A node without a table move has never mattered, and would be searched in a poor order.
         let unknown = entry.is_none_or(|entry| entry.best == 0);
-        if self.uses(Idea::Reductions) && unknown && kind != Kind::All && depth >= UNKNOWN_NODE_DEPTH {
+        if self.uses(Idea::Reductions) && unknown && kind != Kind::All && visit.depth >= unknown_node_depth()
+        {
             visit.depth -= 1;
         }
 
-        // 7. Search the moves (`moves`), and remember the result.
+        // 7. Search the moves (`moves`), and remember the result (`learn`).
         let (value, best) = self.search_moves(&visit);
-        if !self.budget.is_spent() {
+        if let Some(best) = best {
             self.record(&visit, value, best);
         }
         value
@@ -138,46 +163,51 @@ impl<E: Evaluator> Worker<'_, E> {
         entry: Option<Entry>,
     ) -> Visit<'n> {
         let was_pv = kind == Kind::Pv || entry.is_some_and(|entry| entry.was_pv);
-        let (raw_eval, eval) = self.evals(node, entry);
+        let (raw_eval, eval, doubt) = self.evals(node, ply, entry);
         if entry.is_none() && !node.in_check() {
             let blank = Entry { best: 0, value: DRAW, raw_eval, depth: 0, bound: Proof::None, was_pv };
             self.table.store(node.key, ply, blank);
         }
         let earlier = [2, 4].map(|plies| self.frames.before(ply, plies).eval);
-        let improving = eval > if earlier[0] == NO_EVAL { earlier[1] } else { earlier[0] };
+        let improving =
+            !node.in_check() && eval > if earlier[0] == NO_EVAL { earlier[1] } else { earlier[0] };
 
         let double_extensions = self.frames.before(ply, 1).double_extensions;
         let frame = self.frames.at(ply);
         (frame.eval, frame.double_extensions) = (eval, double_extensions);
         self.frames.at(ply + 1).killer = PackedMove::NONE;
+        self.frames.at(ply + 2).cutoffs = 0;
         let excluded = PackedMove::NONE;
-        Visit { node, ply, depth, alpha, beta, kind, entry, was_pv, raw_eval, eval, improving, excluded }
+        Visit {
+            node,
+            ply,
+            depth,
+            alpha,
+            beta,
+            kind,
+            entry,
+            was_pv,
+            raw_eval,
+            eval,
+            doubt,
+            improving,
+            excluded,
+        }
     }
 
-    /// The raw and the adjusted evaluation.
+    /// The raw evaluation, the adjusted one, and the size of the correction in that.
     #[inline(always)]
-    pub(super) fn evals(&mut self, node: &Node, entry: Option<Entry>) -> (i32, i32) {
+    pub(super) fn evals(&mut self, node: &Node, ply: usize, entry: Option<Entry>) -> (i32, i32, i32) {
         if node.in_check() {
-            return (NO_EVAL, NO_EVAL);
+            return (NO_EVAL, NO_EVAL, 0);
         }
         let stored = entry.map(|entry| entry.raw_eval).filter(|&raw| raw != NO_EVAL);
         let raw = stored.unwrap_or_else(|| self.raw_eval(node));
-        (raw, self.adjust(node, raw))
-    }
-
-    /// Stores a result, and corrects the evaluation where that result shows it to be wrong.
-    fn record(&mut self, visit: &Visit, value: i32, best: PackedMove) {
-        let &Visit { node, ply, depth, raw_eval, eval, was_pv, .. } = visit;
-        let bound = match best {
-            _ if value >= visit.beta => Proof::Lower,
-            PackedMove::NONE => Proof::Upper,
-            _ => Proof::Exact,
-        };
-        let entry = Entry { best: best.short(), value, raw_eval, depth, bound, was_pv };
-        self.table.store(node.key, ply, entry);
-        let positional = !node.in_check() && !best.is_noisy() && !is_proven(value);
-        if self.uses(Idea::Correction) && positional && entry.settles(eval) {
-            self.correction.learn(node, depth, value - eval);
-        }
+        let (faded, correction) = self.adjust(node, ply, raw);
+        (
+            raw,
+            if is_certain(raw) { raw } else { (faded + correction).clamp(-EVALUATOR_LIMIT, EVALUATOR_LIMIT) },
+            correction.abs(),
+        )
     }
 }

@@ -2,8 +2,9 @@
 
 use shakmaty::Position;
 
-use super::history::{Context, History, NO_SLOT};
+use super::history::{Context, History};
 use super::picker::Picker;
+use super::threats::Threats;
 use crate::chess::board::{Node, PackedMove};
 use crate::chess::parse_fen;
 use crate::eval::{AnyEvaluator, Evaluator};
@@ -24,9 +25,10 @@ impl Perft {
     fn count(&mut self, node: &Node, depth: usize) -> u64 {
         assert_eq!(node.key, Node::new(node.position.clone()).key);
         assert_eq!(self.evaluator.evaluate(&node.position), self.fresh.clone().evaluate(&node.position));
-        let context = Context { side: node.position.turn(), earlier: [NO_SLOT; 2] };
+        let context = Context { side: node.position.turn(), ..Context::BLANK };
         let [table_move, killer] = self.hints[depth];
-        let mut picker = Picker::new(node, context, Without::default(), table_move.short(), killer);
+        let mut picker =
+            Picker::new(node, &context, &Threats::NONE, Without::default(), table_move.short(), killer);
         let mut leaves = 0;
         while let Some(played) = picker.next(&self.history) {
             self.hints[depth][usize::from(!played.is_noisy() && leaves % 2 == 0)] = played;
@@ -47,7 +49,26 @@ fn perft_matches_the_known_counts() {
         ("8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1", 5, 674_624),
         ("r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq - 0 1", 4, 422_333),
         ("rnbq1k1r/pp1Pbppp/2p5/8/2B5/8/PPP1NnPP/RNBQK2R w KQ - 1 8", 4, 2_103_487),
+        // Chess960, with Shredder's and X-FEN's rights.
+        ("bqnb1rkr/pp3ppp/3ppn2/2p5/5P2/P2P4/NPP1P1PP/BQ1BNRKR w HFhf - 2 9", 4, 326_672),
+        ("2nnrbkr/p1qppppp/8/1ppb4/6PP/3PP3/PPP2P2/BQNNRBKR w KQkq - 1 9", 4, 667_366),
     ] {
         assert_eq!(perft.count(&Node::new(parse_fen(fen).unwrap()), depth), leaves, "{fen}");
+    }
+}
+
+#[test]
+fn perft_matches_shakmatys_where_castling_moves_only_the_rook_or_only_the_king() {
+    let fresh = AnyEvaluator::Heuristic;
+    let mut perft =
+        Perft { history: History::new(), evaluator: fresh.clone(), fresh, hints: Default::default() };
+    for fen in [
+        "1r4kr/8/8/8/8/8/8/1R4KR w HBhb - 0 1",
+        "r1k4r/8/8/8/8/8/8/R1K4R w HAha - 0 1",
+        "3rkr2/8/8/8/8/8/8/3RKR2 w FDfd - 0 1",
+    ] {
+        let position = parse_fen(fen).unwrap();
+        assert_eq!(position.castles().castling_rights().count(), 4);
+        assert_eq!(perft.count(&Node::new(position.clone()), 4), shakmaty::perft(&position, 4), "{fen}");
     }
 }

@@ -5,13 +5,10 @@ use shakmaty::Role;
 
 use super::history::{Context, History};
 use super::threats::Threats;
-use super::tuning::*;
-use crate::chess::board::{Generator, Node, PackedMove, exchange_reaches, gain};
+use crate::chess::board::{Generator, MAX_MOVES, Node, PackedMove, exchange_reaches, gain};
 use crate::search::Without;
 use crate::search::ideas::Idea;
-
-/// More than any position has, even one with impossible material.
-const MAX_MOVES: usize = 320;
+use crate::search::tuning::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -28,7 +25,8 @@ enum Stage {
 pub(super) struct Picker<'a> {
     node: &'a Node,
     generator: Generator<'a>,
-    context: Context,
+    context: &'a Context,
+    threats: &'a Threats,
     without: Without,
     stage: Stage,
     /// Legal, or `NONE`.
@@ -55,17 +53,19 @@ impl<'a> Picker<'a> {
     #[inline(always)]
     pub(super) fn new(
         node: &'a Node,
-        context: Context,
+        context: &'a Context,
+        threats: &'a Threats,
         without: Without,
         table_move: u16,
         killer: PackedMove,
     ) -> Self {
-        let generator = Generator::new(node);
+        let generator = Generator::new(&node.position, node.checkers);
         Self {
             node,
             table_move: generator.find(table_move),
             generator,
             context,
+            threats,
             without,
             stage: Stage::TableMove,
             killer,
@@ -148,18 +148,17 @@ impl<'a> Picker<'a> {
     #[inline(always)]
     fn generate_noisy(&mut self, history: &History) {
         self.generator.noisy(|played| {
-            let points = VICTIM_WEIGHT * gain(played) - played.role_index() as i32;
+            let points = victim_weight() * gain(played) - played.role_index() as i32;
             self.moves.push(rated(played, points + history.noisy(self.context.side, played) / 2));
         });
     }
 
     #[inline(always)]
     fn generate_quiet(&mut self, history: &History) {
-        let threats = if history.extended { Threats::new(&self.node.position) } else { Threats::default() };
         self.generator.quiet(|played| self.moves.push(played.0.into()));
         for entry in &mut self.moves[self.next..] {
             let played = PackedMove(*entry as u32);
-            *entry = rated(played, history.quiet(&self.context, played) + threats.points(played));
+            *entry = rated(played, history.quiet(self.context, played) + self.threats.points(played));
         }
     }
 

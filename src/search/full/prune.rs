@@ -1,64 +1,150 @@
 //! Pruning: betting that a node or a move cannot matter, without searching it in full.
 
+use shakmaty::{Position, Role, attacks};
+
 use super::history::NO_SLOT;
-use super::moves::Candidate;
-use super::node::Visit;
+use super::node::{Candidate, Visit};
 use super::picker::Picker;
-use super::tuning::*;
+use super::table::{Entry, Proof};
+use super::threats::Threats;
 use super::worker::Worker;
-use crate::chess::board::{PackedMove, exchange_reaches};
+use crate::chess::board::{Node, PackedMove, exchange_reaches};
 use crate::eval::Evaluator;
 use crate::search::ideas::Idea;
+use crate::search::tuning::*;
 use crate::search::value::is_proven;
+
+/// With this many pieces or fewer beside its king and pawns, a side may wish that it could pass.
+const FEW_PIECES: usize = 2;
+/// Plies by which ProbCut's search is shallower.
+const PROBCUT_REDUCTION: i32 = 4;
+
+#[inline(always)]
+fn has_few_pieces(node: &Node) -> bool {
+    (node.position.us() & !node.position.board().pawns()).count() <= 1 + FEW_PIECES
+}
+
+/// Whether the side to move has few pieces and a king that cannot move. Then being ahead proves
+/// nothing: every move that it has may let in a mate.
+#[inline(always)]
+fn is_boxed_in(node: &Node) -> bool {
+    let (position, board) = (&node.position, node.position.board());
+    let is_attacked = |step| board.attacks_to(step, !position.turn(), board.occupied()).any();
+    let is_stuck = |king| (attacks::king_attacks(king) & !position.us()).into_iter().all(is_attacked);
+    has_few_pieces(node) && position.our(Role::King).first().is_some_and(is_stuck)
+}
 
 impl<E: Evaluator> Worker<'_, E> {
     /// A value for a null-window node out of check, if its moves need no search.
     #[inline(always)]
     pub(super) fn prune_node(&mut self, visit: &Visit) -> Option<i32> {
-        let &Visit { node, ply, depth, alpha, beta, eval, improving, .. } = visit;
+        let &Visit { node, ply, depth, alpha, beta, eval, doubt, improving, .. } = visit;
         if is_proven(beta) {
             return None;
         }
         // A shallower search is a better guess than the evaluation.
         let searched = visit.entry.filter(|entry| entry.settles(eval) && !is_proven(entry.value));
         let estimate = searched.map_or(eval, |entry| entry.value);
+        let is_ahead = estimate >= beta && !is_boxed_in(node);
 
         if self.uses(Idea::Futility) {
             // Reverse futility: so far ahead that the plies left will not lose the lead.
-            let margin = REVERSE_FUTILITY_MARGIN * (2 * depth - i32::from(improving)) / 2;
-            if depth <= REVERSE_FUTILITY_DEPTH && estimate - margin >= beta {
+            let margin = reverse_futility_margin() * depth
+                - reverse_futility_improving() * i32::from(improving)
+                + reverse_futility_doubt() * doubt / 64;
+            if is_ahead && depth <= reverse_futility_depth() && estimate - margin >= beta {
                 return Some((estimate + beta) / 2);
             }
             // Razoring: so far behind that only a capture could help.
-            if depth <= RAZOR_DEPTH && estimate + RAZOR_MARGIN * depth < alpha {
+            if depth <= razor_depth() && estimate + razor_margin() * depth < alpha {
                 let value = self.quiescence(node, ply, alpha, beta);
                 if value <= alpha {
                     return Some(value);
                 }
             }
         }
-        if estimate >= beta && depth >= NULL_DEPTH { self.null_move(visit, estimate) } else { None }
+        if is_ahead
+            && depth >= null_depth()
+            && estimate >= beta + null_margin() * (10 - depth).max(0) / 10
+            && let Some(value) = self.null_move(visit, estimate)
+        {
+            return Some(value);
+        }
+        if self.uses(Idea::Futility) && depth >= probcut_depth() { self.probcut(visit) } else { None }
     }
 
     /// If passing still reaches beta in a shallower search, a real move surely would.
+    #[inline(always)]
     fn null_move(&mut self, visit: &Visit, estimate: i32) -> Option<i32> {
         let &Visit { node, ply, depth, beta, kind, .. } = visit;
-        if self.frames.before(ply, 1).played == PackedMove::NONE {
+        if self.frames.before(ply, 1).played == PackedMove::NONE || ply < self.first_null_ply {
             return None;
         }
         let child = node.after_null_move()?;
         self.table.prefetch(child.key);
-        let mut reduction = NULL_REDUCTION;
+        let mut reduction = null_reduction();
         if self.uses(Idea::Reductions) {
-            reduction +=
-                depth / NULL_DEPTH_PER_PLY + ((estimate - beta) / NULL_LEAD_PER_PLY).min(NULL_LEAD_PLIES);
+            reduction += depth * null_reduction_slope()
+                + (PLY * (estimate - beta) / null_lead_per_ply()).min(PLY * null_lead_plies());
         }
+        let reduced = depth - 1 - reduction / PLY;
         self.budget.count();
         let frame = self.frames.at(ply);
         (frame.played, frame.slot) = (PackedMove::NONE, NO_SLOT);
-        let value = -self.search(&child, ply + 1, depth - 1 - reduction, -beta, 1 - beta, kind.opposite());
+        let value = -self.search(&child, ply + 1, reduced, -beta, 1 - beta, kind.opposite());
+        if value < beta {
+            return None;
+        }
+        // In zugzwang no real move is as good, so where that is likely or dear, one must be found.
+        let verify_from = if has_few_pieces(node) { null_verify_ending_depth() } else { null_verify_depth() };
+        if depth >= verify_from && self.first_null_ply == 0 {
+            let depth = reduced.max(2);
+            self.first_null_ply = ply + 1 + depth as usize;
+            let (moved, _) = self.search_moves(&Visit { depth, ..*visit });
+            self.first_null_ply = 0;
+            if moved < beta {
+                return None;
+            }
+        }
         // A mate found after passing proves nothing.
-        (value >= beta).then_some(if is_proven(value) { beta } else { value })
+        Some(if is_proven(value) { beta } else { value })
+    }
+
+    /// ProbCut: a capture that is well over beta in a shallow search will reach beta in a full one.
+    #[inline(always)]
+    fn probcut(&mut self, visit: &Visit) -> Option<i32> {
+        let &Visit { node, ply, depth, beta, kind, raw_eval, eval, was_pv, .. } = visit;
+        let bar = beta + probcut_margin() - probcut_improving() * i32::from(visit.improving);
+        let depth = depth - PROBCUT_REDUCTION;
+        if is_proven(bar) || visit.entry.is_some_and(|entry| entry.depth > depth && entry.value < bar) {
+            return None;
+        }
+        let (context, table_move) =
+            (self.context(node, ply, &Threats::NONE), visit.entry.map_or(0, |entry| entry.best));
+        let mut picker =
+            Picker::new(node, &context, &Threats::NONE, self.without, table_move, PackedMove::NONE);
+        (picker.skip_quiet, picker.skip_bad) = (true, true);
+        while let Some(played) = picker.next(self.history) {
+            if !exchange_reaches(&node.position, played, bar - eval) {
+                continue;
+            }
+            let child = self.play(node, ply, played);
+            let mut value = -self.quiescence(&child, ply + 1, -bar, 1 - bar);
+            if value >= bar {
+                value = -self.search(&child, ply + 1, depth, -bar, 1 - bar, kind.opposite());
+            }
+            self.line.undo();
+            if value >= bar && !self.budget.is_spent() {
+                let (best, depth) = (played.short(), depth + 1);
+                self.table.store(
+                    node.key,
+                    ply,
+                    Entry { best, value, raw_eval, depth, bound: Proof::Lower, was_pv },
+                );
+                return Some(if is_proven(value) { value } else { value - (bar - beta).max(0) });
+            }
+        }
+        None
     }
 
     /// Whether to skip a move, once another has been found that does not lose outright.
@@ -68,39 +154,39 @@ impl<E: Evaluator> Worker<'_, E> {
         visit: &Visit,
         candidate: &Candidate,
         alpha: i32,
+        threats: &Threats,
         picker: &mut Picker,
     ) -> bool {
-        let &Visit { node, depth, eval, improving, .. } = visit;
-        let loses = |margin: i32| {
-            self.uses(Idea::Exchanges) && !exchange_reaches(&node.position, candidate.played, -margin)
-        };
+        let (&Visit { node, depth, eval, improving, .. }, &Candidate { played, history, .. }) =
+            (visit, candidate);
         let prunes_late = self.uses(Idea::LateMoves) && !node.in_check();
         // Late moves: the ordering would have found a good quiet move by now.
-        let enough = LATE_MOVE_COUNT + depth * depth / if improving { 1 } else { 2 };
-        if prunes_late && candidate.number >= enough {
+        let slope = if improving { late_move_improving() } else { late_move_slope() };
+        if prunes_late && 16 * candidate.number >= late_move_count() + slope * depth * depth {
             picker.skip_quiet = true;
         }
-        if candidate.played.is_noisy() {
-            return !picker.gave_good_noisy() && loses(NOISY_EXCHANGE_MARGIN * depth);
-        }
-        // History: this move has failed again and again.
-        if prunes_late
-            && depth <= HISTORY_PRUNING_DEPTH
-            && candidate.history < -HISTORY_PRUNING_MARGIN * depth
-        {
-            return true;
-        }
-        // Futility: no quiet move gains enough to reach alpha.
         let reduced = (depth - 1 - candidate.reduction / PLY).max(0);
-        if self.uses(Idea::Futility)
-            && !node.in_check()
-            && reduced <= FUTILITY_DEPTH
-            && eval + FUTILITY_BASE + FUTILITY_MARGIN * reduced <= alpha
-        {
-            picker.skip_quiet = true;
-            return true;
-        }
+        let margin = if played.is_noisy() {
+            if picker.gave_good_noisy() {
+                return false;
+            }
+            noisy_exchange_margin() * depth
+        } else {
+            // History: this move has failed again and again.
+            if prunes_late && depth <= history_pruning_depth() && history < -history_pruning_margin() * depth
+            {
+                return true;
+            }
+            // Futility: no quiet move but a check gains enough to reach alpha.
+            let hope = futility_base() + futility_margin() * reduced + futility_history() * history / 8192;
+            let may_prune = self.uses(Idea::Futility) && !node.in_check() && reduced <= futility_depth();
+            if may_prune && eval + hope <= alpha && !threats.is_check(played) {
+                picker.skip_quiet = true;
+                return true;
+            }
+            quiet_exchange_margin() * reduced * reduced
+        };
         // Exchanges: it gives away more than the plies left could win back.
-        loses(QUIET_EXCHANGE_MARGIN * reduced * reduced)
+        self.uses(Idea::Exchanges) && !exchange_reaches(&node.position, played, -margin)
     }
 }

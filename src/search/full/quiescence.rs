@@ -1,12 +1,16 @@
 //! The quiescence search: past the horizon only captures, promotions and escapes from check.
 
+use shakmaty::Position;
+
+use super::endgame::is_certain;
 use super::picker::Picker;
 use super::table::{Entry, Proof};
-use super::tuning::*;
+use super::threats::Threats;
 use super::worker::Worker;
 use crate::chess::board::{Node, PackedMove, exchange_reaches, gain};
 use crate::eval::Evaluator;
 use crate::search::ideas::Idea;
+use crate::search::tuning::*;
 use crate::search::value::{DRAW, MAX_PLY, is_loss, is_proven, mated_at};
 
 impl<E: Evaluator> Worker<'_, E> {
@@ -26,16 +30,16 @@ impl<E: Evaluator> Worker<'_, E> {
         if self.budget.is_spent() || ply >= MAX_PLY - 1 || self.line.is_drawn(node) {
             return DRAW;
         }
-        let entry = self.table.probe(node.key, ply);
+        let (entry, is_pv) = (self.table.probe(node.key, ply), beta - alpha > 1);
         if let Some(entry) = entry
-            && beta - alpha == 1
+            && !is_pv
             && entry.settles(beta)
         {
             return entry.value;
         }
 
         // Out of check the side to move may stand on what it has.
-        let (raw_eval, eval) = self.evals(node, entry);
+        let (raw_eval, eval, _) = self.evals(node, ply, entry);
         let searched = entry.filter(|entry| entry.settles(eval) && !is_proven(entry.value));
         let mut value =
             if node.in_check() { mated_at(ply) } else { searched.map_or(eval, |entry| entry.value) };
@@ -50,13 +54,16 @@ impl<E: Evaluator> Worker<'_, E> {
         alpha = alpha.max(value);
 
         let table_move = entry.map_or(0, |entry| entry.best);
+        let context = self.context(node, ply, &Threats::NONE);
         let mut picker =
-            Picker::new(node, self.context(node, ply), self.without, table_move, PackedMove::NONE);
+            Picker::new(node, &context, &Threats::NONE, self.without, table_move, PackedMove::NONE);
         (picker.skip_quiet, picker.skip_bad) = (!node.in_check(), !node.in_check());
         while let Some(played) = picker.next(self.history) {
             self.table.prefetch(node.likely_key_after(played));
-            if !node.in_check() && self.is_futile(node, played, alpha - eval) {
-                value = value.max(alpha.min(eval + QUIESCENCE_MARGIN));
+            if !node.in_check()
+                && let Some(most) = self.futile_value(node, played, eval, alpha)
+            {
+                value = value.max(most);
                 continue;
             }
             let child = self.play(node, ply, played);
@@ -68,6 +75,9 @@ impl<E: Evaluator> Worker<'_, E> {
             value = value.max(reply);
             if reply > alpha {
                 (alpha, found.best) = (reply, played.short());
+                if is_pv {
+                    self.extend_pv(ply, played);
+                }
                 if reply >= beta {
                     break;
                 }
@@ -82,12 +92,19 @@ impl<E: Evaluator> Worker<'_, E> {
         value
     }
 
-    /// Whether a capture cannot make up a `deficit` in centipawns: it wins no material, or far too little.
+    /// The most that a capture can bring `eval` to, if that is not past `alpha`.
     #[inline(always)]
-    fn is_futile(&self, node: &Node, played: PackedMove, deficit: i32) -> bool {
-        self.uses(Idea::Futility)
-            && deficit >= QUIESCENCE_MARGIN
-            && (deficit >= QUIESCENCE_MARGIN + 2 * gain(played)
-                || !exchange_reaches(&node.position, played, 1))
+    fn futile_value(&self, node: &Node, played: PackedMove, eval: i32, alpha: i32) -> Option<i32> {
+        let without_material = eval + quiescence_margin();
+        // Near a bare king a capture is worth far more than its material.
+        let is_ending = node.position.them().count() <= 2 || is_certain(eval);
+        if !self.uses(Idea::Futility) || without_material > alpha || is_ending {
+            return None;
+        }
+        let with_material = without_material + gain(played) * quiescence_gain() / 100;
+        if with_material <= alpha {
+            return Some(with_material);
+        }
+        (!exchange_reaches(&node.position, played, 1)).then_some(without_material)
     }
 }

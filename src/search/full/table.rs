@@ -78,8 +78,6 @@ fn check_of(key: u64, bits: u64) -> u16 {
 
 const SLOTS: usize = 3;
 const AGES: u8 = 32;
-/// A larger table is cleared by taking fresh pages, as most of the old ones may never have been used.
-const WIPE_LIMIT_MB: usize = 64;
 
 #[repr(C, align(32))]
 struct Bucket {
@@ -89,7 +87,6 @@ struct Bucket {
 
 /// Maps a position's key to an [`Entry`]. It forgets when full, and very rarely confuses two positions.
 pub(super) struct Table {
-    /// Fresh pages are zero and cost nothing until used, which keeps a new engine cheap.
     memory: MmapMut,
     /// The address of `memory`, taken while it could still be borrowed for writing.
     address: usize,
@@ -104,19 +101,14 @@ impl Table {
         // Only a hint: large pages make the scattered reads cheaper.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
+        // Every page is written now, or the system would supply them during a search, on the clock.
+        memory.fill(0);
         Ok(Self { address: memory.as_mut_ptr().expose_provenance(), memory, age: 0, used: false })
     }
 
     pub(super) fn clear(&mut self) {
         self.age = 0;
         if !std::mem::take(&mut self.used) {
-            return;
-        }
-        let megabytes = self.memory.len() >> 20;
-        if megabytes > WIPE_LIMIT_MB
-            && let Ok(fresh) = Self::new(megabytes)
-        {
-            *self = fresh;
             return;
         }
         self.memory.fill(0);
@@ -210,12 +202,22 @@ mod tests {
     use crate::search::value::mated_at;
 
     #[test]
-    fn a_mate_keeps_its_distance_from_the_node() {
-        [1, WIPE_LIMIT_MB + 1].into_iter().for_each(store_probe_and_clear);
+    #[cfg(target_os = "linux")]
+    fn every_page_is_in_memory_before_the_first_search() {
+        let (table, mut pages) = (Table::new(8).unwrap(), vec![0_u8; (8 << 20) / 4096]);
+        // SAFETY: the mapping is this long, and `pages` has a byte for each page of the smallest size.
+        let (status, page) = unsafe {
+            (
+                libc::mincore(table.memory.as_ptr().cast_mut().cast(), 8 << 20, pages.as_mut_ptr()),
+                libc::sysconf(libc::_SC_PAGESIZE),
+            )
+        };
+        assert!(status == 0 && pages[..(8 << 20) / page as usize].iter().all(|page| page & 1 == 1));
     }
 
-    fn store_probe_and_clear(megabytes: usize) {
-        let mut table = Table::new(megabytes).unwrap();
+    #[test]
+    fn a_mate_keeps_its_distance_from_the_node() {
+        let mut table = Table::new(1).unwrap();
         table.next_search();
         let entry = Entry {
             best: 77,

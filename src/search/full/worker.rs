@@ -4,42 +4,61 @@ use arrayvec::ArrayVec;
 use shakmaty::Position;
 
 use super::correction::Correction;
-use super::endgame::{EVALUATOR_LIMIT, bare_king_value};
+use super::endgame::{EVALUATOR_LIMIT, bare_king_value, is_certain};
 use super::history::{Context, History, NO_SLOT, slot};
 use super::table::Table;
-use super::tuning::*;
-use crate::chess::board::{BitInstructions, Node, PackedMove};
+use super::threats::Threats;
+use crate::chess::board::{BitInstructions, Node, PackedMove, Part};
 use crate::eval::Evaluator;
+use crate::search::Without;
 use crate::search::budget::Budget;
 use crate::search::ideas::Idea;
 use crate::search::line::Line;
+use crate::search::syzygy::Probe;
+use crate::search::tuning::*;
 use crate::search::value::{INFINITE, MAX_PLY};
-use crate::search::{Tablebases, Without};
 
 /// Stands for the evaluation of a position in check, which has none.
 pub(super) const NO_EVAL: i32 = -INFINITE;
+
+/// Pieces but for pawns.
+const FULL_BOARD_PIECES: i32 = 16;
 
 /// What a node leaves for the nodes near it in the line.
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
     pub(super) eval: i32,
+    pub(super) context: Context,
     /// The move being searched, or `NONE` for a null move.
     pub(super) played: PackedMove,
     /// That move's history slot.
     pub(super) slot: usize,
+    /// The plies by which that move is reduced.
+    pub(super) reduction: i32,
     /// The quiet move that last caused a cutoff at this ply.
     pub(super) killer: PackedMove,
+    /// Cutoffs at this ply since the node two plies up began.
+    pub(super) cutoffs: i32,
     pub(super) double_extensions: i32,
 }
 
 impl Frame {
     const BLANK: Self = Self {
         eval: NO_EVAL,
+        context: Context::BLANK,
         played: PackedMove::NONE,
         slot: NO_SLOT,
+        reduction: 0,
         killer: PackedMove::NONE,
+        cutoffs: 0,
         double_extensions: 0,
     };
+
+    /// The move being searched, if it is a quiet one.
+    #[inline(always)]
+    pub(super) fn quiet_move(&self) -> Option<PackedMove> {
+        Some(self.played).filter(|&played| played != PackedMove::NONE && !played.is_noisy())
+    }
 }
 
 /// The frames by ply. Plies before the root wrap round to the far end, which stays blank.
@@ -68,13 +87,16 @@ pub(super) struct Memory<E> {
 
 impl<E: Evaluator> Memory<E> {
     pub(super) fn new(evaluator: E) -> Self {
-        Self {
+        let mut memory = Self {
             evaluator,
             history: History::new(),
             correction: Correction::new(),
             bits: BitInstructions::detect(),
             pvs: vec![ArrayVec::new(); MAX_PLY + 1],
-        }
+        };
+        // Writing the tables brings their pages into memory before a clock runs.
+        memory.clear();
+        memory
     }
 
     pub(super) fn clear(&mut self) {
@@ -92,7 +114,7 @@ pub(super) struct Worker<'a, E> {
     /// The best line found from each ply.
     pub(super) pvs: &'a mut [ArrayVec<PackedMove, MAX_PLY>],
     pub(super) table: &'a Table,
-    pub(super) tablebases: Option<&'a Tablebases>,
+    pub(super) tablebases: Option<Probe<'a>>,
     pub(super) without: Without,
     pub(super) bits: BitInstructions,
     pub(super) budget: Budget<'a>,
@@ -100,13 +122,15 @@ pub(super) struct Worker<'a, E> {
     /// The depth of the current iteration.
     pub(super) root_depth: i32,
     pub(super) seldepth: usize,
+    /// No null move is tried before this ply, while one is being verified.
+    pub(super) first_null_ply: usize,
 }
 
 impl<'a, E: Evaluator> Worker<'a, E> {
     pub(super) fn new(
         memory: &'a mut Memory<E>,
         table: &'a Table,
-        tablebases: Option<&'a Tablebases>,
+        tablebases: Option<Probe<'a>>,
         without: Without,
         budget: Budget<'a>,
     ) -> Self {
@@ -127,6 +151,7 @@ impl<'a, E: Evaluator> Worker<'a, E> {
             frames,
             root_depth: 0,
             seldepth: 0,
+            first_null_ply: 0,
         }
     }
 
@@ -145,11 +170,25 @@ impl<'a, E: Evaluator> Worker<'a, E> {
     }
 
     #[inline(always)]
-    pub(super) fn context(&self, node: &Node, ply: usize) -> Context {
+    pub(super) fn threats(&self, node: &Node) -> Threats {
+        if self.uses(Idea::Histories) { Threats::new(&node.position) } else { Threats::NONE }
+    }
+
+    #[inline(always)]
+    pub(super) fn context(&self, node: &Node, ply: usize, threats: &Threats) -> Context {
+        let slot = |plies| self.frames.before(ply, plies).slot;
         Context {
             side: node.position.turn(),
-            earlier: [1, 2].map(|plies| self.frames.before(ply, plies).slot),
+            earlier: [slot(1), slot(2), slot(4)],
+            pawn_key: node.part_key(Part::Pawns),
+            attacked: threats.attacked,
         }
+    }
+
+    /// The history slots of the last two moves.
+    #[inline(always)]
+    pub(super) fn last_slots(&self, ply: usize) -> [usize; 2] {
+        [self.frames.before(ply, 1).slot, self.frames.before(ply, 2).slot]
     }
 
     /// The value that depends on the position alone, as the table keeps it.
@@ -160,15 +199,20 @@ impl<'a, E: Evaluator> Worker<'a, E> {
         })
     }
 
-    /// `raw` faded as the fifty-move draw nears, which makes the side ahead get on with it, and
-    /// corrected by what searches have found.
+    /// `raw` faded as the fifty-move draw nears, which makes the side ahead get on with it, and as
+    /// the pieces go, which makes it keep them; and apart from that, what searches have found it to lack.
     #[inline(always)]
-    pub(super) fn adjust(&self, node: &Node, raw: i32) -> i32 {
-        if raw.abs() > EVALUATOR_LIMIT {
-            return raw.clamp(-3 * EVALUATOR_LIMIT, 3 * EVALUATOR_LIMIT);
+    pub(super) fn adjust(&self, node: &Node, ply: usize, raw: i32) -> (i32, i32) {
+        if is_certain(raw) {
+            return (raw, 0);
         }
-        let faded = raw * (FIFTY_MOVE_FADE - node.position.halfmoves().min(100) as i32) / FIFTY_MOVE_FADE;
-        faded + self.correction.get(node)
+        let (board, clock) = (node.position.board(), node.position.halfmoves().min(100) as i32);
+        let gone = (FULL_BOARD_PIECES - (board.occupied() & !board.pawns()).count() as i32).max(0);
+        let shrunk = raw - raw * gone * ending_fade() / (100 * FULL_BOARD_PIECES);
+        (
+            shrunk * (fifty_move_fade() - clock) / fifty_move_fade(),
+            self.correction.get(node, self.last_slots(ply)),
+        )
     }
 
     /// The best line from `ply` is now `played`, then the best line after it.

@@ -8,12 +8,13 @@ use super::Plain;
 use crate::chess::board::{Node, gain};
 use crate::eval::Evaluator;
 use crate::search::Info;
+use crate::search::draw::shuffle;
 use crate::search::value::INFINITE;
 
 impl<E: Evaluator> Plain<'_, E> {
     /// Chooses the move that [`Self::minimax`] does with the same seed.
     pub(crate) fn alpha_beta(&mut self, seed: u64) -> Info {
-        self.shuffle_choices(seed);
+        shuffle(&mut self.choices, self.root, seed);
         self.deepen(|search, node, depth, beta| search.alpha_beta_value(node, depth, 1, -INFINITE, beta))
     }
 

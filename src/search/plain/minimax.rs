@@ -6,12 +6,13 @@ use super::Plain;
 use crate::chess::board::Node;
 use crate::eval::Evaluator;
 use crate::search::Info;
+use crate::search::draw::shuffle;
 use crate::search::value::INFINITE;
 
 impl<E: Evaluator> Plain<'_, E> {
     /// Chooses a move by looking at every line.
     pub(crate) fn minimax(&mut self, seed: u64) -> Info {
-        self.shuffle_choices(seed);
+        shuffle(&mut self.choices, self.root, seed);
         self.deepen(|search, node, depth, _beta| search.minimax_value(node, depth, 1))
     }
 

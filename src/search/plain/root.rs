@@ -1,9 +1,6 @@
 //! The root of the depth-first searches: breaking ties, deepening, and reporting.
 
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_xoshiro::Xoshiro256PlusPlus;
-use shakmaty::{Move, Position};
+use shakmaty::Move;
 
 use super::Plain;
 use crate::chess::board::Node;
@@ -18,12 +15,6 @@ const SOFT_LIMIT_SHARE: f64 = 0.4;
 pub(super) type Ranked = (i32, Vec<Move>);
 
 impl<E: Evaluator> Plain<'_, E> {
-    /// The first of equally good moves is played, so a shuffle makes that a fair draw among them.
-    pub(super) fn shuffle_choices(&mut self, seed: u64) {
-        let turn = u64::from(self.root.position.fullmoves().get()) << 32;
-        self.choices.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed ^ self.root.key ^ turn));
-    }
-
     /// Searches at the fixed depth, or else ever deeper until the budget is spent.
     /// `value(self, node, depth, beta)` must be exact below `beta`, and at least `beta` otherwise.
     pub(super) fn deepen(&mut self, value: impl Fn(&mut Self, &Node, u32, i32) -> Option<i32>) -> Info {

@@ -3,6 +3,8 @@
 mod choices;
 mod endings;
 mod limits;
+mod tables;
+mod traps;
 
 use super::*;
 use crate::chess::parse_fen;

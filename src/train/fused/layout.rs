@@ -22,12 +22,15 @@ pub(super) struct Block {
 }
 
 impl Block {
+    pub(super) fn padded_row(&self, row: usize) -> usize {
+        row / self.side_rows * self.side_rows.next_multiple_of(F32s::LANES) + row % self.side_rows
+    }
+
     /// The lane that holds each of the tensor's values.
     fn lanes(&self) -> impl Iterator<Item = usize> {
         (0..self.size).map(move |index| {
             let (row, column) = (index / self.columns, index % self.columns);
-            let row =
-                row / self.side_rows * self.side_rows.next_multiple_of(F32s::LANES) + row % self.side_rows;
+            let row = self.padded_row(row);
             let (row, column) = if self.transposed { (column, row) } else { (row, column) };
             (self.range.start + row * self.width) * F32s::LANES + column
         })
@@ -81,6 +84,11 @@ impl Layout {
 
     pub(super) fn bias(&self, layer: usize) -> &Block {
         &self.blocks[2 * layer + 1]
+    }
+
+    /// The first layer's weights, and its bias as one more row.
+    pub(super) fn first_layer(&self) -> Range<usize> {
+        0..self.bias(0).range.end
     }
 
     /// Vectors in one position's activations after a layer of the body.

@@ -5,9 +5,9 @@ use crate::net::simd::{F32s, Simd};
 /// Every matrix that is multiplied has a multiple of this many rows.
 pub(super) const ROW_MULTIPLE: usize = 8;
 
-/// `c += a b`, or `c += aᵀ b` when `TRANSPOSED`. Rows of `b` and `c` are `width` vectors long.
+/// `c = a b`, with `aᵀ` when `TRANSPOSED`, and `+=` when `ADD`. Rows of `b` and `c` are `width` vectors long.
 #[inline(always)]
-pub(super) fn multiply_add<S: Simd, const TRANSPOSED: bool>(
+pub(super) fn multiply<S: Simd, const TRANSPOSED: bool, const ADD: bool>(
     simd: S,
     a: &[f32],
     b: &[F32s],
@@ -17,17 +17,20 @@ pub(super) fn multiply_add<S: Simd, const TRANSPOSED: bool>(
     let mut column = 0;
     while column < width {
         column += match width - column {
-            4.. if S::ROOMY => columns::<S, TRANSPOSED, 4, 4>(simd, a, b, c, width, column),
-            2.. if S::ROOMY => columns::<S, TRANSPOSED, 8, 2>(simd, a, b, c, width, column),
-            _ if S::ROOMY => columns::<S, TRANSPOSED, 8, 1>(simd, a, b, c, width, column),
-            _ => columns::<S, TRANSPOSED, 4, 1>(simd, a, b, c, width, column),
+            3 | 5.. if S::ROOMY => columns::<S, TRANSPOSED, ADD, 8, 3>(simd, a, b, c, width, column),
+            2.. if S::ROOMY => columns::<S, TRANSPOSED, ADD, 8, 2>(simd, a, b, c, width, column),
+            _ if S::ROOMY && TRANSPOSED && c.len() % (16 * width) == 0 => {
+                columns::<S, TRANSPOSED, ADD, 16, 1>(simd, a, b, c, width, column)
+            }
+            _ if S::ROOMY => columns::<S, TRANSPOSED, ADD, 8, 1>(simd, a, b, c, width, column),
+            _ => columns::<S, TRANSPOSED, ADD, 4, 1>(simd, a, b, c, width, column),
         };
     }
 }
 
 /// Does `WIDE` columns of vectors, `TALL` rows at a time, and returns `WIDE`.
 #[inline(always)]
-fn columns<S: Simd, const TRANSPOSED: bool, const TALL: usize, const WIDE: usize>(
+fn columns<S: Simd, const TRANSPOSED: bool, const ADD: bool, const TALL: usize, const WIDE: usize>(
     simd: S,
     a: &[f32],
     b: &[F32s],
@@ -55,7 +58,7 @@ fn columns<S: Simd, const TRANSPOSED: bool, const TALL: usize, const WIDE: usize
         for (row, sums) in sums.into_iter().enumerate() {
             let outputs = &mut c[(top + row) * width + column..][..WIDE];
             for offset in 0..WIDE {
-                outputs[offset] = simd.add(outputs[offset], sums[offset]);
+                outputs[offset] = if ADD { simd.add(outputs[offset], sums[offset]) } else { sums[offset] };
             }
         }
     }
@@ -68,5 +71,29 @@ pub(super) fn add_scaled<S: Simd>(simd: S, sums: &mut [F32s], factor: f32, value
     let factor = simd.splat(factor);
     for (sum, &value) in sums.iter_mut().zip(values) {
         *sum = simd.mul_add(factor, value, *sum);
+    }
+}
+
+#[inline(always)]
+pub(super) fn dot<S: Simd>(simd: S, a: &[F32s], b: &[F32s]) -> f32 {
+    // Two sums side by side hide the latency of an addition.
+    let (mut sum, mut other) = (F32s::ZERO, F32s::ZERO);
+    for (&a, &b) in a.iter().zip(b) {
+        (sum, other) = (other, simd.mul_add(a, b, sum));
+    }
+    simd.add(sum, other).sum()
+}
+
+/// `matrix` has rows of `width` vectors, and a multiple of 16 of them.
+pub(super) fn transpose(matrix: &[F32s], width: usize, transposed: &mut [F32s]) {
+    let height = matrix.len() / width / F32s::LANES;
+    for (group, rows) in matrix.chunks_exact(width * F32s::LANES).enumerate() {
+        for column in 0..width {
+            let tile: [F32s; F32s::LANES] = std::array::from_fn(|row| rows[row * width + column]);
+            for lane in 0..F32s::LANES {
+                transposed[(column * F32s::LANES + lane) * height + group].0 =
+                    std::array::from_fn(|row| tile[row].0[lane]);
+            }
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! Training on the CPU with no libtorch. A few dozen samples at a time go forward and back while
 //! their activations are still in cache; the gradients are tested equal to autograd's.
 
+mod activate;
 mod layout;
 mod matrix;
 mod optimise;
+mod soap;
 mod sparse;
 mod tile;
 
@@ -11,10 +13,12 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{State, Totals, Trainer, Update, shard_count};
-use crate::config::{Config, Objective};
+use crate::config::{Config, Method, Objective};
 use crate::net::simd::{F32s, Isa};
 use crate::sample::Sample;
 use layout::Layout;
+use optimise::Step;
+use soap::Coordinates;
 use tile::{Net, Pass, Tile};
 
 pub(super) struct Fused {
@@ -22,6 +26,8 @@ pub(super) struct Fused {
     objective: Objective,
     net: Net,
     moments: Vec<Vec<F32s>>,
+    /// SOAP's, for each hidden layer.
+    coordinates: Vec<Coordinates>,
     shards: Vec<Shard>,
 }
 
@@ -34,17 +40,30 @@ struct Shard {
 
 impl Fused {
     pub(super) fn new(config: &Config, state: &State, path: Isa) -> Self {
-        let layout = Layout::new(config.architecture());
+        let layout = Layout::new(config.model.clone());
         let moments = state.moments.iter().map(|moment| layout.pack(moment)).collect();
         let shard = |_| Shard { tile: Tile::new(&layout), gradient: vec![F32s::ZERO; layout.len()] };
         let shards = (0..shard_count(config)).map(shard).collect();
-        Self { path, objective: config.objective, net: Net::new(layout, &state.weights), moments, shards }
+        let (shape, mut bases) = (&layout.architecture, state.bases.as_chunks().0.iter());
+        let layers = if config.optimiser.method == Method::Soap { shape.hidden.len() } else { 0 };
+        let turned = |layer| {
+            Coordinates::new(path, layout.weight(layer), super::soap::sides(shape, layer), &mut bases)
+        };
+        let coordinates = (0..layers).map(turned).collect();
+        Self {
+            path,
+            objective: config.objective,
+            net: Net::new(layout, &state.weights),
+            moments,
+            coordinates,
+            shards,
+        }
     }
 }
 
 impl Trainer for Fused {
     fn step(&mut self, batch: &[Sample], update: &Update) -> Result<Totals> {
-        let Self { path, objective, net, moments, shards } = self;
+        let Self { path, objective, net, moments, coordinates, shards } = self;
         let parts = batch.par_chunks(batch.len().div_ceil(shards.len()));
         let learn = |(samples, Shard { tile, gradient }): (&[Sample], &mut Shard)| {
             let mut totals = Totals::default();
@@ -60,7 +79,8 @@ impl Trainer for Fused {
             totals.merge(part);
         }
         let gradients = shards.iter_mut().map(|shard| &mut shard.gradient[..]).collect();
-        optimise::apply(*path, &net.layout, update, batch.len(), &mut net.parameters, moments, gradients);
+        let step = Step { path: *path, update, batch: batch.len() };
+        step.apply(&net.layout, &mut net.parameters, moments, gradients, coordinates);
         net.refresh();
         Ok(totals)
     }
@@ -79,6 +99,7 @@ impl Trainer for Fused {
         Ok(State {
             weights: unpack(&self.net.parameters),
             moments: self.moments.iter().map(unpack).collect(),
+            bases: self.coordinates.iter().flat_map(Coordinates::bases).collect(),
         })
     }
 

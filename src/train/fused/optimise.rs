@@ -1,11 +1,13 @@
-//! One sweep over the weights that sums the threads' gradients, clears them and applies the update.
+//! The optimiser: one sweep over the weights that sums the threads' gradients, clears them and
+//! applies the update.
 
 use rayon::prelude::*;
 
-use super::layout::Layout;
+use super::layout::{Block, Layout};
+use super::soap::{Coordinates, Matrix};
 use crate::config::Method;
 use crate::net::simd::{F32s, Isa, Kernel, Simd};
-use crate::train::Update;
+use crate::train::{Update, soap};
 
 /// Vectors in one job for rayon.
 const JOB: usize = 2048;
@@ -13,34 +15,68 @@ const JOB: usize = 2048;
 /// processors handle a hundred times slower.
 const FLUSH: f32 = 1e-28;
 
-pub(super) fn apply(
-    path: Isa,
-    layout: &Layout,
-    update: &Update,
-    batch: usize,
-    mut weights: &mut [F32s],
-    moments: &mut [Vec<F32s>],
-    mut gradients: Vec<&mut [F32s]>,
-) {
-    fn cut<'a>(rest: &mut &'a mut [F32s], length: usize) -> &'a mut [F32s] {
-        rest.split_off_mut(..length).unwrap_or_default()
+/// One step of the optimiser.
+pub(super) struct Step<'a> {
+    pub(super) path: Isa,
+    pub(super) update: &'a Update,
+    pub(super) batch: usize,
+}
+
+fn cut<'a>(rest: &mut &'a mut [F32s], length: usize) -> &'a mut [F32s] {
+    rest.split_off_mut(..length).unwrap_or_default()
+}
+
+impl Step<'_> {
+    /// `coordinates` are SOAP's, one for each hidden layer, or none.
+    pub(super) fn apply(
+        &self,
+        layout: &Layout,
+        weights: &mut [F32s],
+        moments: &mut [Vec<F32s>],
+        gradients: Vec<&mut [F32s]>,
+        coordinates: &mut [Coordinates],
+    ) {
+        let moments = moments.iter_mut().map(Vec::as_mut_slice).collect();
+        let scale = (self.batch as f32).recip();
+        let mut rest = Job { update: self.update, scale, l2: 0.0, weights, moments, gradients };
+        let (mut coordinates, mut jobs) = (coordinates.iter_mut(), Vec::new());
+        for (index, block) in layout.blocks.iter().enumerate() {
+            let whole = Job { l2: self.update.l2_slope(block.size) as f32, ..rest.cut(block.range.len()) };
+            match (index % 2 == 0).then(|| coordinates.next()).flatten() {
+                Some(coordinates) => self.apply_in(coordinates, block, whole),
+                None => jobs.extend(whole.parts()),
+            }
+        }
+        jobs.into_par_iter().for_each(|job| self.path.run(job));
     }
-    let mut moments: Vec<_> = moments.iter_mut().map(Vec::as_mut_slice).collect();
-    let mut jobs = Vec::new();
-    for block in &layout.blocks {
-        for start in block.range.clone().step_by(JOB) {
-            let length = JOB.min(block.range.end - start);
-            jobs.push(Job {
-                update,
-                scale: (batch as f32).recip(),
-                l2: update.l2_slope(block.size) as f32,
-                weights: cut(&mut weights, length),
-                moments: moments.iter_mut().map(|rest| cut(rest, length)).collect(),
-                gradients: gradients.iter_mut().map(|rest| cut(rest, length)).collect(),
-            });
+
+    fn apply_in(&self, coordinates: &mut Coordinates, block: &Block, mut job: Job) {
+        let (update, width) = (self.update, block.width);
+        let mut gradient = Matrix { vectors: job.weights.to_vec(), width };
+        F32s::lanes_mut(&mut gradient.vectors).iter_mut().for_each(|weight| *weight *= job.l2);
+        for part in &mut job.gradients {
+            for (sum, part) in F32s::lanes_mut(&mut gradient.vectors).iter_mut().zip(F32s::lanes_mut(part)) {
+                *sum += job.scale * std::mem::take(part);
+            }
+        }
+        if soap::measures(update.step) {
+            coordinates.measure(&gradient);
+        }
+        if let ([mean, squares], true) = (&mut job.moments[..], soap::turns(update.step)) {
+            coordinates.turn([mean, squares], width);
+        }
+        let mut gradient = coordinates.enter(gradient);
+        // Adam's step from weights of zero is the change.
+        let mut change = Matrix { vectors: vec![F32s::ZERO; block.range.len()], width };
+        let unbounded = Update { max_weight: f64::INFINITY, ..*update };
+        let (weights, gradients) = (&mut change.vectors[..], vec![&mut gradient.vectors[..]]);
+        let adam = Job { update: &unbounded, scale: 1.0, l2: 0.0, weights, moments: job.moments, gradients };
+        adam.parts().into_par_iter().for_each(|job| self.path.run(job));
+        let (change, keep, most) = (coordinates.leave(change), update.keep as f32, update.max_weight as f32);
+        for (weight, change) in F32s::lanes_mut(job.weights).iter_mut().zip(F32s::lanes(&change.vectors)) {
+            *weight = (keep * *weight + change).clamp(-most, most);
         }
     }
-    jobs.into_par_iter().for_each(|job| path.run(job));
 }
 
 struct Job<'a> {
@@ -53,6 +89,22 @@ struct Job<'a> {
     gradients: Vec<&'a mut [F32s]>,
 }
 
+impl<'a> Job<'a> {
+    /// Takes the first `length` vectors away.
+    fn cut(&mut self, length: usize) -> Self {
+        Self {
+            weights: cut(&mut self.weights, length),
+            moments: self.moments.iter_mut().map(|rest| cut(rest, length)).collect(),
+            gradients: self.gradients.iter_mut().map(|rest| cut(rest, length)).collect(),
+            ..*self
+        }
+    }
+
+    fn parts(mut self) -> Vec<Self> {
+        (0..self.weights.len().div_ceil(JOB)).map(|_| self.cut(JOB.min(self.weights.len()))).collect()
+    }
+}
+
 impl Kernel for Job<'_> {
     type Output = ();
 
@@ -63,6 +115,8 @@ impl Kernel for Job<'_> {
             (simd.splat(keep as f32), simd.splat(-stride as f32), simd.splat(epsilon as f32));
         let (mean_rate, square_rate) = (simd.splat((1.0 - momentum) as f32), simd.splat(square_rate as f32));
         let (momentum, flush) = (simd.splat(momentum as f32), simd.splat(FLUSH));
+        let (least, most) =
+            (simd.splat(-self.update.max_weight as f32), simd.splat(self.update.max_weight as f32));
         for (index, weight) in self.weights.iter_mut().enumerate() {
             let mut sum = F32s::ZERO;
             for gradient in &mut self.gradients {
@@ -71,7 +125,7 @@ impl Kernel for Job<'_> {
             let gradient = simd.mul_add(*weight, simd.splat(self.l2), simd.mul(sum, simd.splat(self.scale)));
             let mut mean = self.moments[0][index];
             let direction = match method {
-                Method::AdamW => {
+                Method::AdamW | Method::Soap => {
                     let squares = &mut self.moments[1][index];
                     mean = simd.mul_add(simd.sub(gradient, mean), mean_rate, mean);
                     *squares = simd.mul_add(
@@ -87,7 +141,8 @@ impl Kernel for Job<'_> {
                 }
             };
             self.moments[0][index] = simd.sub(simd.add(mean, flush), flush);
-            *weight = simd.mul_add(direction, stride, simd.mul(*weight, keep));
+            *weight =
+                simd.min(most, simd.max(least, simd.mul_add(direction, stride, simd.mul(*weight, keep))));
         }
     }
 }

@@ -1,26 +1,30 @@
 //! The first layer, as sums of rows.
 //!
-//! r is usually q with two pieces elsewhere, so a board is written as changes to an earlier one
-//! whenever that takes fewer rows. There are two chains of such boards, one for each side's view.
+//! The boards of one game share most of their pieces, so a board is written as changes to an earlier
+//! one whenever that takes fewer rows. There are two chains of such boards, one for each side's view.
+
+use std::ops::Range;
 
 use shakmaty::Bitboard;
 
-use crate::net::simd::{F32s, Simd};
+use crate::net::simd::{F32s, Simd, by_columns};
 use crate::net::{Encoding, Features};
 
-/// An input and its value.
+/// A row of the layer, and its factor. The bias is the row after the last input's.
 #[derive(Clone, Copy)]
 struct Term {
-    input: u32,
+    row: u32,
     value: f32,
 }
 
 struct Board {
-    terms: std::ops::Range<usize>,
+    terms: Range<usize>,
     /// Its place among the tile's boards.
-    row: usize,
-    /// Whether the terms are changes to the board before it in its chain.
+    place: usize,
+    /// Whether the terms are changes to the last board before it in its chain that is no twig.
     follows: bool,
+    /// Whether no board follows it, as none follows the position after a random move.
+    is_twig: bool,
 }
 
 /// The inputs of a tile's boards.
@@ -30,7 +34,7 @@ pub(super) struct Inputs {
     chains: [Vec<Board>; 2],
     /// The board at the end of each chain.
     ends: [Features; 2],
-    /// The chain that took the last board.
+    /// The chain whose end is newer.
     latest: usize,
 }
 
@@ -46,7 +50,7 @@ impl Inputs {
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, features: &Features, encoding: Encoding) {
+    pub(super) fn push(&mut self, features: &Features, encoding: Encoding, is_twig: bool) {
         let (mut chain, mut follows) = (1 - self.latest, false);
         let (mut added, mut removed) = (features.occupied(), Bitboard::EMPTY);
         for (index, end) in self.ends.iter().enumerate() {
@@ -56,15 +60,20 @@ impl Inputs {
                 (chain, follows, added, removed) = (index, true, add, remove);
             }
         }
-        let (start, row) = (self.terms.len(), self.len());
+        let (start, place) = (self.terms.len(), self.len());
+        if !follows {
+            self.terms.push(Term { row: usize::from(encoding) as u32, value: 1.0 });
+        }
         for (squares, board, sign) in [(added, features, 1.0), (removed, &self.ends[chain], -1.0)] {
             for square in squares {
                 let (input, value) = encoding.input(board.at(square));
-                self.terms.push(Term { input: input as u32, value: sign * value });
+                self.terms.push(Term { row: input as u32, value: sign * value });
             }
         }
-        self.chains[chain].push(Board { terms: start..self.terms.len(), row, follows });
-        (self.ends[chain], self.latest) = (*features, chain);
+        self.chains[chain].push(Board { terms: start..self.terms.len(), place, follows, is_twig });
+        if !is_twig {
+            (self.ends[chain], self.latest) = (*features, chain);
+        }
     }
 
     #[inline(always)]
@@ -72,42 +81,38 @@ impl Inputs {
         self.chains[0].iter().chain(&self.chains[1])
     }
 
-    /// Sets each board's row of `sums` to `bias` plus its rows of `weights`.
+    /// Sets each board's row of `sums` to the sum of its rows of `layer`.
     #[inline(always)]
-    pub(super) fn forward<S: Simd>(&self, simd: S, weights: &[F32s], bias: &[F32s], sums: &mut [F32s]) {
-        let mut column = 0;
-        while column < bias.len() {
-            column += match bias.len() - column {
-                8.. if S::ROOMY => self.gather::<S, 8>(simd, weights, bias, sums, column),
-                4.. => self.gather::<S, 4>(simd, weights, bias, sums, column),
-                _ => self.gather::<S, 1>(simd, weights, bias, sums, column),
-            };
-        }
+    pub(super) fn forward<S: Simd>(&self, simd: S, layer: &[F32s], sums: &mut [F32s], width: usize) {
+        by_columns!(width, self.gather(simd, layer, sums, width));
     }
 
     #[inline(always)]
     fn gather<S: Simd, const WIDE: usize>(
         &self,
         simd: S,
-        weights: &[F32s],
-        bias: &[F32s],
+        layer: &[F32s],
         sums: &mut [F32s],
+        width: usize,
         column: usize,
     ) -> usize {
-        let width = bias.len();
-        let mut running = [F32s::ZERO; WIDE];
+        let mut trunk = [F32s::ZERO; WIDE];
         for board in self.boards() {
-            if !board.follows {
-                running.copy_from_slice(&bias[column..][..WIDE]);
-            }
+            let mut sum = if board.follows { trunk } else { [F32s::ZERO; WIDE] };
             for term in &self.terms[board.terms.clone()] {
-                let (value, weights) =
-                    (simd.splat(term.value), &weights[term.input as usize * width + column..][..WIDE]);
+                let (value, row) =
+                    (simd.splat(term.value), &layer[term.row as usize * width + column..][..WIDE]);
                 for offset in 0..WIDE {
-                    running[offset] = simd.mul_add(value, weights[offset], running[offset]);
+                    sum[offset] = simd.mul_add(value, row[offset], sum[offset]);
                 }
             }
-            sums[board.row * width + column..][..WIDE].copy_from_slice(&running);
+            let row = &mut sums[board.place * width + column..][..WIDE];
+            for offset in 0..WIDE {
+                row[offset] = sum[offset];
+            }
+            if !board.is_twig {
+                trunk = sum;
+            }
         }
         WIDE
     }
@@ -115,14 +120,7 @@ impl Inputs {
     /// Adds each board's row of `slopes` to its rows of `gradient`.
     #[inline(always)]
     pub(super) fn backward<S: Simd>(&self, simd: S, slopes: &[F32s], gradient: &mut [F32s], width: usize) {
-        let mut column = 0;
-        while column < width {
-            column += match width - column {
-                8.. if S::ROOMY => self.scatter::<S, 8>(simd, slopes, gradient, width, column),
-                4.. => self.scatter::<S, 4>(simd, slopes, gradient, width, column),
-                _ => self.scatter::<S, 1>(simd, slopes, gradient, width, column),
-            };
-        }
+        by_columns!(width, self.scatter(simd, slopes, gradient, width));
     }
 
     #[inline(always)]
@@ -135,53 +133,66 @@ impl Inputs {
         column: usize,
     ) -> usize {
         // A board's terms also feed the boards that follow it.
-        let mut running = [F32s::ZERO; WIDE];
+        let mut followers = [F32s::ZERO; WIDE];
         for board in self.boards().rev() {
-            let slopes = &slopes[board.row * width + column..][..WIDE];
+            let (row, mut slope) = (&slopes[board.place * width + column..][..WIDE], [F32s::ZERO; WIDE]);
+            if !board.is_twig {
+                std::mem::swap(&mut slope, &mut followers);
+            }
             for offset in 0..WIDE {
-                running[offset] = simd.add(running[offset], slopes[offset]);
+                slope[offset] = simd.add(slope[offset], row[offset]);
             }
             for term in &self.terms[board.terms.clone()] {
                 let (value, sums) =
-                    (simd.splat(term.value), &mut gradient[term.input as usize * width + column..][..WIDE]);
+                    (simd.splat(term.value), &mut gradient[term.row as usize * width + column..][..WIDE]);
                 for offset in 0..WIDE {
-                    sums[offset] = simd.mul_add(value, running[offset], sums[offset]);
+                    sums[offset] = simd.mul_add(value, slope[offset], sums[offset]);
                 }
             }
-            if !board.follows {
-                running = [F32s::ZERO; WIDE];
+            if board.follows {
+                for offset in 0..WIDE {
+                    followers[offset] = simd.add(followers[offset], slope[offset]);
+                }
             }
         }
         WIDE
     }
 
-    /// Adds the skip connection to each position's one logit. A position is `sides` boards, the mover's first.
+    /// Adds the skip connection to each position's one output. A position is `sides` boards, the mover's first.
     #[inline(always)]
-    pub(super) fn skip_forward(&self, weights: &[f32], logits: &mut [f32], sides: usize) {
-        let mut running = 0.0;
+    pub(super) fn skip_forward(&self, weights: &[f32], outputs: &mut [f32], sides: usize) {
+        let mut trunk = 0.0;
         for board in self.boards() {
-            let terms = self.terms[board.terms.clone()].iter();
-            let sum: f32 = terms.map(|term| term.value * weights[term.input as usize]).sum();
-            running = if board.follows { running + sum } else { sum };
-            if board.row % sides == 0 {
-                logits[board.row / sides] += running;
+            let own: f32 =
+                self.pieces(board).iter().map(|term| term.value * weights[term.row as usize]).sum();
+            let sum = if board.follows { trunk + own } else { own };
+            if board.place % sides == 0 {
+                outputs[board.place / sides] += sum;
+            }
+            if !board.is_twig {
+                trunk = sum;
             }
         }
     }
 
     #[inline(always)]
     pub(super) fn skip_backward(&self, slopes: &[f32], gradient: &mut [f32], sides: usize) {
-        let mut running = 0.0;
+        let mut followers = 0.0;
         for board in self.boards().rev() {
-            if board.row % sides == 0 {
-                running += slopes[board.row / sides];
+            let own = if board.place % sides == 0 { slopes[board.place / sides] } else { 0.0 };
+            let slope = if board.is_twig { own } else { own + std::mem::take(&mut followers) };
+            for term in self.pieces(board) {
+                gradient[term.row as usize] += term.value * slope;
             }
-            for term in &self.terms[board.terms.clone()] {
-                gradient[term.input as usize] += term.value * running;
-            }
-            if !board.follows {
-                running = 0.0;
+            if board.follows {
+                followers += slope;
             }
         }
+    }
+
+    /// A board's terms but for the bias.
+    #[inline(always)]
+    fn pieces(&self, board: &Board) -> &[Term] {
+        &self.terms[board.terms.start + usize::from(!board.follows)..board.terms.end]
     }
 }

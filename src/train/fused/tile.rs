@@ -1,12 +1,15 @@
 //! The forward and backward pass over one tile of samples.
 
+use arrayvec::ArrayVec;
+
+use super::activate;
 use super::layout::{Block, Layout};
-use super::matrix::{ROW_MULTIPLE, add_scaled, multiply_add};
+use super::matrix::{ROW_MULTIPLE, add_scaled, dot, multiply, transpose};
 use super::sparse::Inputs;
 use crate::config::Objective;
 use crate::net::simd::{F32s, Kernel, Simd};
-use crate::net::{Activation, Architecture, Head, Weights};
-use crate::sample::{Sample, Triplet};
+use crate::net::{Architecture, Features, Head, Weights};
+use crate::sample::{Leaf, Sample, Triplet};
 use crate::train::{Totals, objective};
 
 /// Positions in a tile, at most.
@@ -30,15 +33,9 @@ impl Net {
 
     /// Must follow every change to the parameters.
     pub(super) fn refresh(&mut self) {
-        for (index, transpose) in self.transposes.iter_mut().enumerate() {
+        for (index, transposed) in self.transposes.iter_mut().enumerate() {
             let block = self.layout.weight(index + 1);
-            let (weights, height) = (&self.parameters[block.range.clone()], self.layout.width(index));
-            for (group, rows) in weights.chunks_exact(block.width * F32s::LANES).enumerate() {
-                let rows = F32s::lanes(rows);
-                for (output, vector) in transpose[group..].iter_mut().step_by(height).enumerate() {
-                    vector.0 = std::array::from_fn(|lane| rows[lane * block.width * F32s::LANES + output]);
-                }
-            }
+            transpose(&self.parameters[block.range.clone()], block.width, transposed);
         }
     }
 
@@ -59,27 +56,30 @@ impl Net {
 pub(super) struct Tile {
     inputs: Inputs,
     positions: usize,
-    /// For each layer of the body, a row for each position.
+    /// For each layer of the body, a row for each position. Going back, they become their slopes.
     activations: Vec<Vec<F32s>>,
-    slopes: Vec<Vec<F32s>>,
-    /// The board and the output of each logit.
+    /// Likewise each layer's sums, then the activation's slopes at them, then the loss's slopes.
+    sums: Vec<Vec<F32s>>,
+    /// The position and the output of each logit.
     wanted: Vec<(u16, u16)>,
     logits: Vec<f32>,
     logit_slopes: Vec<f32>,
+    /// What the skip adds to each position, and then its slope.
+    skips: Vec<f32>,
 }
 
 impl Tile {
     pub(super) fn new(layout: &Layout) -> Self {
-        let rows: Vec<_> =
-            (0..layout.body()).map(|layer| vec![F32s::ZERO; ROWS * layout.width(layer)]).collect();
+        let rows = || (0..layout.body()).map(|layer| vec![F32s::ZERO; ROWS * layout.width(layer)]).collect();
         Self {
             inputs: Inputs::default(),
             positions: 0,
-            activations: rows.clone(),
-            slopes: rows,
+            activations: rows(),
+            sums: rows(),
             wanted: Vec::new(),
             logits: Vec::new(),
             logit_slopes: Vec::new(),
+            skips: Vec::new(),
         }
     }
 
@@ -98,19 +98,51 @@ impl Tile {
         self.positions.next_multiple_of(ROW_MULTIPLE)
     }
 
+    /// Adds a position, and returns its row.
+    #[inline(always)]
+    fn push(&mut self, net: &Net, features: &Features, is_twig: bool) -> u16 {
+        let Architecture { encoding, mirror, both_sides, .. } = net.layout.architecture;
+        self.inputs.push(features, encoding, is_twig);
+        if both_sides {
+            self.inputs.push(&features.opposite(mirror), encoding, is_twig);
+        }
+        self.positions += 1;
+        self.positions as u16 - 1
+    }
+
     #[inline(always)]
     fn load(&mut self, net: &Net, samples: &[Sample]) {
         self.inputs.clear();
         self.wanted.clear();
         self.positions = 0;
-        let Architecture { encoding, mirror, both_sides, .. } = net.layout.architecture;
-        for (features, outputs) in samples.iter().flat_map(Sample::queries) {
-            self.wanted.extend(outputs.iter().map(|&output| (self.positions as u16, output)));
-            self.inputs.push(features, encoding);
-            if both_sides {
-                self.inputs.push(&features.opposite(mirror), encoding);
+        // A triplet's later leaf is nearly always the q of one just after it, and then costs nothing.
+        let mut awaited = ArrayVec::<(usize, &Features), ROWS>::new();
+        for sample in samples {
+            let triplet = match sample {
+                Sample::Triplet(triplet) => triplet,
+                Sample::Choice(choice) => {
+                    let row = self.push(net, &choice.features, false);
+                    self.wanted.extend(choice.moves.iter().map(|&output| (row, output)));
+                    continue;
+                }
+            };
+            for (leaf, is_q, is_twig) in
+                [(&triplet.p, false, false), (&Some(triplet.q), true, false), (&triplet.r, false, true)]
+            {
+                let Some(Leaf { features, .. }) = leaf else { continue };
+                let row = self.push(net, features, is_twig);
+                self.wanted.push((row, 0));
+                if is_q && let Some(found) = awaited.iter().position(|&(_, later)| later == features) {
+                    self.wanted[awaited.swap_remove(found).0].0 = row;
+                }
             }
-            self.positions += 1;
+            if let Some(later) = &triplet.later {
+                awaited.push((self.wanted.len(), &later.features));
+                self.wanted.push((0, 0));
+            }
+        }
+        for (logit, features) in awaited {
+            self.wanted[logit].0 = self.push(net, features, false);
         }
     }
 
@@ -119,20 +151,17 @@ impl Tile {
         let (layout, rows) = (&net.layout, self.rows());
         for layer in 0..layout.body() {
             let (weights, bias) = (net.get(layout.weight(layer)), net.get(layout.bias(layer)));
-            let (below, above) = self.activations.split_at_mut(layer);
-            let outputs = &mut above[0][..rows * layout.width(layer)];
-            if let Some(inputs) = below.last() {
-                outputs.chunks_exact_mut(bias.len()).for_each(|row| row.copy_from_slice(bias));
-                let inputs = F32s::lanes(&inputs[..rows * layout.width(layer - 1)]);
-                multiply_add::<S, false>(simd, inputs, weights, outputs, bias.len());
+            let sums = &mut self.sums[layer][..rows * layout.width(layer)];
+            if layer > 0 {
+                sums.chunks_exact_mut(bias.len()).for_each(|row| row.copy_from_slice(bias));
+                let inputs = F32s::lanes(&self.activations[layer - 1][..rows * layout.width(layer - 1)]);
+                multiply::<S, false, true>(simd, inputs, weights, sums, bias.len());
             } else {
-                outputs[self.inputs.len() * bias.len()..].fill(F32s::ZERO);
-                self.inputs.forward(simd, weights, bias, outputs);
+                sums[self.inputs.len() * bias.len()..].fill(F32s::ZERO);
+                self.inputs.forward(simd, &net.parameters[layout.first_layer()], sums, bias.len());
             }
             if !net.is_linear() {
-                for output in outputs {
-                    *output = simd.activate(layout.architecture.activation, *output);
-                }
+                activate::each(simd, layout.architecture.activation, sums, &mut self.activations[layer]);
             }
         }
     }
@@ -141,49 +170,63 @@ impl Tile {
     fn forward_head<S: Simd>(&mut self, simd: S, net: &Net) {
         let (layout, body) = (&net.layout, net.layout.body());
         let (hidden, width) = (&self.activations[body - 1], layout.width(body - 1));
-        self.logits.clear();
-        if net.is_linear() {
-            self.logits.extend(hidden[..self.wanted.len()].iter().map(|row| row.0[0]));
-        } else {
-            let (weights, bias) = (net.get(layout.weight(body)), F32s::lanes(net.get(layout.bias(body))));
-            for &(board, output) in &self.wanted {
-                let (board, output) = (usize::from(board), usize::from(output));
-                let mut sum = F32s::ZERO;
-                for (&x, &weight) in hidden[board * width..][..width].iter().zip(&weights[output * width..]) {
-                    sum = simd.mul_add(x, weight, sum);
-                }
-                self.logits.push(sum.sum() + bias[output]);
-            }
-        }
+        self.skips.clear();
+        self.skips.resize(self.positions, 0.0);
         if let Some(skip) = layout.skip() {
             self.inputs.skip_forward(
                 F32s::lanes(net.get(skip)),
-                &mut self.logits,
+                &mut self.skips,
                 layout.architecture.sides(),
             );
+        }
+        self.logits.clear();
+        for &(row, output) in &self.wanted {
+            let (row, output) = (usize::from(row), usize::from(output));
+            let logit = if net.is_linear() {
+                self.sums[0][row].0[0]
+            } else {
+                let weights = &net.get(layout.weight(body))[output * width..];
+                dot(simd, &hidden[row * width..][..width], weights)
+                    + F32s::lanes(net.get(layout.bias(body)))[output]
+            };
+            self.logits.push(logit + self.skips[row]);
         }
     }
 
     #[inline(always)]
     fn backward_head<S: Simd>(&mut self, simd: S, net: &Net, gradient: &mut [F32s]) {
         let (layout, body, rows) = (&net.layout, net.layout.body(), self.rows());
+        let sloped = self.wanted.iter().zip(&self.logit_slopes).filter(|&(_, &slope)| slope != 0.0);
+        let sloped = sloped.map(|(&(row, output), &slope)| (usize::from(row), usize::from(output), slope));
+        self.skips.fill(0.0);
+        sloped.clone().for_each(|(row, _, slope)| self.skips[row] += slope);
         if let Some(skip) = layout.skip() {
             let gradient = F32s::lanes_mut(&mut gradient[skip.range.clone()]);
-            self.inputs.skip_backward(&self.logit_slopes, gradient, layout.architecture.sides());
+            self.inputs.skip_backward(&self.skips, gradient, layout.architecture.sides());
         }
-        let (hidden, width) = (&self.activations[body - 1], layout.width(body - 1));
-        let slopes = &mut self.slopes[body - 1][..rows * width];
-        slopes.fill(F32s::ZERO);
         if net.is_linear() {
-            slopes.iter_mut().zip(&self.logit_slopes).for_each(|(row, &slope)| row.0[0] = slope);
-            return;
+            return self.sums[0].iter_mut().zip(&self.skips).for_each(|(row, &slope)| row.0[0] = slope);
         }
-        let (block, bias) = (layout.weight(body), layout.bias(body).range.start * F32s::LANES);
-        for (&(board, output), &slope) in self.wanted.iter().zip(&self.logit_slopes) {
-            let (board, row) = (usize::from(board) * width, block.range.start + usize::from(output) * width);
-            add_scaled(simd, &mut slopes[board..][..width], slope, &net.parameters[row..]);
-            add_scaled(simd, &mut gradient[row..][..width], slope, &hidden[board..]);
-            F32s::lanes_mut(gradient)[bias + usize::from(output)] += slope;
+        let width = layout.width(body - 1);
+        let hidden = &mut self.activations[body - 1][..rows * width];
+        let (weights, bias) = (layout.weight(body).range.start, layout.bias(body).range.start * F32s::LANES);
+        for (row, output, slope) in sloped.clone() {
+            add_scaled(
+                simd,
+                &mut gradient[weights + output * width..][..width],
+                slope,
+                &hidden[row * width..],
+            );
+            F32s::lanes_mut(gradient)[bias + output] += slope;
+        }
+        hidden.fill(F32s::ZERO);
+        for (row, output, slope) in sloped {
+            add_scaled(
+                simd,
+                &mut hidden[row * width..][..width],
+                slope,
+                &net.parameters[weights + output * width..],
+            );
         }
     }
 
@@ -192,43 +235,36 @@ impl Tile {
         let (layout, rows) = (&net.layout, self.rows());
         for layer in (0..layout.body()).rev() {
             let width = layout.bias(layer).width;
-            let (below, above) = self.slopes.split_at_mut(layer);
-            let slopes = &mut above[0][..rows * layout.width(layer)];
+            let slopes = &mut self.sums[layer][..rows * layout.width(layer)];
             if !net.is_linear() {
-                for (slope, &output) in slopes.iter_mut().zip(&self.activations[layer]) {
-                    *slope = simd.mul(*slope, derivative(simd, layout.architecture.activation, output));
+                for (slope, &above) in slopes.iter_mut().zip(&self.activations[layer]) {
+                    *slope = simd.mul(*slope, above);
                 }
+            }
+            if layer == 0 {
+                return self.inputs.backward(simd, slopes, &mut gradient[layout.first_layer()], width);
             }
             for row in slopes.chunks_exact(width) {
                 add_scaled(simd, &mut gradient[layout.bias(layer).range.clone()], 1.0, row);
             }
-            let weights = &mut gradient[layout.weight(layer).range.clone()];
-            let Some(input_slopes) = below.last_mut() else {
-                return self.inputs.backward(simd, slopes, weights, width);
-            };
             let input_width = layout.width(layer - 1);
-            let inputs = F32s::lanes(&self.activations[layer - 1][..rows * input_width]);
-            multiply_add::<S, true>(simd, inputs, slopes, weights, width);
-            let input_slopes = &mut input_slopes[..rows * input_width];
-            input_slopes.fill(F32s::ZERO);
-            multiply_add::<S, false>(
+            let (inputs, weights) =
+                (&mut self.activations[layer - 1][..rows * input_width], layout.weight(layer));
+            multiply::<S, true, true>(
+                simd,
+                F32s::lanes(inputs),
+                slopes,
+                &mut gradient[weights.range.clone()],
+                width,
+            );
+            multiply::<S, false, false>(
                 simd,
                 F32s::lanes(slopes),
                 &net.transposes[layer - 1],
-                input_slopes,
+                inputs,
                 input_width,
             );
         }
-    }
-}
-
-/// An activation's slope, from its output.
-#[inline(always)]
-fn derivative<S: Simd>(simd: S, activation: Activation, output: F32s) -> F32s {
-    let one = simd.splat(1.0);
-    match activation {
-        Activation::Elu => simd.min(one, simd.add(output, one)),
-        Activation::Relu => simd.min(one, simd.mul(output, simd.splat(f32::MAX))),
     }
 }
 

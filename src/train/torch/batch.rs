@@ -44,6 +44,7 @@ pub(super) enum Targets {
     Triplets {
         leaves: [Leaves; Triplet::LEAVES],
         outcomes: Optional,
+        scores: Optional,
         progress: Tensor,
     },
     Choices {
@@ -122,6 +123,7 @@ fn pack_triplets(samples: &[Sample], parcel: &mut Parcel) -> Unpack {
     let mut column =
         |value: fn(&Triplet) -> f32| parcel.floats(triplets.iter().map(|triplet| value(triplet)));
     let outcomes = [column(|it| it.outcome.unwrap_or(0.0)), column(|it| it.outcome.is_some().into())];
+    let scores = [column(|it| it.score.unwrap_or(0.0)), column(|it| it.score.is_some().into())];
     let progress = column(|triplet| triplet.progress);
     Box::new(move |sent| {
         let leaves = |(rows, signs): &(_, _)| -> Result<_> {
@@ -133,6 +135,7 @@ fn pack_triplets(samples: &[Sample], parcel: &mut Parcel) -> Unpack {
         Ok(Targets::Triplets {
             leaves: [leaves(&p)?, leaves(&q)?, leaves(&r)?, leaves(&later)?],
             outcomes: optional(&outcomes)?,
+            scores: optional(&scores)?,
             progress: sent.floats(&progress)?,
         })
     })

@@ -8,7 +8,7 @@ use crate::config::Objective;
 /// The summed loss of a batch.
 pub(super) fn sum(objective: &Objective, targets: &Targets, logits: &Tensor) -> Tensor {
     match targets {
-        Targets::Triplets { leaves, outcomes, progress } => {
+        Targets::Triplets { leaves, outcomes, scores, progress } => {
             let [(p, has_p), (q, _), (r, has_r), (later, has_later)] = leaves
                 .each_ref()
                 .map(|leaf| (logits.index_select(0, &leaf.rows) * &leaf.signs, leaf.signs.abs()));
@@ -18,12 +18,18 @@ pub(super) fn sum(objective: &Objective, targets: &Targets, logits: &Tensor) -> 
             let equality = -kept.log_sigmoid() - (-&kept).log_sigmoid() - 2.0 * std::f64::consts::LN_2;
             let triplet: Tensor = ranking * has_r + equality * has_p * objective.kappa;
 
+            let win = q * objective.outcome_scale;
             let forecast = (later.detach() * objective.outcome_scale).sigmoid();
             let target = outcomes.values.lerp_tensor(&forecast, &(has_later * objective.bootstrap));
             let ramp = (progress * 2.0 - 1.0) * objective.outcome_ramp + 1.0;
-            let outcome = cross_entropy(&(q * objective.outcome_scale), &target) * &outcomes.present * ramp;
+            let outcome = cross_entropy(&win, &target) * &outcomes.present * ramp;
 
-            (triplet * objective.triplet_weight + outcome * objective.outcome_weight).sum(Kind::Float)
+            let score = cross_entropy(&win, &scores.values) * &scores.present;
+
+            (triplet * objective.triplet_weight
+                + outcome * objective.outcome_weight
+                + score * objective.score_weight)
+                .sum(Kind::Float)
         }
         Targets::Choices { places, table, .. } => {
             let illegal =

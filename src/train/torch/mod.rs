@@ -4,6 +4,7 @@ mod bags;
 mod batch;
 mod loss;
 mod model;
+mod soap;
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
@@ -11,11 +12,12 @@ use tch::{Device, Tensor};
 
 use super::{State, Totals, Trainer, Update, objective, shard_count};
 use crate::config::{self, Arithmetic, Config, Method, Objective};
-use crate::net::{Architecture, Weights};
+use crate::net::{Architecture, SquareMatrix, Weights};
 use crate::sample::Sample;
 use batch::Batch;
 pub(super) use batch::FirstLayer;
 use model::Model;
+use soap::Coordinates;
 
 /// Above this many weights, libtorch's own threads serve better than a gradient for each thread.
 const MOST_SHARDED_PARAMETERS: usize = 3_000_000;
@@ -53,6 +55,8 @@ pub(super) fn has_bf16() -> bool {
 pub(super) struct Torch {
     model: Model,
     moments: Vec<Vec<Tensor>>,
+    /// SOAP's, for each hidden layer.
+    coordinates: Vec<Coordinates>,
     objective: Objective,
     shards: usize,
     pub(super) first_layer: FirstLayer,
@@ -60,7 +64,7 @@ pub(super) struct Torch {
 
 impl Torch {
     pub(super) fn new(config: &Config, state: &State) -> Result<Self> {
-        let (device, architecture) = (device(config.train.device)?, config.architecture());
+        let (device, architecture) = (device(config.train.device)?, config.model.clone());
         // A small net's operations are too short to split, so each thread takes part of the batch.
         let sharded = device == Device::Cpu && architecture.parameters() <= MOST_SHARDED_PARAMETERS;
         let (shards, threads) =
@@ -71,7 +75,11 @@ impl Torch {
             upload(&state.weights, device)?.iter().map(|tensor| tensor.set_requires_grad(true)).collect();
         let moments = state.moments.iter().map(|moment| upload(moment, device)).collect::<Result<_>>()?;
         let bf16 = device == Device::Cpu && config.train.arithmetic == Arithmetic::Auto && has_bf16();
+        let layers = if config.optimiser.method == Method::Soap { architecture.hidden.len() } else { 0 };
+        let mut bases = state.bases.as_chunks().0.iter();
+        let turned = |layer| Coordinates::new(device, super::soap::sides(&architecture, layer), &mut bases);
         Ok(Self {
+            coordinates: (0..layers).map(turned).collect(),
             model: Model { architecture, tensors, bf16 },
             moments,
             objective: config.objective,
@@ -86,9 +94,20 @@ impl Torch {
         if l2 > 0.0 {
             gradient = gradient.f_add(&weight.f_mul_scalar(l2)?)?;
         }
+        let mut coordinates = self.coordinates.get_mut(index / 2).filter(|_| index.is_multiple_of(2));
+        if let Some(coordinates) = &mut coordinates {
+            if super::soap::measures(update.step) {
+                coordinates.measure(&gradient)?;
+            }
+            if super::soap::turns(update.step) {
+                [self.moments[0][index], self.moments[1][index]] =
+                    coordinates.turn(&self.moments[0][index], &self.moments[1][index])?;
+            }
+            gradient = coordinates.enter(&gradient)?;
+        }
         let mut mean = self.moments[0][index].shallow_clone();
         let mut direction = match update.method {
-            Method::AdamW => {
+            Method::AdamW | Method::Soap => {
                 let mut squares = self.moments[1][index].shallow_clone();
                 let mean = mean.f_lerp_(&gradient, 1.0 - update.momentum)?;
                 let squares = squares.f_lerp_(&gradient.f_square()?, update.square_rate)?;
@@ -99,7 +118,13 @@ impl Torch {
                 mean.f_mul_scalar(update.momentum)?.f_add_(&gradient)?
             }
         };
+        if let Some(coordinates) = coordinates {
+            direction = coordinates.leave(&direction)?;
+        }
         let _ = weight.f_mul_scalar_(update.keep)?.f_sub_(&direction.f_mul_scalar_(update.stride)?)?;
+        if update.max_weight.is_finite() {
+            let _ = weight.f_clamp_(-update.max_weight, update.max_weight)?;
+        }
         Ok(())
     }
 }
@@ -139,7 +164,15 @@ impl Trainer for Torch {
 
     fn state(&self) -> Result<State> {
         let weights = |tensors: &Vec<Tensor>| download_all(tensors, &self.model.architecture);
+        let square =
+            |tensor: &Tensor| Ok(SquareMatrix { side: tensor.size()[0] as usize, values: download(tensor)? });
         Ok(State {
+            bases: self
+                .coordinates
+                .iter()
+                .flat_map(Coordinates::tensors)
+                .map(square)
+                .collect::<Result<_>>()?,
             weights: weights(&self.model.tensors)?,
             moments: self.moments.iter().map(weights).collect::<Result<_>>()?,
         })

@@ -77,6 +77,7 @@ impl Model {
             .f_view([-1, sides * self.tensors[1].size1()?])?;
         for layer in 1..=hidden.len() {
             let activated = match activation {
+                Activation::Screlu => x.f_clamp(0.0, 1.0)?.f_square()?,
                 Activation::Elu => x.f_elu()?,
                 Activation::Relu => x.f_relu()?,
             };

@@ -4,15 +4,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Once};
 
 /// The shell's exit status for a process ended by Ctrl-C.
-pub(crate) const EXIT_STATUS: u8 = 130;
+pub(super) const EXIT_STATUS: u8 = 130;
 
-pub(crate) static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+pub(super) static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-pub(crate) use crate::monitor::Interrupted;
-
-/// From now on the first Ctrl-C, SIGTERM or hang-up only sets [`requested`]; a second ends the
+/// From now on the first Ctrl-C, SIGTERM or hang-up only sets [`REQUESTED`]; a second ends the
 /// process. Under `nohup` a hang-up is still ignored.
-pub(crate) fn watch() {
+pub(super) fn watch() {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| {
         // SAFETY: ignoring a signal runs no code. It is the way to learn what `nohup` asked for.
@@ -30,9 +28,4 @@ pub(crate) fn watch() {
             unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
         }
     });
-}
-
-/// Whether the user has asked to stop.
-pub(crate) fn requested() -> bool {
-    REQUESTED.load(Ordering::Relaxed)
 }

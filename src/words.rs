@@ -8,6 +8,11 @@ pub(crate) fn grouped(number: u64) -> String {
     }
 }
 
+/// `1 game`, `2,000 games`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
 /// A rough time: `40 s`, `12 min`, `2 h 5 min`, `3.5 days`.
 pub(crate) fn lasting(seconds: f64) -> String {
     match (seconds / 60.0).round() as u64 {
@@ -16,4 +21,9 @@ pub(crate) fn lasting(seconds: f64) -> String {
         minutes @ ..2880 => format!("{} h {} min", minutes / 60, minutes % 60),
         _ => format!("{:.1} days", seconds / 86_400.0),
     }
+}
+
+#[test]
+fn digits_are_grouped_and_nouns_agree() {
+    assert_eq!([1, 1_002_030].map(|count| counted(count, "game")), ["1 game", "1,002,030 games"]);
 }

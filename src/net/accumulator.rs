@@ -1,0 +1,124 @@
+//! The first layer's sums for one board, kept up to date by the squares that change.
+
+use arrayvec::ArrayVec;
+
+use super::features::Features;
+use super::quantise::{CLIPPED_BITS, SKIP_UNIT, SparseLayer};
+use super::simd::{I16s, Simd, by_columns};
+use super::weights::Activation;
+
+/// The features that come on, or that go off.
+type Changed = ArrayVec<usize, 64>;
+
+#[derive(Clone)]
+pub(super) struct Accumulator {
+    features: Features,
+    sums: Vec<I16s>,
+    skip: i32,
+}
+
+impl Accumulator {
+    pub(super) fn empty(layer: &SparseLayer) -> Self {
+        Self { features: Features::default(), sums: layer.bias.clone(), skip: 0 }
+    }
+
+    /// What the skip connection adds, in logits.
+    #[inline(always)]
+    pub(super) fn skip(&self) -> f32 {
+        self.skip as f32 / SKIP_UNIT
+    }
+
+    /// The output of a linear model.
+    pub(super) fn first_sum(&self, layer: &SparseLayer) -> f32 {
+        f32::from(self.sums[0].0[0]) / (1 << layer.fraction_bits) as f32
+    }
+
+    /// Sums may wrap on the way, as only the final ones are bounded.
+    #[inline(always)]
+    pub(super) fn update<S: Simd>(&mut self, simd: S, layer: &SparseLayer, features: Features) {
+        let changes = features.changes(&self.features);
+        let (mut on, mut off) = (Changed::new(), Changed::new());
+        for (list, board, sign) in [(&mut on, &features, 1), (&mut off, &self.features, -1)] {
+            for square in changes & board.occupied() {
+                let feature = board.at(square);
+                self.skip = self.skip.wrapping_add(sign * layer.skip[feature]);
+                list.push(feature);
+            }
+        }
+        by_columns!(layer.bias.len(), self.change(simd, layer, &on, &off));
+        self.features = features;
+    }
+
+    #[inline(always)]
+    fn change<S: Simd, const WIDE: usize>(
+        &mut self,
+        simd: S,
+        layer: &SparseLayer,
+        on: &[usize],
+        off: &[usize],
+        column: usize,
+    ) -> usize {
+        let row = |feature: usize| &layer.rows[feature * layer.bias.len() + column..][..WIDE];
+        let (stored, mut sums) = (&mut self.sums[column..][..WIDE], [I16s::default(); WIDE]);
+        sums.copy_from_slice(stored);
+        for &feature in on {
+            let row = row(feature);
+            for offset in 0..WIDE {
+                sums[offset] = simd.add_i16(sums[offset], row[offset]);
+            }
+        }
+        for &feature in off {
+            let row = row(feature);
+            for offset in 0..WIDE {
+                sums[offset] = simd.sub_i16(sums[offset], row[offset]);
+            }
+        }
+        stored.copy_from_slice(&sums);
+        WIDE
+    }
+
+    #[inline(always)]
+    pub(super) fn activate<S: Simd>(&self, simd: S, layer: &SparseLayer, outputs: &mut [I16s]) {
+        let (bits, both) = (layer.fraction_bits, outputs.iter_mut().zip(&self.sums));
+        match layer.activation {
+            Activation::Elu => {
+                for (output, &sum) in both {
+                    *output = elu(simd, sum, bits);
+                }
+            }
+            Activation::Relu => {
+                for (output, &sum) in both {
+                    *output = simd.max_i16(sum, simd.splat_i16(0));
+                }
+            }
+            Activation::Screlu => {
+                for (output, &sum) in both {
+                    let clipped = clip(simd, sum, bits);
+                    *output = simd.mul_q15(clipped, clipped);
+                }
+            }
+        }
+    }
+}
+
+/// `x` held between 0 and 1, in the unit that gives its square [`CLIPPED_BITS`].
+#[inline(always)]
+fn clip<S: Simd>(simd: S, x: I16s, fraction_bits: u32) -> I16s {
+    let clipped = simd.min_i16(simd.max_i16(x, simd.splat_i16(0)), simd.splat_i16(1 << fraction_bits));
+    simd.mul_i16(clipped, simd.splat_i16(1 << ((CLIPPED_BITS + 15) / 2 - fraction_bits)))
+}
+
+/// Good to 0.001 and its own unit: a cubic gives e^(x/8) - 1, and (1 + e)^2 - 1 doubles the exponent
+/// three times.
+#[inline(always)]
+fn elu<S: Simd>(simd: S, x: I16s, fraction_bits: u32) -> I16s {
+    let zero = simd.splat_i16(0);
+    let negative = simd.max_i16(simd.min_i16(x, zero), simd.splat_i16((1 - (8_i32 << fraction_bits)) as i16));
+    let t = simd.mul_i16(negative, simd.splat_i16(1 << (12 - fraction_bits)));
+    let tail = simd.add_i16(simd.splat_i16(1 << 14), simd.mul_q15(t, simd.splat_i16(i16::MAX / 6)));
+    let mut e = simd.add_i16(t, simd.mul_q15(simd.mul_q15(t, t), tail));
+    for _ in 0..3 {
+        e = simd.add_i16(simd.add_i16(e, e), simd.mul_q15(e, e));
+    }
+    simd.add_i16(simd.max_i16(x, zero), simd.mul_q15(e, simd.splat_i16(1 << fraction_bits)))
+}

@@ -1,0 +1,72 @@
+//! The modules depend one way, as the table in `docs/development.md` says.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Crates that only one folder may name.
+const ROOMS: [(&str, &str); 4] =
+    [("tch::", "src/train/torch"), ("clap::", "src/cli"), ("indicatif::", "src/cli"), ("ctrlc::", "src/cli")];
+
+/// The modules, from the lowest up.
+fn documented() -> Vec<String> {
+    let text = fs::read_to_string("docs/development.md").unwrap();
+    let rows = text.lines().filter(|line| line.strip_prefix("| ").is_some_and(|rest| rest.starts_with(char::is_numeric)));
+    rows.map(|row| row.split('`').nth(1).unwrap().to_owned()).collect()
+}
+
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => path.extension().is_some_and(|end| end == "rs").then(|| path.into()).into_iter().collect(),
+    }
+}
+
+/// The top-level modules that `code` names after `crate::`, also inside braces.
+fn imports(code: &str) -> Vec<String> {
+    let word = |text: &str| text.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap().to_owned();
+    let mut found = Vec::new();
+    for rest in code.split("crate::").skip(1) {
+        let Some(list) = rest.strip_prefix('{') else {
+            found.push(word(rest));
+            continue;
+        };
+        found.push(word(list));
+        let mut depth = 0;
+        for (at, letter) in list.char_indices() {
+            match letter {
+                '{' => depth += 1,
+                '}' if depth == 0 => break,
+                '}' => depth -= 1,
+                ',' if depth == 0 => found.push(word(&list[at + 1..])),
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+#[test]
+fn imports_are_found_in_every_form() {
+    assert_eq!(imports("use crate::{a, b::{c, d}, e}; crate::f::g()"), ["a", "b", "e", "f"]);
+}
+
+#[test]
+fn no_module_imports_one_above_it() {
+    let order = documented();
+    let floor = |name: &str| order.iter().position(|module| module == name);
+    for file in sources(Path::new("src")) {
+        let module = Path::new(file.iter().nth(1).unwrap()).file_stem().unwrap().to_str().unwrap();
+        if ["lib", "bin"].contains(&module) {
+            continue;
+        }
+        let own = floor(module).unwrap_or_else(|| panic!("docs/development.md lacks `{module}`"));
+        let code = fs::read_to_string(&file).unwrap();
+        for import in imports(&code) {
+            assert!(floor(&import) <= Some(own), "{} imports `{import}`, which is above it", file.display());
+        }
+        for (name, room) in ROOMS {
+            let names_it = code.match_indices(name).any(|(at, _)| !code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '#'));
+            assert!(!names_it || file.starts_with(room), "{} names {name}", file.display());
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Triplets and nets for other programs: `tercet sample` and `tercet export NET`.
+
+use shakmaty::fen::Fen;
+use shakmaty::san::SanPlus;
+use shakmaty::{CastlingMode, Chess, Color, Position};
+
+use super::*;
+
+fn sample(arguments: &str) -> Command {
+    let mut command = Command::new(TERCET);
+    command.args(["sample", SMALL, "--games"]).arg(&*STORE).args(arguments.split_whitespace());
+    command
+}
+
+fn position(fen: &Value) -> Chess {
+    fen.as_str().unwrap().parse::<Fen>().unwrap().into_position(CastlingMode::Standard).unwrap()
+}
+
+fn export(net: &Path, out: &Path, flags: &[&str]) -> Command {
+    let mut command = Command::new(TERCET);
+    command.arg("export").arg(net).arg("-o").arg(out).args(flags);
+    command
+}
+
+/// A reader of the exported net, from `docs/formats.md`. It gives centipawns for White.
+fn read_as_an_engine(bytes: &[u8], width: usize, scale: i64, position: &Chess) -> i64 {
+    let numbers: Vec<i16> = bytes.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)).collect();
+    let (rows, rest) = numbers.split_at(768 * width);
+    let mut sum = 0;
+    for (half, side) in [position.turn(), !position.turn()].into_iter().enumerate() {
+        let mut sums = rest[..width].to_vec();
+        for (square, piece) in position.board().clone() {
+            let square = square as usize ^ if side == Color::Black { 56 } else { 0 };
+            let feature = 384 * usize::from(piece.color != side) + 64 * (piece.role as usize - 1) + square;
+            sums.iter_mut().zip(&rows[feature * width..]).for_each(|(sum, weight)| *sum += weight);
+        }
+        for (a, weight) in sums.iter().map(|sum| *sum.clamp(&0, &255)).zip(&rest[(1 + half) * width..]) {
+            sum += i64::from(a.checked_mul(*weight).unwrap()) * i64::from(a);
+        }
+    }
+    (sum / 255 + i64::from(rest[3 * width])) * scale / (255 * 64) * position.turn().fold_wb(1, -1)
+}
+
+#[test]
+fn q_and_r_follow_from_p_by_two_different_moves() {
+    let printed = json(&mut sample("-n 200 --net material"));
+    let rows = printed["samples"].as_array().unwrap();
+    assert_eq!(rows.len(), 200);
+    for row in rows {
+        let p = position(&row["p"]);
+        for (step, board) in [("played", "q"), ("other", "r")] {
+            let step = row[step].as_str().unwrap().parse::<SanPlus>().unwrap().san.to_move(&p).unwrap();
+            assert_eq!(p.clone().play(step).unwrap(), position(&row[board]));
+        }
+        assert!(row["played"] != row["other"] && row["q_value"].is_i64(), "{row}");
+    }
+    let shown = sample("-n 20 --net default").output().unwrap();
+    assert_fits_80_columns(&shown);
+    assert!(String::from_utf8_lossy(&shown.stdout).contains("its quiet leaf"));
+}
+
+#[test]
+fn samples_go_to_a_csv_and_mistakes_are_named() {
+    let folder = TempDir::new().unwrap();
+    json(sample("-n 7 -o").arg(folder.path().join("rows.csv")));
+    let text = fs::read_to_string(folder.path().join("rows.csv")).unwrap();
+    assert!(text.starts_with("p,q,r,played,other,") && text.lines().count() == 8, "{text}");
+    refused(sample("-o").arg(folder.path().join("rows.txt")), &[".csv or .npz"]);
+    refused(&mut sample("--set objective.triplet_weight=0"), &["does not train on triplets"]);
+}
+
+#[test]
+fn an_exported_net_reads_as_it_evaluates() {
+    let samples = json(&mut sample("-n 12"));
+    for backend in BACKENDS {
+        let folder = TempDir::new().unwrap();
+        let (run, out) = (folder.path().join("run"), folder.path().join("net.bin"));
+        let mut command = Command::new(TERCET);
+        command.args(["train", "nnue", "--steps", "300", "--games"]).arg(&*STORE).arg("--out").arg(&run);
+        for key in ["model.hidden=[32]", "train.batch=512", "train.device=cpu", &format!("train.backend={backend}")] {
+            command.args(["--set", key]);
+        }
+        json(&mut command);
+        for (flags, tolerance) in [(&[][..], 5), (&["--scale", "400"], 20)] {
+            let layout = json(&mut export(&run, &out, flags));
+            assert_eq!([&layout["hidden"], &layout["qa"], &layout["qb"]], [32, 255, 64]);
+            let bytes = fs::read(&out).unwrap();
+            assert_eq!(bytes.len(), (2 * (771 * 32 + 1_usize)).next_multiple_of(64));
+            for fen in samples["samples"].as_array().unwrap().iter().map(|row| &row["q_leaf"]) {
+                let read = read_as_an_engine(&bytes, 32, layout["scale"].as_i64().unwrap(), &position(fen));
+                let own = score(&run, fen.as_str().unwrap());
+                assert!((read - own).abs() <= tolerance, "{fen}: {read} and {own}");
+            }
+        }
+        refused(&mut export(&run, &out, &["--scale", "1"]), &["a scale of at least"]);
+        refused(&mut export(&run, &run.join("final.safetensors"), &[]), &["not be overwritten"]);
+    }
+}
+
+#[test]
+fn another_shape_is_refused_with_the_config_that_would_do() {
+    let out = TempDir::new().unwrap().path().join("net.bin");
+    refused(&mut export("tests/data/run-v1".as_ref(), &out, &[]), &["configs/nnue.toml", "screlu"]);
+    refused(&mut export("default".as_ref(), &out, &[]), &["configs/nnue.toml"]);
+    refused(&mut export(THREE_GAMES.as_ref(), &out, &[]), &["tercet prepare"]);
+}
