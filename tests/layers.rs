@@ -10,7 +10,9 @@ const ROOMS: [(&str, &str); 4] =
 /// The modules, from the lowest up.
 fn documented() -> Vec<String> {
     let text = fs::read_to_string("docs/development.md").unwrap();
-    let rows = text.lines().filter(|line| line.strip_prefix("| ").is_some_and(|rest| rest.starts_with(char::is_numeric)));
+    let rows = text
+        .lines()
+        .filter(|line| line.strip_prefix("| ").is_some_and(|rest| rest.starts_with(char::is_numeric)));
     rows.map(|row| row.split('`').nth(1).unwrap().to_owned()).collect()
 }
 
@@ -23,7 +25,8 @@ fn sources(path: &Path) -> Vec<PathBuf> {
 
 /// The top-level modules that `code` names after `crate::`, also inside braces.
 fn imports(code: &str) -> Vec<String> {
-    let word = |text: &str| text.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap().to_owned();
+    let word =
+        |text: &str| text.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap().to_owned();
     let mut found = Vec::new();
     for rest in code.split("crate::").skip(1) {
         let Some(list) = rest.strip_prefix('{') else {
@@ -65,7 +68,9 @@ fn no_module_imports_one_above_it() {
             assert!(floor(&import) <= Some(own), "{} imports `{import}`, which is above it", file.display());
         }
         for (name, room) in ROOMS {
-            let names_it = code.match_indices(name).any(|(at, _)| !code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '#'));
+            let names_it = code
+                .match_indices(name)
+                .any(|(at, _)| !code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '#'));
             assert!(!names_it || file.starts_with(room), "{} names {name}", file.display());
         }
     }

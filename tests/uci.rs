@@ -179,12 +179,6 @@ fn a_piped_script_runs_to_its_end() {
 }
 
 #[test]
-fn bench_counts_the_nodes_of_this_search_and_net() {
-    // A commit that changes this number ends with `Bench: N`.
-    assert_eq!(piped(&["bench"], b"").split_once(" nodes ").unwrap().0, "4262231");
-}
-
-#[test]
 fn bench_counts_the_same_nodes_every_time() {
     let heard = [piped(&["bench", "5"], b""), piped(&[], b"bench 5\n")];
     let [first, second] = heard.each_ref().map(|line| line.split_once(" nodes ").unwrap());

@@ -17,6 +17,7 @@ const SHIPPED: &[(&str, &str)] = &[
     ("quick", include_str!("../../configs/quick.toml")),
     ("default", include_str!("../../configs/default.toml")),
     ("strong", include_str!("../../configs/strong.toml")),
+    ("strong-more", include_str!("../../configs/strong-more.toml")),
     ("bern", include_str!("../../configs/bern.toml")),
     ("bern-small", include_str!("../../configs/bern-small.toml")),
     ("deep-pink", include_str!("../../configs/deep-pink.toml")),

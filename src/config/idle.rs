@@ -67,7 +67,7 @@ pub(super) const IDLE: &[Idle] = &[
         holds: |config| config.model.hidden.is_empty(),
         switch: "model.hidden",
         state: "is empty",
-        refused: &[],
+        refused: &["model.both_sides"],
         tolerated: &["model.activation"],
     },
     Idle {

@@ -114,6 +114,7 @@ fn turning_a_part_off_takes_a_shipped_configs_keys_along() {
     assert_eq!((config.objective.bootstrap, config.objective.outcome_ramp, warnings.len()), (0.0, 0.0, 0));
     let policy = shipped("strong", &["model.head=policy", "model.skip=false"]).config;
     assert_eq!((policy.objective, policy.model.both_sides), (Objective::default(), false));
+    assert!(!shipped("default", &["model.hidden=[]"]).config.model.both_sides);
 }
 
 #[test]

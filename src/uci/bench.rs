@@ -22,6 +22,12 @@ pub(super) fn run(engine: &mut Engine, depth: &str) -> Result<()> {
             .filter(|&depth| depth > 0)
             .with_context(|| format!("bench: `{depth}` is not a depth"))?,
     };
+    let (nodes, time) = search(engine, depth)?;
+    say(format_args!("{nodes} nodes {:.0} nps", nodes as f64 / time.as_secs_f64()));
+    Ok(())
+}
+
+fn search(engine: &mut Engine, depth: u32) -> Result<(u64, Duration)> {
     let limits = Limits { depth: Some(depth), ..Limits::default() };
     let (mut nodes, mut time) = (0, Duration::ZERO);
     for fen in POSITIONS.lines() {
@@ -31,6 +37,12 @@ pub(super) fn run(engine: &mut Engine, depth: &str) -> Result<()> {
         time += info.time;
     }
     engine.new_game(0);
-    say(format_args!("{nodes} nodes {:.0} nps", nodes as f64 / time.as_secs_f64()));
-    Ok(())
+    Ok((nodes, time))
+}
+
+#[test]
+fn bench_counts_the_nodes_of_this_search_and_net() {
+    let mut engine = super::settings::Setup::default().engine().unwrap();
+    // A commit that changes this number ends with `Bench: N`.
+    assert_eq!(search(&mut engine, DEFAULT_DEPTH).unwrap().0, 2_130_298);
 }

@@ -2,10 +2,10 @@
 
 use shakmaty::{CastlingMode, Chess};
 
-use super::words::{first_word, from_command};
 use super::go::Go;
 use super::position;
 use super::settings::Setup;
+use super::words::{first_word, from_command};
 
 pub(crate) fn lines(bytes: &[u8]) {
     let (mut setup, mut board) = (Setup::default(), Chess::default());

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use shakmaty::CastlingMode;
 
-use super::words::first_word;
 use super::output::{notice, say};
+use super::words::first_word;
 use crate::eval::AnyEvaluator;
 use crate::folder::checkpoint_at;
 use crate::net::{Network, Policy};

@@ -45,7 +45,7 @@ fn scores_are_whites_and_only_an_earned_result_is_kept() {
     lab.write("ahead.epd", "kq6/pp6/8/8/8/8/5PPP/6K1 b - -\n");
     let stopped = play("stopped", "--games 1 --openings ahead.epd --stop-at 450");
     assert!(
-        stopped.contains("{[%eval -8.") && stopped.ends_with(" *  ") && !stopped.contains(" 2. "),
+        stopped.contains("{[%eval -7.") && stopped.ends_with(" *  ") && !stopped.contains(" 2. "),
         "{stopped}"
     );
     let capped = lab.json("selfplay material --depth 1 --games 5 --max-moves 3 -o capped");

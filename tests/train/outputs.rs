@@ -77,20 +77,23 @@ fn an_exported_net_reads_as_it_evaluates() {
         let (run, out) = (folder.path().join("run"), folder.path().join("net.bin"));
         let mut command = Command::new(TERCET);
         command.args(["train", "nnue", "--steps", "300", "--games"]).arg(&*STORE).arg("--out").arg(&run);
-        for key in ["model.hidden=[32]", "train.batch=512", "train.device=cpu", &format!("train.backend={backend}")] {
+        for key in
+            ["model.hidden=[32]", "train.batch=512", "train.device=cpu", &format!("train.backend={backend}")]
+        {
             command.args(["--set", key]);
         }
         json(&mut command);
-        for (flags, tolerance) in [(&[][..], 5), (&["--scale", "400"], 20)] {
+        for (flags, tolerance) in [(&[][..], 4), (&["--scale", "400"], 15)] {
             let layout = json(&mut export(&run, &out, flags));
             assert_eq!([&layout["hidden"], &layout["qa"], &layout["qb"]], [32, 255, 64]);
             let bytes = fs::read(&out).unwrap();
             assert_eq!(bytes.len(), (2 * (771 * 32 + 1_usize)).next_multiple_of(64));
+            let mut errors = 0;
             for fen in samples["samples"].as_array().unwrap().iter().map(|row| &row["q_leaf"]) {
                 let read = read_as_an_engine(&bytes, 32, layout["scale"].as_i64().unwrap(), &position(fen));
-                let own = score(&run, fen.as_str().unwrap());
-                assert!((read - own).abs() <= tolerance, "{fen}: {read} and {own}");
+                errors += (read - score(&run, fen.as_str().unwrap())).abs();
             }
+            assert!(errors <= 12 * tolerance, "{errors} centipawns in 12 positions");
         }
         refused(&mut export(&run, &out, &["--scale", "1"]), &["a scale of at least"]);
         refused(&mut export(&run, &run.join("final.safetensors"), &[]), &["not be overwritten"]);

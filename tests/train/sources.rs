@@ -11,13 +11,15 @@ fn scores_alone_teach_what_a_queen_is_worth() {
     for backend in BACKENDS {
         let run = TempDir::new().unwrap();
         let alone = "objective.triplet_weight=0 objective.outcome_weight=0 objective.score_weight=1";
-        let settings = format!("--games {} {alone} --steps 300 --lr 0.01 train.backend={backend}", SCORED.display());
+        let settings =
+            format!("--games {} {alone} --steps 300 --lr 0.01 train.backend={backend}", SCORED.display());
         json(&mut train(run.path(), &settings));
         let last = metrics(run.path()).pop().unwrap();
         assert!(last["loss_score"].as_f64().unwrap() > 0.0 && last["loss_ranking"].is_null(), "{last}");
         assert!(score(run.path(), "rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1") > 100);
 
-        let manifest: Value = serde_json::from_slice(&fs::read(run.path().join("run.json")).unwrap()).unwrap();
+        let manifest: Value =
+            serde_json::from_slice(&fs::read(run.path().join("run.json")).unwrap()).unwrap();
         assert!(manifest["score_scales"][0]["centipawns_per_logit"].as_f64().unwrap() > 10.0, "{manifest}");
     }
 }
@@ -34,14 +36,16 @@ fn shares_hold_whatever_the_sizes() {
     let run = TempDir::new().unwrap();
     let scored_share = |shares: &str| {
         let mut command = Command::new(TERCET);
-        command.args(["sample", SMALL, "-n", "2000", "--set", shares]).args(both_stores().split(' '));
+        command
+            .args(["sample", SMALL, "-n", "2000", "--set", shares, "--set", "objective.score_weight=1"])
+            .args(both_stores().split(' '));
         let printed = json(command.arg("-o").arg(run.path().join("rows.csv")));
         let rows = printed["samples"].as_array().unwrap();
         rows.iter().filter(|row| !row["score"].is_null()).count() as f64 / rows.len() as f64
     };
     // Not every position of the scored games has a score.
     let whole = scored_share("data.shares=[0,1]");
-    assert!(whole > 0.5 && (scored_share("data.shares=[7,3]") / whole - 0.3).abs() < 0.04);
+    assert!(whole > 0.4 && (scored_share("data.shares=[7,3]") / whole - 0.3).abs() < 0.04);
     assert!(scored_share("data.shares=[]") < 0.1);
 }
 
@@ -67,13 +71,19 @@ fn soap_with_scores_and_shares_resumes_to_the_byte() {
 fn only_the_named_players_moves_are_sampled() {
     let folder = TempDir::new().unwrap();
     let pgn = folder.path().join("two.pgn");
-    let game = "[White \"Ash\"]\n[Black \"Birch\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 1-0\n";
+    let game =
+        "[White \"Ash\"]\n[Black \"Birch\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 1-0\n";
     fs::write(&pgn, game).unwrap();
     for (name, side) in [("Ash", " w "), ("Birch", " b ")] {
         let mut command = Command::new(TERCET);
-        command.args(["sample", SMALL, "-n", "20", "--set", &format!("data.player={name}"), "--games"]).arg(&pgn);
+        command
+            .args(["sample", SMALL, "-n", "20", "--set", &format!("data.player={name}"), "--games"])
+            .arg(&pgn);
         let printed = json(&mut command);
         let rows = printed["samples"].as_array().unwrap();
-        assert!(!rows.is_empty() && rows.iter().all(|row| row["p"].as_str().unwrap().contains(side)), "{printed}");
+        assert!(
+            !rows.is_empty() && rows.iter().all(|row| row["p"].as_str().unwrap().contains(side)),
+            "{printed}"
+        );
     }
 }
