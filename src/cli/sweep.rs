@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::train::{ConfigFlags, KeysAsFlags};
-use super::{Output, progress};
+use super::{COLUMNS, Output, progress};
 use crate::config::Document;
 use crate::player::{Limit, parse_count, parse_up_to};
 use crate::sweep::{self, Difference, Execution, Ranking, Request, SweepShard, Swept};
@@ -103,7 +103,7 @@ fn describe(ranking: &Ranking) -> String {
     rows.sort_by(|a, b| b.2.elo.unwrap_or(f64::MIN).total_cmp(&a.2.elo.unwrap_or(f64::MIN)));
     let mut lines = vec![
         String::new(),
-        format!("{:3}{:13} {:14} {:>7}  setting", "", "  Elo", " against best", "samples"),
+        format!("{:4}{:13} {:14} {:>7}  setting", "", "  Elo", " against best", "samples"),
     ];
     for (rank, samples, placed) in rows {
         let elo = placed
@@ -111,7 +111,10 @@ fn describe(ranking: &Ranking) -> String {
             .zip(placed.elo_error)
             .map_or("  diverged".into(), |(elo, error)| figure(elo, error, placed.one_sided));
         let gap = placed.against_best.as_ref().map(difference).unwrap_or_default();
-        lines.push(format!("{rank:>3}{elo:13} {gap:14} {samples:>7}  {}", placed.name));
+        let figures = format!("{rank:>3} {elo:13} {gap:14} {samples:>7}  ");
+        let indent = " ".repeat(figures.len());
+        let beside = textwrap::Options::new(COLUMNS).initial_indent(&figures).subsequent_indent(&indent);
+        lines.push(textwrap::fill(&placed.name, beside.word_splitter(textwrap::WordSplitter::NoHyphenation)));
     }
     for effects in ranking.effects.chunk_by(|a, b| a.key == b.key) {
         lines.push(format!("\n{}, against {}:", effects[0].key, effects[0].against));

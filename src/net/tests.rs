@@ -78,7 +78,7 @@ fn the_random_games_hold_every_special_move() {
     assert!(plies.iter().any(|(_, m)| m.is_en_passant()));
     assert!(plies.iter().any(|(_, m)| m.is_promotion()));
     let views: std::collections::HashSet<_> =
-        plies.iter().map(|(p, _)| View::of(&p, p.turn(), true).index()).collect();
+        plies.iter().map(|(p, _)| View::of(p, p.turn(), true).index()).collect();
     assert_eq!(views.len(), View::COUNT);
 }
 
@@ -127,7 +127,7 @@ proptest! {
         let weights = weights(&Architecture { head: Head::Policy, skip: false, both_sides: false, ..shape.clone() }, game);
         let policies: Vec<_> = Isa::available().into_iter().map(|path| Policy::new(&weights, path).unwrap()).collect();
         for (position, _) in random_game(game).iter().step_by(25).filter(|(_, m)| !m.is_promotion()) {
-            let (moves, view) = (position.legal_moves(), View::of(&position, position.turn(), shape.mirror));
+            let (moves, view) = (position.legal_moves(), View::of(position, position.turn(), shape.mirror));
             let outputs = weights.forward(&Features::seen(position, view));
             let odds: Vec<f32> = moves.iter().map(|&m| outputs[usize::from(view.move_index(m))].exp()).collect();
             let priors = policies[0].priors(position, &moves);

@@ -19,7 +19,7 @@ pub(super) fn multiply<S: Simd, const TRANSPOSED: bool, const ADD: bool>(
         column += match width - column {
             3 | 5.. if S::ROOMY => columns::<S, TRANSPOSED, ADD, 8, 3>(simd, a, b, c, width, column),
             2.. if S::ROOMY => columns::<S, TRANSPOSED, ADD, 8, 2>(simd, a, b, c, width, column),
-            _ if S::ROOMY && TRANSPOSED && c.len() % (16 * width) == 0 => {
+            _ if S::ROOMY && TRANSPOSED && c.len().is_multiple_of(16 * width) => {
                 columns::<S, TRANSPOSED, ADD, 16, 1>(simd, a, b, c, width, column)
             }
             _ if S::ROOMY => columns::<S, TRANSPOSED, ADD, 8, 1>(simd, a, b, c, width, column),

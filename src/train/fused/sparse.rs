@@ -106,10 +106,7 @@ impl Inputs {
                     sum[offset] = simd.mul_add(value, row[offset], sum[offset]);
                 }
             }
-            let row = &mut sums[board.place * width + column..][..WIDE];
-            for offset in 0..WIDE {
-                row[offset] = sum[offset];
-            }
+            sums[board.place * width + column..][..WIDE].copy_from_slice(&sum);
             if !board.is_twig {
                 trunk = sum;
             }
