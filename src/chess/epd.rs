@@ -29,9 +29,8 @@ pub(crate) fn parse_epd_line(content: &str, line: usize) -> Result<EpdRecord> {
     let (position, rest) = split_fen(unquoted.as_deref().unwrap_or(content), None)?;
     let mut record = EpdRecord { position, line, operations: operations(rest) };
     let counter = |opcode| record.operands(opcode).first().filter(|value| value.parse::<u32>().is_ok());
-    if let (clock, number) = (counter("hmvc"), counter("fmvn"))
-        && clock.or(number).is_some()
-    {
+    let (clock, number) = (counter("hmvc"), counter("fmvn"));
+    if clock.or(number).is_some() {
         let mut fields: Vec<String> = fen(&record.position).split(' ').take(4).map(String::from).collect();
         fields.extend(
             [clock.map_or("0", String::as_str), number.map_or("1", String::as_str)].map(String::from),
