@@ -12,6 +12,14 @@ fn eval_scores_a_position_for_white() {
 }
 
 #[test]
+fn agreement_leaves_out_moves_that_were_no_choice() {
+    let lab = Lab::new();
+    lab.write("g.pgn", "[White \"Ash\"]\n[Black \"Birch\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bb5 1-0\n");
+    lab.text("prepare g.pgn --player Ash -o ash.store");
+    assert_eq!(lab.json("eval material --games ash.store")["positions"], 3);
+}
+
+#[test]
 fn eval_measures_agreement_with_games() {
     let lab = Lab::new();
     lab.json("match heuristic material --depth 2 --games 10 --max-moves 30 --pgn m.pgn");

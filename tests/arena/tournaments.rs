@@ -69,6 +69,8 @@ fn a_run_keeps_every_result_that_it_took_part_in() {
     let released = lab.read("run/compare.json");
     let play = |line: &str| lab.json(&format!("{line} --games 2 --depth 1 --max-moves 2"));
     play("match heuristic run");
+    let report = lab.read("run/report.html");
+    assert!(report.contains("heuristic") && !report.contains("none is recorded yet"));
     play("match heuristic run");
     assert_eq!(lab.read("run/compare.json"), released);
     play("compare run/best.safetensors random");
