@@ -233,6 +233,16 @@ fn chess960_is_played_once_it_is_asked_for() {
 }
 
 #[test]
+fn a_lost_queen_reads_as_a_lost_game() {
+    let script = b"setoption name UCI_ShowWDL value true
+        position fen rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNB1KBNR w KQkq - 0 1
+        go depth 8\n";
+    let heard = piped(&[], script);
+    let lost: u32 = heard.rsplit_once(" wdl ").unwrap().1.split(' ').nth(2).unwrap().parse().unwrap();
+    assert!(lost > 980, "{heard}");
+}
+
+#[test]
 fn eval_gives_the_static_value_for_white() {
     let script =
         b"setoption name Evaluator value material\nposition fen 4k3/8/8/8/8/8/8/R3K3 b - - 0 1\neval\n";

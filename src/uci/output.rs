@@ -8,10 +8,10 @@ use shakmaty::{CastlingMode, Move};
 use crate::eval::Score;
 use crate::search::Info;
 
-/// The lead, in centipawns, that is taken to win half of the games.
-const EVEN_ODDS_LEAD: f64 = 170.0;
+/// The lead, in centipawns, that wins half of the shipped net's games; `docs/engine.md` has the method.
+const EVEN_ODDS_LEAD: f64 = 82.0;
 /// Centipawns that multiply the odds of a win by e.
-const ODDS_SCALE: f64 = 90.0;
+const ODDS_SCALE: f64 = 56.0;
 
 /// Writes one line. A host that has gone also closes the input, which ends the program.
 pub(super) fn say(line: impl Display) {
@@ -24,7 +24,7 @@ pub(super) fn notice(text: impl Display) {
     say(format_args!("info string {}", format!("{text:#}").replace(char::is_control, " ")));
 }
 
-/// Thousandths of wins, draws and losses: a rough guide from the score alone.
+/// Thousandths of wins, draws and losses: a forecast from the score alone.
 fn wdl(score: Score) -> [u32; 3] {
     let wins =
         |lead: i32| (1000.0 / (1.0 + ((EVEN_ODDS_LEAD - f64::from(lead)) / ODDS_SCALE).exp())).round() as u32;
