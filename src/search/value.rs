@@ -22,8 +22,3 @@ pub(super) const fn mated_at(ply: usize) -> i32 {
 pub(super) const fn is_proven(value: i32) -> bool {
     value.abs() > Score::MAX_EVAL.0
 }
-
-/// Whether `value` is a proven loss.
-pub(super) const fn is_loss(value: i32) -> bool {
-    value < -Score::MAX_EVAL.0
-}

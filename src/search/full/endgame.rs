@@ -20,6 +20,12 @@ pub(super) fn is_certain(value: i32) -> bool {
     value.abs() > EVALUATOR_LIMIT
 }
 
+/// Whether a value is such a win for the other side. While the best move is that bad, none is pruned.
+#[inline(always)]
+pub(super) fn is_lost(value: i32) -> bool {
+    value < -EVALUATOR_LIMIT
+}
+
 fn coordinates(square: Square) -> (i32, i32) {
     (square as i32 % 8, square as i32 / 8)
 }

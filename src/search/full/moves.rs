@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use arrayvec::ArrayVec;
 
 use super::depth::plain_reduction;
+use super::endgame::is_lost;
 use super::history::{Context, bonus};
 use super::node::{Candidate, Kind, Visit};
 use super::picker::Picker;
@@ -13,7 +14,7 @@ use crate::chess::board::PackedMove;
 use crate::eval::Evaluator;
 use crate::search::ideas::Idea;
 use crate::search::tuning::*;
-use crate::search::value::{DRAW, INFINITE, is_loss, mated_at};
+use crate::search::value::{DRAW, INFINITE, mated_at};
 
 impl<E: Evaluator> Worker<'_, E> {
     /// The value of a node and, if that rests on a search of the full depth, the move that raised
@@ -46,7 +47,7 @@ impl<E: Evaluator> Worker<'_, E> {
             number += 1;
             let mut candidate = self.candidate(visit, &context, played, number);
             candidate.table_move_is_noisy = picker.table_move.is_noisy();
-            if !is_loss(best_value) && self.prune_move(visit, &candidate, alpha, &threats, &mut picker) {
+            if !is_lost(best_value) && self.prune_move(visit, &candidate, alpha, &threats, &mut picker) {
                 continue;
             }
             if played == picker.table_move {

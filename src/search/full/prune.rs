@@ -1,6 +1,6 @@
 //! Pruning: betting that a node or a move cannot matter, without searching it in full.
 
-use shakmaty::{Position, Role, attacks};
+use shakmaty::{Color, Position, attacks};
 
 use super::history::NO_SLOT;
 use super::node::{Candidate, Visit};
@@ -20,18 +20,19 @@ const FEW_PIECES: usize = 2;
 const PROBCUT_REDUCTION: i32 = 4;
 
 #[inline(always)]
-fn has_few_pieces(node: &Node) -> bool {
-    (node.position.us() & !node.position.board().pawns()).count() <= 1 + FEW_PIECES
+fn has_few_pieces(node: &Node, side: Color) -> bool {
+    let board = node.position.board();
+    (board.by_color(side) & !board.pawns()).count() <= 1 + FEW_PIECES
 }
 
-/// Whether the side to move has few pieces and a king that cannot move. Then being ahead proves
+/// Whether `side` has few pieces and a king that cannot move. Then being ahead proves
 /// nothing: every move that it has may let in a mate.
 #[inline(always)]
-fn is_boxed_in(node: &Node) -> bool {
-    let (position, board) = (&node.position, node.position.board());
-    let is_attacked = |step| board.attacks_to(step, !position.turn(), board.occupied()).any();
-    let is_stuck = |king| (attacks::king_attacks(king) & !position.us()).into_iter().all(is_attacked);
-    has_few_pieces(node) && position.our(Role::King).first().is_some_and(is_stuck)
+fn is_boxed_in(node: &Node, side: Color) -> bool {
+    let board = node.position.board();
+    let is_attacked = |step| board.attacks_to(step, !side, board.occupied()).any();
+    let is_stuck = |king| (attacks::king_attacks(king) & !board.by_color(side)).into_iter().all(is_attacked);
+    has_few_pieces(node, side) && board.king_of(side).is_some_and(is_stuck)
 }
 
 impl<E: Evaluator> Worker<'_, E> {
@@ -45,7 +46,8 @@ impl<E: Evaluator> Worker<'_, E> {
         // A shallower search is a better guess than the evaluation.
         let searched = visit.entry.filter(|entry| entry.settles(eval) && !is_proven(entry.value));
         let estimate = searched.map_or(eval, |entry| entry.value);
-        let is_ahead = estimate >= beta && !is_boxed_in(node);
+        let turn = node.position.turn();
+        let is_ahead = estimate >= beta && !is_boxed_in(node, turn);
 
         if self.uses(Idea::Futility) {
             // Reverse futility: so far ahead that the plies left will not lose the lead.
@@ -56,7 +58,10 @@ impl<E: Evaluator> Worker<'_, E> {
                 return Some((estimate + beta) / 2);
             }
             // Razoring: so far behind that only a capture could help.
-            if depth <= razor_depth() && estimate + razor_margin() * depth < alpha {
+            if depth <= razor_depth()
+                && estimate + razor_margin() * depth < alpha
+                && !is_boxed_in(node, !turn)
+            {
                 let value = self.quiescence(node, ply, alpha, beta);
                 if value <= alpha {
                     return Some(value);
@@ -96,7 +101,11 @@ impl<E: Evaluator> Worker<'_, E> {
             return None;
         }
         // In zugzwang no real move is as good, so where that is likely or dear, one must be found.
-        let verify_from = if has_few_pieces(node) { null_verify_ending_depth() } else { null_verify_depth() };
+        let verify_from = if has_few_pieces(node, node.position.turn()) {
+            null_verify_ending_depth()
+        } else {
+            null_verify_depth()
+        };
         if depth >= verify_from && self.first_null_ply == 0 {
             let depth = reduced.max(2);
             self.first_null_ply = ply + 1 + depth as usize;

@@ -2,7 +2,7 @@
 
 use shakmaty::Position;
 
-use super::endgame::is_certain;
+use super::endgame::{is_certain, is_lost};
 use super::picker::Picker;
 use super::table::{Entry, Proof};
 use super::threats::Threats;
@@ -11,7 +11,7 @@ use crate::chess::board::{Node, PackedMove, exchange_reaches, gain};
 use crate::eval::Evaluator;
 use crate::search::ideas::Idea;
 use crate::search::tuning::*;
-use crate::search::value::{DRAW, MAX_PLY, is_loss, is_proven, mated_at};
+use crate::search::value::{DRAW, MAX_PLY, is_proven, mated_at};
 
 impl<E: Evaluator> Worker<'_, E> {
     /// The value of `node` once it is quiet, with bounds as in [`Self::search`].
@@ -82,8 +82,8 @@ impl<E: Evaluator> Worker<'_, E> {
                     break;
                 }
             }
-            // One escape from check shows that it is not mate.
-            if !is_loss(value) && self.uses(Idea::LateMoves) {
+            // One escape from check shows that all is not lost.
+            if !is_lost(value) && self.uses(Idea::LateMoves) {
                 (picker.skip_quiet, picker.skip_bad) = (true, true);
             }
         }
