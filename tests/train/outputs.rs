@@ -95,7 +95,7 @@ fn an_exported_net_reads_as_it_evaluates() {
             }
             assert!(errors <= 12 * tolerance, "{errors} centipawns in 12 positions");
         }
-        refused(&mut export(&run, &out, &["--scale", "1"]), &["a scale of at least"]);
+        refused(&mut export(&run, &out, &["--scale", "1"]), &["need a scale"]);
         refused(&mut export(&run, &run.join("final.safetensors"), &[]), &["not be overwritten"]);
     }
 }
