@@ -82,9 +82,7 @@ impl Accumulator {
         let (bits, both) = (layer.fraction_bits, outputs.iter_mut().zip(&self.sums));
         match layer.activation {
             Activation::Elu => {
-                for (output, &sum) in both {
-                    *output = elu(simd, sum, bits);
-                }
+                by_columns!(self.sums.len(), self.elu_columns(simd, bits, outputs));
             }
             Activation::Relu => {
                 for (output, &sum) in both {
@@ -99,6 +97,20 @@ impl Accumulator {
             }
         }
     }
+
+    #[inline(always)]
+    fn elu_columns<S: Simd, const WIDE: usize>(
+        &self,
+        simd: S,
+        fraction_bits: u32,
+        outputs: &mut [I16s],
+        column: usize,
+    ) -> usize {
+        let mut sums = [I16s::default(); WIDE];
+        sums.copy_from_slice(&self.sums[column..][..WIDE]);
+        outputs[column..][..WIDE].copy_from_slice(&elu(simd, sums, fraction_bits));
+        WIDE
+    }
 }
 
 /// `x` held between 0 and 1, in the unit that gives its square [`CLIPPED_BITS`].
@@ -109,16 +121,24 @@ fn clip<S: Simd>(simd: S, x: I16s, fraction_bits: u32) -> I16s {
 }
 
 /// Good to 0.001 and its own unit: a cubic gives e^(x/8) - 1, and (1 + e)^2 - 1 doubles the exponent
-/// three times.
+/// three times. Each step waits for the last, so several vectors take them together.
 #[inline(always)]
-fn elu<S: Simd>(simd: S, x: I16s, fraction_bits: u32) -> I16s {
-    let zero = simd.splat_i16(0);
-    let negative = simd.max_i16(simd.min_i16(x, zero), simd.splat_i16((1 - (8_i32 << fraction_bits)) as i16));
-    let t = simd.mul_i16(negative, simd.splat_i16(1 << (12 - fraction_bits)));
-    let tail = simd.add_i16(simd.splat_i16(1 << 14), simd.mul_q15(t, simd.splat_i16(i16::MAX / 6)));
-    let mut e = simd.add_i16(t, simd.mul_q15(simd.mul_q15(t, t), tail));
-    for _ in 0..3 {
-        e = simd.add_i16(simd.add_i16(e, e), simd.mul_q15(e, e));
+fn elu<S: Simd, const WIDE: usize>(simd: S, xs: [I16s; WIDE], fraction_bits: u32) -> [I16s; WIDE] {
+    let (zero, floor, mut es) =
+        (simd.splat_i16(0), simd.splat_i16((1 - (8_i32 << fraction_bits)) as i16), xs);
+    for e in &mut es {
+        let t = simd
+            .mul_i16(simd.max_i16(simd.min_i16(*e, zero), floor), simd.splat_i16(1 << (12 - fraction_bits)));
+        let tail = simd.add_i16(simd.splat_i16(1 << 14), simd.mul_q15(t, simd.splat_i16(i16::MAX / 6)));
+        *e = simd.add_i16(t, simd.mul_q15(simd.mul_q15(t, t), tail));
     }
-    simd.add_i16(simd.max_i16(x, zero), simd.mul_q15(e, simd.splat_i16(1 << fraction_bits)))
+    for _ in 0..3 {
+        for e in &mut es {
+            *e = simd.add_i16(simd.add_i16(*e, *e), simd.mul_q15(*e, *e));
+        }
+    }
+    for (e, &x) in es.iter_mut().zip(&xs) {
+        *e = simd.add_i16(simd.max_i16(x, zero), simd.mul_q15(*e, simd.splat_i16(1 << fraction_bits)));
+    }
+    es
 }

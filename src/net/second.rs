@@ -5,13 +5,12 @@ use super::quantise::SparseLayer;
 use super::simd::{F32s, I16s, I32s, Simd};
 use super::weights::Layer;
 
-const PAIRS: usize = I16s::LANES / 2;
+/// Outputs that are summed side by side, so that no addition waits for the last.
+const GROUP: usize = 4;
 
 pub(super) struct SecondLayer {
-    /// For each group of outputs and each pair of inputs, each output's two weights.
-    weights: Vec<I16s>,
-    /// Outputs in a group: 32, or the only 16, or the only one.
-    group: usize,
+    /// For each group of outputs and each vector of inputs, each output's weights.
+    weights: Vec<[I16s; GROUP]>,
     /// Logits for one unit of each output's sum.
     units: Vec<F32s>,
     bias: Vec<F32s>,
@@ -35,71 +34,40 @@ impl SecondLayer {
 
         // Each side's inputs are padded to whole vectors on their own.
         let (width, padded_width) = (side_reach.len(), first.bias.len() * I16s::LANES);
-        let pairs = reach.len() / width * padded_width / 2;
-        let group = match outputs {
-            1 => 1,
-            ..=16 => 16,
-            _ => 32,
-        };
-        let mut weights = vec![I16s::default(); outputs.next_multiple_of(group) * pairs / PAIRS];
+        let vectors = reach.len() / width * first.bias.len();
+        let mut weights = vec![[I16s::default(); GROUP]; outputs.div_ceil(GROUP) * vectors];
         for (input, row) in layer.rows().enumerate() {
             let input = input / width * padded_width + input % width;
             for (output, (&weight, scale)) in row.iter().zip(&scales).enumerate() {
-                let pair = (output / group * pairs + input / 2) * group + output % group;
-                weights[pair / PAIRS].0[pair % PAIRS * 2 + input % 2] =
-                    (f64::from(weight) * scale).round() as i16;
+                let vector = &mut weights[output / GROUP * vectors + input / I16s::LANES][output % GROUP];
+                vector.0[input % I16s::LANES] = (f64::from(weight) * scale).round() as i16;
             }
         }
-        let padded = |mut values: Vec<f32>| {
-            values.resize(outputs.next_multiple_of(group), 0.0);
-            F32s::pack(&values).collect()
-        };
-        let units = scales.iter().map(|scale| (scale * input_unit).recip() as f32).collect();
-        Self { weights, group, units: padded(units), bias: padded(layer.bias.to_vec()) }
+        let units: Vec<_> = scales.iter().map(|scale| (scale * input_unit).recip() as f32).collect();
+        Self { weights, units: F32s::pack(&units).collect(), bias: F32s::pack(layer.bias).collect() }
     }
 
     /// Sets `outputs` to the layer's sums, in logits.
     #[inline(always)]
     pub(super) fn forward<S: Simd>(&self, simd: S, inputs: &[I16s], outputs: &mut Vec<F32s>) {
         outputs.clear();
-        match self.group {
-            1 => {
-                let (mut lanes, mut only) = (I32s::default(), I32s::default());
-                for (&inputs, &weights) in inputs.iter().zip(&self.weights) {
-                    lanes = simd.add_pair_products(lanes, inputs, weights);
-                }
-                only.0[0] = lanes.0.into_iter().fold(0, i32::wrapping_add);
-                self.finish(simd, only, outputs);
-            }
-            16 => self.groups::<S, 1>(simd, inputs, outputs),
-            _ => self.groups::<S, 2>(simd, inputs, outputs),
-        }
-    }
-
-    #[inline(always)]
-    fn groups<S: Simd, const WIDE: usize>(&self, simd: S, inputs: &[I16s], outputs: &mut Vec<F32s>) {
-        for group in self.weights.as_chunks::<WIDE>().0.chunks_exact(inputs.len() * PAIRS) {
-            let mut sums = [I32s::default(); WIDE];
-            for (inputs, weights) in inputs.iter().zip(group.as_chunks::<PAIRS>().0) {
-                for (&pair, weights) in inputs.0.as_chunks().0.iter().zip(weights) {
-                    for part in 0..WIDE {
-                        sums[part] = simd.add_pair_products(sums[part], simd.splat_pair(pair), weights[part]);
+        let mut groups = self.weights.chunks_exact(inputs.len());
+        for (&unit, &bias) in self.units.iter().zip(&self.bias) {
+            let mut totals = F32s::ZERO;
+            for totals in totals.0.as_chunks_mut::<GROUP>().0 {
+                let Some(group) = groups.next() else { break };
+                let mut sums = [I32s::default(); GROUP];
+                for (&inputs, weights) in inputs.iter().zip(group) {
+                    for output in 0..GROUP {
+                        sums[output] = simd.add_pair_products(sums[output], inputs, weights[output]);
                     }
                 }
+                let sums = simd.totals(sums);
+                for output in 0..GROUP {
+                    totals[output] = sums[output] as f32;
+                }
             }
-            for sum in sums {
-                self.finish(simd, sum, outputs);
-            }
+            outputs.push(simd.add(simd.mul(totals, unit), bias));
         }
-    }
-
-    #[inline(always)]
-    fn finish<S: Simd>(&self, simd: S, sums: I32s, outputs: &mut Vec<F32s>) {
-        let mut float = F32s::ZERO;
-        for (float, sum) in float.0.iter_mut().zip(sums.0) {
-            *float = sum as f32;
-        }
-        let index = outputs.len();
-        outputs.push(simd.add(simd.mul(float, self.units[index]), self.bias[index]));
     }
 }

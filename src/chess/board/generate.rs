@@ -112,9 +112,13 @@ impl<'a> Generator<'a> {
             spread(Role::Queen, from, attacks::queen_attacks(from, occupied) & self.freedom(from));
         }
         if movers.contains(self.king) {
-            let steps = (attacks::king_attacks(self.king) & targets).into_iter();
-            let safe = steps.filter(|&to| board.attacks_to(to, them, occupied.without(self.king)).is_empty());
-            spread(Role::King, self.king, safe.collect());
+            let mut safe = attacks::king_attacks(self.king) & targets;
+            for to in safe {
+                if board.attacks_to(to, them, occupied.without(self.king)).any() {
+                    safe.discard(to);
+                }
+            }
+            spread(Role::King, self.king, safe);
         }
     }
 

@@ -123,9 +123,10 @@ pub(crate) trait Simd: Copy {
         self.add(self.mul(a, b), c)
     }
 
+    /// The sum of each vector's lanes.
     #[inline(always)]
-    fn splat_pair(self, pair: [i16; 2]) -> I16s {
-        I16s(from_fn(|lane| pair[lane % 2]))
+    fn totals(self, vectors: [I32s; 4]) -> [i32; 4] {
+        vectors.map(|vector| vector.0.into_iter().fold(0, i32::wrapping_add))
     }
 
     /// Adds to each sum the products of its two lanes of `a` and `b`.

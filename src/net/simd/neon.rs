@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::registers::{by_register, pair_bits};
+use super::registers::by_register;
 use super::{F32s, I16s, I32s, Simd};
 
 /// Every aarch64 processor that has an operating system has NEON.
@@ -48,12 +48,6 @@ impl Simd for Neon {
         min_i16(a, b) = vminq_s16;
         max_i16(a, b) = vmaxq_s16;
         mul_q15(a, b) = vqrdmulhq_s16;
-    }
-
-    #[inline(always)]
-    fn splat_pair(self, pair: [i16; 2]) -> I16s {
-        // SAFETY: as in `by_register`.
-        unsafe { transmute([vdupq_n_s32(pair_bits(pair)); 4]) }
     }
 
     #[inline(always)]

@@ -20,8 +20,3 @@ macro_rules! by_register {
 }
 
 pub(super) use by_register;
-
-#[inline(always)]
-pub(super) fn pair_bits([first, second]: [i16; 2]) -> i32 {
-    i32::from(first as u16) | (i32::from(second) << 16)
-}

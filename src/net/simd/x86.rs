@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::registers::{by_register, pair_bits};
+use super::registers::by_register;
 use super::{F32s, I16s, I32s, Kernel, Simd};
 
 /// Defines a path's token, which only a successful check of the processor can make.
@@ -61,9 +61,15 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn splat_pair(self, pair: [i16; 2]) -> I16s {
+    fn totals(self, vectors: [I32s; 4]) -> [i32; 4] {
         // SAFETY: as in `by_register`.
-        unsafe { transmute([_mm256_set1_epi32(pair_bits(pair)); 2]) }
+        unsafe {
+            let [a, b, c, d]: [[__m256i; 2]; 4] = transmute(vectors);
+            let first = _mm256_hadd_epi32(_mm256_add_epi32(a[0], a[1]), _mm256_add_epi32(b[0], b[1]));
+            let second = _mm256_hadd_epi32(_mm256_add_epi32(c[0], c[1]), _mm256_add_epi32(d[0], d[1]));
+            let [low, high]: [__m128i; 2] = transmute(_mm256_hadd_epi32(first, second));
+            transmute(_mm_add_epi32(low, high))
+        }
     }
 
     #[inline(always)]
@@ -110,9 +116,16 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn splat_pair(self, pair: [i16; 2]) -> I16s {
+    fn totals(self, vectors: [I32s; 4]) -> [i32; 4] {
         // SAFETY: as in `by_register`.
-        unsafe { transmute([_mm512_set1_epi32(pair_bits(pair)); 1]) }
+        unsafe {
+            let [a, b, c, d]: [__m512i; 4] = transmute(vectors);
+            let first = _mm512_add_epi32(_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
+            let second = _mm512_add_epi32(_mm512_unpacklo_epi32(c, d), _mm512_unpackhi_epi32(c, d));
+            let (low, high) = (_mm512_unpacklo_epi64(first, second), _mm512_unpackhi_epi64(first, second));
+            let [a, b, c, d]: [__m128i; 4] = transmute(_mm512_add_epi32(low, high));
+            transmute(_mm_add_epi32(_mm_add_epi32(a, b), _mm_add_epi32(c, d)))
+        }
     }
 
     #[inline(always)]

@@ -46,9 +46,11 @@ impl Correction {
         let weights =
             [correction_pawns(), sides, sides, correction_minors(), correction_majors(), correction_moves()];
         let (side, places) = (node.position.turn() as usize, places(node, earlier));
-        let tables = &self.0[..TABLES];
-        (0..TABLES).map(|table| weights[table] * i32::from(tables[table][places[table]][side])).sum::<i32>()
-            / LIMIT
+        let (tables, mut sum) = (&self.0[..TABLES], 0);
+        for table in 0..TABLES {
+            sum += weights[table] * i32::from(tables[table][places[table]][side]);
+        }
+        sum / LIMIT
     }
 
     /// A search of `depth` found `error` centipawns more than the corrected evaluation.
