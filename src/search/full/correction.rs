@@ -2,6 +2,7 @@
 
 use shakmaty::Position;
 
+use super::cache::prefetch;
 use super::history::nudge;
 use crate::chess::board::{Node, Part};
 use crate::search::tuning::*;
@@ -37,6 +38,15 @@ impl Correction {
 
     pub(super) fn clear(&mut self) {
         self.0.as_flattened_mut().fill([0; 2]);
+    }
+
+    /// Starts to fetch what [`Self::get`] will read.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, node: &Node, earlier: [usize; 2]) {
+        let (tables, places) = (&self.0[..TABLES], places(node, earlier));
+        for table in 0..TABLES {
+            prefetch(&tables[table][places[table]]);
+        }
     }
 
     /// Centipawns to add to the evaluation of `node`.

@@ -89,7 +89,7 @@ impl<E: Evaluator> Worker<'_, E> {
         let mut picker =
             Picker::new(task.root, &context, &threats, self.without, table_move, PackedMove::NONE);
         let mut placed = 0;
-        while let Some(played) = picker.next(self.history) {
+        while let Some(played) = picker.next(self.history, self.table) {
             if let Some(found) = moves[placed..].iter().position(|line| line.pv[0] == played) {
                 moves.swap(placed, placed + found);
                 placed += 1;

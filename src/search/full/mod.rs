@@ -3,6 +3,7 @@
 //! Threads search the same root and share nothing but the table (lazy SMP): each finds what the
 //! others have stored, and so they spread out over the tree.
 
+mod cache;
 mod correction;
 mod deepen;
 mod depth;

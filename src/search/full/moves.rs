@@ -39,7 +39,7 @@ impl<E: Evaluator> Worker<'_, E> {
         let (mut best_value, mut best, mut number) = (-INFINITE, PackedMove::NONE, 0);
         let mut failures = ArrayVec::<PackedMove, 32>::new();
 
-        while let Some(played) = picker.next(self.history) {
+        while let Some(played) = picker.next(self.history, self.table) {
             if played == excluded {
                 continue;
             }

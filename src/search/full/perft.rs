@@ -4,6 +4,7 @@ use shakmaty::Position;
 
 use super::history::{Context, History};
 use super::picker::Picker;
+use super::table::Table;
 use super::threats::Threats;
 use crate::chess::board::{Node, PackedMove};
 use crate::chess::parse_fen;
@@ -13,6 +14,7 @@ use crate::search::Without;
 
 struct Perft {
     history: History,
+    table: Table,
     /// Follows the whole walk.
     evaluator: AnyEvaluator,
     /// Has seen no position.
@@ -30,7 +32,7 @@ impl Perft {
         let mut picker =
             Picker::new(node, &context, &Threats::NONE, Without::default(), table_move.short(), killer);
         let mut leaves = 0;
-        while let Some(played) = picker.next(&self.history) {
+        while let Some(played) = picker.next(&self.history, &self.table) {
             self.hints[depth][usize::from(!played.is_noisy() && leaves % 2 == 0)] = played;
             leaves += if depth == 1 { 1 } else { self.count(&node.after(played), depth - 1) };
         }
@@ -41,8 +43,13 @@ impl Perft {
 #[test]
 fn perft_matches_the_known_counts() {
     let fresh = AnyEvaluator::learned(Network::embedded().unwrap());
-    let mut perft =
-        Perft { history: History::new(), evaluator: fresh.clone(), fresh, hints: Default::default() };
+    let mut perft = Perft {
+        history: History::new(),
+        table: Table::new(1).unwrap(),
+        evaluator: fresh.clone(),
+        fresh,
+        hints: Default::default(),
+    };
     for (fen, depth, leaves) in [
         ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", 4, 197_281),
         ("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1", 4, 4_085_603),
@@ -60,8 +67,13 @@ fn perft_matches_the_known_counts() {
 #[test]
 fn perft_matches_shakmatys_where_castling_moves_only_the_rook_or_only_the_king() {
     let fresh = AnyEvaluator::Heuristic;
-    let mut perft =
-        Perft { history: History::new(), evaluator: fresh.clone(), fresh, hints: Default::default() };
+    let mut perft = Perft {
+        history: History::new(),
+        table: Table::new(1).unwrap(),
+        evaluator: fresh.clone(),
+        fresh,
+        hints: Default::default(),
+    };
     for fen in [
         "1r4kr/8/8/8/8/8/8/1R4KR w HBhb - 0 1",
         "r1k4r/8/8/8/8/8/8/R1K4R w HAha - 0 1",

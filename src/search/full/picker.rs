@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use shakmaty::Role;
 
 use super::history::{Context, History};
+use super::table::Table;
 use super::threats::Threats;
 use crate::chess::board::{Generator, MAX_MOVES, Node, PackedMove, exchange_reaches, gain};
 use crate::search::Without;
@@ -78,8 +79,9 @@ impl<'a> Picker<'a> {
         }
     }
 
+    /// The next move. It starts to fetch from `table` as soon as it knows which moves may follow.
     #[inline(always)]
-    pub(super) fn next(&mut self, history: &History) -> Option<PackedMove> {
+    pub(super) fn next(&mut self, history: &History, table: &Table) -> Option<PackedMove> {
         loop {
             match self.stage {
                 Stage::TableMove => {
@@ -90,7 +92,7 @@ impl<'a> Picker<'a> {
                     }
                 }
                 Stage::GenerateNoisy => {
-                    self.generate_noisy(history);
+                    self.generate_noisy(history, table);
                     self.stage = Stage::GoodNoisy;
                 }
                 Stage::GoodNoisy => match self.take_best() {
@@ -117,9 +119,10 @@ impl<'a> Picker<'a> {
                 }
                 Stage::GenerateQuiet => {
                     self.generate_quiet(history);
+                    self.select();
                     self.stage = Stage::Quiet;
                 }
-                Stage::Quiet => match self.take_best() {
+                Stage::Quiet => match self.take_quiet(table) {
                     Some(played) if played == self.table_move || played == self.killer => {}
                     Some(played) => return Some(played),
                     None => self.stage = Stage::BadNoisy,
@@ -146,8 +149,9 @@ impl<'a> Picker<'a> {
 
     /// The most valuable victim comes first, and the cheapest attacker breaks ties.
     #[inline(always)]
-    fn generate_noisy(&mut self, history: &History) {
+    fn generate_noisy(&mut self, history: &History, table: &Table) {
         self.generator.noisy(|played| {
+            table.prefetch(self.node.likely_key_after(played));
             let points = victim_weight() * gain(played) - played.role_index() as i32;
             self.moves.push(rated(played, points + history.noisy(self.context.side, played) / 2));
         });
@@ -162,15 +166,34 @@ impl<'a> Picker<'a> {
         }
     }
 
-    /// One step of a selection sort: few nodes need more than their first moves.
+    /// Brings the best of the moves to come to their front. It is one step of a selection sort:
+    /// few nodes need more than their first moves.
     #[inline(always)]
-    fn take_best(&mut self) -> Option<PackedMove> {
+    fn select(&mut self) -> Option<PackedMove> {
         let (first, rest) = self.moves[self.next..].split_first_mut()?;
         let mut best = *first;
         for other in rest {
             (best, *other) = (best.max(*other), best.min(*other));
         }
-        self.next += 1;
+        *first = best;
         Some(PackedMove(best as u32))
+    }
+
+    #[inline(always)]
+    fn take_best(&mut self) -> Option<PackedMove> {
+        let best = self.select()?;
+        self.next += 1;
+        Some(best)
+    }
+
+    /// Quiet moves are selected one ahead, so that an entry comes while the move before is searched.
+    #[inline(always)]
+    fn take_quiet(&mut self, table: &Table) -> Option<PackedMove> {
+        let best = PackedMove(*self.moves.get(self.next)? as u32);
+        self.next += 1;
+        if let Some(following) = self.select() {
+            table.prefetch(self.node.likely_key_after(following));
+        }
+        Some(best)
     }
 }

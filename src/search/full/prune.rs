@@ -133,7 +133,7 @@ impl<E: Evaluator> Worker<'_, E> {
         let mut picker =
             Picker::new(node, &context, &Threats::NONE, self.without, table_move, PackedMove::NONE);
         (picker.skip_quiet, picker.skip_bad) = (true, true);
-        while let Some(played) = picker.next(self.history) {
+        while let Some(played) = picker.next(self.history, self.table) {
             if !exchange_reaches(&node.position, played, bar - eval) {
                 continue;
             }

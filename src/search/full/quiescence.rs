@@ -58,7 +58,7 @@ impl<E: Evaluator> Worker<'_, E> {
         let mut picker =
             Picker::new(node, &context, &Threats::NONE, self.without, table_move, PackedMove::NONE);
         (picker.skip_quiet, picker.skip_bad) = (!node.in_check(), !node.in_check());
-        while let Some(played) = picker.next(self.history) {
+        while let Some(played) = picker.next(self.history, self.table) {
             self.table.prefetch(node.likely_key_after(played));
             if !node.in_check()
                 && let Some(most) = self.futile_value(node, played, eval, alpha)

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU16, AtomicU64, Ordering::Relaxed};
 use anyhow::{Context, Result};
 use memmap2::MmapMut;
 
+use super::cache::prefetch;
 use crate::search::value::is_proven;
 
 /// What a stored value says about the true one.
@@ -138,13 +139,7 @@ impl Table {
     /// Starts to fetch `key`'s bucket, so that it is in the cache by the time of the probe.
     #[inline(always)]
     pub(super) fn prefetch(&self, key: u64) {
-        let bucket: *const Bucket = self.bucket(key);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(bucket.cast());
-        }
-        let _ = bucket;
+        prefetch(self.bucket(key));
     }
 
     #[inline(always)]

@@ -166,7 +166,9 @@ impl<'a, E: Evaluator> Worker<'a, E> {
         self.budget.count();
         let frame = self.frames.at(ply);
         (frame.played, frame.slot) = (played, slot(node.position.turn(), played));
-        self.line.play(node, played)
+        let child = self.line.play(node, played);
+        self.correction.prefetch(&child, self.last_slots(ply + 1));
+        child
     }
 
     #[inline(always)]
