@@ -37,19 +37,7 @@ impl Sink for Stderr {
     }
 
     fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Box<dyn Gauge> {
-        let template = match total {
-            Some(_) => "{prefix:.bold} {bar:16} {percent:>3}% {eta:>3} left  {wide_msg}",
-            None => "{prefix:.bold} {spinner} {wide_msg}",
-        };
-        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = self.0.add(total.map_or_else(ProgressBar::no_length, ProgressBar::new));
-        let bar = bar.with_style(style).with_prefix(label.to_owned()).with_position(done);
-        bar.reset_eta();
-        let in_log = !std::io::stderr().is_terminal();
-        if !in_log {
-            bar.enable_steady_tick(Duration::from_millis(200));
-        }
-        Box::new(Bar { bar, last_line: in_log.then(|| Mutex::new(Instant::now())) })
+        Box::new(Bar::new(&self.0, label, done, total))
     }
 }
 
@@ -60,6 +48,24 @@ struct Bar {
 }
 
 impl Bar {
+    fn new(bars: &MultiProgress, label: &str, done: u64, total: Option<u64>) -> Self {
+        let template = match total {
+            Some(_) => "{prefix:.bold} {bar:16} {percent:>3}% {eta:>3} left  {wide_msg}",
+            None => "{prefix:.bold} {spinner} {wide_msg}",
+        };
+        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = bars.add(total.map_or_else(ProgressBar::no_length, ProgressBar::new));
+        let bar = bar.with_style(style).with_prefix(label.to_owned()).with_position(done);
+        // The estimate must see what was done before a resume, and then forget how fast that came.
+        bar.tick();
+        bar.reset_eta();
+        let in_log = !std::io::stderr().is_terminal();
+        if !in_log {
+            bar.enable_steady_tick(Duration::from_millis(200));
+        }
+        Self { bar, last_line: in_log.then(|| Mutex::new(Instant::now())) }
+    }
+
     fn line(&self) -> String {
         let bar = &self.bar;
         let left = bar.length().map(|total| {
@@ -93,5 +99,19 @@ impl Gauge for Bar {
 impl Drop for Bar {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_done_before_a_resume_does_not_count_as_speed() {
+        let resumed = Bar::new(&MultiProgress::new(), "tuning", 100_000, Some(200_000));
+        std::thread::sleep(Duration::from_millis(20));
+        resumed.advance(1);
+        // At 20 ms or more a unit, the rest takes over half an hour.
+        assert!(resumed.bar.eta() > Duration::from_secs(1_000), "{}", resumed.line());
     }
 }
