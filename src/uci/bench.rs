@@ -44,5 +44,5 @@ fn search(engine: &mut Engine, depth: u32) -> Result<(u64, Duration)> {
 fn bench_counts_the_nodes_of_this_search_and_net() {
     let mut engine = super::settings::Setup::default().engine().unwrap();
     // A commit that changes this number ends with `Bench: N`.
-    assert_eq!(search(&mut engine, DEFAULT_DEPTH).unwrap().0, 1_978_736);
+    assert_eq!(search(&mut engine, DEFAULT_DEPTH).unwrap().0, 1_669_194);
 }
