@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 
 use super::interrupt;
 use crate::monitor::{Gauge, Monitor, Sink};
@@ -41,8 +41,16 @@ impl Sink for Stderr {
     }
 }
 
+/// By the mean rate since `first`, as indicatif's own estimate forgets faster than a game ends. None before any work.
+fn time_left(elapsed: Duration, first: u64, done: u64, total: u64) -> Option<HumanDuration> {
+    let share = total.saturating_sub(done) as f64 / done.saturating_sub(first) as f64;
+    Duration::try_from_secs_f64(elapsed.as_secs_f64() * share).ok().map(HumanDuration)
+}
+
 struct Bar {
     bar: ProgressBar,
+    /// What was done before a resume.
+    first: u64,
     /// Absent on a terminal.
     last_line: Option<Mutex<Instant>>,
 }
@@ -50,30 +58,32 @@ struct Bar {
 impl Bar {
     fn new(bars: &MultiProgress, label: &str, done: u64, total: Option<u64>) -> Self {
         let template = match total {
-            Some(_) => "{prefix:.bold} {bar:16} {percent:>3}% {eta:>3} left  {wide_msg}",
+            Some(_) => "{prefix:.bold} {bar:16} {percent:>3}% {left:>8}  {wide_msg}",
             None => "{prefix:.bold} {spinner} {wide_msg}",
         };
         let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style = style.with_key("left", move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            if let Some(left) = total.and_then(|total| time_left(state.elapsed(), done, state.pos(), total)) {
+                let _ = write!(out, "{left:#} left");
+            }
+        });
         let bar = bars.add(total.map_or_else(ProgressBar::no_length, ProgressBar::new));
         let bar = bar.with_style(style).with_prefix(label.to_owned()).with_position(done);
-        // The estimate must see what was done before a resume, and then forget how fast that came.
-        bar.tick();
-        bar.reset_eta();
         let in_log = !std::io::stderr().is_terminal();
         if !in_log {
             bar.enable_steady_tick(Duration::from_millis(200));
         }
-        Self { bar, last_line: in_log.then(|| Mutex::new(Instant::now())) }
+        Self { bar, first: done, last_line: in_log.then(|| Mutex::new(Instant::now())) }
     }
 
     fn line(&self) -> String {
         let bar = &self.bar;
         let left = bar.length().map(|total| {
-            format!(
-                "{}%, {} left",
-                100 * u128::from(bar.position()) / u128::from(total.max(1)),
-                HumanDuration(bar.eta())
-            )
+            let percent = 100 * u128::from(bar.position()) / u128::from(total.max(1));
+            match time_left(bar.elapsed(), self.first, bar.position(), total) {
+                Some(left) => format!("{percent}%, {left} left"),
+                None => format!("{percent}%"),
+            }
         });
         let parts: Vec<_> = left.into_iter().chain([bar.message()]).filter(|part| !part.is_empty()).collect();
         format!("{}: {}", bar.prefix(), parts.join("; "))
@@ -107,11 +117,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn work_done_before_a_resume_does_not_count_as_speed() {
-        let resumed = Bar::new(&MultiProgress::new(), "tuning", 100_000, Some(200_000));
-        std::thread::sleep(Duration::from_millis(20));
-        resumed.advance(1);
-        // At 20 ms or more a unit, the rest takes over half an hour.
-        assert!(resumed.bar.eta() > Duration::from_secs(1_000), "{}", resumed.line());
+    fn the_time_left_follows_the_mean_rate_since_a_resume() {
+        let left =
+            |first, done| time_left(Duration::from_secs(600), first, done, 400).map(|left| left.0.as_secs());
+        assert_eq!(left(0, 100), Some(1_800));
+        assert_eq!(left(200, 300), Some(600));
+        assert_eq!(left(0, 401), Some(0));
+        assert_eq!(left(200, 200), None);
+    }
+
+    #[test]
+    fn a_resumed_line_has_no_estimate_before_new_work() {
+        let resumed = Bar::new(&MultiProgress::new(), "tuning", 100, Some(200));
+        assert_eq!(resumed.line(), "tuning: 50%");
+        resumed.advance(2);
+        assert!(
+            resumed.line().starts_with("tuning: 51%, ") && resumed.line().ends_with(" left"),
+            "{}",
+            resumed.line()
+        );
     }
 }
