@@ -1,14 +1,17 @@
 //! The parsers that are ours, for `make fuzz`. It is no part of a normal build.
 
-use crate::{games, net, player, uci};
+use crate::data;
+use crate::engine::uci;
+use crate::lab::player;
+use crate::net;
 
 type Parser = fn(&[u8]);
 
 /// Each by the name of its target in `tests/fuzz`.
 const PARSERS: [(&str, Parser); 6] = [
-    ("pgn", games::fuzz::pgn),
-    ("epd", games::fuzz::positions),
-    ("store", games::fuzz::store),
+    ("pgn", data::fuzz::pgn),
+    ("epd", data::fuzz::positions),
+    ("store", data::fuzz::store),
     ("checkpoint", net::fuzz::checkpoint),
     ("uci", uci::fuzz::lines),
     ("player", |bytes| drop(String::from_utf8_lossy(bytes).parse::<player::Spec>())),

@@ -2,32 +2,18 @@
 //!
 //! The interface is the two programs, `tercet` and `tercet-uci`; this library only holds their code.
 
-mod arena;
 mod chess;
 mod cli;
-mod config;
-mod eval;
-mod files;
-mod folder;
+mod data;
+mod engine;
+mod experiment;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
-mod games;
-mod measure;
-mod monitor;
+mod lab;
 mod net;
-mod page;
-mod player;
-mod report;
-mod run;
-mod sample;
-mod search;
-mod selfplay;
-mod spsa;
-mod sweep;
+mod support;
 mod train;
-mod uci;
 mod web;
-mod words;
 
 use std::process::ExitCode;
 
@@ -38,5 +24,5 @@ pub fn tercet_main() -> ExitCode {
 
 /// Runs the `tercet-uci` program on this process's arguments and standard streams.
 pub fn uci_main() -> ExitCode {
-    uci::main()
+    engine::uci::main()
 }

@@ -10,10 +10,9 @@ const ROOMS: [(&str, &str); 4] =
 /// The modules, from the lowest up.
 fn documented() -> Vec<String> {
     let text = fs::read_to_string("docs/development.md").unwrap();
-    let rows = text
-        .lines()
-        .filter(|line| line.strip_prefix("| ").is_some_and(|rest| rest.starts_with(char::is_numeric)));
-    rows.map(|row| row.split('`').nth(1).unwrap().to_owned()).collect()
+    let (_, table) = text.split_once("| in `src/` |").unwrap();
+    let rows = table.lines().skip(2).map_while(|row| row.split('`').nth(1).map(str::to_owned));
+    rows.collect::<Vec<_>>().into_iter().rev().collect()
 }
 
 fn sources(path: &Path) -> Vec<PathBuf> {
@@ -59,7 +58,7 @@ fn no_module_imports_one_above_it() {
     let floor = |name: &str| order.iter().position(|module| module == name);
     for file in sources(Path::new("src")) {
         let module = Path::new(file.iter().nth(1).unwrap()).file_stem().unwrap().to_str().unwrap();
-        if ["lib", "bin"].contains(&module) {
+        if ["lib", "bin", "fuzz"].contains(&module) {
             continue;
         }
         let own = floor(module).unwrap_or_else(|| panic!("docs/development.md lacks `{module}`"));

@@ -3,7 +3,7 @@
 
 use encoding_rs::WINDOWS_1252;
 
-use crate::files;
+use crate::support::files;
 
 /// What games pick up on their way through a web page. Each is replaced at the same length, with
 /// spaces to fill it.

@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::conditions::SurveyFlags;
 use super::{Output, progress};
-use crate::eval::Score;
-use crate::measure::{self, Annotated};
-use crate::player::PLAYER_HELP;
-use crate::words::counted;
+use crate::engine::eval::Score;
+use crate::lab::measure::{self, Annotated};
+use crate::lab::player::PLAYER_HELP;
+use crate::support::humanize::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = PLAYER_HELP)]

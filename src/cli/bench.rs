@@ -6,10 +6,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Output;
-use crate::eval::speed;
-use crate::folder::checkpoint_at;
+use crate::engine::eval::speed;
+use crate::net::run_folder::checkpoint_at;
 use crate::net::{Checkpoint, Network};
-use crate::words::grouped;
+use crate::support::humanize::grouped;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

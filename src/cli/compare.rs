@@ -5,9 +5,9 @@ use anyhow::Result;
 use super::conditions::{self, GameFlags, spec};
 use super::r#match::{list, save};
 use super::{COLUMNS, progress};
-use crate::measure::stats::FEWEST_GAMES;
-use crate::measure::{Comparison, Contest, Rated, Tournament};
-use crate::player::parse_count;
+use crate::lab::measure::{Comparison, Rated, ResultKind, Tournament};
+use crate::lab::player::parse_count;
+use crate::lab::stats::FEWEST_GAMES;
 
 /// What a row of the ratings takes besides the name, and what a cell of the cross table takes.
 const NUMBERS_WIDTH: usize = 34;
@@ -40,7 +40,7 @@ pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
     let specs = players.iter().map(|text| spec(text)).collect::<Result<Vec<_>>>()?;
     let tournament = Tournament { games, gauntlet, anchor, anchor_elo };
     let comparison = tournament.play(&specs, &flags.settings()?, &progress::stoppable_monitor())?;
-    save(&comparison, Contest::Tournament);
+    save(&comparison, ResultKind::Tournament);
     output.print(&comparison, || describe(&comparison))
 }
 

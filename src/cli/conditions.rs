@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::arena::{self, Adjudication, Rule, Settings};
-use crate::monitor::Monitor;
-use crate::player::{self, Limit, PLAYER_HELP, Player, Spec, TimeControl, Timeout};
+use crate::lab::arena::{self, Adjudication, Rule, Settings};
+use crate::lab::player::{self, Limit, PLAYER_HELP, Player, Spec, TimeControl, Timeout};
+use crate::support::progress::Monitor;
 
 /// What `--help` says about players, and about the limit that holds when none is given.
 pub(super) fn help() -> String {

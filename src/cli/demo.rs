@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 
 use super::train::KeysAsFlags;
 use super::{Output, progress};
-use crate::config::Overlay;
-use crate::player::parse_count;
-use crate::run::{self, Demo, Existing};
-use crate::words::grouped;
+use crate::experiment::run::{self, Demo, Existing};
+use crate::lab::player::parse_count;
+use crate::support::humanize::grouped;
+use crate::train::config::Overlay;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

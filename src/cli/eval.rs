@@ -9,11 +9,11 @@ use shakmaty::Position;
 use super::conditions::SurveyFlags;
 use super::{Output, progress};
 use crate::chess::parse_fen;
-use crate::games::{Filters, Games};
-use crate::measure::{self, Agreement, Sampling, SuiteResult};
-use crate::monitor::Monitor;
-use crate::player::{PLAYER_HELP, Player, parse_count};
-use crate::sample;
+use crate::data::{Filters, Games};
+use crate::lab::measure::{self, Agreement, Sampling, SuiteResult};
+use crate::lab::player::{PLAYER_HELP, Player, parse_count};
+use crate::support::progress::Monitor;
+use crate::train::sample;
 
 const SEARCH_FLAGS: [&str; 7] = ["nodes", "depth", "movetime", "tc", "seed", "concurrency", "timeout"];
 

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::{Output, progress};
-use crate::net::{Checkpoint, HobbyNet, Network};
-use crate::{files, folder, games};
+use crate::data;
+use crate::net::run_folder;
+use crate::net::{Checkpoint, Network, NnueExport};
+use crate::support::files;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -27,10 +29,10 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     if is_shipped {
         return export_net(&Network::embedded_checkpoint()?, &args, output);
     }
-    let file = folder::checkpoint_at(&args.input)?;
-    if games::is_store(&file)? {
+    let file = run_folder::checkpoint_at(&args.input)?;
+    if data::is_store(&file)? {
         ensure!(args.scale.is_none(), "--scale is for a net, and {} is a game store", file.display());
-        let exported = games::export(&file, &args.out, &progress::stoppable_monitor())?;
+        let exported = data::export(&file, &args.out, &progress::stoppable_monitor())?;
         return output.print(&exported, || format!("Wrote {}: {exported}", args.out.display()));
     }
     ensure!(
@@ -43,15 +45,15 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
 
 fn export_net(checkpoint: &Checkpoint, Args { input, out, scale }: &Args, output: Output) -> Result<()> {
     let net =
-        HobbyNet::new(checkpoint, *scale).with_context(|| format!("cannot export {}", input.display()))?;
+        NnueExport::new(checkpoint, *scale).with_context(|| format!("cannot export {}", input.display()))?;
     ensure!(
-        !out.is_file() || !(games::is_store(out)? || Checkpoint::is_at(out)?),
+        !out.is_file() || !(data::is_store(out)? || Checkpoint::is_at(out)?),
         "{} is a store or a checkpoint, so it will not be overwritten",
         out.display()
     );
     files::write_atomically(out, &net.bytes)?;
     output.print(&net, || {
-        let HobbyNet { hidden, qa, qb, scale, .. } = net;
+        let NnueExport { hidden, qa, qb, scale, .. } = net;
         let path = out.display();
         format!("Wrote {path}: (768 -> {hidden}) x 2 -> 1\nIts reader needs QA = {qa}, QB = {qb} and SCALE = {scale}.")
     })

@@ -8,12 +8,13 @@ use anyhow::Result;
 
 use super::conditions::{self, GameFlags, spec};
 use super::progress;
-use crate::arena::Endings;
-use crate::folder::RunFolder;
-use crate::measure::stats::FEWEST_GAMES;
-use crate::measure::{self, Comparison, Contest, Decision, EloModel, Length, MatchResult, Sprt};
-use crate::player::parse_count;
-use crate::run;
+use crate::experiment::run;
+use crate::lab::arena::Endings;
+use crate::lab::measure::{self, Comparison, Length, MatchResult, ResultKind};
+use crate::lab::player::parse_count;
+use crate::lab::stats::FEWEST_GAMES;
+use crate::lab::stats::{Decision, EloModel, Sprt};
+use crate::net::run_folder::RunFolder;
 use watch::Watcher;
 
 const DEFAULT_GAMES: u64 = 100;
@@ -70,12 +71,12 @@ pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
         &settings,
         &progress::stoppable_monitor(),
     )?;
-    save(&result.comparison, Contest::Match);
+    save(&result.comparison, ResultKind::Match);
     output.print(&result, || describe(&result))
 }
 
 /// Keeps a result with its runs, and in their reports. A folder that cannot be written must not cost the user the result.
-pub(super) fn save(result: &Comparison, contest: Contest) {
+pub(super) fn save(result: &Comparison, contest: ResultKind) {
     if let Err(error) = result.save(contest) {
         progress::tell(&format!("warning: {error:#}"));
     }

@@ -26,7 +26,7 @@ use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use serde::Serialize;
 
-use crate::monitor::Interrupted;
+use crate::support::progress::Interrupted;
 
 const COLUMNS: usize = 80;
 

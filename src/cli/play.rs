@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::player::{PLAYER_HELP, Spec};
+use crate::lab::player::{PLAYER_HELP, Spec};
 use crate::web::{Roster, Server};
 
 #[derive(clap::Args)]

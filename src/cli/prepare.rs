@@ -7,7 +7,7 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 use serde::Serialize;
 
 use super::{Output, progress};
-use crate::games::{self, Filters, Summary, Viewpoint};
+use crate::data::{self, Filters, Perspective, Summary};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -39,7 +39,7 @@ pub(super) struct Args {
     #[arg(long)]
     chess960: bool,
     /// For whom a positive score is good; without this, the games' results decide
-    #[arg(long, value_name = "SIDE", value_parser = PossibleValuesParser::new(Viewpoint::ALL.map(Viewpoint::name)))]
+    #[arg(long, value_name = "SIDE", value_parser = PossibleValuesParser::new(Perspective::ALL.map(Perspective::name)))]
     score_view: Option<String>,
 }
 
@@ -59,9 +59,9 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
         keep_duplicates: args.keep_duplicates,
         player: args.player.unwrap_or_default(),
         chess960: args.chess960,
-        score_view: Viewpoint::ALL.into_iter().find(|view| Some(view.name()) == args.score_view.as_deref()),
+        score_view: Perspective::ALL.into_iter().find(|view| Some(view.name()) == args.score_view.as_deref()),
     };
-    let summary = games::prepare(&args.inputs, &filters, &args.out, &progress::stoppable_monitor())?;
+    let summary = data::prepare(&args.inputs, &filters, &args.out, &progress::stoppable_monitor())?;
     let prepared = Prepared { store: args.out.display().to_string(), summary };
     output.print(&prepared, || format!("Wrote {}: {}", prepared.store, prepared.summary))
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 
 use super::interrupt;
-use crate::monitor::{Gauge, Monitor, Sink};
+use crate::support::progress::{Monitor, ProgressDisplay, ProgressSink};
 
 /// Between the first lines in a log. Later ones come more seldom, so that a night's run stays short.
 const FIRST_PAUSE: Duration = Duration::from_secs(10);
@@ -31,12 +31,12 @@ pub(super) fn tell(text: &str) {
 
 struct Stderr(MultiProgress);
 
-impl Sink for Stderr {
+impl ProgressSink for Stderr {
     fn note(&self, text: &str) {
         self.0.suspend(|| tell(text));
     }
 
-    fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Box<dyn Gauge> {
+    fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Box<dyn ProgressDisplay> {
         Box::new(Bar::new(&self.0, label, done, total))
     }
 }
@@ -90,7 +90,7 @@ impl Bar {
     }
 }
 
-impl Gauge for Bar {
+impl ProgressDisplay for Bar {
     fn advance(&self, units: u64) {
         self.bar.inc(units);
         if let Some(Ok(mut last)) = self.last_line.as_ref().map(Mutex::try_lock)

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::folder::RunFolder;
-use crate::report;
+use crate::experiment::report;
+use crate::net::run_folder::RunFolder;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

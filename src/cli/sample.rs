@@ -8,10 +8,13 @@ use shakmaty::{Chess, File, Position, Rank, Square};
 
 use super::train::ConfigFlags;
 use super::{Output, conditions, progress};
-use crate::config::{Document, Loaded};
-use crate::sample::sheet::{self, Row};
-use crate::sample::{Example, SampleKind};
-use crate::{files, measure, player, run};
+use crate::experiment::run;
+use crate::lab::measure;
+use crate::lab::player;
+use crate::support::files;
+use crate::train::config::{Document, Loaded};
+use crate::train::sample::sheet::{self, Row};
+use crate::train::sample::{Example, SampleKind};
 
 /// They are all held in memory, at about two kilobytes each.
 const MOST_SAMPLES: u64 = 2_000_000;

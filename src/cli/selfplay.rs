@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 
 use super::conditions::{TimeoutFlag, parse_concurrency};
 use super::{Output, progress};
-use crate::player::{Limit, PLAYER_HELP, parse_count, parse_depth, parse_seconds};
-use crate::selfplay::{Amount, Harvest, Manner, SelfPlay, StartFrom};
-use crate::words::{counted, grouped};
+use crate::lab::player::{Limit, PLAYER_HELP, parse_count, parse_depth, parse_seconds};
+use crate::lab::selfplay::{Amount, GameOptions, SelfPlay, SelfPlaySummary, StartFrom};
+use crate::support::humanize::{counted, grouped};
 
 #[derive(clap::Args)]
 #[command(after_help = PLAYER_HELP)]
@@ -79,7 +79,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
         store: args.out,
         amount: args.seconds.map_or(Amount::Games(args.games), Amount::Time),
         from: args.from_games.map_or(StartFrom::Openings(args.openings), StartFrom::Games),
-        manner: Manner { random_plies, random_share, max_moves, stop_at },
+        manner: GameOptions { random_plies, random_share, max_moves, stop_at },
         seed,
         resume,
         concurrency,
@@ -88,8 +88,8 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     output.print(&harvest, || describe(&harvest))
 }
 
-fn describe(harvest: &Harvest) -> String {
-    let Harvest { store, player, limit, seconds, .. } = harvest;
+fn describe(harvest: &SelfPlaySummary) -> String {
+    let SelfPlaySummary { store, player, limit, seconds, .. } = harvest;
     let played = harvest.games - harvest.resumed_from;
     let [games, new_games] = [harvest.games, played].map(|count| counted(count, "game"));
     let [plies, scored, open] = [harvest.plies, harvest.scored, harvest.without_outcome].map(grouped);

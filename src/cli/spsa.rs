@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 
 use super::conditions::{self, PlayFlags};
 use super::{Output, progress};
-use crate::arena::Settings;
-use crate::player::parse_count;
-use crate::spsa::{self, Tuning};
+use crate::lab::arena::Settings;
+use crate::lab::player::parse_count;
+use crate::lab::spsa::{self, Tuning};
 
 #[derive(clap::Args)]
 #[command(after_help = conditions::help())]

@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 
 use super::train::{ConfigFlags, KeysAsFlags};
 use super::{COLUMNS, Output, progress};
-use crate::config::Document;
-use crate::player::{Limit, parse_count, parse_up_to};
-use crate::sweep::{self, Difference, Execution, Ranking, Request, SweepShard, Swept};
-use crate::words::grouped;
+use crate::experiment::sweep::{self, Difference, Execution, Ranking, Request, SweepResult, SweepShard};
+use crate::lab::player::{Limit, parse_count, parse_up_to};
+use crate::support::humanize::grouped;
+use crate::train::config::Document;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -69,9 +69,9 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let execution = Execution { out, resume: args.resume, shard: args.shard, cores: args.concurrency };
     let swept = sweep::sweep(&request, &execution, &progress::stoppable_monitor())?;
     output.print(&swept, || match &swept {
-        Swept::Ranked(ranking) => describe(ranking),
-        Swept::Waiting { pending_runs: 0, .. } => "This shard is done, and another is playing the games.".into(),
-        Swept::Waiting { pending_runs, .. } => {
+        SweepResult::Ranked(ranking) => describe(ranking),
+        SweepResult::Waiting { pending_runs: 0, .. } => "This shard is done, and another is playing the games.".into(),
+        SweepResult::Waiting { pending_runs, .. } => {
             format!("This shard is done. Runs left to the others: {pending_runs}. The last to finish ranks them all.")
         }
     })

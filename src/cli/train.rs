@@ -7,10 +7,10 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, Command};
 
 use super::{Output, progress};
-use crate::config::{Assignment, Config, Document, Loaded, Overlay, shipped_names};
-use crate::folder::RunFolder;
-use crate::run::{self, Existing, Trained};
-use crate::words::grouped;
+use crate::experiment::run::{self, Existing, Trained};
+use crate::net::run_folder::RunFolder;
+use crate::support::humanize::grouped;
+use crate::train::config::{Assignment, Config, Document, Loaded, Overlay, shipped_names};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -134,7 +134,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let (config, overrides) = args.keys.read("train")?;
     let document = Document::find(&config)?;
     anyhow::ensure!(
-        !crate::sweep::is_sweep_file(&document),
+        !crate::experiment::sweep::is_sweep_file(&document),
         "{0} describes a sweep. To run it:\n  tercet sweep {0}",
         config.display()
     );

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::features::Features;
-use super::quantise::{CLIPPED_BITS, SKIP_UNIT, SparseLayer};
+use super::quantise::{CLIPPED_BITS, FeatureTransformer, SKIP_UNIT};
 use super::simd::{I16s, Simd, by_columns};
 use super::weights::Activation;
 
@@ -18,7 +18,7 @@ pub(super) struct Accumulator {
 }
 
 impl Accumulator {
-    pub(super) fn empty(layer: &SparseLayer) -> Self {
+    pub(super) fn empty(layer: &FeatureTransformer) -> Self {
         Self { features: Features::default(), sums: layer.bias.clone(), skip: 0 }
     }
 
@@ -29,13 +29,13 @@ impl Accumulator {
     }
 
     /// The output of a linear model.
-    pub(super) fn first_sum(&self, layer: &SparseLayer) -> f32 {
+    pub(super) fn first_sum(&self, layer: &FeatureTransformer) -> f32 {
         f32::from(self.sums[0].0[0]) / (1 << layer.fraction_bits) as f32
     }
 
     /// Sums may wrap on the way, as only the final ones are bounded.
     #[inline(always)]
-    pub(super) fn update<S: Simd>(&mut self, simd: S, layer: &SparseLayer, features: Features) {
+    pub(super) fn update<S: Simd>(&mut self, simd: S, layer: &FeatureTransformer, features: Features) {
         let changes = features.changes(&self.features);
         let (mut on, mut off) = (Changed::new(), Changed::new());
         for (list, board, sign) in [(&mut on, &features, 1), (&mut off, &self.features, -1)] {
@@ -53,7 +53,7 @@ impl Accumulator {
     fn change<S: Simd, const WIDE: usize>(
         &mut self,
         simd: S,
-        layer: &SparseLayer,
+        layer: &FeatureTransformer,
         on: &[usize],
         off: &[usize],
         column: usize,
@@ -78,7 +78,7 @@ impl Accumulator {
     }
 
     #[inline(always)]
-    pub(super) fn activate<S: Simd>(&self, simd: S, layer: &SparseLayer, outputs: &mut [I16s]) {
+    pub(super) fn activate<S: Simd>(&self, simd: S, layer: &FeatureTransformer, outputs: &mut [I16s]) {
         let (bits, both) = (layer.fraction_bits, outputs.iter_mut().zip(&self.sums));
         match layer.activation {
             Activation::Elu => {

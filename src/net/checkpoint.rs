@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tensor_file::{self, TensorFile};
 use super::weights::{Architecture, Precision, Weights};
-use crate::files;
-use crate::games::Source;
+use crate::support::files;
 
 /// Room for two f32 values for each weight of the largest net allowed, and SOAP's matrices.
 const FILE_LIMIT: u64 = 1_400 << 20;
@@ -30,6 +29,22 @@ impl Scale {
 pub(crate) struct Quantisation {
     pub(crate) mean_centipawns: f32,
     pub(crate) max_centipawns: f32,
+}
+
+/// One input of a run, by file name and a hash of its games.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Source {
+    pub(crate) name: String,
+    /// Of everything but the scores, so a run from before scores were read still knows its games.
+    pub(crate) hash: String,
+    pub(crate) games: u64,
+    pub(crate) plies: u64,
+    /// The positions that have a score.
+    #[serde(default)]
+    pub(crate) scored: u64,
+    /// Empty if there are none.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) score_hash: String,
 }
 
 /// What made a net.

@@ -3,7 +3,7 @@
 use shakmaty::Chess;
 
 use super::tensor_file;
-use super::{Checkpoint, HobbyNet, Network, Precision, simd};
+use super::{Checkpoint, Network, NnueExport, Precision, simd};
 
 /// The bytes as a file, and as the header of a file with a right checksum, so that the rest is reached.
 pub(crate) fn checkpoint(bytes: &[u8]) {
@@ -21,7 +21,7 @@ pub(crate) fn checkpoint(bytes: &[u8]) {
 
 fn play(bytes: &[u8]) {
     let Ok(checkpoint) = Checkpoint::decode(bytes) else { return };
-    let _ = HobbyNet::new(&checkpoint, None);
+    let _ = NnueExport::new(&checkpoint, None);
     if let Ok(network) = Network::new(&checkpoint.weights, checkpoint.metadata.scale, simd::Isa::best()) {
         network.logit(&Chess::default(), &mut network.accumulators());
     }

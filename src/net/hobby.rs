@@ -15,7 +15,7 @@ const PADDING: usize = 64;
 
 /// A net in that layout, and the constants that its reader needs.
 #[derive(Serialize)]
-pub(crate) struct HobbyNet {
+pub(crate) struct NnueExport {
     pub(crate) hidden: usize,
     pub(crate) qa: u16,
     pub(crate) qb: u16,
@@ -24,7 +24,7 @@ pub(crate) struct HobbyNet {
     pub(crate) bytes: Vec<u8>,
 }
 
-impl HobbyNet {
+impl NnueExport {
     /// Without a `scale` it takes the least that holds the weights, which rounds them most finely.
     pub(crate) fn new(Checkpoint { weights, metadata }: &Checkpoint, scale: Option<u32>) -> Result<Self> {
         let hidden = width(&weights.architecture)?;

@@ -10,6 +10,7 @@ mod hobby;
 mod network;
 mod policy;
 mod quantise;
+pub(crate) mod run_folder;
 mod second;
 pub(crate) mod simd;
 mod tensor_file;
@@ -17,11 +18,13 @@ mod tensor_file;
 mod tests;
 mod weights;
 
-pub(crate) use checkpoint::{Checkpoint, Metadata, Moments, Provenance, Quantisation, Scale, SquareMatrix};
+pub(crate) use checkpoint::{
+    Checkpoint, Metadata, Moments, Provenance, Quantisation, Scale, Source, SquareMatrix,
+};
 #[cfg(feature = "libtorch")]
 pub(crate) use features::{FEATURES, MOVES};
 pub(crate) use features::{Features, View};
-pub(crate) use hobby::HobbyNet;
+pub(crate) use hobby::NnueExport;
 pub(crate) use network::{Accumulators, Network};
 pub(crate) use policy::Policy;
 pub(crate) use weights::{Activation, Architecture, Encoding, Head, Precision, Weights};

@@ -10,7 +10,7 @@ use super::accumulator::Accumulator;
 use super::checkpoint::{Checkpoint, Scale, cannot_load};
 use super::dense::{self, Dense};
 use super::features::{Features, View};
-use super::quantise::SparseLayer;
+use super::quantise::FeatureTransformer;
 use super::second::SecondLayer;
 use super::simd::{self, F32s, I16s, Kernel, Simd};
 use super::weights::{Architecture, Head, Weights};
@@ -22,7 +22,7 @@ pub(crate) struct Network {
     architecture: Architecture,
     scale: Scale,
     path: simd::Isa,
-    first: SparseLayer,
+    first: FeatureTransformer,
     /// Absent from a linear model.
     second: Option<SecondLayer>,
     middle: Vec<Dense>,
@@ -66,7 +66,7 @@ impl Network {
             "it is a policy network, which picks moves, and not an evaluator; give it as the policy"
         );
         let depth = architecture.hidden.len();
-        let first = SparseLayer::new(weights)?;
+        let first = FeatureTransformer::new(weights)?;
         let second = (depth >= 1).then(|| SecondLayer::new(weights.layer(1), &first));
         let middle = (2..depth).map(|index| Dense::new(weights.layer(index))).collect();
         let output = weights.layer(depth);

@@ -20,7 +20,7 @@ pub(super) const CLIPPED_BITS: u32 = 13;
 pub(super) const SKIP_UNIT: f32 = 65_536.0;
 
 /// The first layer, with a row for each feature.
-pub(super) struct SparseLayer {
+pub(super) struct FeatureTransformer {
     pub(super) rows: Vec<I16s>,
     pub(super) bias: Vec<I16s>,
     pub(super) skip: Vec<i32>,
@@ -30,7 +30,7 @@ pub(super) struct SparseLayer {
     reach: Vec<f32>,
 }
 
-impl SparseLayer {
+impl FeatureTransformer {
     pub(super) fn new(weights: &Weights) -> Result<Self> {
         let (layer, Architecture { encoding, activation, .. }) =
             (weights.layer(0), weights.architecture.clone());

@@ -1,7 +1,7 @@
 //! The second layer: 16-bit weights on the 16-bit activations, summed in 32 bits. Each output's
 //! scale comes from its worst case, so no sum can overflow.
 
-use super::quantise::SparseLayer;
+use super::quantise::FeatureTransformer;
 use super::simd::{F32s, I16s, I32s, Simd};
 use super::weights::Layer;
 
@@ -17,7 +17,7 @@ pub(super) struct SecondLayer {
 }
 
 impl SecondLayer {
-    pub(super) fn new(layer: Layer, first: &SparseLayer) -> Self {
+    pub(super) fn new(layer: Layer, first: &FeatureTransformer) -> Self {
         let (input_unit, side_reach) = first.output_range();
         let reach = side_reach.repeat(layer.rows().len() / side_reach.len());
         let outputs = layer.bias.len();

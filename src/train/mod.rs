@@ -1,7 +1,9 @@
 //! Turns batches into weights. Only `torch` below names `tch`.
 
+pub(crate) mod config;
 mod fused;
 mod objective;
+pub(crate) mod sample;
 mod soap;
 #[cfg(test)]
 mod tests;
@@ -11,9 +13,9 @@ mod update;
 
 use anyhow::Result;
 
-use crate::config::{Backend, Config, Method, Objective};
 use crate::net::{SquareMatrix, Weights, simd};
-use crate::sample::Sample;
+use crate::train::config::{Backend, Config, Method, Objective};
+use crate::train::sample::Sample;
 
 pub(crate) use objective::Totals;
 pub(crate) use update::Update;

@@ -15,8 +15,8 @@ use std::f32::consts::LN_2;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::Objective;
-use crate::sample::{Sample, Triplet};
+use crate::train::config::Objective;
+use crate::train::sample::{Sample, Triplet};
 
 /// A sum and the number of values in it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

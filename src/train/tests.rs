@@ -4,11 +4,11 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
 use super::*;
-use crate::config::Schedule;
-use crate::games::{Filters, Games};
-use crate::monitor::Monitor;
+use crate::data::{Filters, Games};
 use crate::net::Features;
-use crate::sample::{Blend, Choice, Leaf, Sampler, Triplet};
+use crate::support::progress::Monitor;
+use crate::train::config::Schedule;
+use crate::train::sample::{Choice, Leaf, Sampler, SourceMix, Triplet};
 
 static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
     Games::bundled(&Filters::default(), &std::env::temp_dir(), &Monitor::default()).unwrap()
@@ -86,8 +86,12 @@ fn the_move_played_must_leave_the_opponent_worse_off_than_a_random_one() {
 #[test]
 fn schedules_fall_as_documented() {
     let rate = |schedule, done| {
-        let optimiser =
-            crate::config::Optimiser { schedule, learning_rate: 1.0, warmup_steps: 10, ..Default::default() };
+        let optimiser = crate::train::config::Optimiser {
+            schedule,
+            learning_rate: 1.0,
+            warmup_steps: 10,
+            ..Default::default()
+        };
         Some(Update::new(&optimiser, done, 100).learning_rate)
     };
     assert_near(rate(Schedule::Constant, 4), 0.5);
@@ -113,7 +117,7 @@ const VARIANTS: [&str; 11] = [
 ];
 
 fn samples(config: &Config) -> Vec<Sample> {
-    Sampler::new(&BUNDLED, config.sampling(), &Blend::default()).unwrap().first_training(301).unwrap()
+    Sampler::new(&BUNDLED, config.sampling(), &SourceMix::default()).unwrap().first_training(301).unwrap()
 }
 
 /// libtorch's two ways, if it is built in, and then each path of the fused backend.
@@ -122,9 +126,9 @@ fn trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
     #[cfg(feature = "libtorch")]
     for first_layer in [torch::FirstLayer::Dense, torch::FirstLayer::Sparse] {
         let mut config = config.clone();
-        config.train.arithmetic = crate::config::Arithmetic::F32;
+        config.train.arithmetic = crate::train::config::Arithmetic::F32;
         if first_layer == torch::FirstLayer::Sparse {
-            config.train.device = crate::config::Device::Cpu;
+            config.train.device = crate::train::config::Device::Cpu;
         }
         let mut trainer = torch::Torch::new(&config, state).unwrap();
         trainer.first_layer = first_layer;

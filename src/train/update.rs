@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use crate::config::{Method, Optimiser, Schedule};
+use crate::train::config::{Method, Optimiser, Schedule};
 
 const ADAM_BETA_2: f64 = 0.999;
 /// SOAP's coordinates move, so it forgets sooner.

@@ -11,8 +11,8 @@ use shakmaty::{Chess, Color, Position};
 use super::moves::coordinates;
 use super::roster::Roster;
 use crate::chess::parse_fen;
-use crate::eval::{AnyEvaluator, Evaluator, Score, worth};
-use crate::search;
+use crate::engine::eval::{AnyEvaluator, Evaluator, Score, worth};
+use crate::engine::search;
 
 /// For one position's captures. A board full of queens would take millions.
 const MOST_EVALUATIONS: u32 = 2_000;

@@ -23,7 +23,7 @@ use serde_json::json;
 
 pub(crate) use roster::Roster;
 
-use crate::page;
+use crate::experiment::page;
 use http::{Connection, Refusal, RequestHead};
 use quota::Quota;
 

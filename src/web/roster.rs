@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::eval::AnyEvaluator;
-use crate::folder::RunFolder;
-use crate::page::short_names;
-use crate::player::{Limit, Player, Spec};
+use crate::engine::eval::AnyEvaluator;
+use crate::experiment::page::short_names;
+use crate::lab::player::{Limit, Player, Spec};
+use crate::net::run_folder::RunFolder;
 
 const SHIPPED: [&str; 4] = ["default", "heuristic", "material", "random"];
 

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, KnownOutcome, Position};
 
 use super::moves;
-use crate::arena::{Ending, Repetitions};
 use crate::chess::{self, Game};
+use crate::lab::arena::{Ending, Repetitions};
 
 /// Far beyond any game on record, and small enough to send whole after each move.
 const MOST_PLIES: usize = 3_000;

@@ -10,7 +10,7 @@ use crate::chess::notation::NoMove;
 use crate::chess::text::{clean_str, excerpt};
 use crate::chess::tokens::{Token, token};
 use crate::chess::{self, Game};
-use crate::games::parse_pgn;
+use crate::data::parse_pgn;
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 

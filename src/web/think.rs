@@ -17,8 +17,8 @@ use super::moves::{coordinates, numbered};
 use super::roster::Roster;
 use super::sheet::{CheckedGame, ScoreSheet};
 use crate::chess::Game;
-use crate::player::{Limit, Player, Thought};
-use crate::search::{self, Signals};
+use crate::engine::search::{self, Signals};
+use crate::lab::player::{Limit, Player, SearchResult};
 
 const LONGEST: Duration = Duration::from_secs(10);
 const USUAL_MILLISECONDS: u64 = 1_000;
@@ -92,7 +92,7 @@ impl Thinking {
 
     fn choose(&self, signals: &Signals, report: &mut dyn FnMut(Value)) -> Result<Move> {
         let position = self.game.position();
-        let mut tell = |thought: &Thought| {
+        let mut tell = |thought: &SearchResult| {
             let score = thought.score.map(|score| ShownScore::new(score, position.turn()));
             let line = numbered(&position, &thought.pv);
             report(json!({ "depth": thought.depth, "nodes": thought.nodes, "score": score, "line": line }));

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, File, Move, Position, Rank, Square};
 
-use crate::arena::Spectator;
 use crate::cli::fit;
-use crate::eval::Score;
+use crate::engine::eval::Score;
+use crate::lab::arena::Spectator;
 
 /// On a terminal each board stays at least this long.
 const PACE: Duration = Duration::from_millis(350);

@@ -13,9 +13,9 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{State, Totals, Trainer, Update, shard_count};
-use crate::config::{Config, Method, Objective};
 use crate::net::simd::{F32s, Isa};
-use crate::sample::Sample;
+use crate::train::config::{Config, Method, Objective};
+use crate::train::sample::Sample;
 use layout::Layout;
 use optimise::Step;
 use soap::Coordinates;

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::layout::{Block, Layout};
 use super::soap::{Coordinates, Matrix};
-use crate::config::Method;
 use crate::net::simd::{F32s, Isa, Kernel, Simd};
+use crate::train::config::Method;
 use crate::train::{Update, soap};
 
 /// Vectors in one job for rayon.

@@ -6,10 +6,10 @@ use super::activate;
 use super::layout::{Block, Layout};
 use super::matrix::{ROW_MULTIPLE, add_scaled, dot, multiply, transpose};
 use super::sparse::Inputs;
-use crate::config::Objective;
 use crate::net::simd::{F32s, Kernel, Simd};
 use crate::net::{Architecture, Features, Head, Weights};
-use crate::sample::{Leaf, Sample, Triplet};
+use crate::train::config::Objective;
+use crate::train::sample::{Leaf, Sample, Triplet};
 use crate::train::{Totals, objective};
 
 /// Positions in a tile, at most.

@@ -7,7 +7,7 @@ use tch::{Device, Kind, Tensor};
 
 use super::bags::Bags;
 use crate::net::{Architecture, Encoding, FEATURES, Features, MOVES};
-use crate::sample::{Sample, Triplet};
+use crate::train::sample::{Sample, Triplet};
 
 const MOST_PIECES: usize = 32;
 

@@ -3,7 +3,7 @@
 use tch::{Kind, Tensor};
 
 use super::batch::Targets;
-use crate::config::Objective;
+use crate::train::config::Objective;
 
 /// The summed loss of a batch.
 pub(super) fn sum(objective: &Objective, targets: &Targets, logits: &Tensor) -> Tensor {

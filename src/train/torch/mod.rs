@@ -11,9 +11,9 @@ use rayon::prelude::*;
 use tch::{Device, Tensor};
 
 use super::{State, Totals, Trainer, Update, objective, shard_count};
-use crate::config::{self, Arithmetic, Config, Method, Objective};
 use crate::net::{Architecture, SquareMatrix, Weights};
-use crate::sample::Sample;
+use crate::train::config::{self, Arithmetic, Config, Method, Objective};
+use crate::train::sample::Sample;
 use batch::Batch;
 pub(super) use batch::FirstLayer;
 use model::Model;

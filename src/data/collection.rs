@@ -1,0 +1,243 @@
+//! Any mix of stores and PGN as one numbered collection of distinct games.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::bundled;
+use super::filters::Filters;
+use super::input::{Input, InputFiles};
+use super::seen::Seen;
+use super::selection::Selection;
+use super::source::SourceHasher;
+use super::spool::{Spool, check_stop};
+use super::store::{Record, Store, StoredGame, Writer};
+use super::summary::Summary;
+use crate::net::Source;
+use crate::support::progress::Monitor;
+
+/// Duplicates are sought among this many hashes at a time, which take under 400 MB.
+const HASHES_PER_PASS: usize = 32 << 20;
+
+/// The games of one input file.
+struct Part {
+    store: usize,
+    games: Range<usize>,
+    /// How many games the parts before it hold.
+    first: usize,
+    source: usize,
+}
+
+/// Games to learn from, in memory-mapped stores. Beside those it keeps one bit a game.
+pub(crate) struct Games {
+    stores: Vec<Store>,
+    parts: Vec<Part>,
+    /// Absent when no game was dropped.
+    selection: Option<Selection>,
+    sources: Vec<Source>,
+    summary: Summary,
+}
+
+impl Games {
+    /// Opens stores, PGN files, folders and `-`. PGN becomes a store without a name in `scratch`.
+    pub(crate) fn open(
+        paths: &[PathBuf],
+        filters: &Filters,
+        scratch: &Path,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let name = |path: &PathBuf| {
+            let whole = path.canonicalize().ok().filter(|_| path.file_name().is_none());
+            whole.as_ref().unwrap_or(path).file_name().unwrap_or_default().to_string_lossy().into_owned()
+        };
+        Self::load(
+            InputFiles::find(paths)?,
+            paths.iter().map(name).collect(),
+            filters,
+            scratch,
+            monitor,
+            HASHES_PER_PASS,
+        )
+    }
+
+    /// The master games that are built into the program.
+    pub(crate) fn bundled(filters: &Filters, scratch: &Path, monitor: &Monitor) -> Result<Self> {
+        let input = bundled::games();
+        let names = vec![input.name.clone()];
+        Self::load(
+            InputFiles { files: vec![input], ..InputFiles::default() },
+            names,
+            filters,
+            scratch,
+            monitor,
+            HASHES_PER_PASS,
+        )
+    }
+
+    pub(super) fn load(
+        inputs: InputFiles,
+        names: Vec<String>,
+        filters: &Filters,
+        scratch: &Path,
+        monitor: &Monitor,
+        hashes_per_pass: usize,
+    ) -> Result<Self> {
+        let (stores, summary) = (inputs.open_stores(filters)?, Summary::default());
+        let mut games = Self { stores, parts: Vec::new(), selection: None, sources: Vec::new(), summary };
+        games.map(&inputs.files, filters, scratch, monitor)?;
+        games.summary.warnings.add(inputs.warnings);
+        let total = games.parts.last().map_or(0, |part| part.first + part.games.len());
+        let mut kept = vec![0_u64; total.div_ceil(64)];
+        games.select(filters, total.div_ceil(hashes_per_pass).max(1), &mut kept, monitor)?;
+        games.take_stock(names, filters, &kept, monitor)?;
+        games.summary.ensure_games()?;
+        games.selection = (games.len() < total).then(|| Selection::new(kept));
+        Ok(games)
+    }
+
+    /// Maps one more store, which holds all the PGN, and numbers the games of every input.
+    fn map(&mut self, inputs: &[Input], filters: &Filters, scratch: &Path, monitor: &Monitor) -> Result<()> {
+        let named = self.stores.len();
+        let counts =
+            if named < inputs.len() { self.map_pgn(inputs, filters, scratch, monitor)? } else { Vec::new() };
+        let (mut next_store, mut next_game, mut first) = (0, 0, 0);
+        for (index, input) in inputs.iter().enumerate() {
+            let (store, games) = if input.store().is_some() {
+                next_store += 1;
+                (next_store - 1, 0..self.stores[next_store - 1].len())
+            } else {
+                next_game += counts[index];
+                (named, next_game - counts[index]..next_game)
+            };
+            let count = games.len();
+            self.parts.push(Part { store, games, first, source: input.argument });
+            first += count;
+        }
+        Ok(())
+    }
+
+    /// Adds the store of the PGN inputs, and returns how many games each gave.
+    fn map_pgn(
+        &mut self,
+        inputs: &[Input],
+        filters: &Filters,
+        scratch: &Path,
+        monitor: &Monitor,
+    ) -> Result<Vec<usize>> {
+        let spool = Spool::fill(inputs, filters, scratch, monitor)?;
+        let unwritable = || format!("cannot write in {}", scratch.display());
+        let file = tempfile::tempfile_in(scratch).with_context(unwritable)?;
+        let mut writer = Writer::new(&file, scratch).with_context(unwritable)?;
+        let mut counts = vec![0; inputs.len()];
+        for (index, count) in counts.iter_mut().enumerate() {
+            spool.visit(index, |record| {
+                check_stop(monitor)?;
+                *count += 1;
+                writer.push(record).with_context(unwritable)
+            })?;
+        }
+        writer.finish(false).with_context(unwritable)?;
+        self.stores.push(Store::from_file(&file, format!("a temporary store in {}", scratch.display()))?);
+        self.summary = spool.account;
+        Ok(counts)
+    }
+
+    /// Visits every record with its part and its number among all.
+    fn visit(&self, monitor: &Monitor, mut visit: impl FnMut(&Part, usize, Record)) -> Result<()> {
+        for part in &self.parts {
+            for (number, game) in (part.first..).zip(part.games.clone()) {
+                check_stop(monitor)?;
+                visit(part, number, self.stores[part.store].record(game)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets the bit of each game that passes the filters and is the first of its kind, where copies
+    /// with scores come first. Each pass looks at its own share of the hashes, so memory is bounded
+    /// however many games there are.
+    fn select(&self, filters: &Filters, passes: usize, kept: &mut [u64], monitor: &Monitor) -> Result<()> {
+        let keeps_all = filters.keep_duplicates || matches!(&self.stores[..], [only] if only.is_distinct());
+        let passes = if keeps_all { 1 } else { passes as u64 };
+        let any_scores = self.stores.iter().any(Store::has_scores);
+        for pass in 0..passes {
+            let mut seen = Seen::new();
+            let mut is_first = |hash: u64| hash % passes == pass && seen.insert(hash);
+            for with_scores in [true, false].into_iter().filter(|&with_scores| any_scores || !with_scores) {
+                self.visit(monitor, |_, number, record| {
+                    if (record.has_scores() == with_scores || !any_scores)
+                        && filters.rejects(&record.facts, record.plies).is_none()
+                        && (keeps_all || is_first(record.hash()))
+                    {
+                        kept[number / 64] |= 1 << (number % 64);
+                    }
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts what was kept and dropped, and hashes what each source gave.
+    fn take_stock(
+        &mut self,
+        names: Vec<String>,
+        filters: &Filters,
+        kept: &[u64],
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let mut summary = std::mem::take(&mut self.summary);
+        let mut stocks = vec![SourceHasher::default(); names.len()];
+        self.visit(monitor, |part, number, record| {
+            if kept[number / 64] >> (number % 64) & 1 == 1 {
+                summary.keep(&record);
+                stocks[part.source].add(&record);
+            } else if let Some(key) = filters.rejects(&record.facts, record.plies) {
+                summary.filter(key);
+            } else {
+                summary.duplicates += 1;
+            }
+        })?;
+        self.summary = summary;
+        self.sources = stocks.into_iter().zip(names).map(|(stock, name)| stock.finish(name)).collect();
+        Ok(())
+    }
+
+    /// How many games and lone positions there are: at least one.
+    pub(crate) fn len(&self) -> usize {
+        self.summary.games as usize
+    }
+
+    /// How many half-moves they hold.
+    pub(crate) fn plies(&self) -> u64 {
+        self.summary.plies
+    }
+
+    /// What each path gave. The same games have the same hash, as PGN or as a store.
+    pub(crate) fn sources(&self) -> Vec<Source> {
+        self.sources.clone()
+    }
+
+    /// The numbers of the games that each of the [`sources`](Self::sources) gave.
+    pub(crate) fn source_ranges(&self) -> Vec<Range<usize>> {
+        let next = |end: &mut usize, source: &Source| {
+            *end += source.games as usize;
+            Some(*end - source.games as usize..*end)
+        };
+        self.sources.iter().scan(0, next).collect()
+    }
+
+    /// What was kept, skipped and filtered out.
+    pub(crate) fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// The game with this number, below [`len`](Self::len).
+    pub(crate) fn get(&self, index: usize) -> Result<StoredGame<'_>> {
+        let number = self.selection.as_ref().map_or(Some(index), |selection| selection.nth(index));
+        let number =
+            number.filter(|_| index < self.len()).with_context(|| format!("there is no game {index}"))?;
+        let part = &self.parts[self.parts.partition_point(|part| part.first <= number) - 1];
+        self.stores[part.store].game(part.games.start + number - part.first)
+    }
+}

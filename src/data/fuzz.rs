@@ -1,0 +1,58 @@
+//! Each reader of ours, from bytes to the end of what is done with them. None may panic.
+
+use std::io::Write;
+
+use shakmaty::Position;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::epd;
+use super::filters::Filters;
+use super::intake::Intake;
+use super::pgn::Chunks;
+use super::store::{MAGIC, Store};
+use super::texts::visit_passages;
+use crate::chess::text;
+use crate::support::files;
+
+/// Small, so that short inputs are cut into several chunks.
+const BLOCK_BYTES: usize = 256;
+
+/// PGN as `prepare` and `annotate` read it.
+pub(crate) fn pgn(bytes: &[u8]) {
+    let narrow = files::narrowed(bytes);
+    let player = if bytes.len().is_multiple_of(2) { "A" } else { "" };
+    let filters = Filters { chess960: true, player: player.to_owned(), ..Filters::default() };
+    for chunk in Chunks::with_block(&narrow[..], BLOCK_BYTES).flatten() {
+        Intake::new("", &filters).read_games(&chunk);
+    }
+    for chunk in Chunks::verbatim(&narrow[..]).flatten() {
+        let mut joined = String::new();
+        let _ = visit_passages(&chunk, "", &mut |passage| {
+            assert!(passage.move_ends.iter().all(|&end| passage.text.is_char_boundary(end)));
+            joined += &passage.text;
+            Ok(())
+        });
+        assert_eq!(joined.as_bytes(), chunk.text);
+    }
+}
+
+/// A suite or a book of EPD, and a file of scored positions.
+pub(crate) fn positions(bytes: &[u8]) {
+    let _ = epd::parse_lines("", &text::clean(bytes), drop);
+    let filters = Filters { chess960: true, ..Filters::default() };
+    for chunk in Chunks::of_lines(&files::narrowed(bytes)[..]).flatten() {
+        Intake::new("", &filters).read_positions(&chunk);
+    }
+}
+
+/// A store file. Its magic and its checksum are put right first, so that the rest is reached.
+pub(crate) fn store(bytes: &[u8]) {
+    let content = [MAGIC, bytes.get(MAGIC.len()..bytes.len().saturating_sub(8)).unwrap_or_default()].concat();
+    let mut file = tempfile::tempfile().expect("a temporary file");
+    file.write_all(&[&content[..], &xxh3_64(&content).to_le_bytes()].concat()).expect("room for it");
+    let Ok(store) = Store::from_file(&file, String::new()) else { return };
+    for game in (0..store.len()).filter_map(|index| store.game(index).ok()) {
+        let _ = game.replay(|before, played| assert!(before.legal_moves().contains(&played)));
+        std::hint::black_box((game.hash(), game.score(game.plies()), game.is_choice(game.plies())));
+    }
+}

@@ -1,0 +1,263 @@
+//! Splits cleaned text into entries, each with its tags and the bare words of its main line.
+
+use super::bounds::{CommentEnd, comment_end, starts_game, starts_line};
+use super::entry::Scanned;
+use super::tagless::{has_square, starts_moves};
+use super::tags::{self, Tag};
+use crate::chess::notation::looks_like_move;
+use crate::chess::tokens::{Token, blanks, run, token};
+use crate::data::summary::Reason;
+
+pub(super) const MAX_TAGS: usize = 1000;
+
+/// Walks through a text that holds whole games.
+pub(super) struct Scanner<'a> {
+    text: &'a [u8],
+    pub(super) at: usize,
+    /// Whether a game without an end marker is whole when the text ends with it.
+    trusts_end: bool,
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(text: &'a [u8], trusts_end: bool) -> Self {
+        Self { text, at: 0, trusts_end }
+    }
+
+    /// Fills `entry` with the next game, if there is one.
+    pub(super) fn next(&mut self, entry: &mut Scanned<'a>) -> bool {
+        while self.find_game() {
+            entry.restart(self.at);
+            let mid_line = !starts_line(self.text, self.at) && self.at > 0;
+            if self.read_tags(entry) {
+                self.read_movetext(entry);
+            }
+            let is_quotation = entry.tags.is_empty() && mid_line && !(self.trusts_end && self.is_at_end());
+            if entry.marker.is_some() || !(is_quotation || entry.is_prose()) {
+                return true;
+            }
+            self.at = self.at.max(entry.offset + 1);
+        }
+        false
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.at == self.text.len()
+    }
+
+    fn skip_line(&mut self) {
+        self.at = memchr::memchr(b'\n', &self.text[self.at..]).map_or(self.text.len(), |end| self.at + end);
+    }
+
+    /// Whether a `;` comment or a `%` line starts here.
+    fn at_line_comment(&self) -> bool {
+        self.text[self.at] == b';' || self.text[self.at] == b'%' && starts_line(self.text, self.at)
+    }
+
+    /// Passes over the text between games.
+    fn find_game(&mut self) -> bool {
+        let mut fresh = true;
+        while let Some(&byte) = self.text.get(self.at) {
+            let rest = &self.text[self.at..];
+            match byte {
+                b'[' if Tag::starts(rest) || fresh && self.is_cut_tag() => return true,
+                b'{' => match comment_end(self.text, self.at) {
+                    CommentEnd::Closed(end) | CommentEnd::Doubtful(end) => self.at = end + 1,
+                    CommentEnd::Unclosed(end) => self.at = end,
+                },
+                b';' | b'%' if fresh => self.skip_line(),
+                _ if byte.is_ascii_alphanumeric() => {
+                    if starts_moves(rest, fresh) {
+                        return true;
+                    }
+                    self.at = run(self.text, self.at, |b| b.is_ascii_alphanumeric());
+                    fresh = false;
+                }
+                _ => {
+                    fresh |= byte == b'\n';
+                    self.at += 1;
+                }
+            }
+        }
+        false
+    }
+
+    /// Whether the text ends within a tag's name.
+    fn is_cut_tag(&self) -> bool {
+        !self.trusts_end
+            && run(self.text, self.at + 1, |b| b.is_ascii_alphabetic() || b == b' ') == self.text.len()
+    }
+
+    /// Reads the tags, and returns whether movetext may follow: not if they are the next game's.
+    fn read_tags(&mut self, entry: &mut Scanned<'a>) -> bool {
+        // The start of the latest run of tags with no blank line in it, and the roster before it.
+        let (mut block, mut earlier, mut roster) = ((self.at, 0), 0, 0);
+        loop {
+            let next = run(self.text, self.at, |b| b <= b' ' || b">],".contains(&b));
+            let is_blank_line = self.text[self.at..next].iter().filter(|&&b| b == b'\n').count() > 1;
+            self.at = next;
+            if self.at < self.text.len() && self.at_line_comment() {
+                self.skip_line();
+                continue;
+            }
+            if !is_blank_line && let Some(end) = self.comment_between_tags() {
+                self.at = end;
+                continue;
+            }
+            let Some((tag, length)) = Tag::parse(&self.text[self.at..]) else { return true };
+            if is_blank_line {
+                (block, earlier) = ((self.at, entry.tags.len()), roster);
+            }
+            let bit = tag.roster_bit();
+            // An Event tag starts a header, so a FEN in the lines before it is another game's.
+            if bit & earlier != 0 || bit == tags::EVENT_BIT && earlier & tags::FEN_BIT != 0 {
+                self.at = block.0;
+                entry.tags.truncate(block.1);
+                return false;
+            } else if bit & roster != 0 && entry.tags.len() > 1 && entry.tags[0].roster_bit() == bit {
+                return false;
+            }
+            roster |= bit;
+            if entry.tags.len() < MAX_TAGS {
+                entry.tags.push(tag);
+            } else {
+                entry.fail(Reason::TooLong, self.at);
+            }
+            self.at += length;
+        }
+    }
+
+    /// The end of a comment that starts here, if a tag follows it.
+    fn comment_between_tags(&self) -> Option<usize> {
+        self.text.get(self.at).filter(|&&b| b == b'{')?;
+        let CommentEnd::Closed(end) = comment_end(self.text, self.at) else { return None };
+        Tag::starts(self.text[end + 1..].trim_ascii_start()).then_some(end + 1)
+    }
+
+    fn read_movetext(&mut self, entry: &mut Scanned<'a>) {
+        // How many variations are open, and where the outermost opened.
+        let (mut depth, mut opened) = (0_usize, 0);
+        while let Some(&byte) = self.text.get(self.at) {
+            match byte {
+                ..=b' ' | 0x7f => self.at += 1,
+                b'{' => {
+                    if !self.read_comment(entry, depth == 0) {
+                        return;
+                    }
+                }
+                b';' | b'%' if self.at_line_comment() => self.skip_line(),
+                b'[' if Tag::starts(&self.text[self.at..]) => break,
+                b'1' if depth > 0 && starts_game(self.text, self.at) => break,
+                b'(' | b'[' => {
+                    opened = if depth == 0 { self.at } else { opened };
+                    depth += 1;
+                    self.at += 1;
+                }
+                b')' | b']' if depth > 0 => {
+                    depth -= 1;
+                    self.at += 1;
+                }
+                _ if depth > 0 => self.at += 1,
+                _ => {
+                    if !self.read_token(entry) {
+                        break;
+                    }
+                }
+            }
+        }
+        entry.take_double_forfeit();
+        let is_whole = if self.is_at_end() { self.trusts_end } else { starts_line(self.text, self.at) };
+        if depth > 0 && (is_whole || !self.is_at_end()) {
+            entry.fail(Reason::UnclosedVariation, opened);
+        } else if entry.marker.is_none() && !is_whole {
+            entry.fail(Reason::CutOff, self.text[..self.at].trim_ascii_end().len());
+        } else if let Some(open) = entry.doubtful_comment {
+            entry.fail(Reason::UnclosedComment, open);
+        }
+    }
+
+    /// Returns whether the comment was closed.
+    fn read_comment(&mut self, entry: &mut Scanned<'a>, in_main_line: bool) -> bool {
+        let open = self.at;
+        let end = match comment_end(self.text, open) {
+            CommentEnd::Closed(end) => end,
+            CommentEnd::Doubtful(end) => {
+                let mut words =
+                    self.text[open + 1..end].split(|&b| b <= b' ').filter(|word| !word.is_empty());
+                let holds_moves =
+                    words.any(|word| matches!(token(word).0, Token::Word(word) if looks_like_move(word)));
+                if holds_moves {
+                    entry.doubtful_comment.get_or_insert(open);
+                }
+                end
+            }
+            CommentEnd::Unclosed(end) => {
+                let is_cut = end == self.text.len() && !self.trusts_end;
+                entry.fail(if is_cut { Reason::CutOff } else { Reason::UnclosedComment }, open);
+                self.at = end;
+                return false;
+            }
+        };
+        if in_main_line {
+            entry.push_comment(&self.text[open + 1..end]);
+        }
+        self.at = end + 1;
+        true
+    }
+
+    /// Takes one token of the main line, and returns whether the game goes on.
+    fn read_token(&mut self, entry: &mut Scanned<'a>) -> bool {
+        let (found, length) = token(&self.text[self.at..]);
+        let words = entry.word_offsets.len();
+        match found {
+            Token::Word(word) => entry.push_word(word, self.at),
+            Token::Number(1, true)
+                if words >= 2 - usize::from(entry.tags.is_empty()) && starts_line(self.text, self.at) =>
+            {
+                return false;
+            }
+            Token::Number(number, _) => {
+                if let Some(open) = entry.doubtful_comment.take().filter(|_| !entry.expects(number)) {
+                    entry.fail(Reason::UnclosedComment, open);
+                }
+                if entry.tags.is_empty() && words == 0 && number > 1 {
+                    entry.fail(Reason::CutOff, self.at);
+                }
+                // A move number with nothing but marks after it, as in `12. ?? ?? 13. Nf3`.
+                if number > 1 && entry.number == Some((number - 1, words)) {
+                    entry.fail(Reason::UnreadableMove, self.at);
+                }
+                entry.number = Some((number, words));
+            }
+            Token::Marker(outcome) if !self.resumes(entry, self.at + length) => {
+                entry.marker = Some(outcome);
+                self.at += length;
+                let next = blanks(self.text, self.at);
+                if self.text.get(next) == Some(&b'{')
+                    && let CommentEnd::Closed(end) = comment_end(self.text, next)
+                {
+                    (entry.closing_comment, self.at) = (&self.text[next + 1..end], end + 1);
+                }
+                return false;
+            }
+            Token::Marker(_) | Token::Annotation => {}
+        }
+        self.at += length;
+        true
+    }
+
+    /// Whether the game goes on after what looked like its end marker, which ends at `end`.
+    fn resumes(&self, entry: &Scanned, end: usize) -> bool {
+        let next = run(self.text, end, |b| b <= b' ');
+        let line_ends = self.text[end..next].iter().filter(|&&b| b == b'\n').count();
+        if next == self.text.len() || line_ends > 1 || self.text[next] == b'[' {
+            return false;
+        }
+        match token(&self.text[next..]).0 {
+            Token::Number(number, _) => {
+                number > 1 && entry.expects(number) && starts_moves(&self.text[next..], true)
+            }
+            Token::Word(word) => line_ends == 0 && entry.number.is_some() && has_square(word),
+            _ => false,
+        }
+    }
+}

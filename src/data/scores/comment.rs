@@ -1,0 +1,83 @@
+//! Finds the score in one comment.
+
+use super::form::Form;
+use crate::chess::tokens::run;
+
+/// A score as it is written, from a point of view that is not known yet.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::data) enum Written {
+    /// A number with a decimal point, in hundredths.
+    Pawns(i32),
+    /// A number without one.
+    Whole(i32),
+    /// `#3` counts moves. `M3` counts moves or plies, depending on who wrote it.
+    Mate { distance: u32, is_loss: bool, counts_moves: bool },
+}
+
+/// The score that starts `text`, and what follows it. `points` may stand before the decimals.
+pub(in crate::data) fn value<'a>(text: &'a [u8], points: &[u8]) -> Option<(Written, &'a [u8])> {
+    let signs = run(text, 0, |b| b"+-M#".contains(&b));
+    let (prefix, digits) = (&text[..signs], run(text, signs, |b| b.is_ascii_digit()));
+    let whole =
+        text[signs..digits].iter().fold(0_i32, |n, b| n.saturating_mul(10).saturating_add((b - b'0').into()));
+    let (is_loss, counts_moves) = (prefix.contains(&b'-'), prefix.contains(&b'#'));
+    if digits == signs || signs > 2 {
+        return None;
+    } else if counts_moves || prefix.contains(&b'M') {
+        return Some((Written::Mate { distance: whole as u32, is_loss, counts_moves }, &text[digits..]));
+    }
+    let sign = if is_loss { -1 } else { 1 };
+    let end = run(text, digits + 1, |b| b.is_ascii_digit());
+    if end == digits + 1 || !points.contains(&text[digits]) {
+        return Some((Written::Whole(sign * whole), &text[digits..]));
+    }
+    let decimal = |place: usize| text[..end].get(digits + place).map_or(0, |b| i32::from(b - b'0'));
+    let hundredths = 10 * decimal(1) + decimal(2) + i32::from(decimal(3) >= 5);
+    Some((Written::Pawns(sign * whole.saturating_mul(100).saturating_add(hundredths)), &text[end..]))
+}
+
+/// The score in a comment. Where it has several, the one whose meaning is surest.
+pub(super) fn read(comment: &[u8]) -> Option<(Form, Written)> {
+    let comment = comment.trim_ascii_start();
+    let in_pawns = |text| match value(text, b".")?.0 {
+        Written::Whole(pawns) => Some(Written::Pawns(pawns.saturating_mul(100))),
+        other => Some(other),
+    };
+    if comment.get(..4).is_some_and(|word| word.eq_ignore_ascii_case(b"book")) && !comment.contains(&b'%') {
+        None
+    } else if let Some(text) = after(comment, b"wv=") {
+        Some((Form::WhiteValue, in_pawns(text)?))
+    } else if let Some(text) = after(comment, b"[%eval") {
+        let (score, rest) = value(text, b".")?;
+        let is_chessbase = matches!(score, Written::Whole(_)) && rest.trim_ascii_start().starts_with(b",");
+        Some((if is_chessbase { Form::EvalInCentipawns } else { Form::Eval }, score))
+    } else if let Some(score) = score_and_depth(comment) {
+        Some((Form::ScoreAndDepth, score))
+    } else {
+        let (score, depth) = (in_pawns(after(comment, b"ev=")?)?, after(comment, b"d=").and_then(in_pawns));
+        let is_book = score == Written::Pawns(0) && matches!(depth, Some(Written::Pawns(..=100)));
+        (!is_book).then_some((Form::EarlyTcec, score))
+    }
+}
+
+/// What follows `key`, where that is not the end of a longer word.
+fn after<'a>(comment: &'a [u8], key: &[u8]) -> Option<&'a [u8]> {
+    let is_own = |at: usize| at == 0 || key[0] == b'[' || !comment[at - 1].is_ascii_alphanumeric();
+    let at = memchr::memchr_iter(key[0], comment).find(|&at| comment[at..].starts_with(key) && is_own(at))?;
+    Some(comment[at + key.len()..].trim_ascii_start())
+}
+
+/// `+0.31/15` at the start, or after a line in brackets or a clock.
+fn score_and_depth(mut text: &[u8]) -> Option<Written> {
+    while let [opener @ (b'(' | b'['), ..] = text {
+        text =
+            text[memchr::memchr(if *opener == b'(' { b')' } else { b']' }, text)? + 1..].trim_ascii_start();
+    }
+    let (score, rest) = value(text, b".,")?;
+    let depth = rest.trim_ascii_start().strip_prefix(b"/")?.trim_ascii_start();
+    // People write 1/2 and 4.5/6 too, but programs write a sign, or else two decimals.
+    let written = &text[..text.len() - rest.len()];
+    let is_engines =
+        matches!(written, [b'+' | b'-' | b'M' | b'#', ..] | [.., b'.' | b',', _, _] | b"0" | b"0.0");
+    (is_engines && depth.first()?.is_ascii_digit()).then_some(score)
+}

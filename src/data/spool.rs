@@ -1,0 +1,199 @@
+//! Reads all text inputs at once, on all cores, into a temporary file of records.
+//!
+//! Chunks land in the file as they finish, and a list puts them back in order. So no input waits for
+//! another, memory stays bounded, and the result does not depend on the number of threads.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Mutex, OnceLock};
+
+use anyhow::{Context, Result, anyhow};
+use rayon::prelude::*;
+
+use super::filters::Filters;
+use super::input::{Input, Sought};
+use super::intake::Intake;
+use super::pgn::{Chunk, Chunks};
+use super::positions;
+use super::scores::{Poll, ScoreSource, Verdicts};
+use super::store::Record;
+use super::summary::Summary;
+use crate::support::files;
+use crate::support::humanize::grouped;
+use crate::support::progress::{Interrupted, Monitor, Progress};
+
+/// Where one chunk's records lie in the file. Sorting gives the order of the inputs.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Extent {
+    /// The input, the stream in it, and the chunk in that.
+    place: (usize, usize, usize),
+    offset: u64,
+    length: usize,
+}
+
+/// The games of the text inputs that passed the filters, duplicates included.
+pub(super) struct Spool {
+    file: File,
+    extents: Vec<Extent>,
+    games: u64,
+    verdicts: Verdicts,
+    /// What was skipped and filtered out on the way, and how scores were taken.
+    pub(super) account: Summary,
+}
+
+/// Stops long work when the user has asked for that.
+pub(super) fn check_stop(monitor: &Monitor) -> Result<()> {
+    if monitor.is_stopped() { Err(Interrupted("no games were saved".to_owned()).into()) } else { Ok(()) }
+}
+
+impl Spool {
+    /// Reads every input but the stores. The file lies in `scratch` and has no name.
+    pub(super) fn fill(
+        inputs: &[Input],
+        filters: &Filters,
+        scratch: &Path,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let file = std::fs::create_dir_all(scratch).and_then(|()| tempfile::tempfile_in(scratch));
+        let file = file.with_context(|| format!("cannot write in {}", scratch.display()))?;
+        let texts = inputs.iter().enumerate().filter(|(_, input)| input.store().is_none());
+        let bytes = texts.clone().map(|(_, input)| input.bytes).sum();
+        let spool = Self {
+            file,
+            extents: Vec::new(),
+            games: 0,
+            verdicts: Verdicts::new(),
+            account: Summary::default(),
+        };
+        let shared = Mutex::new((spool, Poll::new(filters.score_view)));
+        let filling =
+            Filling { shared, filters, scratch, monitor, meter: monitor.begin("reading games", 0, bytes) };
+        // Each thread takes a whole input while there are some, and then helps with another's chunks.
+        texts.par_bridge().try_for_each(|(index, input)| filling.read_input(index, input))?;
+        let (mut spool, poll) =
+            filling.shared.into_inner().map_err(|_| anyhow!("a reading thread failed"))?;
+        (spool.verdicts, spool.account.scores) = poll.close();
+        spool.extents.sort();
+        Ok(spool)
+    }
+
+    pub(super) fn has_scores(&self) -> bool {
+        !self.account.scores.is_empty()
+    }
+
+    /// Visits the records of one input in order.
+    pub(super) fn visit(&self, input: usize, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+        const DAMAGED: &str = "a temporary file is damaged";
+        let first = self.extents.partition_point(|extent| extent.place.0 < input);
+        let (mut bytes, mut file) = (Vec::new(), &self.file);
+        for extent in self.extents[first..].iter().take_while(|extent| extent.place.0 == input) {
+            bytes.resize(extent.length, 0);
+            let read = file.seek(SeekFrom::Start(extent.offset)).and_then(|_| file.read_exact(&mut bytes));
+            read.context("cannot read back a temporary file")?;
+            let mut rest = &bytes[..];
+            while let Some((&length, after)) = rest.split_first_chunk() {
+                rest = after;
+                let record = rest.split_off(..u32::from_le_bytes(length) as usize);
+                let record = record.and_then(Record::parse).context(DAMAGED)?;
+                let voice = rest.split_off(..if record.has_scores() { size_of::<ScoreSource>() } else { 0 });
+                let voice = voice.context(DAMAGED)?.try_into().ok().map(ScoreSource::from_le_bytes);
+                match voice.and_then(|voice| self.verdicts.get(&voice)) {
+                    None => visit(&record)?,
+                    Some(&to_move) => {
+                        let corrected = record.with_scores_negated(to_move);
+                        visit(&corrected.as_deref().and_then(Record::parse).context(DAMAGED)?)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What the reading threads share.
+struct Filling<'a> {
+    shared: Mutex<(Spool, Poll)>,
+    filters: &'a Filters,
+    scratch: &'a Path,
+    monitor: &'a Monitor,
+    meter: Progress,
+}
+
+impl Filling<'_> {
+    fn read_input(&self, index: usize, input: &Input) -> Result<()> {
+        let mut streams = 0;
+        let warnings = input.unpack(Sought::Games, self.scratch, &self.meter, &mut |name, stream| {
+            streams += 1;
+            self.read_stream((index, streams), name, stream)
+        })?;
+        let mut intake = Intake::new(&input.name, self.filters);
+        intake.summary.warnings = warnings;
+        self.add((index, 0, 0), intake)
+    }
+
+    /// Returns whether the stream held a game or a position that could be read.
+    fn read_stream(&self, (input, stream): (usize, usize), name: &str, text: &mut dyn Read) -> Result<bool> {
+        let unreadable = || format!("cannot read {name}");
+        let (head, text) = files::peek(text, positions::HEAD_BYTES).with_context(unreadable)?;
+        let is_list = positions::starts_list(&head);
+        let met_game = AtomicBool::new(false);
+        let chunks = if is_list { Chunks::of_lines(text) } else { Chunks::new(text) };
+        for_each_in_parallel(chunks.enumerate(), |(number, chunk)| {
+            check_stop(self.monitor)?;
+            let chunk: Chunk = chunk.with_context(unreadable)?;
+            let mut intake = Intake::new(name, self.filters);
+            if is_list {
+                intake.read_positions(&chunk)
+            } else {
+                intake.read_games(&chunk)
+            }
+            met_game.fetch_or(intake.summary.games > 0 || !intake.summary.filtered.is_empty(), Relaxed);
+            self.add((input, stream, number), intake)
+        })?;
+        Ok(met_game.into_inner())
+    }
+
+    fn add(&self, place: (usize, usize, usize), intake: Intake) -> Result<()> {
+        let mut shared = self.shared.lock().map_err(|_| anyhow!("a reading thread failed"))?;
+        let (spool, poll) = &mut *shared;
+        if !intake.records.is_empty() {
+            let offset = spool.extents.last().map_or(0, |last| last.offset + last.length as u64);
+            let written = spool.file.write_all(&intake.records);
+            written.with_context(|| format!("cannot write in {}", self.scratch.display()))?;
+            spool.extents.push(Extent { place, offset, length: intake.records.len() });
+        }
+        spool.games += intake.summary.games;
+        spool.account.add_losses(intake.summary);
+        poll.add(intake.poll);
+        self.meter.describe(format!("{} games", grouped(spool.games)));
+        Ok(())
+    }
+}
+
+/// Like `par_bridge`, for items that only this thread can draw, such as those of an archive. It
+/// does the work itself while the others have enough waiting, so few items exist at a time.
+fn for_each_in_parallel<T: Send>(
+    items: impl Iterator<Item = T>,
+    work: impl Fn(T) -> Result<()> + Sync,
+) -> Result<()> {
+    let (waiting, failure) = (AtomicUsize::new(0), OnceLock::new());
+    let run = |item| {
+        if let Err(error) = work(item) {
+            let _ = failure.set(error);
+        }
+        waiting.fetch_sub(1, Relaxed);
+    };
+    rayon::in_place_scope(|scope| {
+        for item in items.take_while(|_| failure.get().is_none()) {
+            if waiting.fetch_add(1, Relaxed) < 2 * (rayon::current_num_threads() - 1) {
+                scope.spawn(|_| run(item));
+            } else {
+                run(item);
+            }
+        }
+    });
+    failure.into_inner().map_or(Ok(()), Err)
+}

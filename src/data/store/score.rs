@@ -1,0 +1,34 @@
+//! What the 16 bits of a stored score mean. It is White's, and belongs to a position.
+
+/// A score up to this size is centipawns. Any larger one is a won or lost position.
+pub(crate) const MAX_CENTIPAWNS: i16 = 20_000;
+/// A win of unknown length.
+const WIN: i16 = 30_000;
+/// Mate on the board. A mate in N moves is N less.
+const MATE: i16 = 32_000;
+const LONGEST_MATE: u32 = 999;
+/// A position without a score.
+pub(super) const NONE: i16 = i16::MIN;
+
+/// Programs write huge numbers for wins, each its own.
+pub(in crate::data) fn centipawns(value: i32) -> i16 {
+    if value.unsigned_abs() <= MAX_CENTIPAWNS as u32 { value as i16 } else { WIN * value.signum() as i16 }
+}
+
+/// The score of the side that mates in this many moves.
+pub(in crate::data) fn mate_in(moves: u32) -> i16 {
+    if moves <= LONGEST_MATE { MATE - moves as i16 } else { WIN }
+}
+
+/// The inverse of [`mate_in`], for a score of either sign.
+pub(in crate::data) fn moves_to_mate(score: i32) -> Option<u32> {
+    (MATE as u32).checked_sub(score.unsigned_abs()).filter(|&moves| moves <= LONGEST_MATE)
+}
+
+/// A score of our search, which counts its mates in plies from the same top.
+pub(super) fn from_search(score: i16) -> i16 {
+    match moves_to_mate(score.into()) {
+        Some(plies) => mate_in(plies.div_ceil(2)) * score.signum(),
+        None => centipawns(score.into()),
+    }
+}

@@ -1,0 +1,91 @@
+//! The second store format, and stores written out as text and read in again.
+
+use std::fs;
+use std::path::Path;
+
+use super::{Folder, choices, clean_pgn, data, message, replayed, scores};
+use crate::chess::fen;
+use crate::data::{Filters, export};
+use crate::support::progress::Monitor;
+
+fn everything() -> Filters {
+    Filters { chess960: true, keep_duplicates: true, ..Filters::default() }
+}
+
+fn export_to(store: &Path, output: &Path) -> anyhow::Result<String> {
+    export(store, output, &Monitor::default()).map(|exported| exported.to_string())
+}
+
+#[test]
+fn the_second_store_format_is_read_and_written() {
+    let folder = Folder::new();
+    let games = folder.open_all(&[data("store-v2.store")], &Filters::default()).unwrap();
+    let expected: [&[Option<i16>]; 4] = [
+        &[None; 5],
+        &[Some(20), Some(-65), None, Some(-31_999), Some(-32_000)],
+        &[None, Some(150), Some(30_000)],
+        &[Some(310)],
+    ];
+    assert_eq!((0..games.len()).map(|index| scores(&games, index)).collect::<Vec<_>>(), expected);
+    assert_eq!([0, 1].map(|index| choices(&games, index)), [[true; 4], [false, true, false, true]]);
+    assert_eq!(fen(&replayed(&games)[2].position()), "r4rk1/pppppppp/8/8/8/8/PPPPPPPP/2KR2R1 b - - 5 13");
+    let filters = Filters { chess960: true, ..Filters::default() };
+    let (new, _) = folder.prepare(&[data("store-v2.pgn")], &filters, "new").unwrap();
+    assert_eq!(fs::read(new).unwrap(), fs::read(data("store-v2.store")).unwrap());
+}
+
+#[test]
+fn out_as_pgn_and_in_again_gives_the_same_store() {
+    let folder = Folder::new();
+    let lines = "4k3/8/8/8/8/8/4P3/4K3 w - - c9 \"0-1\";\nstartpos | -5 | *"
+        .replace("startpos", &fen(&Default::default()));
+    let inputs =
+        [data("store-v1.store"), data("store-v2.store"), data("scores"), folder.write("lines", lines)];
+    let (store, summary) = folder.prepare(&inputs, &everything(), "first").unwrap();
+    let out = folder.path().join("out.PGN");
+    for _ in 0..2 {
+        let said = export_to(&store, &out).unwrap();
+        assert!(
+            said.starts_with(&format!("23 games, {} labelled", summary.scored))
+                && said.contains("--chess960"),
+            "{said}"
+        );
+    }
+    let (again, _) = folder.prepare(&[out], &everything(), "second").unwrap();
+    assert_eq!(fs::read(again).unwrap(), fs::read(store).unwrap());
+}
+
+#[test]
+fn out_as_lines_and_in_again_gives_the_same_lines() {
+    let folder = Folder::new();
+    let (first, second) = (folder.path().join("first.txt"), folder.path().join("second"));
+    assert!(export_to(&data("store-v2.store"), &first).unwrap().contains("2 with * for a result"));
+    let text = fs::read_to_string(&first).unwrap();
+    let lines: Vec<&str> = text.lines().collect();
+    assert_eq!(lines.len(), 7);
+    assert_eq!(lines[1], "rnbqkbnr/pppppppp/8/8/8/5P2/PPPPP1PP/RNBQKBNR b KQkq - 0 1 | -65 | 0.0");
+    assert_eq!(lines[4], "r4rk1/pppppppp/8/8/8/8/PPPPPPPP/RK4R1 w GA - 4 13 | 150 | *");
+    export_to(&folder.prepare(&[first], &everything(), "store").unwrap().0, &second).unwrap();
+    assert_eq!(fs::read_to_string(second).unwrap(), text);
+}
+
+#[test]
+fn an_export_overwrites_no_games_and_leaves_nothing_when_it_fails() {
+    let folder = Folder::new();
+    let (pgn, store) =
+        (folder.write("mine.txt", clean_pgn()), folder.write("a", fs::read(data("store-v1.store")).unwrap()));
+    for (input, output, cause) in [
+        (&store, "mine.txt", "mine.txt holds games"),
+        (&store, "a", "will not be overwritten"),
+        (&store, "out.pgn.gz", "would not be packed"),
+        (&store, "out.txt", "holds no scores"),
+        (&pgn, "out.pgn", "mine.txt is not a game store"),
+    ] {
+        let message = message(export_to(input, &folder.path().join(output)));
+        assert!(message.contains(cause), "{message}");
+    }
+    assert_eq!(
+        (fs::read_dir(folder.path()).unwrap().count(), fs::read_to_string(pgn).unwrap()),
+        (2, clean_pgn())
+    );
+}

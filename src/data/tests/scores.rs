@@ -1,0 +1,218 @@
+//! Scores in comments and in files of positions: their unit, sign and position.
+
+use std::fs;
+
+use shakmaty::{Color, KnownOutcome};
+
+use super::{Folder, Reason, data, message, scores};
+use crate::chess::fen;
+use crate::data::{Filters, Games, Perspective};
+
+/// White's scores in the game of `tests/data/scores`, after 0 to 13 plies.
+const TRUTH: [i16; 14] = [20, 40, 50, 60, 10, 30, 110, -70, -90, -480, -520, -610, -700, -31_999];
+
+fn all_copies() -> Filters {
+    Filters { keep_duplicates: true, ..Filters::default() }
+}
+
+fn example(name: &str) -> String {
+    fs::read_to_string(data("scores").join(name)).unwrap()
+}
+
+fn open(text: &str, filters: &Filters) -> Games {
+    let folder = Folder::new();
+    folder.open_all(&[folder.write("a.pgn", text)], filters).unwrap()
+}
+
+/// The example game, with a comment made of each move's score for White and for the mover.
+fn commented(comment: impl Fn(i16, i16) -> String) -> String {
+    let moves = "e4 e5 Nf3 Nc6 Bc4 Nd4 Nxe5 Qg5 Nxf7 Qxg2 Rf1 Qxe4+ Be2".split(' ');
+    let with_comment =
+        |(ply, word)| format!("{word} {{{}}} ", comment(TRUTH[ply], [1, -1][ply % 2] * TRUTH[ply]));
+    format!("[Event \"?\"]\n{} Nf3# 0-1\n", moves.enumerate().map(with_comment).collect::<String>())
+}
+
+fn pawns(centipawns: i16) -> String {
+    format!("{:+.2}", f32::from(centipawns) / 100.0)
+}
+
+fn is_true(games: &Games, index: usize) -> bool {
+    scores(games, index)[..13] == TRUTH.map(Some)[..13]
+}
+
+#[test]
+fn every_writers_scores_come_to_the_same_values() {
+    let cases = [
+        ("arena banksia cutechess fastchess fastchess_2024 fastchess_extra_fields tcec", 2..14, None),
+        ("chesscom_ccc tcec_season_1", 2..13, None),
+        ("lichess python_chess", 1..14, None),
+        ("openbench", 2..14, Some((9, None))),
+        ("chessbase", 0..13, Some((4, Some(30)))),
+    ];
+    for (names, scored, exception) in cases {
+        let mut expected: Vec<_> = (0..15).map(|at| scored.contains(&at).then(|| TRUTH[at])).collect();
+        exception.into_iter().for_each(|(at, score)| expected[at] = score);
+        for name in names.split(' ') {
+            let games = open(&example(&format!("{name}.pgn")), &Filters::default());
+            assert_eq!(scores(&games, 0), expected, "{name}");
+            assert_eq!(games.summary().scored, expected.iter().flatten().count() as u64);
+            assert!(games.summary().to_string().contains("as usual; that fits 1 of 1"), "{name}");
+        }
+    }
+    let all = Folder::new().open_all(&[data("scores")], &all_copies()).unwrap();
+    assert_eq!((all.len(), all.plies()), (13, 182));
+}
+
+#[test]
+fn odd_scores_and_what_is_none() {
+    // The scores after 1. e4 and after 1... e5, from the comment on that last move.
+    let read = |comment: &str| {
+        let scores = scores(
+            &open(&format!("1. e4 e5 {{{comment}}} (1... c5 {{[%eval 9.0]}}) *"), &Filters::default()),
+            0,
+        );
+        (scores[1], scores[2])
+    };
+    for (comment, before) in [
+        ("+63/9 0.063s", -63),
+        ("-0,31/15", 31),
+        ("0.00/15 1s", 0),
+        ("+0.3/15 1.1", -30),
+        ("(e7e5\ng1f3)\n+0.315/15\n1", -32),
+        ("[%clk 0:01:00] -1.5/7", 150),
+        ("+M5/20", -31_997),
+        ("-M4/20", 31_998),
+        ("+M4/20 0.104s", -31_996),
+        ("M-3/20", 31_997),
+        ("+1000.05/20", -30_000),
+        ("wv=256.00", 30_000),
+        ("d=1, wv=-#5", -31_995),
+        ("[%eval\n-31,\n15]", -31),
+    ] {
+        assert_eq!(read(comment), (Some(before), None), "{comment}");
+    }
+    for (comment, after) in [
+        ("[%eval 0.31/15]", 31),
+        ("[%eval 327.67]", 30_000),
+        ("[%eval #-4000000000]", -30_000),
+        ("good [%eval #3]", 31_997),
+    ] {
+        assert_eq!(read(comment), (None, Some(after)), "{comment}");
+    }
+    for comment in
+        ["/15 1.1s", "book", "1/2 offered", "4.5/6 so far", "0/3", "+/-", "prev=1", "wv=", "[%eval]", "+1.5"]
+    {
+        assert_eq!(read(comment), (None, None), "{comment}");
+    }
+    let whole_pawns = open("1. e4 {[%eval 0.3]} e5 {[%eval 2]} *", &Filters::default());
+    assert_eq!(scores(&whole_pawns, 0), [None, Some(30), Some(200)]);
+    let black_first =
+        open("[FEN \"4k3/8/8/8/8/8/4P3/4K3 b\"] Kd7 {-2.00/9} e4 {+3.00/9} *", &Filters::default());
+    assert_eq!(scores(&black_first, 0), [Some(200), Some(300), None]);
+}
+
+#[test]
+fn results_overrule_the_usual_point_of_view_and_the_flag_overrules_them() {
+    let whites = commented(|white, _| format!("{}/15", pawns(white)));
+    let movers = commented(|_, mover| format!("[%eval {mover},15]"));
+    for (text, said) in
+        [(&whites, "taken as White's, against custom"), (&movers, "taken as the mover's, against custom")]
+    {
+        let games = open(text, &Filters::default());
+        assert!(is_true(&games, 0) && games.summary().to_string().contains(said), "{}", games.summary());
+    }
+    let asked = |view| Filters { score_view: Some(view), ..Filters::default() };
+    let wrongly = open(&whites, &asked(Perspective::Mover));
+    assert!(!is_true(&wrongly, 0) && wrongly.summary().to_string().contains("as asked; that fits 0 of 1"));
+    let unfinished = whites.replace("0-1", "*");
+    assert!(
+        open(&unfinished, &Filters::default()).summary().to_string().contains("no decisive result confirms")
+    );
+    assert!(is_true(&open(&unfinished, &asked(Perspective::White)), 0));
+
+    // A form that is seldom in doubt takes more games, and its scores stand after the move.
+    let after = commented(|_, mover| format!("[%eval {}]", pawns(mover)));
+    assert_eq!(scores(&open(&after, &all_copies()), 0)[10], Some(480));
+    assert_eq!(scores(&open(&after.repeat(5), &all_copies()), 4)[1..14], TRUTH.map(Some)[..13]);
+}
+
+#[test]
+fn one_engine_may_differ_from_the_others_of_its_file() {
+    let by = |name: &str, pick: fn(i16, i16) -> i16| {
+        commented(|white, mover| format!("{}/15", pawns(pick(white, mover))))
+            .replace("Event \"?", &format!("Black \"{name}"))
+    };
+    let games =
+        open(&[by("Usual", |_, mover| mover), by("Odd", |white, _| white)].concat().repeat(3), &all_copies());
+    assert!((0..6).all(|index| is_true(&games, index)));
+    assert!(games.summary().to_string().contains("a.pgn by Odd; that fits 3 of 3"), "{}", games.summary());
+}
+
+#[test]
+fn scores_change_no_hash_and_their_copy_is_the_one_kept() {
+    let folder = Folder::new();
+    let plain = folder.write("plain.pgn", commented(|_, _| String::new()));
+    let scored = folder.write("scored.pgn", example("tcec.pgn"));
+    let open = |paths: &[_]| folder.open_all(paths, &Filters::default()).unwrap();
+    let [without, with] = [&plain, &scored].map(|path| open(std::slice::from_ref(path)));
+    assert_eq!(without.get(0).unwrap().hash(), with.get(0).unwrap().hash());
+    let [without, with] = [without, with].map(|games| games.sources().remove(0));
+    assert_eq!((without.hash, without.score_hash.len(), with.score_hash.len()), (with.hash, 0, 16));
+
+    let store = |path, name| folder.prepare(std::slice::from_ref(path), &Filters::default(), name).unwrap().0;
+    for paths in [[plain.clone(), scored.clone()], [store(&plain, "plain"), store(&scored, "scored")]] {
+        let games = open(&paths);
+        let kept = games.sources().iter().map(|source| source.scored).collect::<Vec<_>>();
+        assert_eq!((kept, games.source_ranges()), (vec![0, 12], vec![0..0, 0..1]));
+        let prepared = folder.prepare(&paths, &Filters::default(), "both").unwrap().1;
+        assert_eq!((prepared.games, prepared.scored, prepared.duplicates), (1, 12, 1));
+    }
+}
+
+#[test]
+fn files_of_positions() {
+    let white = Some(KnownOutcome::Decisive { winner: Color::White });
+    let lines = [
+        ("@ b - - 0 1 | 250 | 1.0", Some(250), white),
+        ("\"@ b - - 0 1|+250|1-0\"", Some(250), white),
+        ("@ b | -31997 | 0,5", Some(-31_997), Some(KnownOutcome::Draw)),
+        ("@ b - - | 250.0", Some(250), None),
+        ("@ b - - | * | [1]", None, white),
+        ("@ b - - ce -250; c9 \"1-0\"; c0 \"a|b\";", Some(250), white),
+        ("@ b - -\t250\t1.0", Some(250), white),
+        ("@ b - - 0 1,250,1", Some(250), white),
+        ("\"@ b - - 0 1\";250;1,0", Some(250), white),
+        ("@ w - - ce 32762;", Some(31_997), None),
+        ("@ w - - c9 \"1/2-1/2\";", None, Some(KnownOutcome::Draw)),
+    ];
+    let bad = [
+        "@ w | 0.31 | 1.0",
+        "@ w | 31 | 2",
+        "@ w - - bm e4; c9 \"e2e4\";",
+        "8/8 w | 1 | 1",
+        "4k3/8/8/8/8/8/8/RK6 w A | 1 | 1",
+    ];
+    let text = lines.iter().map(|line| line.0).chain(bad).collect::<Vec<_>>().join("\r\n");
+    let games = open(&format!("# made up\n{}", text.replace('@', "4k3/8/8/8/8/8/4P3/4K3")), &all_copies());
+    for (index, (line, score, outcome)) in lines.into_iter().enumerate() {
+        let game = games.get(index).unwrap();
+        assert_eq!((game.plies(), game.score(0), game.outcome()), (0, score, outcome), "{line}");
+    }
+    assert_eq!(fen(&games.get(0).unwrap().start()), "4k3/8/8/8/8/8/4P3/4K3 b - - 0 1");
+    let summary = games.summary();
+    let skipped = [(Reason::BadLabel, 2), (Reason::NoLabel, 1), (Reason::BadFen, 1), (Reason::Variant, 1)];
+    assert_eq!(summary.skipped, skipped.into());
+    let text = summary.to_string();
+    assert!(
+        text.starts_with("11 lone positions (2 with no outcome to learn from), 9 scores")
+            && text.contains("line 13: \"0.31\" is not a score"),
+        "{text}"
+    );
+
+    let movers = "4k3/8/8/8/8/8/4P3/4K3 b | -300 | 1.0\n".repeat(10);
+    assert_eq!(scores(&open(&movers, &Filters::default()), 0), [Some(300)]);
+    assert!(
+        message(Folder::new().open("a.epd", "4k3/8/8/8/8/8/4P3/4K3 w"))
+            .contains("neither a score nor a result")
+    );
+}

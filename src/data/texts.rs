@@ -1,0 +1,107 @@
+//! Reads a file as the text that it is, line by line or game by game, however it is packed.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::input::{Input, Sought};
+use super::pgn::{Accept, Chunk, ChunkEnd, Chunks, GameReader, TaggedGame};
+use super::warnings::SALVAGED;
+use crate::chess::text;
+use crate::support::progress::{Monitor, Progress};
+
+/// Hands each text of an input to `read`, and fails if there is none. Damage is an error too: a
+/// suite or a book that silently lost its end would give other results.
+pub(super) fn read_streams(
+    input: &Input,
+    sought: Sought,
+    meter: &Progress,
+    mut read: impl FnMut(&str, &mut dyn Read) -> Result<()>,
+) -> Result<()> {
+    let mut has_text = false;
+    let warnings = input.unpack(sought, &std::env::temp_dir(), meter, &mut |name, stream| {
+        has_text = true;
+        read(name, stream).map(|()| true)
+    })?;
+    if let Some(damage) = warnings.first_damage() {
+        bail!("{}", damage.trim_end_matches(SALVAGED));
+    }
+    ensure!(has_text, warnings.lines().join("; "));
+    Ok(())
+}
+
+/// Visits every line of a file or of `-`, blank ones too, in bounded memory: the name of its file,
+/// its number from 1, and its cleaned and trimmed text. Of an archive, the lists of positions are read.
+pub(crate) fn read_lines(path: &Path, mut visit: impl FnMut(&str, u64, &str) -> Result<()>) -> Result<()> {
+    read_streams(&Input::file(path, 0)?, Sought::Positions, &Progress::default(), |name, stream| {
+        for chunk in Chunks::of_lines(stream) {
+            let chunk = chunk.with_context(|| format!("cannot read {name}"))?;
+            let text = String::from_utf8_lossy(&chunk.text);
+            for (number, line) in (chunk.first_line..).zip(text.trim_end_matches('\x1a').lines()) {
+                visit(name, number, line.trim())?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// A stretch of a PGN file. All of them together are the file, in UTF-8 and with `\n` line ends.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Passage {
+    /// A game as it was written, with any other text before it.
+    pub(crate) text: String,
+    /// `None` if there is only other text. An error says why the game cannot be read, and where.
+    pub(crate) game: Option<Result<TaggedGame, String>>,
+    /// The place in `text` just after each move of the main line, and after its `+`, `!?` or `$1`.
+    pub(crate) move_ends: Vec<usize>,
+}
+
+/// Visits a PGN file or `-` game by game, in bounded memory, and shows how much of it has been read.
+pub(crate) fn read_passages(
+    path: &Path,
+    monitor: &Monitor,
+    mut visit: impl FnMut(Passage) -> Result<()>,
+) -> Result<()> {
+    let input = Input::file(path, 0)?;
+    let meter = monitor.begin("games", 0, input.bytes);
+    read_streams(&input, Sought::Pgn, &meter, |name, stream| {
+        let mut is_line_open = false;
+        for chunk in Chunks::verbatim(stream) {
+            let chunk = chunk.with_context(|| format!("cannot read {name}"))?;
+            ensure!(chunk.end != ChunkEnd::TooLong, "{name}, line {}: a game is too long", chunk.first_line);
+            is_line_open = chunk.text.last().map_or(is_line_open, |&last| last != b'\n');
+            visit_passages(&chunk, name, &mut visit)?;
+        }
+        // The next file of an archive must not start within this one's last line.
+        if is_line_open { visit(other_text("\n")) } else { Ok(()) }
+    })
+}
+
+fn other_text(text: &str) -> Passage {
+    Passage { text: text.to_owned(), game: None, move_ends: Vec::new() }
+}
+
+/// Games are read from the cleaned text, and each place in that is traced back to the written one.
+pub(super) fn visit_passages(
+    chunk: &Chunk,
+    name: &str,
+    visit: &mut impl FnMut(Passage) -> Result<()>,
+) -> Result<()> {
+    let written = String::from_utf8_lossy(&chunk.text);
+    let cleaned = Chunk { text: text::clean_str(&written).into_bytes(), ..*chunk };
+    let (mut trace, mut start) = (text::tracer(&written), 0);
+    let mut reader = GameReader::new(&cleaned, Accept::ANY);
+    while let Some(game) = reader.next() {
+        let (game, move_ends) = match game {
+            Ok(game) => {
+                (Ok(game.to_tagged()), game.move_ends(&cleaned.text).map(|at| trace(at) - start).collect())
+            }
+            Err(skip) => (Err(skip.locate(&cleaned, name).in_full()), Vec::new()),
+        };
+        let end = trace(reader.offset());
+        visit(Passage { text: written[start..end].to_owned(), game: Some(game), move_ends })?;
+        start = end;
+    }
+    if start < written.len() { visit(other_text(&written[start..])) } else { Ok(()) }
+}

@@ -1,0 +1,74 @@
+//! Correction history: how far searches have ended from the evaluation in similar positions.
+
+use shakmaty::Position;
+
+use super::cache::prefetch;
+use super::history::nudge;
+use crate::chess::board::{Node, Part};
+use crate::engine::search::tuning::*;
+
+const SIZE: usize = 1 << 14;
+const TABLES: usize = 6;
+/// What an entry can reach, and what one update can add.
+const LIMIT: i32 = 1024;
+const STEP_LIMIT: i32 = 256;
+
+/// A table for each [`Part`] of the board and one for the last two moves, by side to move.
+pub(super) struct Correction(Vec<[[i16; 2]; SIZE]>);
+
+/// `earlier` holds the history slots of the last two moves.
+#[inline(always)]
+fn places(node: &Node, earlier: [usize; 2]) -> [usize; TABLES] {
+    let part = |part| usize::from(node.part_key(part)) % SIZE;
+    let moves = (earlier[0] * 1237 + earlier[1]) % SIZE;
+    [
+        part(Part::Pawns),
+        part(Part::BlackPieces),
+        part(Part::WhitePieces),
+        part(Part::Minors),
+        part(Part::Majors),
+        moves,
+    ]
+}
+
+impl Correction {
+    pub(super) fn new() -> Self {
+        Self(vec![[[0; 2]; SIZE]; TABLES])
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.0.as_flattened_mut().fill([0; 2]);
+    }
+
+    /// Starts to fetch what [`Self::get`] will read.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, node: &Node, earlier: [usize; 2]) {
+        let (tables, places) = (&self.0[..TABLES], places(node, earlier));
+        for table in 0..TABLES {
+            prefetch(&tables[table][places[table]]);
+        }
+    }
+
+    /// Centipawns to add to the evaluation of `node`.
+    #[inline(always)]
+    pub(super) fn get(&self, node: &Node, earlier: [usize; 2]) -> i32 {
+        let sides = correction_sides();
+        let weights =
+            [correction_pawns(), sides, sides, correction_minors(), correction_majors(), correction_moves()];
+        let (side, places) = (node.position.turn() as usize, places(node, earlier));
+        let (tables, mut sum) = (&self.0[..TABLES], 0);
+        for table in 0..TABLES {
+            sum += weights[table] * i32::from(tables[table][places[table]][side]);
+        }
+        sum / LIMIT
+    }
+
+    /// A search of `depth` found `error` centipawns more than the corrected evaluation.
+    #[inline(always)]
+    pub(super) fn learn(&mut self, node: &Node, earlier: [usize; 2], depth: i32, error: i32) {
+        let step = (error * depth * correction_rate() / 256).clamp(-STEP_LIMIT, STEP_LIMIT);
+        for (table, place) in self.0.iter_mut().zip(places(node, earlier)) {
+            nudge(&mut table[place][node.position.turn() as usize], step, LIMIT);
+        }
+    }
+}

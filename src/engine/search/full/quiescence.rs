@@ -1,0 +1,110 @@
+//! The quiescence search: past the horizon only captures, promotions and escapes from check.
+
+use shakmaty::Position;
+
+use super::endgame::{is_certain, is_lost};
+use super::picker::Picker;
+use super::table::{Bound, Entry};
+use super::threats::Threats;
+use super::worker::Worker;
+use crate::chess::board::{Node, PackedMove, exchange_reaches, gain};
+use crate::engine::eval::Evaluator;
+use crate::engine::search::ideas::Idea;
+use crate::engine::search::tuning::*;
+use crate::engine::search::value::{DRAW, MAX_PLY, is_proven, mated_at};
+
+impl<E: Evaluator> Worker<'_, E> {
+    /// The value of `node` once it is quiet, with bounds as in [`Self::search`].
+    #[inline(always)]
+    pub(super) fn quiescence(&mut self, node: &Node, ply: usize, alpha: i32, beta: i32) -> i32 {
+        self.bits.run(
+            #[inline(always)]
+            move || self.quiet_node(node, ply, alpha, beta),
+        )
+    }
+
+    #[inline(always)]
+    fn quiet_node(&mut self, node: &Node, ply: usize, mut alpha: i32, beta: i32) -> i32 {
+        self.pvs[ply].clear();
+        self.seldepth = self.seldepth.max(ply);
+        if self.budget.is_spent() || ply >= MAX_PLY - 1 || self.line.is_drawn(node) {
+            return DRAW;
+        }
+        let (entry, is_pv) = (self.table.probe(node.key, ply), beta - alpha > 1);
+        if let Some(entry) = entry
+            && !is_pv
+            && entry.settles(beta)
+        {
+            return entry.value;
+        }
+
+        // Out of check the side to move may stand on what it has.
+        let (raw_eval, eval, _) = self.evals(node, ply, entry);
+        let searched = entry.filter(|entry| entry.settles(eval) && !is_proven(entry.value));
+        let mut value =
+            if node.in_check() { mated_at(ply) } else { searched.map_or(eval, |entry| entry.value) };
+        let was_pv = entry.is_some_and(|entry| entry.was_pv);
+        let mut found = Entry { best: 0, value, raw_eval, depth: 0, bound: Bound::None, was_pv };
+        if value >= beta {
+            if entry.is_none() {
+                self.table.store(node.key, ply, found);
+            }
+            return value;
+        }
+        alpha = alpha.max(value);
+
+        let table_move = entry.map_or(0, |entry| entry.best);
+        let context = self.context(node, ply, &Threats::NONE);
+        let mut picker =
+            Picker::new(node, &context, &Threats::NONE, self.without, table_move, PackedMove::NONE);
+        (picker.skip_quiet, picker.skip_bad) = (!node.in_check(), !node.in_check());
+        while let Some(played) = picker.next(self.history, self.table) {
+            self.table.prefetch(node.likely_key_after(played));
+            if !node.in_check()
+                && let Some(most) = self.futile_value(node, played, eval, alpha)
+            {
+                value = value.max(most);
+                continue;
+            }
+            let child = self.play(node, ply, played);
+            let reply = -self.quiescence(&child, ply + 1, -beta, -alpha);
+            self.line.undo();
+            if self.budget.is_spent() {
+                return DRAW;
+            }
+            value = value.max(reply);
+            if reply > alpha {
+                (alpha, found.best) = (reply, played.short());
+                if is_pv {
+                    self.extend_pv(ply, played);
+                }
+                if reply >= beta {
+                    break;
+                }
+            }
+            // One escape from check shows that all is not lost.
+            if !is_lost(value) && self.uses(Idea::LateMoves) {
+                (picker.skip_quiet, picker.skip_bad) = (true, true);
+            }
+        }
+        let bound = if value >= beta { Bound::Lower } else { Bound::Upper };
+        self.table.store(node.key, ply, Entry { value, bound, ..found });
+        value
+    }
+
+    /// The most that a capture can bring `eval` to, if that is not past `alpha`.
+    #[inline(always)]
+    fn futile_value(&self, node: &Node, played: PackedMove, eval: i32, alpha: i32) -> Option<i32> {
+        let without_material = eval + quiescence_margin();
+        // Near a bare king a capture is worth far more than its material.
+        let is_ending = node.position.them().count() <= 2 || is_certain(eval);
+        if !self.uses(Idea::Futility) || without_material > alpha || is_ending {
+            return None;
+        }
+        let with_material = without_material + gain(played) * quiescence_gain() / 100;
+        if with_material <= alpha {
+            return Some(with_material);
+        }
+        (!exchange_reaches(&node.position, played, 1)).then_some(without_material)
+    }
+}

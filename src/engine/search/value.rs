@@ -1,0 +1,24 @@
+//! The scale of values inside a search: a [`Score`]'s centipawns, bare for the sake of arithmetic.
+
+use crate::engine::eval::Score;
+
+/// No line is followed further than this from the root.
+pub(super) const MAX_PLY: usize = 128;
+/// The deepest iteration, in plies.
+pub(super) const MAX_DEPTH: u32 = 100;
+
+pub(super) const DRAW: i32 = Score::DRAW.0;
+pub(super) const MATE: i32 = Score::MATE.0;
+pub(super) const INFINITE: i32 = MATE + 1;
+/// A tablebase win at the root: more than any evaluation, less than any mate.
+pub(super) const TABLEBASE_WIN: i32 = Score::MAX_EVAL.0 + 1_000;
+
+/// The value of being mated `ply` plies from the root.
+pub(super) const fn mated_at(ply: usize) -> i32 {
+    Score::mated_in(ply as i32).0
+}
+
+/// Whether `value` is a mate or a tablebase result, for either side.
+pub(super) const fn is_proven(value: i32) -> bool {
+    value.abs() > Score::MAX_EVAL.0
+}

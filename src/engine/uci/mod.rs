@@ -1,0 +1,141 @@
+//! The UCI engine.
+//!
+//! This thread reads the host's lines, and acts itself only on those that cannot wait for a search
+//! to end. All others go in order to a [`Session`] on a second thread.
+
+mod bench;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
+mod genfens;
+mod go;
+mod output;
+mod position;
+mod session;
+mod settings;
+mod words;
+
+use std::io::{BufRead, Write};
+use std::process::ExitCode;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Weak};
+
+use crate::engine::search::{Signals, searching_thread};
+use go::Go;
+use output::say;
+use session::{Command, Session};
+use words::{first_word, from_command};
+
+const USAGE: &str = "\
+Tercet's chess engine. Without arguments it speaks UCI.
+
+Usage: tercet-uci [COMMAND | --version | --help]
+
+  bench [DEPTH]                    a fixed search, with its nodes and speed
+  genfens N seed S book FILE|None  random openings, for OpenBench
+  spsa                             a tune build's parameters, for OpenBench";
+
+pub(crate) fn main() -> ExitCode {
+    let arguments: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    // OpenBench gives commands as arguments, and `quit` as the last.
+    let line = arguments
+        .strip_suffix(&["quit".into()])
+        .filter(|rest| !rest.is_empty())
+        .unwrap_or(&arguments)
+        .join(" ");
+    let result = match first_word(&line) {
+        ("", _) => serve(),
+        ("bench" | "genfens" | "spsa", _) => Session::default().other(&line),
+        ("--version" | "-V", "") => {
+            return say_and_succeed(concat!("tercet-uci ", env!("CARGO_PKG_VERSION")));
+        }
+        ("--help" | "-h", "") => return say_and_succeed(USAGE),
+        _ => Err(anyhow::anyhow!("unexpected arguments `{line}`\n\n{USAGE}")),
+    };
+    result.map_or_else(
+        |error| {
+            let _ = writeln!(std::io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn say_and_succeed(text: &str) -> ExitCode {
+    say(text);
+    ExitCode::SUCCESS
+}
+
+fn serve() -> anyhow::Result<()> {
+    let (queue, commands) = mpsc::channel();
+    let session = searching_thread().spawn(|| {
+        let mut session = Session::default();
+        commands.into_iter().for_each(|command| session.obey(command));
+    })?;
+    let mut reader = Reader { queue, searches: Vec::new() };
+    for line in std::io::stdin().lock().split(b'\n').map_while(Result::ok) {
+        if !reader.take(&String::from_utf8_lossy(&line)) {
+            break;
+        }
+    }
+    reader.close();
+    session.join().map_err(|_| anyhow::anyhow!("the search thread failed"))
+}
+
+/// A `go` that may not have been answered yet.
+struct Pending {
+    /// The session drops its reference just before it answers.
+    signals: Weak<Signals>,
+    ends_unasked: bool,
+}
+
+struct Reader {
+    queue: Sender<Command>,
+    searches: Vec<Pending>,
+}
+
+impl Reader {
+    /// Handles one line, and returns whether to read on.
+    fn take(&mut self, line: &str) -> bool {
+        self.searches.retain(|search| search.signals.strong_count() > 0);
+        let line = from_command(line);
+        let command = match first_word(line) {
+            ("", _) => return true,
+            (word @ ("stop" | "quit"), _) => {
+                self.signals().for_each(|signals| signals.stop.store(true, Relaxed));
+                return word == "stop";
+            }
+            ("ponderhit", _) => {
+                self.signals().for_each(|signals| signals.ponder.store(false, Relaxed));
+                return true;
+            }
+            ("isready", _) if !self.searches.is_empty() => {
+                say("readyok");
+                return true;
+            }
+            ("go", words) => {
+                let go = Go::parse(words);
+                let signals = Arc::new(Signals { ponder: go.ponder.into(), ..Signals::default() });
+                self.searches
+                    .push(Pending { signals: Arc::downgrade(&signals), ends_unasked: go.ends_unasked() });
+                Command::Go(Box::new(go), signals)
+            }
+            _ => Command::Other(line.to_owned()),
+        };
+        self.queue.send(command).is_ok()
+    }
+
+    fn signals(&self) -> impl Iterator<Item = Arc<Signals>> {
+        self.searches.iter().filter_map(|search| search.signals.upgrade())
+    }
+
+    /// The input has ended. Searches with limits finish, so that a script can be piped in.
+    fn close(mut self) {
+        self.searches.retain(|search| {
+            !search.ends_unasked
+                || search.signals.upgrade().is_some_and(|signals| signals.ponder.load(Relaxed))
+        });
+        self.signals().for_each(|signals| signals.stop.store(true, Relaxed));
+    }
+}

@@ -1,0 +1,227 @@
+//! What an evaluator has learned, set against counting material.
+
+use anyhow::Result;
+use rayon::prelude::*;
+use serde::Serialize;
+use shakmaty::{ByRole, Chess, Color, Position, Role};
+
+use super::chart;
+use super::diagram::{self, DrawnPiece, HeatCell};
+use super::positions::{self, Phase};
+use crate::chess::{self, board};
+use crate::engine::eval::{Evaluator, Material, Score, worth};
+
+const ROLE_NAMES: [&str; 6] = ["Pawn", "Knight", "Bishop", "Rook", "Queen", "King"];
+const DISAGREEMENTS: usize = 8;
+/// A position costs ten times more for the heat maps than for the rest, so they use fewer.
+const HEAT_MAP_STRIDE: usize = 5;
+
+/// The part of the page about one net.
+#[derive(Serialize)]
+pub(super) struct Findings {
+    positions: usize,
+    values: Vec<ValueRow>,
+    heat_maps: Vec<HeatMap>,
+    scatter: String,
+    correlation: Option<String>,
+    disagreements: Vec<Disagreement>,
+}
+
+#[derive(Serialize)]
+struct ValueRow {
+    name: &'static str,
+    role: char,
+    material: String,
+    by_phase: [Option<MeanWorth>; 3],
+}
+
+/// In pawns, with the half-width of the 95% interval.
+#[derive(Serialize)]
+struct MeanWorth {
+    value: String,
+    error: String,
+}
+
+#[derive(Serialize)]
+struct HeatMap {
+    name: &'static str,
+    role: char,
+    cells: Vec<HeatCell>,
+}
+
+#[derive(Serialize)]
+struct Disagreement {
+    fen: String,
+    turn: &'static str,
+    pieces: Vec<DrawnPiece>,
+    learned: String,
+    material: String,
+}
+
+/// The worth in centipawns that `evaluator` gives a pawn, knight, bishop, rook and queen: the mean
+/// loss of score when one is lifted off a quiet position of the bundled games.
+pub(crate) fn piece_values(evaluator: &mut impl Evaluator) -> Result<[i32; 5]> {
+    let worths: Vec<_> =
+        positions::quiet()?.iter().map(|position| mean_worths(evaluator, position)).collect();
+    Ok(std::array::from_fn(|index| {
+        let of_role: Vec<f64> = worths.iter().filter_map(|worths| worths[Role::ALL[index]]).collect();
+        mean(&of_role).unwrap_or(0.0).round() as i32
+    }))
+}
+
+/// Examines `evaluator` on `positions`; `series` picks the colour of its chart.
+pub(super) fn examine(
+    evaluator: &(impl Evaluator + Sync),
+    positions: &[Chess],
+    series: usize,
+) -> Result<Findings> {
+    let scores = in_parallel(evaluator, positions, |evaluator, position| {
+        let learned = worth::score_for(evaluator, position, Color::White);
+        (worth::score_for(&mut Material, position, Color::White), learned)
+    });
+    let pawns = |centipawns: i32| f64::from(centipawns) / 100.0;
+    let points: Vec<_> =
+        scores.iter().map(|&(material, learned)| (pawns(material), pawns(learned))).collect();
+    let few: Vec<_> = positions.iter().step_by(HEAT_MAP_STRIDE).cloned().collect();
+    let heat_map = |(role, name): (Role, _)| HeatMap {
+        name,
+        role: role.char(),
+        cells: diagram::heat_map(&square_values(evaluator, &few, role)),
+    };
+    Ok(Findings {
+        positions: positions.len(),
+        values: value_table(evaluator, positions),
+        heat_maps: Role::ALL.into_iter().zip(ROLE_NAMES).map(heat_map).collect(),
+        scatter: chart::scatter(&points, series, ["material", "learned"])?,
+        correlation: correlation(&points).map(|value| format!("{value:.2}")),
+        disagreements: disagreements(positions, &scores),
+    })
+}
+
+fn in_parallel<E: Evaluator + Sync, T: Send>(
+    evaluator: &E,
+    positions: &[Chess],
+    work: impl Fn(&mut E, &Chess) -> T + Send + Sync,
+) -> Vec<T> {
+    positions.par_iter().map_init(|| evaluator.clone(), work).collect()
+}
+
+fn mean(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
+/// One figure a role: pieces of one position are not independent samples.
+fn mean_worths(evaluator: &mut impl Evaluator, position: &Chess) -> ByRole<Option<f64>> {
+    let mut by_role = ByRole::<Vec<f64>>::default();
+    for (_, piece, worth) in worth::piece_worths(evaluator, position) {
+        by_role[piece.role].push(worth.into());
+    }
+    by_role.map(|worths| mean(&worths))
+}
+
+fn value_table(evaluator: &(impl Evaluator + Sync), positions: &[Chess]) -> Vec<ValueRow> {
+    let worths = in_parallel(evaluator, positions, mean_worths);
+    let estimate = |role: Role, phase: Phase| {
+        let of_phase = worths.iter().zip(positions).filter(|(_, position)| Phase::of(position) == phase);
+        let pawns: Vec<f64> = of_phase.filter_map(|(worths, _)| Some(worths[role]? / 100.0)).collect();
+        let (count, value) = (pawns.len() as f64, mean(&pawns).filter(|_| pawns.len() > 1)?);
+        let variance = pawns.iter().map(|worth| (worth - value).powi(2)).sum::<f64>() / (count - 1.0);
+        Some(MeanWorth {
+            value: format!("{value:.2}"),
+            error: format!("{:.2}", 1.96 * (variance / count).sqrt()),
+        })
+    };
+    let row = |(&role, name): (&Role, _)| ValueRow {
+        name,
+        role: role.char(),
+        material: (board::value(role) / 100).to_string(),
+        by_phase: Phase::ALL.map(|phase| estimate(role, phase)),
+    };
+    Role::ALL[..5].iter().zip(ROLE_NAMES).map(row).collect()
+}
+
+/// How much better than its average square each square is for `role`, from its owner's side.
+fn square_values(evaluator: &(impl Evaluator + Sync), positions: &[Chess], role: Role) -> [Option<f64>; 64] {
+    let placements = in_parallel(evaluator, positions, |evaluator, position| {
+        // The move number draws the side and the piece, so the owner is to move half of the time.
+        let lot = position.fullmoves().get() as usize;
+        let owner = Color::from_white(lot.is_multiple_of(2));
+        let home = position.board().by_piece(role.of(owner)).into_iter().cycle().nth(lot / 2);
+        (owner, home.map(|home| worth::placements(evaluator, position, home)).unwrap_or_default())
+    });
+    let mut gains: [Vec<f64>; 64] = std::array::from_fn(|_| Vec::new());
+    for (owner, scores) in placements {
+        let usual = scores.iter().map(|&(_, score)| f64::from(score)).sum::<f64>() / scores.len() as f64;
+        for (square, score) in scores {
+            gains[owner.fold_wb(square, square.flip_vertical()).to_usize()].push(f64::from(score) - usual);
+        }
+    }
+    gains.map(|gains| mean(&gains))
+}
+
+/// Pearson's coefficient, unless one of the two scores is constant.
+fn correlation(points: &[(f64, f64)]) -> Option<f64> {
+    let (xs, ys): (Vec<f64>, Vec<f64>) = points.iter().copied().unzip();
+    let covariance = |left: &[f64], right: &[f64]| {
+        let (left_mean, right_mean) = (mean(left)?, mean(right)?);
+        Some(left.iter().zip(right).map(|(a, b)| (a - left_mean) * (b - right_mean)).sum::<f64>())
+    };
+    Some(covariance(&xs, &ys)? / (covariance(&xs, &xs)? * covariance(&ys, &ys)?).sqrt())
+        .filter(|r| r.is_finite())
+}
+
+/// `scores` holds material's and then the learned score of each position.
+fn disagreements(positions: &[Chess], scores: &[(i32, i32)]) -> Vec<Disagreement> {
+    let mut ranked: Vec<_> = positions.iter().zip(scores).collect();
+    ranked.sort_by_key(|(_, (material, learned))| -(material - learned).abs());
+    let shown = ranked.into_iter().take(DISAGREEMENTS).map(|(position, &(material, learned))| Disagreement {
+        fen: chess::fen(position),
+        turn: position.turn().fold_wb("White", "Black"),
+        pieces: diagram::pieces(position.board()),
+        learned: Score(learned).to_string(),
+        material: Score(material).to_string(),
+    });
+    shown.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::{Bitboard, Square};
+
+    use super::*;
+
+    /// Material, and half a pawn for a knight on its own side's f5.
+    #[derive(Clone)]
+    struct Outpost;
+
+    impl Evaluator for Outpost {
+        fn evaluate(&mut self, position: &Chess) -> Score {
+            let bonus = |side: Color| {
+                let outpost = Bitboard::from(side.fold_wb(Square::F5, Square::F4));
+                50 * (position.board().by_piece(side.knight()) & outpost).count() as i32
+            };
+            Score(Material::balance(position) + bonus(position.turn()) - bonus(!position.turn()))
+        }
+    }
+
+    #[test]
+    fn material_implies_its_own_values() {
+        assert_eq!(piece_values(&mut Material).unwrap(), [100, 300, 300, 500, 900]);
+        let findings = examine(&Material, positions::quiet().unwrap(), 0).unwrap();
+        assert_eq!(findings.correlation.as_deref(), Some("1.00"));
+        let rook = findings.values[3].by_phase.iter().flatten().map(|worth| worth.value.as_str());
+        assert_eq!(rook.collect::<Vec<_>>(), ["5.00"; 3]);
+    }
+
+    #[test]
+    fn a_planted_square_shows_on_the_map_and_in_the_disagreements() {
+        let positions = positions::quiet().unwrap();
+        for (square, value) in Square::ALL.into_iter().zip(square_values(&Outpost, positions, Role::Knight)) {
+            let expected = if square == Square::F5 { 45.0..50.0 } else { -3.0..0.1 };
+            assert!(expected.contains(&value.unwrap()), "{square}: {value:?}");
+        }
+        let first = &examine(&Outpost, positions, 0).unwrap().disagreements[0];
+        let pawns = |score: &str| score.parse::<f64>().unwrap();
+        assert_eq!((pawns(&first.learned) - pawns(&first.material)).abs(), 0.5);
+    }
+}

@@ -1,0 +1,51 @@
+//! One self-contained HTML page about one or more runs.
+
+mod chart;
+mod diagram;
+mod learned;
+mod meetings;
+mod positions;
+mod run;
+mod strength;
+mod training;
+
+use std::path::Path;
+
+use anyhow::Result;
+use minijinja::value::Serde;
+use minijinja::{Environment, context};
+
+pub(crate) use learned::piece_values;
+
+use crate::experiment::page::{SPRITE, THEME, short_names};
+use crate::net::run_folder::RunFolder;
+use crate::support::files;
+use crate::support::humanize::grouped;
+use run::ShownRun;
+
+/// Writes the page about `runs` to `out`. The page of one unfinished run reloads itself.
+pub(crate) fn write(runs: &[RunFolder], out: &Path) -> Result<()> {
+    files::write_atomically(out, render(runs)?.as_bytes())
+}
+
+fn render(folders: &[RunFolder]) -> Result<String> {
+    let paths: Vec<_> = folders.iter().map(RunFolder::path).collect();
+    let named = folders.iter().zip(short_names(&paths)).enumerate();
+    let runs = named
+        .map(|(index, (folder, name))| ShownRun::read(folder, name, index))
+        .collect::<Result<Vec<_>>>()?;
+    let mut templates = Environment::new();
+    templates.add_filter("grouped", grouped);
+    // Names that end in .html turn escaping on.
+    templates.add_template("report.html", include_str!("page/report.html"))?;
+    templates.add_template("strength.html", include_str!("page/strength.html"))?;
+    templates.add_template("learned.html", include_str!("page/learned.html"))?;
+    Ok(templates.get_template("report.html")?.render(context! {
+        runs => Serde(&runs),
+        training => Serde(training::panels(&runs)?),
+        strength => Serde(strength::gather(&runs)?),
+        style => [THEME, include_str!("page/report.css")].concat(),
+        sprite => SPRITE,
+        version => env!("CARGO_PKG_VERSION"),
+    })?)
+}

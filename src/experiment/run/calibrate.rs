@@ -1,0 +1,81 @@
+//! What is measured about a value net when it is saved: its centipawn scale, and the error of the
+//! engine's arithmetic.
+
+use anyhow::Result;
+use rand::SeedableRng;
+use rand::seq::IteratorRandom;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use shakmaty::{Chess, EnPassantMode, Position};
+
+use crate::net::{Features, Head, Network, Quantisation, Scale, Weights, simd};
+use crate::train::Trainer;
+use crate::train::sample::{Leaf, Sample, Sampler, Triplet};
+
+const POSITIONS: usize = 2000;
+/// Below this a pawn is lost in the noise, and a fitted scale would be absurd.
+const LEAST_LOGITS_PER_PAWN: f32 = 0.05;
+
+/// A quiet position, and the same without one random pawn.
+struct Probe {
+    whole: Chess,
+    lifted: Chess,
+    /// +1 when the pawn was the mover's.
+    sign: f32,
+}
+
+pub(super) struct Calibration(Vec<Probe>);
+
+impl Calibration {
+    pub(super) fn new(sampler: &Sampler) -> Result<Self> {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        let probe = |whole: Chess| {
+            let square = whole.board().pawns().into_iter().choose(&mut rng)?;
+            let mut setup = whole.to_setup(EnPassantMode::Legal);
+            setup.board.discard_piece_at(square);
+            let lifted: Chess = setup.position(whole.castles().mode()).ok()?;
+            let sign = if whole.us().contains(square) { 1.0 } else { -1.0 };
+            Some(Probe { whole, lifted, sign })
+        };
+        Ok(Self(sampler.quiet_positions(POSITIONS)?.into_iter().filter_map(probe).collect()))
+    }
+
+    /// `weights` are the trainer's, as they will be stored. It fails if the engine could not load them.
+    pub(super) fn measure(
+        &self,
+        weights: &Weights,
+        trainer: &mut dyn Trainer,
+    ) -> Result<(Scale, Option<Quantisation>)> {
+        if weights.architecture.head == Head::Policy {
+            return Ok((Scale::UNFITTED, None));
+        }
+        let network = Network::new(weights, Scale::UNFITTED, simd::Isa::best())?;
+        let mut accumulators = network.accumulators();
+        let samples: Vec<Sample> =
+            self.0.iter().map(|probe| alone(&probe.whole, weights.architecture.mirror)).collect();
+        let (mut worth, mut total_error, mut worst_error) = (0.0, 0.0, 0.0_f32);
+        for (probe, exact) in self.0.iter().zip(trainer.logits(&samples)?) {
+            let whole = network.logit(&probe.whole, &mut accumulators);
+            worth += probe.sign * (whole - network.logit(&probe.lifted, &mut accumulators));
+            total_error += (whole - exact).abs();
+            worst_error = worst_error.max((whole - exact).abs());
+        }
+        let count = self.0.len().max(1) as f32;
+        let scale = match worth / count {
+            pawn if pawn >= LEAST_LOGITS_PER_PAWN && pawn.is_finite() => {
+                Scale { centipawns_per_logit: 100.0 / pawn, fitted: true }
+            }
+            _ => Scale::UNFITTED,
+        };
+        let quantisation = Quantisation {
+            mean_centipawns: total_error / count * scale.centipawns_per_logit,
+            max_centipawns: worst_error * scale.centipawns_per_logit,
+        };
+        anyhow::ensure!(quantisation.mean_centipawns.is_finite(), "its output is not finite");
+        Ok((scale, (!self.0.is_empty()).then_some(quantisation)))
+    }
+}
+
+fn alone(position: &Chess, mirror: bool) -> Sample {
+    let q = Leaf { features: Features::of(position, mirror), sign: 1.0 };
+    Sample::Triplet(Triplet::of(q))
+}

@@ -1,0 +1,189 @@
+//! The right to write in a run folder: one process at a time, and never over another run unasked.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::shelf;
+use crate::data::Games;
+use crate::experiment::records::Manifest;
+use crate::lab::player::Spec;
+use crate::net::Source;
+use crate::net::run_folder::{RunFolder, checkpoint_at};
+use crate::support::files;
+use crate::train::config::{Config, Loaded};
+
+/// What to do when the folder already holds a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Existing {
+    Refuse,
+    Resume,
+    Overwrite,
+}
+
+impl Existing {
+    pub(crate) fn from_flags(resume: bool, overwrite: bool) -> Self {
+        match (resume, overwrite) {
+            (true, _) => Self::Resume,
+            (_, true) => Self::Overwrite,
+            _ => Self::Refuse,
+        }
+    }
+}
+
+/// Takes the lock called `name` in `folder`, unless another process has it. The system frees it
+/// however the process ends.
+pub(crate) fn lock(folder: &Path, name: &str) -> Result<Option<File>> {
+    let file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(name)));
+    let file = file.with_context(|| format!("cannot write in {}", folder.display()))?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => {
+            Err(error).with_context(|| format!("cannot lock {}", folder.display()))
+        }
+    }
+}
+
+pub(super) struct RunLock<'a> {
+    folder: &'a RunFolder,
+    /// The given config, with the plan that the folder has recorded for it.
+    pub(super) config: Config,
+    pub(super) resumes: bool,
+    _lock: File,
+}
+
+impl<'a> RunLock<'a> {
+    /// Locks the folder and checks that the config may run there. It changes no run's files.
+    pub(super) fn new(folder: &'a RunFolder, existing: Existing, loaded: &Loaded) -> Result<Self> {
+        let name = folder.path().display();
+        let lock = lock(folder.path(), ".lock")?;
+        let lock = lock.with_context(|| format!("{name} is in use by another training process"))?;
+        let (holds_run, mut config) = (folder.manifest().exists(), loaded.config.clone());
+        let resumes = holds_run && existing == Existing::Resume;
+        if resumes {
+            folder.read_manifest()?;
+            config = check_resumable(folder, &config).map_err(|error| {
+                anyhow!("{error:#}\nThe config that it had goes on with:\n  tercet train {name} --resume")
+            })?;
+        } else if existing == Existing::Overwrite {
+            check_inputs_survive(folder, loaded)?;
+        } else if holds_run {
+            bail!(
+                "{name} already holds a run; continue it with --resume, replace it with --overwrite, \
+                 or choose another --out"
+            );
+        } else if let Some(path) = run_files(folder).iter().find(|path| path.exists()) {
+            check_inputs_survive(folder, loaded)?;
+            bail!("{} is in the way; replace it with --overwrite, or choose another --out", path.display());
+        }
+        Ok(Self { folder, config, resumes, _lock: lock })
+    }
+
+    /// Makes the folder this run's. The manifest comes before the config, so that whatever a crash
+    /// leaves can be resumed.
+    pub(super) fn start(&self, manifest: &Manifest) -> Result<()> {
+        let folder = self.folder;
+        let is_partial = |path: &PathBuf| {
+            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(files::PARTIAL_PREFIX))
+        };
+        let partial = files_in(folder.path()).chain(files_in(&folder.checkpoint_folder())).filter(is_partial);
+        let earlier = run_files(folder).into_iter().filter(|path| !self.resumes && *path != folder.config());
+        partial.chain(earlier).try_for_each(|path| shelf::remove(&path))?;
+        // It stays if it holds more than a run put there.
+        let _ = fs::remove_dir(folder.comparison_folder());
+        folder.write_manifest(manifest)?;
+        files::write_atomically(&folder.config(), self.config.to_toml()?.as_bytes())
+    }
+}
+
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| !path.is_dir())
+}
+
+/// Everything that a run or its matches write, and so all that overwriting one removes.
+fn run_files(folder: &RunFolder) -> Vec<PathBuf> {
+    let mut paths = vec![folder.final_checkpoint(), folder.best_checkpoint()];
+    for (_, checkpoint) in folder.periodic_checkpoints() {
+        let moments = shelf::moments_path(&checkpoint);
+        paths.extend([checkpoint, moments]);
+    }
+    paths.extend(files_in(&folder.comparison_folder()));
+    paths.extend([folder.metrics(), folder.ratings(), folder.comparison(), folder.report()]);
+    paths.extend([folder.config(), folder.manifest()]);
+    paths
+}
+
+fn check_inputs_survive(folder: &RunFolder, Loaded { config, files, .. }: &Loaded) -> Result<()> {
+    let real = |path: &PathBuf| path.canonicalize().ok();
+    let doomed: Vec<_> = run_files(folder).iter().filter_map(real).collect();
+    // A run may be made again from its own config, which is then written anew.
+    let is_own = |file: &PathBuf| folder.manifest().exists() && real(file) == real(&folder.config());
+    let configs = &files[..files.len() - usize::from(files.last().is_some_and(is_own))];
+    let nets = |paths: Vec<PathBuf>| paths.iter().filter_map(|path| checkpoint_at(path).ok()).collect();
+    let opponent = config.rating.opponent.parse().map_or(Vec::new(), |spec: Spec| spec.paths());
+    for (input, paths) in [
+        ("`train.init`", nets(vec![config.train.init.clone()])),
+        ("`rating.opponent`", nets(opponent)),
+        ("`data.games`", config.data.games.clone()),
+        ("the config", configs.to_vec()),
+    ] {
+        if let Some(path) = paths.iter().find(|path| real(path).is_some_and(|path| doomed.contains(&path))) {
+            let (path, name) = (path.display(), folder.path().display());
+            bail!("{input} needs {path}, which a new run in {name} would delete; choose another --out");
+        }
+    }
+    Ok(())
+}
+
+/// Fails unless the folder's run has the config `now`. Returns that, with the run's recorded plan.
+pub(crate) fn check_resumable(folder: &RunFolder, now: &Config) -> Result<Config> {
+    let mut now = now.clone();
+    if !folder.config().exists() && !folder.metrics().exists() {
+        // The run was killed before its first step.
+        return Ok(now);
+    }
+    let before = Config::load(&folder.config(), &[])?;
+    if now.train.is_timed() && now.train.seconds == before.train.seconds {
+        (now.train.steps, now.train.plan) = (before.train.steps, before.train.plan.clone());
+    }
+    // Steps follow from a time budget, so they are no news beside it.
+    let is_retimed = now.train.seconds != before.train.seconds;
+    let matters =
+        |key: &str| key != "data.games" && !(is_retimed && matches!(key, "train.steps" | "train.plan"));
+    let values = before.without_folders().values().into_iter().zip(now.without_folders().values());
+    let differences: Vec<String> = values
+        .filter(|((key, before), (_, now))| before != now && matters(key))
+        .map(|((key, before), (_, now))| format!("\n  {key} was {before}, and is now {now}"))
+        .collect();
+    let name = folder.path().display();
+    ensure!(differences.is_empty(), "cannot resume {name}: the config differs{}", differences.concat());
+    Ok(now)
+}
+
+/// Files may have been moved or renamed, but must hold the same games in the same order.
+pub(crate) fn check_same_games(folder: &RunFolder, games: &Games) -> Result<()> {
+    let (before, now) = (folder.read_manifest()?.sources, games.sources());
+    let describe = |Source { name, hash, games, score_hash, .. }: &Source| {
+        format!("{name} ({games} games, hash {hash}{score_hash})")
+    };
+    // A run from before scores were read has no hash of them.
+    let is_same = |(before, now): (&Source, &Source)| {
+        before.hash == now.hash && (before.score_hash.is_empty() || before.score_hash == now.score_hash)
+    };
+    let list = |sources: &[Source]| sources.iter().map(describe).collect::<Vec<_>>().join(", ");
+    ensure!(
+        before.len() == now.len() && before.iter().zip(&now).all(is_same),
+        "cannot resume {}: the data differs\n  the games were {}\n  and are now {}",
+        folder.path().display(),
+        list(&before),
+        list(&now)
+    );
+    Ok(())
+}

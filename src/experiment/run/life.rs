@@ -1,0 +1,205 @@
+//! One run, from its config to its outcome.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use serde::Serialize;
+
+use super::claim::{Existing, RunLock, check_same_games};
+use super::shelf::{Checkpoints, Progress};
+use super::stint::{self, TrainingLoop};
+use super::{bulletin, rate, sources};
+use crate::data::{Games, Summary};
+use crate::experiment::records::{self, Manifest};
+use crate::lab::player::copies_that_fit;
+use crate::net::run_folder::RunFolder;
+use crate::net::{Checkpoint, Quantisation, Scale, Weights};
+use crate::support::progress::Monitor;
+use crate::train::config::{Config, Loaded};
+use crate::train::{self, State, Update};
+
+/// More threads than this spend their time waiting for one another.
+const MOST_THREADS_PER_CORE: usize = 8;
+const TRIAL_SECONDS: f64 = 1.0;
+
+/// What a finished run's folder says of it.
+#[derive(Debug, Serialize)]
+pub(crate) struct Trained {
+    pub(crate) checkpoint: PathBuf,
+    pub(crate) report: PathBuf,
+    pub(crate) games: u64,
+    pub(crate) steps: u64,
+    pub(crate) samples: u64,
+    /// Sampling, validation and checkpoints included; reading PGN, matches and reports are not.
+    pub(crate) seconds: f64,
+    pub(crate) samples_per_second: f64,
+    pub(crate) validation_accuracy: Option<f64>,
+    pub(crate) scale: Scale,
+    pub(crate) quantisation: Option<Quantisation>,
+}
+
+impl Trained {
+    /// Fails unless the run is over and its net is sound. Times are as far as the metrics reach.
+    pub(crate) fn read(folder: &RunFolder) -> Result<Self> {
+        let metadata = Checkpoint::load(&folder.final_checkpoint())?.metadata;
+        let (steps, last) = (metadata.training.step, folder.read_metrics()?.pop().unwrap_or_default());
+        Ok(Self {
+            checkpoint: folder.final_checkpoint(),
+            report: folder.report(),
+            games: folder.read_manifest()?.games,
+            steps,
+            samples: metadata.training.samples,
+            seconds: last.seconds,
+            samples_per_second: last.samples as f64 / last.seconds.max(1e-9),
+            validation_accuracy: last.validation_accuracy.filter(|_| last.step == steps),
+            scale: metadata.scale,
+            quantisation: metadata.quantisation,
+        })
+    }
+}
+
+/// What [`train`] did.
+#[derive(Debug, Serialize)]
+pub(crate) struct Outcome {
+    #[serde(flatten)]
+    pub(crate) trained: Trained,
+    pub(crate) resumed_from: u64,
+    pub(crate) data: Summary,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// Trains in the folder `out`, on threads of its own, so any number of runs can go at once. `games`
+/// are the config's, if the caller has opened them already.
+pub(crate) fn train(
+    loaded: &Loaded,
+    games: Option<&Games>,
+    out: &Path,
+    existing: Existing,
+    monitor: &Monitor,
+) -> Result<Outcome> {
+    check_tools(&loaded.config)?;
+    let (folder, mut warnings) = (RunFolder::new(out), loaded.warnings.clone());
+    let claim = RunLock::new(&folder, existing, loaded)?;
+    let threads = threads(&claim.config, &mut warnings)?;
+    warnings.iter().for_each(|warning| monitor.note(&format!("warning: {warning}")));
+    threads.install(|| {
+        let opened;
+        let games = match games {
+            Some(games) => games,
+            None => {
+                opened = open_games(&claim.config, out, monitor)?;
+                &opened
+            }
+        };
+        let resumed_from = carry_out(&claim, &folder, games, monitor)?;
+        bulletin::report(&folder, monitor);
+        Ok(Outcome {
+            trained: Trained::read(&folder)?,
+            resumed_from,
+            data: games.summary().clone(),
+            warnings,
+        })
+    })
+}
+
+/// Does what is left of the run, and returns the step that it went on from.
+fn carry_out(claim: &RunLock, folder: &RunFolder, games: &Games, monitor: &Monitor) -> Result<u64> {
+    let (config, shelf) = (&claim.config, Checkpoints::new(folder, &claim.config, monitor));
+    let mut saved = None;
+    if claim.resumes {
+        check_same_games(folder, games)?;
+        if let Some(step) = shelf.finished_at()? {
+            shelf.rewind(step)?;
+            shelf.settle(step)?;
+            return Ok(step);
+        }
+        saved = shelf.latest()?;
+    }
+    // A resumed run keeps the scales that it began with: the net that they were fitted to may be gone.
+    let score_scales = match saved {
+        Some(_) => folder.read_manifest()?.score_scales,
+        None => sources::score_scales(config, games, monitor)?,
+    };
+    let sampler = sources::sampler_with(config, games, &score_scales)?;
+    let (state, progress) = match saved {
+        Some(saved) => saved,
+        None => (first_state(config)?, Progress::default()),
+    };
+    let manifest = Manifest {
+        format: records::FORMAT,
+        steps: config.train.steps,
+        games: games.len() as u64,
+        plies: games.plies(),
+        sources: games.sources(),
+        score_scales,
+    };
+    let resumed_from = progress.step;
+    let stint = TrainingLoop::new(config, folder, manifest.clone(), &sampler, state, progress, monitor)?;
+    // Only now that nothing else can be refused is an earlier run given up.
+    claim.start(&manifest)?;
+    stint.run()?;
+    Ok(resumed_from)
+}
+
+/// The config's games, whose summary is noted. PGN is unpacked in `scratch`.
+pub(crate) fn open_games(config: &Config, scratch: &Path, monitor: &Monitor) -> Result<Games> {
+    let games = match &config.data.games[..] {
+        [] => Games::bundled(&config.data.filters, scratch, monitor)?,
+        paths => Games::open(paths, &config.data.filters, scratch, monitor)?,
+    };
+    monitor.note(&games.summary().to_string());
+    Ok(games)
+}
+
+/// Fails on whatever would keep `config` from starting on `games`.
+pub(crate) fn check(config: &Config, games: &Games) -> Result<()> {
+    check_tools(config)?;
+    first_state(config)?;
+    sources::sampler(config, games).map(drop)
+}
+
+fn check_tools(config: &Config) -> Result<()> {
+    train::check_available(config)?;
+    rate::check(config)
+}
+
+/// Trains for a moment, keeps nothing, and says how long a step took.
+pub(crate) fn seconds_per_step(config: &Config, games: &Games) -> Result<f64> {
+    threads(config, &mut Vec::new())?.install(|| {
+        let sampler = sources::sampler(config, games)?;
+        let mut trainer = train::trainer(config, &first_state(config)?)?;
+        let (start, steps, mut done) = (Instant::now(), config.train.steps, 0);
+        stint::feed_until(&sampler, 0..steps, |batch| {
+            trainer.step(batch, &Update::new(&config.optimiser, done, steps))?;
+            done += 1;
+            Ok(start.elapsed().as_secs_f64() >= TRIAL_SECONDS)
+        })?;
+        Ok(start.elapsed().as_secs_f64() / done as f64)
+    })
+}
+
+fn threads(config: &Config, warnings: &mut Vec<String>) -> Result<ThreadPool> {
+    let (mut threads, cores) = (config.train.threads, copies_that_fit(1) as usize);
+    if threads > MOST_THREADS_PER_CORE * cores {
+        warnings.push(format!("`train.threads` is {threads}, which would stall; using {cores}, one a core"));
+        threads = cores;
+    }
+    ThreadPoolBuilder::new().num_threads(threads).build().context("cannot start the training threads")
+}
+
+fn first_state(config: &Config) -> Result<State> {
+    let random = || Weights::random(&config.model, &mut Xoshiro256PlusPlus::seed_from_u64(config.train.seed));
+    let weights = config.init()?.unwrap_or_else(random);
+    ensure!(
+        weights.architecture == config.model,
+        "`train.init`: {} has another shape than the config gives; to start from it, leave out \
+         [model], or make it\n{}",
+        config.train.init.display(),
+        toml::to_string(&weights.architecture)?
+    );
+    Ok(State::new(weights, config))
+}

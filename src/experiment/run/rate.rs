@@ -1,0 +1,66 @@
+//! Matches that a run plays with its own checkpoints.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::journal;
+use crate::experiment::records::Rating;
+use crate::lab::arena::{Settings, Tally};
+use crate::lab::measure::{Length, play_match};
+use crate::lab::player::{Limit, Spec, copies_that_fit};
+use crate::lab::stats::Estimate;
+use crate::net::Head;
+use crate::net::run_folder::RunFolder;
+use crate::support::progress::Monitor;
+use crate::train::config::Config;
+
+/// Fails now, rather than at the first checkpoint, if the opponent cannot play.
+pub(super) fn check(config: &Config) -> Result<()> {
+    if config.rating.games > 0 {
+        config.rating.opponent.parse::<Spec>().and_then(|spec| spec.load()).context("`rating.opponent`")?;
+    }
+    Ok(())
+}
+
+/// How a checkpoint of `config` plays.
+pub(crate) fn player(config: &Config, checkpoint: &Path) -> Result<Spec> {
+    match config.model.head {
+        Head::Value => Ok(Spec::checkpoint(checkpoint)),
+        Head::Policy => format!("default,search=policy,policy={}", checkpoint.display()).parse(),
+    }
+}
+
+/// Plays the config's match for the checkpoint of `step`, unless it has none or it has been played.
+pub(super) fn at_checkpoint(
+    config: &Config,
+    folder: &RunFolder,
+    step: u64,
+    checkpoint: &Path,
+    monitor: &Monitor,
+) -> Result<()> {
+    let (rating, threads) = (&config.rating, config.train.threads as u64);
+    if rating.games == 0 || folder.read_ratings()?.iter().any(|rating| rating.step == step) {
+        return Ok(());
+    }
+    let settings = Settings {
+        limit: Limit::nodes(rating.nodes),
+        concurrency: (threads > 0).then(|| threads.min(copies_that_fit(1))),
+        ..Settings::default()
+    };
+    let (net, opponent) = (player(config, checkpoint)?, rating.opponent.parse()?);
+    let result = play_match(&net, &opponent, Length::Games(rating.games.into()), &settings, monitor)?;
+    monitor.note(&format!("step {step}: {} against {}", result.estimate, result.players[1].name));
+    record(folder, step, &result.players[1].name, &result.tally)
+}
+
+/// Keeps the games of the checkpoint of `step`, in place of any earlier ones against `opponent`.
+pub(crate) fn record(folder: &RunFolder, step: u64, opponent: &str, tally: &Tally) -> Result<()> {
+    let (&Tally { wins, draws, losses, .. }, Estimate { elo, elo_error, .. }) = (tally, tally.estimate());
+    let rating = Rating { step, opponent: opponent.to_owned(), wins, draws, losses, elo, elo_error };
+    let mut ratings = folder.read_ratings()?;
+    ratings.retain(|old| (old.step, &old.opponent) != (step, &rating.opponent));
+    ratings.push(rating);
+    // Ratings are few, and rewriting them leaves no half line after a crash.
+    journal::rewrite(&folder.ratings(), ratings)
+}

@@ -1,0 +1,266 @@
+//! The training loop, from some step to the last.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use super::bulletin::Reporter;
+use super::calibrate::Calibration;
+use super::journal;
+use super::pace::{TimeBudget, horizon};
+use super::shelf::{Checkpoints, Progress};
+use crate::experiment::records::{Manifest, Metrics};
+use crate::net::run_folder::RunFolder;
+use crate::net::{Checkpoint, Head, Metadata, Provenance};
+use crate::support::humanize::grouped;
+use crate::support::progress::{Interrupted, Monitor};
+use crate::train::config::Config;
+use crate::train::sample::{Sample, Sampler};
+use crate::train::{self, State, Totals, Trainer, Update};
+
+const VALIDATION_SAMPLES: usize = 16_384;
+/// Validating on more would take a wide net longer than training between two lines does.
+const VALIDATION_WORK: usize = 1 << 35;
+
+/// The error of a run whose numbers got out of hand, which it would do again.
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}; try a lower optimiser.learning_rate{kept}")]
+pub(crate) struct Diverged {
+    pub(crate) cause: String,
+    kept: String,
+}
+
+/// Hands `consume` the batches of `steps`, until it says that it has had enough.
+pub(super) fn feed_until(
+    sampler: &Sampler,
+    steps: Range<u64>,
+    mut consume: impl FnMut(&[Sample]) -> Result<bool> + Send,
+) -> Result<()> {
+    #[derive(Debug, thiserror::Error)]
+    #[error("enough")]
+    struct Enough;
+    match sampler.feed(steps, |batch| if consume(batch)? { Err(Enough.into()) } else { Ok(()) }) {
+        Err(error) if error.is::<Enough>() => Ok(()),
+        other => other,
+    }
+}
+
+pub(super) struct TrainingLoop<'a> {
+    given: &'a Config,
+    /// The given config, with the plan as far as it has come.
+    config: Config,
+    pace: TimeBudget,
+    folder: &'a RunFolder,
+    manifest: Manifest,
+    sampler: &'a Sampler<'a>,
+    trainer: Box<dyn Trainer>,
+    validation: Vec<Sample>,
+    calibration: Calibration,
+    progress: Progress,
+    /// When `progress.seconds` was last brought up to date.
+    clock: Instant,
+    monitor: &'a Monitor,
+}
+
+impl<'a> TrainingLoop<'a> {
+    pub(super) fn new(
+        given: &'a Config,
+        folder: &'a RunFolder,
+        manifest: Manifest,
+        sampler: &'a Sampler<'a>,
+        state: State,
+        progress: Progress,
+        monitor: &'a Monitor,
+    ) -> Result<Self> {
+        let validation =
+            sampler.validation(VALIDATION_SAMPLES.min(VALIDATION_WORK / given.model.parameters()))?;
+        if validation.is_empty() {
+            monitor.note("No game fell to the validation side, so there will be no validation figures.");
+        }
+        let mut config = given.clone();
+        Ok(Self {
+            given,
+            pace: TimeBudget::new(&mut config.train, &progress.plan, progress.mark()),
+            config,
+            folder,
+            manifest,
+            sampler,
+            trainer: train::trainer(given, &state)?,
+            validation,
+            calibration: Calibration::new(sampler)?,
+            progress,
+            clock: Instant::now(),
+            monitor,
+        })
+    }
+
+    pub(super) fn run(mut self) -> Result<()> {
+        let start = self.progress.step;
+        self.announce();
+        self.record_steps()?;
+        self.shelf().rewind(start)?;
+        self.shelf().settle(start)?;
+        let mut bulletin = Reporter::new(&self.given.train, self.progress.mark(), self.monitor);
+        let steps = start..horizon(&self.given.train);
+        self.clock = Instant::now();
+        feed_until(self.sampler, steps, |batch| self.step(batch, &mut bulletin))
+    }
+
+    fn announce(&self) {
+        let (train, step) = (&self.given.train, self.progress.step);
+        let batch = grouped(train.batch as u64);
+        let mut budget = match train.is_timed() {
+            true => format!("{} s in steps of {batch}", train.seconds),
+            false => format!("{} steps of {batch}", grouped(train.steps)),
+        };
+        if !train.plan.is_empty() {
+            budget += ", by the recorded `train.plan` and not by the clock";
+        }
+        if step > 0 {
+            budget += &format!(", from step {step}");
+        }
+        self.monitor.note(&format!(
+            "Training {} with {}: {budget}.",
+            self.config.model,
+            self.trainer.describe()
+        ));
+    }
+
+    fn shelf(&self) -> Checkpoints<'_> {
+        Checkpoints::new(self.folder, &self.config, self.monitor)
+    }
+
+    /// Takes a step, and says whether it was the last.
+    fn step(&mut self, batch: &[Sample], bulletin: &mut Reporter) -> Result<bool> {
+        let update = Update::new(&self.config.optimiser, self.progress.step, horizon(&self.config.train));
+        let step = self.progress.step + 1;
+        let totals = self.trainer.step(batch, &update).with_context(|| format!("step {step} failed"))?;
+        self.progress.step = step;
+        self.check_finite(&totals)?;
+        self.progress.totals.merge(totals);
+        self.tick();
+        if self.pace.revise(&mut self.config.train, self.progress.mark()) {
+            self.progress.plan.clone_from(&self.config.train.plan);
+            self.record_steps()?;
+        }
+        bulletin.advance(self.progress.mark());
+
+        let (is_due, is_last) = (self.shelf().is_due(step), step == self.config.train.steps);
+        let is_stopped = self.monitor.is_stopped() && !is_last;
+        let mut validation_loss = None;
+        if is_due || step.is_multiple_of(self.config.train.log_every) {
+            let line = self.log(update.learning_rate)?;
+            bulletin.describe(&line);
+            validation_loss = line.validation_loss;
+        }
+        if is_due || is_stopped {
+            self.save(validation_loss)?;
+        }
+        if is_due && !is_stopped {
+            // Matches and reports are not training, so their time is not counted.
+            self.tick();
+            self.shelf().settle(step)?;
+            if !is_last {
+                bulletin.report_if_cheap(self.folder);
+            }
+            self.clock = Instant::now();
+        }
+        let folder = self.folder.path().display();
+        ensure!(
+            !is_stopped,
+            Interrupted(format!(
+                "saved step {step}; to go on, repeat the command with --out {folder} --resume"
+            ))
+        );
+        Ok(is_last)
+    }
+
+    fn tick(&mut self) {
+        self.progress.seconds += std::mem::replace(&mut self.clock, Instant::now()).elapsed().as_secs_f64();
+    }
+
+    /// Keeps the manifest's number of steps in line with the plan.
+    fn record_steps(&mut self) -> Result<()> {
+        if self.manifest.steps == self.config.train.steps {
+            return Ok(());
+        }
+        self.manifest.steps = self.config.train.steps;
+        self.folder.write_manifest(&self.manifest)
+    }
+
+    fn check_finite(&self, totals: &Totals) -> Result<()> {
+        ensure!(totals.loss.get().is_none_or(f64::is_finite), self.diverged("the loss is not finite", ""));
+        Ok(())
+    }
+
+    fn diverged(&self, what: &str, detail: &str) -> Diverged {
+        let kept = self.folder.latest_checkpoint();
+        Diverged {
+            cause: format!("{what} at step {}{detail}", self.progress.step),
+            kept: kept
+                .map_or(String::new(), |path| format!("; the last good checkpoint is {}", path.display())),
+        }
+    }
+
+    /// Validates, and writes a line of metrics.
+    fn log(&mut self, learning_rate: f64) -> Result<Metrics> {
+        let validation = self.trainer.validate(&self.validation, &self.config.objective)?;
+        self.check_finite(&validation)?;
+        self.tick();
+        let Progress { step, seconds, logged_step, logged_seconds, totals, .. } = self.progress;
+        let batch = self.config.train.batch as u64;
+        let line = Metrics {
+            step,
+            samples: step * batch,
+            seconds,
+            samples_per_second: ((step - logged_step) * batch) as f64 / (seconds - logged_seconds).max(1e-9),
+            learning_rate,
+            loss: totals.loss.get().unwrap_or_default(),
+            loss_ranking: totals.ranking.get(),
+            loss_equality: totals.equality.get(),
+            loss_outcome: totals.outcome.get(),
+            loss_score: totals.score.get(),
+            loss_policy: totals.policy.get(),
+            validation_loss: validation.loss.get(),
+            validation_accuracy: validation.accuracy.get(),
+        };
+        journal::append(&self.folder.metrics(), &line)?;
+        let progress = &mut self.progress;
+        (progress.logged_step, progress.logged_seconds, progress.totals) = (step, seconds, Totals::default());
+        Ok(line)
+    }
+
+    fn save(&mut self, validation_loss: Option<f64>) -> Result<()> {
+        let step = self.progress.step;
+        let State { mut weights, moments, bases } = self.trainer.state()?;
+        weights.round_to(self.shelf().precision(step));
+        let finite = weights.is_finite() && moments.iter().all(|moment| moment.is_finite());
+        ensure!(finite, self.diverged("the weights are not finite", ""));
+        let measured = self.calibration.measure(&weights, &mut *self.trainer);
+        let (scale, quantisation) =
+            measured.map_err(|cause| self.diverged("the net has diverged", &format!(": {cause:#}")))?;
+        let training = Provenance {
+            step,
+            samples: step * self.config.train.batch as u64,
+            config: serde_json::to_value(self.config.without_folders())?,
+            data: self.manifest.sources.clone(),
+            validation_loss,
+        };
+        let checkpoint = Checkpoint { weights, metadata: Metadata { scale, quantisation, training } };
+        self.shelf().save(&checkpoint, moments, bases, &self.progress)?;
+
+        let mut text = format!("step {step}: saved {}", self.shelf().path(step).display());
+        if let Some(error) = quantisation {
+            text += &format!(
+                " (quantisation error {:.2} cp, at most {:.2})",
+                error.mean_centipawns, error.max_centipawns
+            );
+        }
+        if !scale.fitted && self.config.model.head == Head::Value {
+            text += "; it gives a pawn no worth, so its scale is a nominal 100 cp a logit";
+        }
+        self.monitor.note(&text);
+        Ok(())
+    }
+}

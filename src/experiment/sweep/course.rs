@@ -1,0 +1,215 @@
+//! A sweep from start to finish. Everything it has done is in its folder, so it can go on after any stop.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::grid::{Grid, PlannedRun, SweepShard};
+use super::league::{self, Lineup};
+use super::matches::{self, Contender};
+use super::pool::in_parallel;
+use super::ranking::{Evidence, Ranking, Setting};
+use super::ratings::Ratings;
+use super::request::{Opponent, Request};
+use super::training::{self, Fate, Library};
+use super::{forecast, page, sheet};
+use crate::experiment::run::{self};
+use crate::lab::player::copies_that_fit;
+use crate::support::files;
+use crate::support::humanize::lasting;
+use crate::support::progress::{Interrupted, Monitor};
+
+const FORMAT: u32 = 1;
+const MATCHES_FILE: &str = "matches.jsonl";
+/// Beside a net's, for `material` and `heuristic` unless they were asked for.
+const YARDSTICK_APPEAL: f64 = 0.25;
+const MOST_MATCH_WARNINGS: usize = 5;
+
+/// Where and how a request is carried out. Only the time budgets' results depend on it.
+pub(crate) struct Execution<'a> {
+    pub(crate) out: &'a Path,
+    pub(crate) resume: bool,
+    pub(crate) shard: Option<SweepShard>,
+    /// The cores to use, if not all.
+    pub(crate) cores: Option<u64>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum SweepResult {
+    Ranked(Box<Ranking>),
+    /// A shard is done, and the ranking is left to another.
+    Waiting {
+        settings: [Setting; 0],
+        pending_runs: usize,
+    },
+}
+
+pub(crate) fn sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Result<SweepResult> {
+    carry_out(request, execution, monitor).map_err(|error| match error.is::<Interrupted>() {
+        true => {
+            Interrupted("what was done is kept; to go on, repeat the command with --resume".into()).into()
+        }
+        false => error,
+    })
+}
+
+fn carry_out(request: &Request, execution: &Execution, monitor: &Monitor) -> Result<SweepResult> {
+    let &Execution { out, resume, shard, cores } = execution;
+    let (name, grid) = (out.display(), Grid::new(request, out)?);
+    let fewest = league::fewest_games(request.opponents.len());
+    ensure!(
+        request.games_per_net >= fewest && request.games_per_net.is_multiple_of(2),
+        "the games for each net must be an even number, and at least {fewest}"
+    );
+    let opponents = request.opponents.iter().map(opponent).collect::<Result<Vec<_>>>()?;
+    let begun: Vec<&PlannedRun> = grid.tasks.iter().filter(|task| task.folder.manifest().exists()).collect();
+    ensure!(
+        resume || shard.is_some() || (begun.is_empty() && !out.join(MATCHES_FILE).exists()),
+        "{name} already holds a sweep; continue or extend it with --resume, or choose another --out"
+    );
+    begun.iter().try_for_each(|task| run::check_resumable(&task.folder, &task.loaded.config).map(drop))?;
+    let warnings = grid.warnings();
+    warnings.iter().for_each(|warning| monitor.note(&format!("warning: {warning}")));
+
+    // Shards share the folder, until one of them has the games to play.
+    let lock = || run::lock(out, ".sweep.lock");
+    let held = if shard.is_some() {
+        None
+    } else {
+        Some(lock()?.with_context(|| format!("{name} is in use by another sweep"))?)
+    };
+    let cores = cores.unwrap_or_else(|| copies_that_fit(1)) as usize;
+    train(request, &grid, execution, cores, monitor)?;
+    let fates: Vec<Fate> = grid.tasks.iter().filter_map(PlannedRun::fate).collect();
+    let pending_runs = grid.tasks.len() - fates.len();
+    let held = if held.is_none() && pending_runs == 0 { lock()? } else { held };
+    if held.is_none() || pending_runs > 0 {
+        return Ok(SweepResult::Waiting { settings: [], pending_runs });
+    }
+
+    let mut ranking = rank(request, &grid, &fates, opponents, out, cores, monitor)?;
+    ranking.warnings.splice(0..0, warnings);
+    files::write_atomically(&out.join("sweep.json"), &serde_json::to_vec_pretty(&ranking)?)?;
+    files::write_atomically(&ranking.csv, &sheet::render(&ranking)?)?;
+    files::write_atomically(&ranking.page, page::render(&ranking, out)?.as_bytes())?;
+    Ok(SweepResult::Ranked(Box::new(ranking)))
+}
+
+fn opponent(Opponent { name, spec, .. }: &Opponent) -> Result<Contender> {
+    let identity = spec.load().context("an opponent cannot play")?.identity().to_owned();
+    Ok(Contender { name: name.clone(), spec: spec.clone(), identity })
+}
+
+/// Trains the runs that are this process's and are not done.
+fn train(
+    request: &Request,
+    grid: &Grid,
+    execution: &Execution,
+    cores: usize,
+    monitor: &Monitor,
+) -> Result<()> {
+    let is_own = |index| execution.shard.is_none_or(|shard| shard.has(index));
+    let own = grid.tasks.iter().enumerate().filter(|&(index, task)| is_own(index) && !task.is_done());
+    let mut tasks: Vec<&PlannedRun> = own.map(|(_, task)| task).collect();
+    if tasks.is_empty() && execution.shard.is_some() {
+        return Ok(());
+    }
+    // A machine that drifts in speed then does so for all the settings alike.
+    tasks.sort_by_key(|task| task.loaded.config.train.seed);
+    let threads = tasks.iter().map(|task| task.loaded.config.train.threads).max().unwrap_or(1);
+    let workers = (cores / threads).clamp(1, tasks.len().max(1));
+    std::fs::create_dir_all(execution.out)
+        .with_context(|| format!("cannot write in {}", execution.out.display()))?;
+    let library = Library::open(grid, execution.out, cores, monitor)?;
+    if tasks.is_empty() {
+        return Ok(());
+    }
+
+    let training = forecast::training(&tasks, &library, workers)?;
+    let playing = forecast::matches(request, grid.tasks.len(), cores, monitor)?;
+    let whole = match execution.shard {
+        Some(_) => "The last shard to finish plays the games.".to_owned(),
+        None => format!("In all it will take about {}.", lasting(training + playing)),
+    };
+    monitor.note(&format!(
+        "Training {} of {} runs, {workers} at a time: about {}.\nPlaying {} games a net at {}: about {}.\n{whole}",
+        tasks.len(),
+        grid.tasks.len(),
+        lasting(training),
+        request.games_per_net,
+        request.limit,
+        lasting(playing),
+    ));
+    training::train(&tasks, &library, workers, monitor)
+}
+
+/// Plays the games, and draws the conclusions.
+fn rank(
+    request: &Request,
+    grid: &Grid,
+    fates: &[Fate],
+    opponents: Vec<Contender>,
+    out: &Path,
+    cores: usize,
+    monitor: &Monitor,
+) -> Result<Ranking> {
+    let appeal =
+        |opponent: &Opponent| if opponent.is_named { request.seeds as f64 } else { YARDSTICK_APPEAL };
+    let mut lineup = Lineup { settings: Vec::new(), appeals: request.opponents.iter().map(appeal).collect() };
+    let (mut contenders, mut rated, mut nets) = (Vec::new(), Vec::new(), Vec::new());
+    for (task, fate) in grid.tasks.iter().zip(fates) {
+        let Fate::Trained(net) = fate else { continue };
+        nets.push((contenders.len(), task, net.steps));
+        let identity = format!("{:016x}", xxh3_64(&files::read_bounded(&net.checkpoint, 4 << 30)?));
+        let spec = run::player(&task.loaded.config, &net.checkpoint)?;
+        match lineup.settings.last_mut() {
+            Some(seeds) if rated.last() == Some(&task.combination) => seeds.end += 1,
+            _ => {
+                lineup.settings.push(contenders.len()..contenders.len() + 1);
+                rated.push(task.combination);
+            }
+        }
+        contenders.push(Contender { name: task.name.clone(), spec, identity });
+    }
+    if let ([], [Fate::Diverged(cause), ..]) = (&rated[..], fates) {
+        bail!("every run diverged (the first: {cause}); try a lower optimiser.learning_rate");
+    }
+    contenders.extend(opponents);
+    let (results, of_matches) =
+        matches::play(request, &lineup, &contenders, &out.join(MATCHES_FILE), cores, monitor)?;
+    // A run that plays rating matches of its own keeps those in its report.
+    nets.retain(|(_, task, _)| task.loaded.config.rating.games == 0);
+    in_parallel(&nets, cores, |&(net, task, step)| {
+        for (opponent, Contender { name, .. }) in contenders.iter().enumerate().skip(lineup.nets()).rev() {
+            run::record(&task.folder, step, name, &results.between([net, opponent]))?;
+        }
+        run::report(&task.folder, monitor);
+        Ok(())
+    })?;
+
+    let ratings = Ratings::new(&lineup, &results)?;
+    let evidence = Evidence { request, grid, fates, rated: &rated, ratings: &ratings };
+    let (mut warnings, of_matches) = (evidence.warnings(), BTreeSet::from_iter(of_matches));
+    let more = of_matches.len().checked_sub(MOST_MATCH_WARNINGS).filter(|&more| more > 0);
+    warnings.extend(of_matches.into_iter().take(MOST_MATCH_WARNINGS));
+    warnings.extend(more.map(|more| format!("{MATCHES_FILE} has {more} more warnings")));
+    Ok(Ranking {
+        format: FORMAT,
+        settings: evidence.settings(),
+        opponents: evidence.opponents(),
+        effects: evidence.effects(),
+        zero: evidence.zero().1,
+        seed_spread: ratings.seed_spread(),
+        seeds: request.seeds,
+        games: results.tallies.iter().map(|tally| tally.games()).sum(),
+        games_per_net: request.games_per_net,
+        limit: request.limit.to_string(),
+        page: out.join("sweep.html"),
+        csv: out.join("sweep.csv"),
+        warnings,
+    })
+}

@@ -1,0 +1,105 @@
+//! Playing the league's bouts, and keeping their results so that none is played twice.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::league::{Bout, Lineup, Results};
+use super::pool::in_parallel;
+use super::request::Request;
+use crate::experiment::run::journal;
+use crate::lab::arena::{Settings, Tally};
+use crate::lab::measure::{Length, play_match};
+use crate::lab::player::Spec;
+use crate::support::progress::Monitor;
+
+/// A net or a fixed opponent.
+pub(super) struct Contender {
+    pub(super) name: String,
+    pub(super) spec: Spec,
+    /// Changes with the files behind it.
+    pub(super) identity: String,
+}
+
+/// A line of `matches.jsonl`, from `player`'s side.
+#[derive(Clone, Serialize, Deserialize)]
+struct Played {
+    /// A hash of all that decides the games.
+    key: String,
+    player: String,
+    opponent: String,
+    limit: String,
+    seed: u64,
+    wins: u64,
+    draws: u64,
+    losses: u64,
+    pentanomial: [u64; 5],
+    warnings: Vec<String>,
+}
+
+impl Played {
+    fn tally(&self) -> Tally {
+        let mut tally = Tally::default();
+        (tally.wins, tally.draws, tally.losses) = (self.wins, self.draws, self.losses);
+        tally.pentanomial = self.pentanomial;
+        tally
+    }
+}
+
+/// Plays the league, and returns its results and the matches' warnings.
+pub(super) fn play(
+    request: &Request,
+    lineup: &Lineup,
+    contenders: &[Contender],
+    file: &Path,
+    workers: usize,
+    monitor: &Monitor,
+) -> Result<(Results, Vec<String>)> {
+    let earlier = journal::salvage(file, |_: &Played| true, monitor)?;
+    let earlier: HashMap<_, _> = earlier.iter().map(|played| (played.key.as_str(), played)).collect();
+    let meter = monitor.begin("playing", 0, Some(lineup.nets() as u64 * request.games_per_net));
+    let (limit, writing, mut warnings) = (request.limit, Mutex::new(()), Vec::new());
+
+    let play_bout = |&Bout { players, games, serial }: &Bout, concurrency: usize| {
+        let [first, second] = players.map(|player| &contenders[player]);
+        // The seed orders the book, so each bout has openings of its own.
+        let seed = xxh3_64(format!("{}\n{}\n{serial}", first.name, second.name).as_bytes()) >> 32;
+        let conditions = format!("{}\n{}\n{limit}\n{seed}\n{games}", first.identity, second.identity);
+        let key = format!("{:016x}", xxh3_64(conditions.as_bytes()));
+        if let Some(&played) = earlier.get(key.as_str()) {
+            return Ok(played.clone());
+        }
+        let settings = Settings { limit, seed, concurrency: Some(concurrency as u64), ..Settings::default() };
+        let result = play_match(&first.spec, &second.spec, Length::Games(games), &settings, &monitor.muted())
+            .with_context(|| format!("{} against {}", first.name, second.name))?;
+        let Tally { wins, draws, losses, pentanomial, .. } = result.tally;
+        let (player, opponent, limit) = (first.name.clone(), second.name.clone(), limit.to_string());
+        let played = Played {
+            key,
+            player,
+            opponent,
+            limit,
+            seed,
+            wins,
+            draws,
+            losses,
+            pentanomial,
+            warnings: result.warnings,
+        };
+        let _one_at_a_time = writing.lock();
+        journal::append(file, &played).map(|()| played)
+    };
+    let results = lineup.play(request.games_per_net, |round| {
+        let played = in_parallel(round, workers, |bout| {
+            let nets = bout.players.iter().filter(|&&player| player < lineup.nets()).count() as u64;
+            play_bout(bout, (workers / round.len()).max(1)).inspect(|_| meter.advance(nets * bout.games))
+        })?;
+        warnings.extend(played.iter().flat_map(|played| played.warnings.clone()));
+        Ok(played.iter().map(Played::tally).collect())
+    })?;
+    Ok((results, warnings))
+}

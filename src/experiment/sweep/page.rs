@@ -1,0 +1,90 @@
+//! The ranking as one self-contained HTML page.
+
+use std::path::Path;
+
+use anyhow::Result;
+use minijinja::value::Serde;
+use minijinja::{Environment, context};
+use serde::Serialize;
+
+use super::ranking::{Placed, Ranking};
+use crate::experiment::page::{SPRITE, THEME};
+use crate::support::humanize::grouped;
+
+/// The stretch of Elo that a chart shows, and where its lines are.
+#[derive(Serialize)]
+struct Ruler {
+    low: f64,
+    span: f64,
+    ticks: Vec<f64>,
+}
+
+impl Ruler {
+    /// Holds zero and each `(elo, error)`.
+    fn new(bars: impl Iterator<Item = (f64, f64)>) -> Self {
+        let (low, high) = bars.fold((-5.0_f64, 5.0_f64), |(low, high), (elo, error)| {
+            (low.min(elo - error), high.max(elo + error))
+        });
+        let (room, least) = (0.04 * (high - low), (high - low) / 6.0);
+        let power = 10_f64.powf(least.log10().floor());
+        let step = [1.0, 2.0, 5.0]
+            .map(|digit| digit * power)
+            .into_iter()
+            .find(|&step| step >= least)
+            .unwrap_or(10.0 * power);
+        let ticks =
+            ((low / step).ceil() as i64..=(high / step).floor() as i64).map(|tick| tick as f64 * step);
+        Self { low: low - room, span: high - low + 2.0 * room, ticks: ticks.collect() }
+    }
+}
+
+/// A line of the ranked chart.
+#[derive(Serialize)]
+struct Rung<'a> {
+    /// A fixed opponent has none.
+    rank: Option<usize>,
+    #[serde(flatten)]
+    placed: &'a Placed,
+    nets: Vec<f64>,
+}
+
+pub(super) fn render(ranking: &Ranking, folder: &Path) -> Result<String> {
+    let settings = ranking.settings.iter().zip(1..).map(|(setting, rank)| Rung {
+        rank: Some(rank),
+        placed: &setting.placed,
+        nets: setting.runs.iter().filter_map(|run| run.elo).collect(),
+    });
+    let opponents = ranking.opponents.iter().map(|placed| Rung { rank: None, placed, nets: Vec::new() });
+    let mut rungs: Vec<_> = settings.chain(opponents).collect();
+    let elo = |rung: &Rung| rung.placed.elo.unwrap_or(f64::MIN);
+    rungs.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
+    let bars = rungs.iter().flat_map(|rung| {
+        rung.placed.elo.zip(rung.placed.elo_error).into_iter().chain(rung.nets.iter().map(|&elo| (elo, 0.0)))
+    });
+    let effects = ranking.effects.chunk_by(|a, b| a.key == b.key).map(|effects| {
+        let ruler =
+            Ruler::new(effects.iter().map(|effect| (effect.difference.elo, effect.difference.elo_error)));
+        context! { effects => Serde(effects), ruler => Serde(ruler) }
+    });
+
+    let mut templates = Environment::new();
+    templates.add_filter("grouped", grouped);
+    templates.add_filter("whole", |number: f64| format!("{number:.0}"));
+    templates.add_filter("signed", |elo: f64| match elo.round() as i64 {
+        0 => "0".to_owned(),
+        elo => format!("{elo:+}").replace('-', "−"),
+    });
+    // A name that ends in .html turns escaping on.
+    templates.add_template("sweep.html", include_str!("page.html"))?;
+    let whole = folder.canonicalize().unwrap_or_else(|_| folder.into());
+    Ok(templates.get_template("sweep.html")?.render(context! {
+        title => whole.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        sweep => Serde(ranking),
+        rungs => Serde(&rungs),
+        ruler => Serde(Ruler::new(bars)),
+        axes => effects.collect::<Vec<_>>(),
+        style => [THEME, include_str!("page.css")].concat(),
+        sprite => SPRITE,
+        version => env!("CARGO_PKG_VERSION"),
+    })?)
+}

@@ -1,0 +1,146 @@
+//! A sweep's runs: where each stands, the games that they share, and training them side by side.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use anyhow::{Context, Result, ensure};
+
+use super::grid::{Grid, PlannedRun};
+use super::pool::in_parallel;
+use crate::data::Games;
+use crate::experiment::run::{self, Diverged, Existing, Trained};
+use crate::support::files;
+use crate::support::humanize::grouped;
+use crate::support::progress::{Interrupted, Monitor, Progress, ProgressDisplay, ProgressSink};
+use crate::train::config::Config;
+
+/// A run's share of the sweep's progress.
+const UNITS_PER_RUN: u64 = 1000;
+
+/// How a run ended.
+pub(super) enum Fate {
+    Trained(Trained),
+    /// With the cause.
+    Diverged(String),
+}
+
+impl PlannedRun {
+    fn divergence_note(&self) -> PathBuf {
+        self.folder.path().join("diverged.txt")
+    }
+
+    /// Absent while there is something to train or to mend.
+    pub(super) fn fate(&self) -> Option<Fate> {
+        let cause = || files::read_text(&self.divergence_note(), 1 << 20).ok();
+        let trained = Trained::read(&self.folder).ok().map(Fate::Trained);
+        trained.or_else(|| cause().map(|cause| Fate::Diverged(cause.trim().into())))
+    }
+
+    /// A run that was killed just after its last checkpoint still lacks its report.
+    pub(super) fn is_done(&self) -> bool {
+        self.fate().is_some_and(|fate| matches!(fate, Fate::Diverged(_)) || self.folder.report().exists())
+    }
+}
+
+/// The games of every combination. Those that several have in common are read once.
+pub(super) struct Library<'a>(Vec<(&'a Config, Games)>);
+
+impl<'a> Library<'a> {
+    /// Also checks that every combination can start, and that earlier runs had the same games.
+    pub(super) fn open(grid: &'a Grid, scratch: &Path, workers: usize, monitor: &Monitor) -> Result<Self> {
+        let mut library = Self(Vec::new());
+        for combination in &grid.combinations {
+            let config = &combination.loaded.config;
+            if library.games(config).is_err() {
+                library.0.push((config, run::open_games(config, scratch, monitor)?));
+            }
+        }
+        in_parallel(&grid.combinations, workers, |combination| {
+            ensure!(!monitor.is_stopped(), Interrupted("nothing was trained".into()));
+            let config = &combination.loaded.config;
+            run::check(config, library.games(config)?)
+                .with_context(|| format!("setting `{}`", combination.name))
+        })?;
+        for task in grid.tasks.iter().filter(|task| task.folder.manifest().exists()) {
+            run::check_same_games(&task.folder, library.games(&task.loaded.config)?)?;
+        }
+        Ok(library)
+    }
+
+    pub(super) fn games(&self, Config { data, .. }: &Config) -> Result<&Games> {
+        let is_same = |other: &Config| other.data.games == data.games && other.data.filters == data.filters;
+        self.0
+            .iter()
+            .find(|(other, _)| is_same(other))
+            .map(|(_, games)| games)
+            .context("its games are not open")
+    }
+}
+
+/// Trains or resumes `tasks`. One that diverges is noted in its folder; any other fault stops them all.
+pub(super) fn train(
+    tasks: &[&PlannedRun],
+    library: &Library,
+    workers: usize,
+    monitor: &Monitor,
+) -> Result<()> {
+    let meter = Arc::new(monitor.begin("training", 0, Some(UNITS_PER_RUN * tasks.len() as u64)));
+    let (stop, done) = (Arc::new(AtomicBool::new(false)), AtomicU64::new(0));
+    let train_one = |task: &&PlannedRun| {
+        ensure!(!monitor.is_stopped(), Interrupted("no run was begun".into()));
+        let (name, sweep) = (task.name.clone(), monitor.clone());
+        let relay =
+            Relay { name, sweep, stop: stop.clone(), meter: meter.clone(), total: 0, done: Arc::default() };
+        let (games, own) = (library.games(&task.loaded.config)?, Monitor::new(Arc::new(relay), stop.clone()));
+        let news = match run::train(&task.loaded, Some(games), task.folder.path(), Existing::Resume, &own) {
+            Ok(run) => format!("{} samples in {:.0} s", grouped(run.trained.samples), run.trained.seconds),
+            Err(error) => {
+                let Diverged { cause, .. } = error.downcast().with_context(|| task.name.clone())?;
+                files::write_atomically(&task.divergence_note(), format!("{cause}\n").as_bytes())?;
+                format!("diverged: {cause}")
+            }
+        };
+        monitor.note(&format!("[{}/{}] {}: {news}", done.fetch_add(1, Relaxed) + 1, tasks.len(), task.name));
+        Ok(())
+    };
+    in_parallel(tasks, workers, |task| train_one(task).inspect_err(|_| stop.store(true, Relaxed))).map(drop)
+}
+
+/// Passes one run's progress and warnings up to the sweep, and the request to stop down to the run.
+#[derive(Clone)]
+struct Relay {
+    name: String,
+    sweep: Monitor,
+    stop: Arc<AtomicBool>,
+    meter: Arc<Progress>,
+    /// Of the run's own units; 0 for work that is not its training.
+    total: u64,
+    done: Arc<AtomicU64>,
+}
+
+impl ProgressSink for Relay {
+    fn note(&self, text: &str) {
+        if let Some(warning) = text.strip_prefix("warning: ") {
+            self.sweep.note(&format!("warning: {}: {warning}", self.name));
+        }
+    }
+
+    fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Box<dyn ProgressDisplay> {
+        let total = total.filter(|_| label == run::TRAINING).unwrap_or(0);
+        let gauge = Self { total, done: Arc::default(), ..self.clone() };
+        gauge.advance(done);
+        Box::new(gauge)
+    }
+}
+
+impl ProgressDisplay for Relay {
+    fn advance(&self, units: u64) {
+        self.stop.fetch_or(self.sweep.is_stopped(), Relaxed);
+        let share = |done: u64| (UNITS_PER_RUN * done).checked_div(self.total).unwrap_or(0);
+        let before = self.done.fetch_add(units, Relaxed);
+        self.meter.advance(share(before + units) - share(before));
+    }
+
+    fn describe(&self, _: String) {}
+}

@@ -1,0 +1,186 @@
+//! A PGN with players' scores after each move, and the moves at which they most disagree.
+
+use std::cmp::Reverse;
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use serde::Serialize;
+use shakmaty::san::SanPlus;
+use shakmaty::{Chess, Position};
+
+use super::remarks::{self, Scores};
+use super::statics::static_value;
+use super::survey::{survey, think_afresh};
+use crate::chess::{Game, fen};
+use crate::data::{self, Passage};
+use crate::engine::eval::{AnyEvaluator, Score};
+use crate::lab::player::{Player, default_limit};
+use crate::support::files;
+use crate::support::progress::{Interrupted, Monitor};
+
+/// Games are scored and written once their text is this long, which bounds the memory.
+const BATCH_BYTES: usize = 1 << 18;
+const DISPUTES_LISTED: usize = 10;
+const SKIPS_TOLD: u64 = 10;
+
+/// What was written.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Annotated {
+    pub(crate) pgn: String,
+    pub(crate) players: Vec<String>,
+    pub(crate) games: u64,
+    pub(crate) positions: u64,
+    /// Games that could not be read, and were copied as they are.
+    pub(crate) skipped: u64,
+    /// The widest first.
+    pub(crate) disagreements: Vec<Dispute>,
+}
+
+/// A move after which the players' scores lie far apart.
+#[derive(Debug, Serialize)]
+pub(crate) struct Dispute {
+    /// Its place in the file, from 1.
+    pub(crate) game: u64,
+    /// With its number: `12... Nf6`.
+    #[serde(rename = "move")]
+    pub(crate) played: String,
+    /// After the move.
+    fen: String,
+    /// Each player's, in centipawns for White.
+    pub(crate) scores: Vec<Option<i32>>,
+    gap: i32,
+}
+
+/// Copies the games of `input` to `output`, with a comment after each move of their main lines.
+/// A bare evaluator gives its static value, and any other player searches.
+pub(crate) fn annotate(
+    input: &Path,
+    players: Vec<Player>,
+    output: &Path,
+    concurrency: Option<u64>,
+    monitor: &Monitor,
+) -> Result<Annotated> {
+    files::ensure_file_name(output)?;
+    let is_input =
+        output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
+    ensure!(!is_input, "{} is the input: give -o another name", output.display());
+    let players = players.into_iter().map(ready).collect::<Result<Vec<_>>>()?;
+    let names = players.iter().map(|player| player.name().into()).collect();
+    let result = Annotated { pgn: output.display().to_string(), players: names, ..Annotated::default() };
+    let partial = files::partial_beside(output)?;
+    let mut annotator = Annotator { players, concurrency, monitor, out: partial.as_file(), result };
+
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    data::read_passages(input, monitor, |passage| {
+        bytes += passage.text.len();
+        batch.push(passage);
+        if bytes >= BATCH_BYTES {
+            bytes = 0;
+            annotator.write(&std::mem::take(&mut batch))?;
+        }
+        Ok(())
+    })?;
+    annotator.write(&batch)?;
+    let result = annotator.result;
+    ensure!(result.games > 0, "{} holds no game that can be read", input.display());
+    files::commit(partial, output)?;
+    Ok(result)
+}
+
+fn ready(player: Player) -> Result<Player> {
+    ensure!(player.gives_scores(), "{} gives no scores", player.name());
+    let limit = default_limit(std::slice::from_ref(&player));
+    Ok(if player.is_bare_evaluator() { player } else { player.or_limit(limit).with_fitting_table() })
+}
+
+struct Annotator<'a> {
+    players: Vec<Player>,
+    concurrency: Option<u64>,
+    monitor: &'a Monitor,
+    out: &'a File,
+    result: Annotated,
+}
+
+impl Annotator<'_> {
+    fn write(&mut self, passages: &[Passage]) -> Result<()> {
+        let games = passages.iter().filter_map(|passage| passage.game.as_ref()?.as_ref().ok());
+        let positions: Vec<_> = games.flat_map(|tagged| positions_of(&tagged.game)).collect();
+        let by_player =
+            self.players.iter().map(|player| self.score(player, &positions)).collect::<Result<Vec<_>>>()?;
+        ensure!(!self.monitor.is_stopped(), Interrupted("nothing was written".into()));
+        let mut rows = (0..positions.len()).map(|at| by_player.iter().map(|scores| scores[at]).collect());
+        let mut text = String::new();
+        for passage in passages {
+            match &passage.game {
+                Some(Ok(tagged)) => {
+                    let scores: Vec<Scores> = rows.by_ref().take(tagged.game.moves.len()).collect();
+                    let disputed = remarks::most_disputed(&scores);
+                    text += &remarks::insert(passage, &self.result.players, &scores, &disputed);
+                    self.count(&tagged.game, &scores, &disputed);
+                }
+                other => {
+                    other.iter().filter_map(|game| game.as_ref().err()).for_each(|reason| self.skip(reason));
+                    text += &passage.text;
+                }
+            }
+        }
+        self.out.write_all(text.as_bytes()).with_context(|| format!("cannot write {}", self.result.pgn))
+    }
+
+    /// For White.
+    fn score(&self, player: &Player, positions: &[Chess]) -> Result<Vec<Option<Score>>> {
+        if let Some(evaluator) = player.evaluator().filter(|_| player.is_bare_evaluator()) {
+            let value = |evaluator: &mut _, position| Some(static_value(evaluator, position));
+            return Ok(positions.par_iter().map_with(evaluator, value).collect());
+        }
+        survey(player, positions, self.concurrency, self.monitor, |thinker, position, signals| {
+            if position.is_game_over() {
+                return Ok(Some(static_value(&mut AnyEvaluator::Material, position)));
+            }
+            let thought = think_afresh(thinker, position, player.limit(), 0, signals);
+            Ok(thought
+                .with_context(|| format!("at {}", fen(position)))?
+                .score
+                .map(|score| score.for_white(position.turn())))
+        })
+    }
+
+    fn count(&mut self, game: &Game, scores: &[Scores], disputed: &[usize]) {
+        let result = &mut self.result;
+        result.games += 1;
+        result.positions += scores.len() as u64;
+        for &ply in disputed {
+            let mut position =
+                Game { start: game.start.clone(), moves: game.moves[..ply].to_vec() }.position();
+            let number = format!("{}{}", position.fullmoves(), position.turn().fold_wb(".", "..."));
+            let san = SanPlus::from_move_and_play_unchecked(&mut position, game.moves[ply]);
+            result.disagreements.push(Dispute {
+                game: result.games + result.skipped,
+                played: format!("{number} {san}"),
+                fen: fen(&position),
+                scores: scores[ply].iter().map(|score| score.map(|score| score.0)).collect(),
+                gap: remarks::gap(&scores[ply]),
+            });
+        }
+        result.disagreements.sort_by_key(|dispute| Reverse(dispute.gap));
+        result.disagreements.truncate(DISPUTES_LISTED);
+    }
+
+    fn skip(&mut self, reason: &str) {
+        self.result.skipped += 1;
+        if self.result.skipped <= SKIPS_TOLD {
+            self.monitor.note(&format!("warning: a game is copied without scores: {reason}"));
+        }
+    }
+}
+
+/// The position after each move.
+fn positions_of(game: &Game) -> impl Iterator<Item = Chess> {
+    game.moves.iter().scan(game.start.clone(), |position, &played| {
+        position.play_unchecked(played);
+        Some(position.clone())
+    })
+}

@@ -1,0 +1,111 @@
+//! The result of a tournament, as `tercet compare` prints it and a run folder keeps it.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::origin::{RunRef, folder_name};
+use crate::lab::arena::{Endings, Standings, Tally};
+use crate::lab::player::Player;
+
+pub(super) const FORMAT: u32 = 1;
+
+/// Fitted ratings, and the games behind them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Comparison {
+    pub(crate) format: u32,
+    /// The name of the player whose rating is fixed.
+    pub(crate) anchor: String,
+    /// The strongest first.
+    pub(crate) players: Vec<Rated>,
+    pub(crate) cross_table: Vec<Pairing>,
+    pub(crate) endings: Endings,
+    pub(crate) seed: u64,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// One player's rating.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Rated {
+    pub(crate) name: String,
+    pub(crate) elo: f64,
+    /// Half the 95% interval of the difference from the anchor.
+    pub(crate) elo_error: f64,
+    pub(crate) games: u64,
+    /// The share of the points, 0 to 1.
+    pub(crate) score: f64,
+    /// For a run's checkpoint, the name of the run's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) run: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) step: Option<u64>,
+    pub(crate) limit: String,
+    pub(crate) forfeits: Endings,
+    #[serde(skip)]
+    pub(crate) folder: Option<PathBuf>,
+}
+
+/// The games of two players, from `player`'s side.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Pairing {
+    pub(crate) player: String,
+    pub(crate) opponent: String,
+    pub(crate) wins: u64,
+    pub(crate) draws: u64,
+    pub(crate) losses: u64,
+    pub(crate) pentanomial: [u64; 5],
+}
+
+impl Comparison {
+    /// The `standings` of these `pairings`, with each player's Elo and its error in `ratings`.
+    pub(super) fn new(
+        players: &[Player],
+        pairings: &[[usize; 2]],
+        standings: Standings,
+        ratings: Vec<(f64, f64)>,
+        anchor: usize,
+        seed: u64,
+    ) -> Self {
+        let rate = |(index, (elo, elo_error)): (usize, (f64, f64))| {
+            let (games, points) = totals(index, pairings, &standings.tallies);
+            let origin = RunRef::of(&players[index]);
+            Rated {
+                name: players[index].name().into(),
+                elo,
+                elo_error,
+                games,
+                score: points / games as f64,
+                run: origin.as_ref().map(|origin| folder_name(&origin.folder)),
+                step: origin.as_ref().map(|origin| origin.step),
+                limit: players[index].limit().to_string(),
+                forfeits: standings.forfeits_of(index),
+                folder: origin.map(|origin| origin.folder),
+            }
+        };
+        let mut rated: Vec<_> = ratings.into_iter().enumerate().map(rate).collect();
+        rated.sort_by(|a, b| b.elo.total_cmp(&a.elo));
+        let cross = |(sides, tally): (&[usize; 2], &Tally)| {
+            let [player, opponent] = sides.map(|side| players[side].name().to_owned());
+            let Tally { wins, draws, losses, pentanomial, .. } = *tally;
+            Pairing { player, opponent, wins, draws, losses, pentanomial }
+        };
+        Self {
+            format: FORMAT,
+            anchor: players[anchor].name().into(),
+            players: rated,
+            cross_table: pairings.iter().zip(&standings.tallies).map(cross).collect(),
+            endings: standings.endings,
+            seed,
+            warnings: standings.warnings,
+        }
+    }
+}
+
+/// A player's games and points.
+fn totals(player: usize, pairings: &[[usize; 2]], tallies: &[Tally]) -> (u64, f64) {
+    let own = pairings.iter().zip(tallies).filter(|(sides, _)| sides.contains(&player));
+    own.fold((0, 0.0), |(games, points), (sides, tally)| {
+        let won = if sides[0] == player { tally.points() } else { tally.games() as f64 - tally.points() };
+        (games + tally.games(), points + won)
+    })
+}

@@ -1,0 +1,24 @@
+//! What games and positions say about a player: matches, tournaments, suites, agreement and
+//! annotated games.
+
+mod agreement;
+mod annotate;
+mod comparison;
+mod duel;
+mod mate;
+mod origin;
+mod remarks;
+mod saved;
+mod statics;
+mod suite;
+mod survey;
+mod tournament;
+
+pub(crate) use agreement::{Agreement, Sampling, measure_agreement};
+pub(crate) use annotate::{Annotated, annotate};
+pub(crate) use comparison::{Comparison, Rated};
+pub(crate) use duel::{Length, MatchResult, play_match};
+pub(crate) use saved::{ResultKind, SavedComparison, saved_results};
+pub(crate) use statics::{score_fens, static_evaluator, static_value};
+pub(crate) use suite::{SuiteResult, run_suite};
+pub(crate) use tournament::Tournament;

@@ -1,0 +1,182 @@
+//! Opening a PLAYER's files and checking its keys.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::command::is_program;
+use super::external::Launcher;
+use super::hints::{did_you_mean, engine_hint, no_such_player};
+use super::inputs::file_hash;
+use super::loaded::{Player, PlayerKind};
+use super::spec::{Spec, Who};
+use super::timeout::Timeout;
+use crate::engine::eval::AnyEvaluator;
+use crate::engine::search::{Algorithm, Engine, EngineOption, Options};
+use crate::net::run_folder::checkpoint_at;
+use crate::net::{Network, Policy};
+use crate::support::progress::{Interrupted, Monitor};
+
+impl Spec {
+    /// Opens the player's files, or tries its engine, and refuses keys that would do nothing.
+    pub(crate) fn load(&self) -> Result<Player> {
+        self.load_within(Timeout::default(), &Monitor::default())
+    }
+
+    /// As [`load`](Self::load), with another patience for an outside engine, and a way to end the wait.
+    pub(crate) fn load_within(&self, timeout: Timeout, monitor: &Monitor) -> Result<Player> {
+        let loaded = self.load_unnamed(timeout, monitor);
+        ensure!(!monitor.is_stopped(), Interrupted("nothing was played".into()));
+        let player = loaded.with_context(|| format!("player `{self}`"))?;
+        Ok(Player { name: self.name.clone().unwrap_or(player.name), ..player })
+    }
+
+    fn load_unnamed(&self, timeout: Timeout, monitor: &Monitor) -> Result<Player> {
+        self.check_keys()?;
+        let mut player = Player {
+            name: self.to_string(),
+            identity: self.to_string(),
+            checkpoints: Vec::new(),
+            spec: self.clone(),
+            limit: self.limit,
+            mind: PlayerKind::Random,
+        };
+        match &self.who {
+            Who::Random => {}
+            Who::Uci(command) => {
+                let launcher = Launcher::probe(command, &self.options, timeout, &|| monitor.is_stopped())?;
+                player.name = format!("{}{}", launcher.name, self.keys());
+                // A program may be allowed to run and not to be read.
+                player.identity += &file_hash(launcher.program()).unwrap_or_default();
+                player.mind = PlayerKind::External(launcher);
+            }
+            _ => player.mind = self.load_built_in(&mut player)?,
+        }
+        Ok(player)
+    }
+
+    fn check_keys(&self) -> Result<()> {
+        let is_external = matches!(self.who, Who::Uci(_));
+        let search = (!is_external && self.who != Who::Random).then(|| self.algorithm.unwrap_or_default());
+        let searches = is_external || search.is_some_and(|search| search != Algorithm::Policy);
+        let has_options = is_external || search.is_some_and(Algorithm::uses_table);
+        let (has_policy, is_full) =
+            (search.is_some_and(Algorithm::uses_policy), search == Some(Algorithm::Full));
+        let rules = [
+            (self.algorithm.is_some(), search.is_some(), "`search`", "Tercet's own evaluators"),
+            (self.limit.is_set(), searches, "a limit", "players that search"),
+            (self.policy.is_some(), has_policy, "`policy`", "search=policy, topk and mcts"),
+            (self.k.is_some(), search == Some(Algorithm::TopK), "`k`", "search=topk"),
+            (self.without.is_some(), is_full, "`without`", "search=full"),
+            (!self.options.is_empty(), has_options, "an option", "uci: players, search=full and basic"),
+        ];
+        for (is_given, applies, key, users) in rules {
+            ensure!(applies || !is_given, "{key} does not apply to this player, only to {users}");
+        }
+        Ok(())
+    }
+
+    fn load_built_in(&self, player: &mut Player) -> Result<PlayerKind> {
+        let defaults = Options::default();
+        let mut options = Options {
+            algorithm: self.algorithm.unwrap_or_default(),
+            k: self.k.unwrap_or(defaults.k),
+            without: self.without.unwrap_or_default(),
+            // Its clock is read in this process, as the search begins and ends.
+            move_overhead: Duration::ZERO,
+            ..defaults
+        };
+        for (name, value) in &self.options {
+            set_option(&mut options, name, value).with_context(|| format!("`option.{name}={value}`"))?;
+        }
+        let mut policy = self.policy.as_deref().filter(|&path| path != "default");
+        let evaluator = match &self.who {
+            Who::Material => Some(AnyEvaluator::Material),
+            Who::Heuristic => Some(AnyEvaluator::Heuristic),
+            Who::Path(path) if !path.exists() => return Err(no_such_player(path)),
+            Who::Path(path) if options.algorithm == Algorithm::Policy && self.policy.is_none() => {
+                policy = Some(path);
+                None
+            }
+            Who::Path(path) => Some(load_net(path, player)?),
+            _ => Some(AnyEvaluator::learned(Network::embedded()?)),
+        };
+        options.policy = match policy {
+            Some(path) => Some(Policy::load(&checkpoint(path, player)?)?),
+            None => options.algorithm.uses_policy().then(Policy::embedded).transpose()?,
+        };
+        // Whatever the search refuses, such as more memory than there is, is refused before any game.
+        Engine::new(AnyEvaluator::Material, options.clone())?;
+        Ok(PlayerKind::BuiltIn(evaluator, options))
+    }
+}
+
+/// The checkpoint that `path` stands for, which `player` then counts among its files.
+fn checkpoint(path: &Path, player: &mut Player) -> Result<PathBuf> {
+    let file = checkpoint_at(path)?;
+    if file.is_file() {
+        player.identity += &file_hash(&file)?;
+        player.checkpoints.push(file.clone());
+    }
+    Ok(file)
+}
+
+fn load_net(path: &Path, player: &mut Player) -> Result<AnyEvaluator> {
+    let net = Network::load(&checkpoint(path, player)?);
+    // Some file systems call every file a program.
+    let is_engine = is_program(path) && path.extension().is_none_or(|end| end != "safetensors");
+    ensure!(net.is_ok() || !is_engine, "it is a program, not a checkpoint; {}", engine_hint(path));
+    net.map(AnyEvaluator::learned)
+}
+
+fn set_option(options: &mut Options, name: &str, value: &str) -> Result<()> {
+    let knob = EngineOption::named(name).filter(|knob| knob.is_for_players()).with_context(|| {
+        let known: Vec<_> =
+            EngineOption::all().filter(|knob| knob.is_for_players()).map(EngineOption::name).collect();
+        let hint = did_you_mean(name, known.iter().copied());
+        format!("no such option{hint} (built-in players have {})", known.join(", "))
+    })?;
+    let notes = knob.set(options, value)?;
+    ensure!(knob != EngineOption::SyzygyPath || options.syzygy.is_some(), "no tables: {}", notes.join("; "));
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_that_would_do_nothing_are_refused() {
+        for (text, expected) in [
+            ("materail", "did you mean `material`?"),
+            ("material,search=minmax", "did you mean `minimax`?"),
+            ("random,depth=2", "a limit does not apply"),
+            ("default,search=policy,nodes=9", "a limit does not apply"),
+            ("random,search=minimax", "`search` does not apply"),
+            ("uci:engine,search=full", "`search` does not apply"),
+            ("material,k=3", "only to search=topk"),
+            ("material,policy=default", "`policy` does not apply"),
+            ("material,search=basic,without=singular", "only to search=full"),
+            ("material,search=minimax,option.Hash=1", "an option does not apply"),
+            ("material,option.Thread=2", "did you mean `Threads`?"),
+            ("material,option.SyzygyPath=no-such-folder", "no-such-folder"),
+            ("checkpoints/policy.safetensors", "policy"),
+            ("checkpoints/default.safetensors,search=policy", "policy"),
+            ("default,search=topk,policy=checkpoints/default.safetensors", "policy"),
+            ("some-engine", "for an engine write `uci:some-engine`"),
+            #[cfg(unix)]
+            ("/bin/sh", "for an engine write `uci:/bin/sh`"),
+            ("src", "holds no checkpoint"),
+        ] {
+            let error = text.parse().and_then(|spec: Spec| spec.load()).err().expect(text);
+            assert!(error.root_cause().to_string().contains(expected), "{text}: {error:#}");
+        }
+    }
+
+    #[test]
+    fn a_built_in_player_keeps_no_time_back() {
+        let player = "material".parse::<Spec>().unwrap().load().unwrap();
+        assert_eq!(player.options().unwrap().move_overhead, Duration::ZERO);
+    }
+}

@@ -1,0 +1,194 @@
+//! A PLAYER with its files loaded and its keys checked.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::external::Launcher;
+use super::inputs::file_hash;
+use super::limit::Limit;
+use super::spec::{Spec, Who};
+use crate::engine::eval::AnyEvaluator;
+use crate::engine::search::{Algorithm, EngineOption, Options};
+use crate::net::Network;
+
+const DEFAULT_NODES: u64 = 5_000;
+/// Nodes mean something else to each outside engine, and some ignore them.
+const DEFAULT_MILLISECONDS: u64 = 100;
+
+/// What chooses a player's moves.
+#[derive(Clone)]
+pub(super) enum PlayerKind {
+    /// A policy that plays alone has no evaluator.
+    BuiltIn(Option<AnyEvaluator>, Options),
+    Random,
+    External(Launcher),
+}
+
+/// A player that threads can share. Each one plays through a [`thinker`](Self::thinker) of its own.
+#[derive(Clone)]
+pub(crate) struct Player {
+    pub(super) name: String,
+    /// The PLAYER and what it turned out to name.
+    pub(super) identity: String,
+    /// The net and the policy of a built-in player, where they are files.
+    pub(super) checkpoints: Vec<PathBuf>,
+    pub(super) spec: Spec,
+    pub(super) limit: Limit,
+    pub(super) mind: PlayerKind,
+}
+
+impl Player {
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn identity(&self) -> &str {
+        &self.identity
+    }
+
+    pub(crate) fn renamed(self, name: String) -> Self {
+        Self { name, ..self }
+    }
+
+    /// The files that it plays by, its net first.
+    pub(crate) fn files(&self) -> Vec<&Path> {
+        match &self.mind {
+            PlayerKind::External(launcher) => launcher.files.iter().map(|file| file.path.as_path()).collect(),
+            _ => self.checkpoints.iter().map(PathBuf::as_path).collect(),
+        }
+    }
+
+    /// A hash of each thing that it plays by and that [`identity`](Self::identity) leaves out.
+    pub(crate) fn fingerprints(&self) -> Result<BTreeMap<String, String>> {
+        let mut found = BTreeMap::new();
+        if let PlayerKind::External(launcher) = &self.mind {
+            let readable = launcher.files.iter().filter_map(|file| Some((file, file_hash(&file.path).ok()?)));
+            found
+                .extend(readable.map(|(file, hash)| (format!("the file {}", file.name), hash.trim().into())));
+        } else if self.spec.who == Who::Default {
+            let made = Network::embedded_checkpoint()?.metadata.training;
+            let hash = xxh3_64(made.config.to_string().as_bytes());
+            found.insert("the shipped net".into(), format!("step {} of config {hash:016x}", made.step));
+        }
+        Ok(found)
+    }
+
+    /// A warning if one of its keys does nothing under its limit.
+    pub(crate) fn caution(&self) -> Option<String> {
+        (self.spec.lacks_timing && self.limit.tc.is_none())
+            .then(|| format!("`without=timing` does nothing for {}, which plays without a clock", self.name))
+    }
+
+    /// Refuses an outside engine that knows only standard chess.
+    pub(crate) fn ensure_chess960(&self) -> Result<()> {
+        if let PlayerKind::External(launcher) = &self.mind { launcher.ensure_chess960() } else { Ok(()) }
+    }
+
+    /// Whether it may score its moves. An outside engine need not.
+    pub(crate) fn gives_scores(&self) -> bool {
+        !matches!(self.mind, PlayerKind::Random | PlayerKind::BuiltIn(None, _))
+    }
+
+    /// Its own limit, which may be unset.
+    pub(crate) fn limit(&self) -> Limit {
+        self.limit
+    }
+
+    /// Its static evaluator. Outside engines, `random` and a policy alone have none.
+    pub(crate) fn evaluator(&self) -> Option<AnyEvaluator> {
+        match &self.mind {
+            PlayerKind::BuiltIn(evaluator, _) => evaluator.clone(),
+            _ => None,
+        }
+    }
+
+    /// Whether it is an evaluator with nothing said about how it searches.
+    pub(crate) fn is_bare_evaluator(&self) -> bool {
+        let is_tuned = self.spec.without.is_some() || !self.spec.options.is_empty();
+        self.algorithm() == Some(Algorithm::Full) && !self.limit.is_set() && !is_tuned
+    }
+
+    /// Its search, if it is one of Tercet's own.
+    pub(crate) fn algorithm(&self) -> Option<Algorithm> {
+        self.options().map(|options| options.algorithm)
+    }
+
+    pub(crate) fn options(&self) -> Option<&Options> {
+        match &self.mind {
+            PlayerKind::BuiltIn(_, options) => Some(options),
+            _ => None,
+        }
+    }
+
+    /// The same evaluator under another search.
+    pub(crate) fn with_algorithm(&self, algorithm: Algorithm) -> Result<Self> {
+        let mut player = self.clone();
+        match &mut player.mind {
+            PlayerKind::BuiltIn(_, options) if options.algorithm == algorithm => {}
+            PlayerKind::BuiltIn(Some(_), options) => {
+                (options.algorithm, options.without) = (algorithm, Default::default())
+            }
+            _ => bail!("{} has no evaluator for search={algorithm}", self.name),
+        }
+        Ok(player)
+    }
+
+    /// Gives `limit` to a player that searches and has none of its own.
+    pub(crate) fn or_limit(self, limit: Limit) -> Self {
+        let searches = !self.is_random() && self.algorithm() != Some(Algorithm::Policy);
+        if searches { Self { limit: self.limit.or(limit), ..self } } else { self }
+    }
+
+    /// Makes its limit of nodes a soft one.
+    pub(crate) fn softened(self) -> Self {
+        Self { limit: Limit { is_soft: self.limit.nodes.is_some(), ..self.limit }, ..self }
+    }
+
+    /// Gives a built-in player whose `Hash` is not set a table no larger than its limit can use. A
+    /// table is wiped for each game, which can take longer than a few shallow searches.
+    pub(crate) fn with_fitting_table(mut self) -> Self {
+        /// Roughly what a few moves' searches of so many nodes each write.
+        const NODES_PER_MB: u64 = 5_000;
+        let is_given =
+            self.spec.options.iter().any(|(name, _)| EngineOption::named(name) == Some(EngineOption::Hash));
+        let at_depth = self.limit.depth.map(|depth| 50 << depth.min(20));
+        if let PlayerKind::BuiltIn(_, options) = &mut self.mind
+            && let Some(nodes) = self.limit.nodes.into_iter().chain(at_depth).min().filter(|_| !is_given)
+        {
+            options.hash_mb = nodes.div_ceil(NODES_PER_MB).min(options.hash_mb as u64) as usize;
+        }
+        self
+    }
+
+    pub(crate) fn is_random(&self) -> bool {
+        matches!(self.mind, PlayerKind::Random)
+    }
+
+    pub(crate) fn is_external(&self) -> bool {
+        matches!(self.mind, PlayerKind::External(_))
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        match &self.mind {
+            PlayerKind::BuiltIn(_, options) => options.threads,
+            PlayerKind::Random => 1,
+            PlayerKind::External(launcher) => launcher.threads,
+        }
+    }
+}
+
+/// The limit for these players when the user gives none.
+pub(crate) fn default_limit(players: &[Player]) -> Limit {
+    match players.iter().any(Player::is_external) {
+        true => Limit::movetime(DEFAULT_MILLISECONDS),
+        false => Limit::nodes(DEFAULT_NODES),
+    }
+}
+
+/// How many players of this many threads the machine can run at once.
+pub(crate) fn copies_that_fit(threads: usize) -> u64 {
+    (std::thread::available_parallelism().map_or(1, usize::from) / threads).max(1) as u64
+}

@@ -1,0 +1,273 @@
+//! The PLAYER syntax: what plays, then any number of `,key=value`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::command;
+use super::hints::{BUILT_IN, did_you_mean};
+use super::limit::{self, Limit, TimeControl};
+use crate::engine::search::{Algorithm, Without};
+
+const KEYS: [&str; 9] = ["name", "search", "depth", "nodes", "movetime", "tc", "policy", "k", "without"];
+
+/// What `--help` says about players.
+pub(crate) const PLAYER_HELP: &str = "\
+A PLAYER is default (the shipped net), material, heuristic, random, a
+checkpoint, a run folder or uci:COMMAND, then any of these, each after a comma:
+  name=TEXT            what results call it
+  search=NAME          full (the default), basic, alphabeta, minimax, policy,
+                       topk or mcts
+  depth=, nodes=, movetime=, tc=
+                       its own limit, in place of the command's
+  policy=CHECKPOINT    the policy net of policy, topk and mcts
+  k=N                  the moves that topk keeps
+  without=GROUP+GROUP  parts of the full search to leave out
+  option.NAME=VALUE    a UCI option; built-in players have Threads, Hash and
+                       SyzygyPath
+For example: material,search=minimax,depth=2
+             \"uci:stockfish,option.Use NNUE=false,nodes=1000\"";
+
+/// What plays.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Who {
+    Default,
+    Material,
+    Heuristic,
+    Random,
+    /// A checkpoint or a run folder.
+    Path(PathBuf),
+    /// A command line.
+    Uci(String),
+}
+
+/// A PLAYER as the user wrote it. Its files are opened by [`load`](Self::load).
+#[derive(Debug, Clone)]
+pub(crate) struct Spec {
+    text: String,
+    /// Where in `text` the keys begin.
+    keys_at: usize,
+    pub(super) who: Who,
+    pub(crate) name: Option<String>,
+    pub(super) algorithm: Option<Algorithm>,
+    pub(super) limit: Limit,
+    pub(super) policy: Option<PathBuf>,
+    pub(super) k: Option<usize>,
+    pub(super) without: Option<Without>,
+    pub(super) lacks_timing: bool,
+    /// The `option.NAME` keys, in order.
+    pub(super) options: Vec<(String, String)>,
+}
+
+impl FromStr for Spec {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let keys_at = end_of_who(text);
+        let who = match &text[..keys_at] {
+            "" => bail!("a player is {}, a checkpoint, a run folder or uci:COMMAND", BUILT_IN.join(", ")),
+            "default" => Who::Default,
+            "material" => Who::Material,
+            "heuristic" => Who::Heuristic,
+            "random" => Who::Random,
+            other => other.strip_prefix("uci:").map_or(Who::Path(other.into()), |c| Who::Uci(c.into())),
+        };
+        let mut spec = Self { text: text.into(), keys_at, ..Self::of(who) };
+        let (mut rest, mut seen) = (&text[keys_at..], Vec::new());
+        while let Some(field) = rest.strip_prefix(',') {
+            let (key, after) = key_of(field).with_context(|| format!("expected key=value at `{rest}`"))?;
+            let (value, next) = after.split_at(end_of_value(after, key == "policy"));
+            ensure!(!seen.contains(&key.to_lowercase()), "`{key}` is given twice");
+            seen.push(key.to_lowercase());
+            spec.set(key, value).with_context(|| format!("`{key}={value}`"))?;
+            rest = next;
+        }
+        ensure!(
+            spec.limit.tc.is_none() || spec.limit.movetime.is_none(),
+            "give `tc` or `movetime`, not both"
+        );
+        ensure!(
+            spec.limit.is_set() || !seen.contains(&"tc".into()),
+            "with no clock it needs `depth`, `nodes` or `movetime`"
+        );
+        Ok(spec)
+    }
+}
+
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl Spec {
+    fn of(who: Who) -> Self {
+        Self {
+            text: String::new(),
+            keys_at: 0,
+            who,
+            name: None,
+            algorithm: None,
+            limit: Limit::default(),
+            policy: None,
+            k: None,
+            without: None,
+            lacks_timing: false,
+            options: Vec::new(),
+        }
+    }
+
+    /// The player of a checkpoint or run folder, whatever characters its path holds.
+    pub(crate) fn checkpoint(path: &Path) -> Self {
+        let text = path.display().to_string();
+        Self { keys_at: text.len(), text, ..Self::of(Who::Path(path.into())) }
+    }
+
+    /// The checkpoint or run folder that plays, if one does.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Who::Path(path) = &self.who { Some(path) } else { None }
+    }
+
+    /// All that it says which may be the path of a file that it needs.
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        let words = match &self.who {
+            Who::Uci(command) => {
+                command::split(command).into_iter().flatten().chain([command.clone()]).collect()
+            }
+            _ => Vec::new(),
+        };
+        let values = words.iter().filter_map(|word| Some(word.split_once('=')?.1));
+        let texts = words.iter().chain(self.options.iter().map(|(_, value)| value)).map(String::as_str);
+        texts
+            .chain(values)
+            .map(Path::new)
+            .chain(self.path())
+            .chain(self.policy.as_deref())
+            .map(Path::to_owned)
+            .collect()
+    }
+
+    /// The same keys for another checkpoint, under another name.
+    pub(crate) fn for_checkpoint(&self, path: PathBuf, name: String) -> Self {
+        Self { who: Who::Path(path), name: Some(name), ..self.clone() }
+    }
+
+    /// The keys as they were written, each with its comma.
+    pub(crate) fn keys(&self) -> &str {
+        &self.text[self.keys_at..]
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        ensure!(!value.contains(char::is_control), "the value has a control character");
+        if let Some(option) = key.strip_prefix("option.") {
+            self.options.push((option.trim().into(), value.into()));
+            return Ok(());
+        }
+        ensure!(!value.trim().is_empty(), "the value is missing");
+        match key {
+            "name" => self.name = Some(value.trim().into()),
+            "search" => self.algorithm = Some(parse_algorithm(value)?),
+            "depth" => self.limit.depth = Some(limit::parse_depth(value)?),
+            "nodes" => self.limit.nodes = Some(limit::parse_count(value)?),
+            "movetime" => self.limit.movetime = Some(limit::parse_movetime(value)?),
+            "tc" => self.limit.tc = TimeControl::parse(value)?,
+            "policy" => self.policy = Some(value.into()),
+            "k" => self.k = Some(limit::parse_up_to(value, 256)? as usize),
+            "without" => {
+                self.without = Some(value.parse()?);
+                self.lacks_timing = value.to_lowercase().contains("timing");
+            }
+            _ => {
+                let options = ["option.Threads", "option.Hash", "option.SyzygyPath"];
+                let hint = did_you_mean(key, KEYS.into_iter().chain(options));
+                bail!("no such key{hint} (the keys are {} and option.NAME)", KEYS.join(", "))
+            }
+        }
+        Ok(())
+    }
+}
+
+fn parse_algorithm(name: &str) -> Result<Algorithm> {
+    let hint = || did_you_mean(name, Algorithm::ALL.map(Algorithm::name));
+    name.parse().map_err(|error| anyhow!("{error}{}", hint()))
+}
+
+/// Splits `key=...`, if that is how `field` begins.
+fn key_of(field: &str) -> Option<(&str, &str)> {
+    let (key, after) = field.trim_start().split_once('=')?;
+    let is_word = key.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c));
+    let is_option = key.starts_with("option.") && !key.contains(|c: char| c == ',' || c.is_control());
+    (!key.is_empty() && (is_word || is_option)).then_some((key, after))
+}
+
+/// Where a value may end: at each comma that a key follows, and at the end.
+fn ends(text: &str) -> impl DoubleEndedIterator<Item = usize> {
+    let commas = text.match_indices(',').map(|(at, _)| at);
+    commas.filter(|at| key_of(&text[at + 1..]).is_some()).chain([text.len()])
+}
+
+/// A value ends at the next key, unless it is a path that exists with that key as a part of it.
+fn end_of_value(text: &str, is_path: bool) -> usize {
+    let existing = ends(text).rev().find(|&end| is_path && Path::new(&text[..end]).exists());
+    existing.or(ends(text).next()).unwrap_or(text.len())
+}
+
+fn end_of_who(text: &str) -> usize {
+    if let Some(command) = text.strip_prefix("uci:") {
+        let existing =
+            ends(command).rev().find(|&end| command::program_at(Path::new(&command[..end])).is_some());
+        let outside_quotes = ends(command).find(|&end| command::split(&command[..end]).is_some());
+        return "uci:".len() + existing.or(outside_quotes).unwrap_or(command.len());
+    }
+    let first = text.split(',').next().unwrap_or_default();
+    let end = end_of_value(text, true);
+    // What follows a player that is whole without it is a mistyped key, not a part of a path.
+    let is_whole = BUILT_IN.contains(&first) || Path::new(first).exists();
+    if is_whole && !Path::new(&text[..end]).exists() { first.len() } else { end }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_read() {
+        let spec: Spec = "material,search=minimax, depth=2,name=Doe, J".parse().unwrap();
+        assert_eq!((spec.who, spec.algorithm), (Who::Material, Some(Algorithm::Minimax)));
+        assert_eq!((spec.limit.depth, spec.name.as_deref()), (Some(2), Some("Doe, J")));
+    }
+
+    #[test]
+    fn commands_and_paths_keep_their_commas_and_spaces() {
+        let spec: Spec = "uci:my engine -x 'a,b=c' 1,2,option.Use NNUE=false,tc=1+0.1".parse().unwrap();
+        assert_eq!(spec.who, Who::Uci("my engine -x 'a,b=c' 1,2".into()));
+        assert_eq!(spec.options, [("Use NNUE".into(), "false".into())]);
+
+        let folder = tempfile::tempdir().unwrap();
+        let run = folder.path().join("my runs, old/kappa=1,k=2");
+        std::fs::create_dir_all(&run).unwrap();
+        let spec: Spec = format!("{0},policy={0},k=3", run.display()).parse().unwrap();
+        assert_eq!((spec.who, spec.policy, spec.k), (Who::Path(run.clone()), Some(run), Some(3)));
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        for (text, expected) in [
+            ("", "a player is"),
+            ("material,dpeth=2", "did you mean `depth`?"),
+            ("default,threads=2", "did you mean `option.Threads`?"),
+            ("material,depth", "expected key=value at `,depth`"),
+            ("material,depth=0", "from 1 to 100"),
+            ("material,nodes=", "missing"),
+            ("material,depth=1,depth=2", "given twice"),
+            ("material,tc=1,movetime=5", "not both"),
+            ("material,tc=inf", "needs `depth`, `nodes` or `movetime`"),
+            ("uci:x,option.Hash=1\nquit", "control character"),
+        ] {
+            let message = format!("{:#}", text.parse::<Spec>().unwrap_err());
+            assert!(message.contains(expected), "{text}: {message}");
+        }
+    }
+}

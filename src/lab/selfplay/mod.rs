@@ -1,0 +1,14 @@
+//! A player against itself, into a store with scores.
+//!
+//! A game depends on the seed and its number alone. `starts` says where it begins, `game` plays it,
+//! `unfinished` keeps it, and `job` does so for many on all cores.
+
+mod dice;
+mod game;
+mod job;
+mod starts;
+mod unfinished;
+
+pub(crate) use game::GameOptions;
+pub(crate) use job::{Amount, SelfPlay, SelfPlaySummary};
+pub(crate) use starts::StartFrom;

@@ -1,0 +1,294 @@
+//! The keys and their defaults. A default never changes, so that a config keeps its meaning.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use crate::data::Filters;
+use crate::net::{Activation, Architecture, Encoding, Head, Precision};
+use crate::train::sample;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Config {
+    pub(crate) data: Data,
+    pub(crate) model: Architecture,
+    pub(crate) objective: Objective,
+    pub(crate) optimiser: Optimiser,
+    pub(crate) train: Train,
+    pub(crate) rating: RatingMatch,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            data: Data::default(),
+            model: Architecture {
+                head: Head::Value,
+                encoding: Encoding::Planes,
+                mirror: true,
+                hidden: vec![256, 32, 32],
+                activation: Activation::Elu,
+                skip: true,
+                both_sides: false,
+            },
+            objective: Objective::default(),
+            optimiser: Optimiser::default(),
+            train: Train::default(),
+            rating: RatingMatch { games: 0, opponent: "heuristic".to_owned(), nodes: 2000 },
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Data {
+    /// None means the bundled games.
+    pub(crate) games: Vec<PathBuf>,
+    /// One for each of `games`, or none.
+    pub(crate) shares: Vec<f64>,
+    pub(crate) validation_fraction: f64,
+    pub(crate) skip_plies: usize,
+    pub(crate) thin_plies: usize,
+    #[serde(flatten)]
+    pub(crate) filters: Filters,
+}
+
+impl Default for Data {
+    fn default() -> Self {
+        Self {
+            games: Vec::new(),
+            shares: Vec::new(),
+            validation_fraction: sample::DEFAULT_VALIDATION_FRACTION,
+            skip_plies: 4,
+            thin_plies: 0,
+            filters: Filters::default(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Objective {
+    pub(crate) quiet_leaves: bool,
+    pub(crate) triplet_weight: f64,
+    pub(crate) kappa: f64,
+    pub(crate) outcome_weight: f64,
+    pub(crate) outcome_scale: f64,
+    pub(crate) outcome_ramp: f64,
+    pub(crate) bootstrap: f64,
+    pub(crate) lifted_pairs: f64,
+    pub(crate) score_weight: f64,
+}
+
+impl Default for Objective {
+    fn default() -> Self {
+        Self {
+            quiet_leaves: true,
+            triplet_weight: 1.0,
+            kappa: 0.2,
+            outcome_weight: 3.0,
+            outcome_scale: 0.3,
+            outcome_ramp: 0.0,
+            bootstrap: 0.0,
+            lifted_pairs: 0.0,
+            score_weight: 0.0,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Method {
+    AdamW,
+    /// With Nesterov momentum.
+    Sgd,
+    Soap,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Schedule {
+    Constant,
+    Linear,
+    Cosine,
+    Exponential,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Optimiser {
+    pub(crate) method: Method,
+    pub(crate) learning_rate: f64,
+    pub(crate) schedule: Schedule,
+    pub(crate) warmup_steps: u64,
+    pub(crate) momentum: f64,
+    pub(crate) weight_decay: f64,
+    pub(crate) l2: f64,
+    /// Zero is no bound.
+    pub(crate) max_weight: f64,
+}
+
+impl Default for Optimiser {
+    fn default() -> Self {
+        Self {
+            method: Method::AdamW,
+            learning_rate: 0.002,
+            schedule: Schedule::Linear,
+            warmup_steps: 0,
+            momentum: 0.9,
+            weight_decay: 0.01,
+            l2: 0.0,
+            max_weight: 0.0,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Backend {
+    Libtorch,
+    Fused,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Device {
+    Auto,
+    Cpu,
+    Cuda,
+    Mps,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Arithmetic {
+    /// bf16 for the products that it speeds up.
+    Auto,
+    F32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Train {
+    /// Zero until a time budget has been turned into steps.
+    pub(crate) steps: u64,
+    /// Zero is no time budget.
+    pub(crate) seconds: f64,
+    /// How a time budget was spent: after the first number of steps, the run aimed at the second.
+    pub(crate) plan: Vec<[u64; 2]>,
+    pub(crate) batch: usize,
+    pub(crate) seed: u64,
+    pub(crate) backend: Backend,
+    pub(crate) device: Device,
+    pub(crate) arithmetic: Arithmetic,
+    pub(crate) threads: usize,
+    /// Empty means random weights.
+    pub(crate) init: PathBuf,
+    pub(crate) log_every: u64,
+    pub(crate) checkpoint_every: u64,
+    pub(crate) keep_last: usize,
+    pub(crate) final_precision: Precision,
+}
+
+impl Default for Train {
+    fn default() -> Self {
+        Self {
+            steps: 20_000,
+            seconds: 0.0,
+            plan: Vec::new(),
+            batch: 1024,
+            seed: 1,
+            backend: Backend::Libtorch,
+            device: Device::Auto,
+            arithmetic: Arithmetic::Auto,
+            threads: 0,
+            init: PathBuf::new(),
+            log_every: 500,
+            checkpoint_every: 2500,
+            keep_last: 10,
+            final_precision: Precision::F32,
+        }
+    }
+}
+
+impl Train {
+    /// Whether the clock is still to decide the number of steps.
+    pub(crate) fn is_timed(&self) -> bool {
+        self.seconds > 0.0 && self.plan.is_empty()
+    }
+}
+
+/// The short match at each checkpoint.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RatingMatch {
+    /// Zero plays no match.
+    pub(crate) games: u32,
+    pub(crate) opponent: String,
+    pub(crate) nodes: u64,
+}
+
+impl Config {
+    pub(crate) fn sampling(&self) -> sample::Options {
+        let kind = match self.model.head {
+            Head::Policy => sample::SampleKind::Choices,
+            Head::Value if self.objective.triplet_weight == 0.0 => sample::SampleKind::Positions,
+            Head::Value => sample::SampleKind::Triplets,
+        };
+        sample::Options {
+            kind,
+            quiet_leaves: self.objective.quiet_leaves,
+            mirror: self.model.mirror,
+            with_p: self.objective.kappa > 0.0,
+            with_outcome: self.objective.outcome_weight > 0.0,
+            with_later: self.objective.bootstrap > 0.0,
+            lifted_pairs: self.objective.lifted_pairs,
+            skip_plies: self.data.skip_plies,
+            thin_plies: self.data.thin_plies,
+            validation_fraction: self.data.validation_fraction,
+            batch: self.train.batch,
+            seed: self.train.seed,
+        }
+    }
+
+    /// This config as a checkpoint records it, with nothing of the machine's folders.
+    pub(crate) fn without_folders(&self) -> Self {
+        let mut config = self.clone();
+        for path in config.data.games.iter_mut().chain([&mut config.train.init]) {
+            *path = path.file_name().unwrap_or_default().into();
+        }
+        let opponent = &mut config.rating.opponent;
+        *opponent = opponent.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default().to_owned();
+        config
+    }
+
+    pub(crate) fn to_toml(&self) -> Result<String> {
+        toml::to_string(self).context("cannot write the config as TOML")
+    }
+
+    /// Every value by its dotted key.
+    pub(crate) fn values(&self) -> Vec<(String, Value)> {
+        let flat = |(section, keys): (String, Value)| {
+            let keys = keys.as_table().cloned().unwrap_or_default();
+            keys.into_iter().map(move |(name, value)| (format!("{section}.{name}"), value))
+        };
+        Table::try_from(self).unwrap_or_default().into_iter().flat_map(flat).collect()
+    }
+
+    /// The defaults, with these values by dotted key.
+    pub(super) fn with<'a>(
+        values: impl IntoIterator<Item = (&'a str, &'a Value)>,
+    ) -> Result<Self, toml::de::Error> {
+        let mut sections = Table::try_from(Self::default()).unwrap_or_default();
+        for (key, value) in values {
+            let (section, name) = key.split_once('.').unwrap_or_default();
+            if let Some(Value::Table(keys)) = sections.get_mut(section) {
+                keys.insert(name.to_owned(), value.clone());
+            }
+        }
+        sections.try_into()
+    }
+}
+
+/// Every key, with its default.
+pub(super) static DEFAULTS: LazyLock<BTreeMap<String, Value>> =
+    LazyLock::new(|| Config::default().values().into_iter().collect());

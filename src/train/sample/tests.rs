@@ -1,0 +1,246 @@
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus as Generator;
+use shakmaty::{Chess, Color, KnownOutcome, Position, Role};
+
+use super::*;
+use crate::chess::board::{BitInstructions, PackedMove, exchange_reaches, gain};
+use crate::chess::{parse_fen, parse_move};
+use crate::data::{Filters, Games};
+use crate::net::Features;
+use crate::support::progress::Monitor;
+
+static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
+    Games::bundled(&Filters::default(), &std::env::temp_dir(), &Monitor::default()).unwrap()
+});
+
+const OPTIONS: Options = Options {
+    kind: SampleKind::Triplets,
+    quiet_leaves: true,
+    mirror: true,
+    with_p: true,
+    with_outcome: true,
+    with_later: false,
+    lifted_pairs: 0.0,
+    skip_plies: 4,
+    thin_plies: 0,
+    validation_fraction: 0.1,
+    batch: 20_000,
+    seed: 5,
+};
+
+fn batches(options: Options, threads: usize, steps: std::ops::Range<u64>) -> Vec<Vec<Sample>> {
+    let mut batches = Vec::new();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let keep = |batch: &[Sample]| {
+        batches.push(batch.to_vec());
+        Ok(())
+    };
+    pool.install(|| Sampler::new(&BUNDLED, options, &SourceMix::default()).unwrap().feed(steps, keep))
+        .unwrap();
+    batches
+}
+
+fn drawn(kind: SampleKind, fen: &str, played: &str, seed: u64) -> Option<Sample> {
+    let (p, q) = (parse_fen(fen).unwrap(), after(fen, played));
+    let (choice, result) =
+        (Some((&p, parse_move(&p, played).unwrap())), Some(KnownOutcome::Decisive { winner: Color::White }));
+    let stop = visit::Stop { position: &q, choice, result, score: None, game: 0, progress: 0.0 };
+    draw::TripletMaker::new(Options { kind, ..OPTIONS }, Vec::new())
+        .sample(&stop, &mut Generator::seed_from_u64(seed))
+}
+
+fn quiet_leaf(position: &Chess) -> Option<Chess> {
+    quiet::leaf(position, BitInstructions::detect(), Chess::clone)
+}
+
+fn after(fen: &str, line: &str) -> Chess {
+    let mut position = parse_fen(fen).unwrap();
+    line.split_whitespace().for_each(|m| position.play_unchecked(parse_move(&position, m).unwrap()));
+    position
+}
+
+#[test]
+fn batches_depend_on_seed_and_step_and_not_on_threads() {
+    let whole = batches(OPTIONS, 1, 0..5);
+    assert!(whole.iter().all(|batch| batch.len() == OPTIONS.batch));
+    assert!(whole[2..] == batches(OPTIONS, 3, 2..5));
+    assert!(whole[0] != whole[1] && whole[0] != whole[3]);
+    assert!(whole[..1] != batches(Options { seed: 6, ..OPTIONS }, 2, 0..1));
+}
+
+#[test]
+fn no_game_is_on_both_sides() {
+    // Past ply 60, a position names its game.
+    let options = Options { kind: SampleKind::Choices, skip_plies: 60, ..OPTIONS };
+    let crowded = |samples: &[Sample]| -> HashSet<Features> {
+        let all = samples.iter().flat_map(Sample::queries).map(|(features, _)| *features);
+        all.filter(|features| features.occupied().count() > 12).collect()
+    };
+    let training = crowded(&batches(options, 2, 0..9).concat());
+    let validation =
+        crowded(&Sampler::new(&BUNDLED, options, &SourceMix::default()).unwrap().validation(5000).unwrap());
+    assert!(validation.len() > 2000);
+    // A few games were published twice, with different last moves.
+    assert!(validation.intersection(&training).count() < validation.len() / 100);
+
+    let held_out = (0..100_000).filter(|&hash| is_held_out(hash, 0.1)).count();
+    assert!((9_700..10_300).contains(&held_out), "{held_out}");
+}
+
+#[test]
+fn a_shuffle_takes_each_game_once_and_spreads_neighbours() {
+    for length in [1, 2, 3, 16, 1000] {
+        let mut order: Vec<u64> = (0..length).map(|index| shuffle::permute(index, length, 9)).collect();
+        order.sort();
+        assert!(order.into_iter().eq(0..length));
+    }
+    let tenths: HashSet<u64> =
+        (0..100).map(|index| shuffle::permute(index, 1_000_000, 9) / 100_000).collect();
+    assert_eq!(tenths.len(), 10);
+}
+
+#[test]
+fn r_is_any_legal_move_but_the_one_played() {
+    let fen = "7k/8/8/8/8/8/8/K7 w - - 0 1";
+    let mut seen = HashSet::new();
+    for seed in 0..40 {
+        let Some(Sample::Triplet(triplet)) = drawn(SampleKind::Triplets, fen, "Kb2", seed) else { panic!() };
+        assert_eq!(triplet.q.features, Features::of(&after(fen, "Kb2"), true));
+        assert_eq!(triplet.outcome, Some(0.0), "White won, and Black moves in q");
+        seen.insert(triplet.r.unwrap().features);
+    }
+    assert_eq!(seen, ["Ka2", "Kb1"].map(|m| Features::of(&after(fen, m), true)).into());
+}
+
+#[test]
+fn forced_moves_and_mates_give_no_triplet() {
+    assert_eq!(drawn(SampleKind::Triplets, "7k/8/8/8/8/8/7r/K7 w - - 0 1", "Kb1", 0), None);
+    let back_rank = "3r2k1/5ppp/8/8/8/8/8/K2R4 w - - 0 1";
+    assert_eq!(drawn(SampleKind::Triplets, back_rank, "Rxd8#", 0), None);
+    let Some(Sample::Triplet(missed)) = drawn(SampleKind::Triplets, back_rank, "Rc1", 0) else { panic!() };
+    assert_eq!(missed.p, None);
+}
+
+#[test]
+fn a_leaf_with_the_other_side_to_move_flips_the_sign() {
+    let fen = "7k/8/2p5/8/8/8/8/K2Q4 w - - 0 1";
+    let Some(Sample::Triplet(triplet)) = drawn(SampleKind::Positions, fen, "Qd5", 0) else { panic!() };
+    assert_eq!(triplet.q, Leaf { features: Features::of(&after(fen, "Qd5 cxd5"), true), sign: -1.0 });
+}
+
+#[test]
+fn quiet_leaves_follow_gains_and_leave_even_trades() {
+    for (fen, line) in [
+        ("7k/8/2p5/3p4/4P3/8/8/K7 w - - 0 1", ""),
+        ("7k/8/2p5/3n4/4P3/8/8/K7 w - - 0 1", "exd5 cxd5"),
+        ("8/1P6/7k/8/8/8/8/K7 w - - 0 1", "b8=Q"),
+        ("7k/8/8/3pP3/8/8/8/K7 w - d6 0 1", "exd6"),
+        ("r6k/8/8/8/8/2p5/N7/K7 w - - 0 1", ""),
+    ] {
+        assert_eq!(quiet_leaf(&after(fen, "")), Some(after(fen, line)), "{fen}");
+    }
+    let fork = "7k/5Npp/3q4/8/8/8/8/K7 b - - 0 1";
+    assert_eq!(quiet_leaf(&after(fork, "")), Some(after(fork, "Kg8 Nxd6")));
+}
+
+#[test]
+fn quiet_leaves_equal_those_of_a_plain_search() {
+    /// The material won, and where.
+    fn plain(position: &Chess, plies: u32, checked: &mut bool) -> (i32, Option<Chess>) {
+        let mut moves: Vec<_> = position.legal_moves().into_iter().map(PackedMove::from).collect();
+        *checked |= plies > 0 && position.is_check();
+        let mut best = (0, Some(position.clone()));
+        if position.is_check() && (plies < 8 || moves.is_empty()) {
+            best = (i32::MIN / 2 + plies as i32, None);
+        } else {
+            let gains = |m: &PackedMove| m.promotion().map_or(m.is_noisy(), |role| role == Role::Queen);
+            moves.retain(|m| plies < 8 && gains(m) && exchange_reaches(position, *m, 0));
+        }
+        moves.sort_by_key(|&m| (-gain(m), m.role(), !m.0));
+        for m in moves {
+            let (reply, leaf) = plain(&position.clone().play(m.into()).unwrap(), plies + 1, checked);
+            let value = if leaf.is_some() { gain(m) - reply } else { -reply };
+            if value > best.0 {
+                best = (value, leaf);
+            }
+        }
+        best
+    }
+    let mut moved = 0;
+    let mut check = |position: &Chess, _| {
+        let mut checked = false;
+        let (fast, slow) = (quiet_leaf(position), plain(position, 0, &mut checked).1);
+        // The fast search passes over a move that takes too little, though with check it may force more.
+        assert!(fast == slow || checked, "{}", crate::chess::fen(position));
+        moved += u32::from(fast == slow && fast.as_ref() != Some(position));
+    };
+    (0..300).for_each(|index| BUNDLED.get(index).unwrap().replay(&mut check).unwrap());
+    assert!(moved > 4_900, "{moved}");
+}
+
+#[test]
+fn the_other_move_is_each_legal_one_equally_often() {
+    let mut rng = Generator::seed_from_u64(1);
+    let mut check = |position: &Chess, played| {
+        let mut counts: HashMap<_, _> = position.legal_moves().into_iter().map(|m| (m, 0)).collect();
+        counts.remove(&played);
+        for _ in 0..200 * counts.len() {
+            *counts.get_mut(&other::draw(position, played, &mut rng).unwrap()).unwrap() += 1;
+        }
+        assert!(counts.values().all(|count| (125..280).contains(count)), "{counts:?}");
+    };
+    (0..8).for_each(|index| BUNDLED.get(index).unwrap().replay(&mut check).unwrap());
+}
+
+#[test]
+fn a_choice_lists_each_output_once_with_the_played_one_first() {
+    let Some(Sample::Choice(choice)) = drawn(SampleKind::Choices, "8/P7/7k/8/8/8/8/7K w - - 0 1", "a8=N", 0)
+    else {
+        panic!()
+    };
+    assert_eq!((choice.moves[0], choice.moves.len()), (48 * 64 + 56, 4));
+}
+
+fn first_triplets(options: Options) -> Vec<Triplet> {
+    let samples =
+        Sampler::new(&BUNDLED, options, &SourceMix::default()).unwrap().first_training(20_000).unwrap();
+    samples.iter().filter_map(Sample::triplet).cloned().collect()
+}
+
+#[test]
+fn a_later_leaf_is_the_next_q_of_the_same_game() {
+    let triplets = first_triplets(Options { with_later: true, with_p: false, ..OPTIONS });
+    assert!(triplets.iter().all(|triplet| triplet.p.is_none()));
+    let linked: Vec<_> = triplets.windows(2).filter(|pair| pair[0].later.is_some()).collect();
+    assert!((17_000..19_000).contains(&linked.len()), "{}", linked.len());
+    for pair in linked {
+        assert_eq!((pair[0].later, pair[0].outcome), (Some(pair[1].q), pair[1].outcome));
+        assert!(pair[0].progress < pair[1].progress);
+    }
+}
+
+#[test]
+fn a_lifted_pair_ranks_the_board_with_the_extra_piece_higher_for_its_owner() {
+    let triplets = first_triplets(Options { lifted_pairs: 0.25, ..OPTIONS });
+    let pairs: Vec<_> = triplets.iter().filter(|triplet| triplet.outcome.is_none()).collect();
+    assert!((3_700..4_300).contains(&pairs.len()), "{}", pairs.len());
+    let lead = |Leaf { features, sign }: Leaf| {
+        sign * (features.occupied().count() as f32 - 2.0 * features.theirs().count() as f32)
+    };
+    for pair in pairs {
+        assert_eq!(lead(pair.r.unwrap()) - lead(pair.q), 1.0);
+        assert_eq!((pair.q.features.kings().count(), pair.r.unwrap().features.kings().count()), (2, 2));
+    }
+}
+
+#[test]
+fn thinning_leaves_fewer_opening_positions() {
+    let [all, thinned] = [0, 24].map(|thin_plies| {
+        let triplets = first_triplets(Options { thin_plies, ..OPTIONS });
+        triplets.iter().filter(|triplet| triplet.q.features.occupied().count() == 32).count()
+    });
+    assert!(thinned > all / 4 && thinned < 2 * all / 3, "{thinned} of {all}");
+}

@@ -1,0 +1,163 @@
+//! Going through games, and taking some of their positions.
+//!
+//! Games are visited in a fresh shuffle on each pass. A visit replays one game and takes every
+//! eighth position, so eight passes take each once.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use rand::{RngExt, SeedableRng};
+pub(super) use rand_xoshiro::Xoshiro256PlusPlus as Generator;
+use rayon::prelude::*;
+use shakmaty::{Chess, KnownOutcome, Move, Position};
+
+use super::kinds::Options;
+use super::shuffle::{is_held_out, mix, permute};
+use crate::data::{Games, StoredGame};
+
+pub(super) const STRIDE: u64 = 8;
+/// Visits in one job for rayon.
+pub(super) const JOB_VISITS: u64 = 64;
+/// Visits in one round of a search for some number of samples.
+pub(super) const ROUND_VISITS: u64 = 4096;
+/// Ends such a search in a huge collection that has few.
+const MOST_VISITS: u64 = 4_000_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Split {
+    Training,
+    Validation,
+}
+
+/// A position of a game.
+pub(super) struct Stop<'a> {
+    pub(super) position: &'a Chess,
+    /// The position before and the move from there, if that was a choice to learn from.
+    pub(super) choice: Option<(&'a Chess, Move)>,
+    pub(super) result: Option<KnownOutcome>,
+    /// Centipawns for White.
+    pub(super) score: Option<i16>,
+    /// The game's number in the collection.
+    pub(super) game: usize,
+    /// The share of the game that had been played.
+    pub(super) progress: f32,
+}
+
+/// An endless series of visits to some of the games.
+#[derive(Clone)]
+pub(super) struct GameStream<'a> {
+    pub(super) games: &'a Games,
+    pub(super) range: Range<usize>,
+    pub(super) options: Options,
+    pub(super) split: Split,
+    pub(super) seed: u64,
+}
+
+impl GameStream<'_> {
+    /// Up to `count` of what [`visit`](Self::visit) gives from the start on, with no position twice.
+    pub(super) fn first<T>(
+        &self,
+        count: usize,
+        visit: impl Fn(Range<u64>) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        let end = (self.range.len() as u64 * STRIDE).min(MOST_VISITS.max(count as u64 * STRIDE));
+        let mut found = Vec::new();
+        for start in (0..end).step_by(ROUND_VISITS as usize) {
+            found.extend(visit(start..end.min(start + ROUND_VISITS))?);
+            if found.len() >= count {
+                break;
+            }
+        }
+        found.truncate(count);
+        Ok(found)
+    }
+
+    /// What `take` makes of the stops of these visits, in order. `finish` then has each visit's.
+    pub(super) fn visit<T: Send>(
+        &self,
+        visits: Range<u64>,
+        take: impl Fn(&Stop, &mut Generator) -> Option<T> + Sync,
+        finish: impl Fn(&mut Vec<T>, &mut Generator) + Sync,
+    ) -> Result<Vec<T>> {
+        let (count, seed) = (self.range.len() as u64, self.seed);
+        let job = |start: u64| -> Result<Vec<T>> {
+            let (mut taken, mut of_visit) = (Vec::with_capacity(12 * JOB_VISITS as usize), Vec::new());
+            // Finding all the games first lets their reads from memory overlap.
+            let find = |visit: u64| {
+                let number =
+                    self.range.start + permute(visit % count, count, mix(visit / count, seed)) as usize;
+                Ok((visit, number, self.games.get(number)?))
+            };
+            for (visit, number, game) in
+                (start..visits.end.min(start + JOB_VISITS)).map(find).collect::<Result<Vec<_>>>()?
+            {
+                let hash = game.hash();
+                if is_held_out(hash, self.options.validation_fraction) != (self.split == Split::Validation) {
+                    continue;
+                }
+                let mut rng = Generator::seed_from_u64(mix(visit, !seed));
+                // An odd step through the offsets alternates the side to move.
+                let offset = (mix(hash, seed) % STRIDE + 3 * (visit / count)) % STRIDE;
+                self.stops(&game, number, offset, &mut rng, |stop, rng| of_visit.extend(take(stop, rng)))?;
+                finish(&mut of_visit, &mut rng);
+                taken.append(&mut of_visit);
+            }
+            Ok(taken)
+        };
+        let starts: Vec<u64> = visits.clone().step_by(JOB_VISITS as usize).collect();
+        let jobs = starts.into_par_iter().with_max_len(1).map(job).collect::<Result<Vec<_>>>()?;
+        let mut all = Vec::with_capacity(jobs.iter().map(Vec::len).sum());
+        jobs.into_iter().for_each(|taken| all.extend(taken));
+        Ok(all)
+    }
+
+    /// Calls `take` with the position after each ply at this offset. The start comes a ply before the first.
+    #[inline(always)]
+    fn stops(
+        &self,
+        game: &StoredGame,
+        number: usize,
+        offset: u64,
+        rng: &mut Generator,
+        mut take: impl FnMut(&Stop, &mut Generator),
+    ) -> Result<()> {
+        let (start, result) = (game.start(), game.outcome());
+        // A game from a position in the middle of another has no opening to skip.
+        let before = 2 * u64::from(start.fullmoves().get() - 1) + u64::from(start.turn().is_black());
+        let (skip, thin) = (self.options.skip_plies as u64, self.options.thin_plies as u64);
+        let is_wanted =
+            |ply: u64, rng: &mut Generator| ply >= skip && (ply >= thin || rng.random_range(0..thin) < ply);
+        let stop = Stop {
+            position: &start,
+            choice: None,
+            result,
+            score: game.score(0),
+            game: number,
+            progress: 0.5,
+        };
+        if offset == STRIDE - 1 && (game.plies() == 0 || (stop.score.is_some() && is_wanted(before, rng))) {
+            take(&Stop { result: result.filter(|_| game.plies() == 0), ..stop }, rng);
+        }
+        let mut ply = 0;
+        game.replay(|from, played| {
+            if ply as u64 % STRIDE == offset && is_wanted(before + ply as u64, rng) {
+                let mut position = from.clone();
+                position.play_unchecked(played);
+                let choice = game.is_choice(ply).then_some((from, played));
+                let (score, progress) = (game.score(ply + 1), ply as f32 / game.plies() as f32);
+                take(
+                    &Stop {
+                        position: &position,
+                        choice,
+                        result: choice.and(result),
+                        score,
+                        game: number,
+                        progress,
+                    },
+                    rng,
+                );
+            }
+            ply += 1;
+        })
+    }
+}
