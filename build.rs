@@ -29,14 +29,11 @@ fn link_libtorch(folder: &str) {
     if !is("CARGO_CFG_TARGET_FAMILY", "unix") {
         return;
     }
-    // Only whole-program optimisation frees `tercet-uci` of libtorch.
+    // A released `tercet-uci` must not find other libraries in libtorch's folder.
     if !is("PROFILE", "release") {
         return println!("cargo:rustc-link-arg=-Wl,-rpath,{folder}");
     }
     println!("cargo:rustc-link-arg-bin=tercet=-Wl,-rpath,{folder}");
-    if is("CARGO_CFG_TARGET_OS", "macos") {
-        println!("cargo:rustc-link-arg-bin=tercet-uci=-Wl,-dead_strip_dylibs");
-    }
     // Unit tests take no flags of their own, but cargo runs them with the folders in its target.
     #[cfg(unix)]
     if let Some(link) = env::var_os("OUT_DIR").map(|out| PathBuf::from(out).join("libtorch")) {

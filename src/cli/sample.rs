@@ -13,7 +13,7 @@ use crate::lab::measure;
 use crate::lab::player;
 use crate::support::files;
 use crate::train::config::{Document, Loaded};
-use crate::train::sample::sheet::{self, Row};
+use crate::train::sample::export::{self, Row};
 use crate::train::sample::{Example, SampleKind};
 
 /// They are all held in memory, at about two kilobytes each.
@@ -64,9 +64,9 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let rows: Vec<_> = examples.iter().map(|example| Row::new(example, evaluator.as_mut())).collect();
     if let Some(out) = &args.out {
         let bytes = if ending.as_deref() == Some("npz") {
-            sheet::npz(&examples, &config.model)?
+            export::npz(&examples, &config.model)?
         } else {
-            sheet::csv(&rows)?
+            export::csv(&rows)?
         };
         files::write_atomically(out, &bytes)?;
     }

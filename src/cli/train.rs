@@ -47,7 +47,7 @@ pub(super) struct ConfigFlags {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(0..))]
     seed: Option<i64>,
     /// Short for --set optimiser.learning_rate=RATE
-    #[arg(long, value_name = "RATE", alias = "learning-rate", value_parser = above_zero)]
+    #[arg(long, value_name = "RATE", value_parser = above_zero)]
     lr: Option<f64>,
     /// Override a config key, as in --set model.hidden=[64,16]
     #[arg(long, value_name = "KEY=VALUE")]
@@ -138,18 +138,13 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
         "{0} describes a sweep. To run it:\n  tercet sweep {0}",
         config.display()
     );
-    let resumed = document.file.as_deref().and_then(run_of).filter(|_| args.resume);
+    let resumed = document.file.as_deref().and_then(RunFolder::of_config).filter(|_| args.resume);
+    let resumed = resumed.map(|run| Path::new(".").join(run.path()));
     let out = args.out.or(resumed).unwrap_or_else(|| default_folder(&config));
     let loaded = Loaded::new(&[document.into(), overrides])?;
     let existing = Existing::from_flags(args.resume, args.overwrite);
     let outcome = run::train(&loaded, None, &out, existing, &progress::stoppable_monitor())?;
     output.print(&outcome, || describe(&outcome.trained))
-}
-
-/// The run whose own `config.toml` this is.
-fn run_of(config: &Path) -> Option<PathBuf> {
-    let run = RunFolder::new(config.parent()?);
-    (run.config() == config && run.manifest().exists()).then(|| Path::new(".").join(run.path()))
 }
 
 fn default_folder(config: &Path) -> PathBuf {

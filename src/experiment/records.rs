@@ -40,17 +40,9 @@ pub(crate) struct Metrics {
     pub(crate) learning_rate: f64,
     /// The weighted sum of the terms.
     pub(crate) loss: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) loss_ranking: Option<f64>,
-    /// Less its floor of 2 ln 2, and before kappa.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) loss_equality: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) loss_outcome: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) loss_score: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) loss_policy: Option<f64>,
+    /// `loss_NAME` for each term, unweighted.
+    #[serde(flatten)]
+    pub(crate) terms: serde_json::Map<String, serde_json::Value>,
     /// Absent when no game fell to the validation side.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) validation_loss: Option<f64>,

@@ -2,8 +2,8 @@
 
 use arrayvec::ArrayVec;
 
+use super::feature_transformer::{CLIPPED_BITS, FeatureTransformer, SKIP_UNIT};
 use super::features::Features;
-use super::quantise::{CLIPPED_BITS, FeatureTransformer, SKIP_UNIT};
 use super::simd::{I16s, Simd, by_columns};
 use super::weights::Activation;
 

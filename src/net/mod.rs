@@ -3,15 +3,14 @@
 mod accumulator;
 mod checkpoint;
 mod dense;
+mod feature_transformer;
 mod features;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzz;
-mod hobby;
 mod network;
+mod nnue_export;
 mod policy;
-mod quantise;
 pub(crate) mod run_folder;
-mod second;
 pub(crate) mod simd;
 mod tensor_file;
 #[cfg(test)]
@@ -24,7 +23,7 @@ pub(crate) use checkpoint::{
 #[cfg(feature = "libtorch")]
 pub(crate) use features::{FEATURES, MOVES};
 pub(crate) use features::{Features, View};
-pub(crate) use hobby::NnueExport;
 pub(crate) use network::{Accumulators, Network};
+pub(crate) use nnue_export::NnueExport;
 pub(crate) use policy::Policy;
 pub(crate) use weights::{Activation, Architecture, Encoding, Head, Precision, Weights};

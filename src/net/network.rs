@@ -8,10 +8,9 @@ use shakmaty::{Chess, Position};
 
 use super::accumulator::Accumulator;
 use super::checkpoint::{Checkpoint, Scale, cannot_load};
-use super::dense::{self, Dense};
+use super::dense::{self, Dense, SecondLayer};
+use super::feature_transformer::FeatureTransformer;
 use super::features::{Features, View};
-use super::quantise::FeatureTransformer;
-use super::second::SecondLayer;
 use super::simd::{self, F32s, I16s, Kernel, Simd};
 use super::weights::{Architecture, Head, Weights};
 

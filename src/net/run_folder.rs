@@ -16,6 +16,11 @@ impl RunFolder {
         Self(path.into())
     }
 
+    /// The run whose own `config.toml` this is.
+    pub(crate) fn of_config(file: &Path) -> Option<Self> {
+        Some(Self::new(file.parent()?)).filter(|run| run.config() == file && run.manifest().exists())
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.0
     }

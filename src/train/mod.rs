@@ -1,24 +1,25 @@
-//! Turns batches into weights. Only `torch` below names `tch`.
+//! From a `config` to weights: `sample` draws batches, `loss` scores the net's outputs, and a backend,
+//! `fused` or `torch`, backpropagates and applies the optimiser. Only `torch` names `tch`.
 
 pub(crate) mod config;
 mod fused;
-mod objective;
+pub(crate) mod loss;
+mod optimiser;
 pub(crate) mod sample;
 mod soap;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "libtorch")]
 mod torch;
-mod update;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::net::{SquareMatrix, Weights, simd};
-use crate::train::config::{Backend, Config, Method, Objective};
+use crate::train::config::{Backend, Config, Device, Method};
 use crate::train::sample::Sample;
 
-pub(crate) use objective::Totals;
-pub(crate) use update::Update;
+pub(crate) use loss::{Loss, Totals};
+pub(crate) use optimiser::Update;
 
 /// Everything that changes in training, in a form that any backend can take up.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,7 +35,7 @@ impl State {
     /// The start of training from `weights`.
     pub(crate) fn new(weights: Weights, config: &Config) -> Self {
         let moments =
-            vec![Weights::zeros(&weights.architecture); update::moment_count(config.optimiser.method)];
+            vec![Weights::zeros(&weights.architecture); optimiser::moment_count(config.optimiser.method)];
         let is_soap = config.optimiser.method == Method::Soap;
         Self {
             bases: if is_soap { soap::start(&weights.architecture) } else { Vec::new() },
@@ -58,34 +59,51 @@ pub(crate) trait Trainer: Send {
     fn describe(&self) -> String;
 
     /// The loss on `samples`, with no learning.
-    fn validate(&mut self, samples: &[Sample], objective: &Objective) -> Result<Totals> {
+    fn validate(&mut self, samples: &[Sample], loss: &Loss) -> Result<Totals> {
         let mut totals = Totals::default();
         for chunk in samples.chunks(1024) {
-            let logits = self.logits(chunk)?;
-            objective::score(objective, chunk, &logits, &mut vec![0.0; logits.len()], &mut totals);
+            loss.gradients(chunk, &self.logits(chunk)?, &mut totals);
         }
         Ok(totals)
     }
 }
 
-/// Fails if this build or machine lacks the config's backend or device.
-pub(crate) fn check_available(config: &Config) -> Result<()> {
-    match config.train.backend {
-        Backend::Fused => Ok(()),
+/// The backend that trains `config`, which is never `auto`. Fails if this build or machine lacks it.
+pub(crate) fn backend(config: &Config) -> Result<Backend> {
+    let backend = match config.train.backend {
+        Backend::Auto if prefers_libtorch(config) => Backend::Libtorch,
+        Backend::Auto => Backend::Fused,
+        named => named,
+    };
+    if backend == Backend::Libtorch {
         #[cfg(feature = "libtorch")]
-        Backend::Libtorch => torch::device(config.train.device).map(drop),
-        #[cfg(not(feature = "libtorch"))]
-        Backend::Libtorch => anyhow::bail!("this build has no libtorch; add --set train.backend=fused"),
+        torch::device(config.train.device)?;
+        let remedy = "add --set train.backend=fused, which runs on the CPU";
+        ensure!(cfg!(feature = "libtorch"), "this build has no libtorch; {remedy}");
     }
+    Ok(backend)
+}
+
+/// Only libtorch has a GPU, and its matrix products win once a layer outgrows the cache.
+fn prefers_libtorch(config: &Config) -> bool {
+    const LARGEST_FUSED_LAYER: usize = 1 << 18;
+    let device = config.train.device;
+    #[cfg(feature = "libtorch")]
+    if device == Device::Auto && torch::has_cuda() {
+        return true;
+    }
+    let tensors = config.model.tensors();
+    let size = |layer: usize| tensors[2 * layer].1.iter().product::<usize>();
+    let is_wide = (1..config.model.hidden.len()).any(|layer| size(layer) > LARGEST_FUSED_LAYER);
+    matches!(device, Device::Cuda | Device::Mps) || (is_wide && cfg!(feature = "libtorch"))
 }
 
 pub(crate) fn trainer(config: &Config, state: &State) -> Result<Box<dyn Trainer>> {
-    check_available(config)?;
-    #[cfg(feature = "libtorch")]
-    if config.train.backend == Backend::Libtorch {
-        return Ok(Box::new(torch::Torch::new(config, state)?));
-    }
-    Ok(Box::new(fused::Fused::new(config, state, simd::Isa::best())))
+    Ok(match backend(config)? {
+        #[cfg(feature = "libtorch")]
+        Backend::Libtorch => Box::new(torch::Torch::new(config, state)?),
+        _ => Box::new(fused::Fused::new(config, state, simd::Isa::best())),
+    })
 }
 
 /// How many parts a batch is cut into, each with a thread and a gradient of its own.

@@ -38,11 +38,11 @@ pub(super) fn start(architecture: &Architecture) -> Vec<SquareMatrix> {
 }
 
 /// Whether this step, counted from 1, adds to the running means.
-pub(super) fn measures(step: u64) -> bool {
+pub(super) fn accumulates(step: u64) -> bool {
     step <= 16 || step.is_multiple_of(4)
 }
 
 /// Whether this step moves the bases: often at first, while they are far from the eigenvectors.
-pub(super) fn turns(step: u64) -> bool {
+pub(super) fn refreshes_bases(step: u64) -> bool {
     matches!(step, 4 | 8 | 16 | 32 | 64 | 128) || step.is_multiple_of(200)
 }

@@ -5,82 +5,29 @@ use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
 use super::*;
 use crate::data::{Filters, Games};
-use crate::net::Features;
 use crate::support::progress::Monitor;
 use crate::train::config::Schedule;
-use crate::train::sample::{Choice, Leaf, Sampler, SourceMix, Triplet};
+use crate::train::sample::{Sampler, SourceMix};
 
 static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
     Games::bundled(&Filters::default(), &std::env::temp_dir(), &Monitor::default()).unwrap()
 });
 
-/// The keys' defaults, and then `settings`. `TERCET_TEST_DEVICE=cuda` takes libtorch to a GPU.
-fn config(settings: &str) -> Config {
+/// A plain net under AdamW, and then `settings`. `TERCET_TEST_DEVICE=cuda` takes libtorch to a GPU.
+pub(super) fn config(settings: &str) -> Config {
     let device = std::env::var("TERCET_TEST_DEVICE").unwrap_or("cpu".into());
     let overrides: Vec<_> =
         format!("train.device={device} {settings}").split_whitespace().map(String::from).collect();
-    let blank = tempfile::NamedTempFile::new().unwrap();
-    Config::load(blank.path(), &overrides).unwrap()
+    Config::load("tests/data/plain.toml".as_ref(), &overrides).unwrap()
 }
 
 fn start(config: &Config) -> State {
     State::new(Weights::random(&config.model, &mut Generator::seed_from_u64(3)), config)
 }
 
-fn triplet(signs: [f32; 3], outcome: Option<f32>) -> Sample {
-    let [p, q, r] = signs.map(|sign| Leaf { features: Features::default(), sign });
-    Sample::Triplet(Triplet { p: Some(p), r: Some(r), outcome, ..Triplet::of(q) })
-}
-
-fn scored(objective: &Objective, sample: Sample, logits: [f32; 3]) -> (Totals, [f32; 3]) {
-    let (mut totals, mut slopes) = (Totals::default(), [0.0; 3]);
-    objective::score(objective, &[sample], &logits, &mut slopes, &mut totals);
-    (totals, slopes)
-}
-
 #[track_caller]
-fn assert_near(actual: Option<f64>, expected: f64) {
+pub(super) fn assert_near(actual: Option<f64>, expected: f64) {
     assert!((actual.unwrap() - expected).abs() < 1e-5, "{actual:?} is not {expected}");
-}
-
-#[test]
-fn the_loss_has_the_values_worked_out_by_hand() {
-    // f(p) = 0.5, f(q) = -1.5, f(r) = 0.5, and q's side lost.
-    let (totals, _) = scored(&Objective::default(), triplet([1.0; 3], Some(0.0)), [0.5, -1.5, 0.5]);
-    assert_near(totals.ranking.get(), 0.126_928); // ln(1 + e^-2)
-    assert_near(totals.equality.get(), 0.240_229); // ln(1 + e) + ln(1 + 1/e) - 2 ln 2
-    assert_near(totals.outcome.get(), 0.493_249); // ln(1 + e^-0.45)
-    assert_near(totals.loss.get(), 0.126_928 + 0.2 * 0.240_229 + 3.0 * 0.493_249);
-
-    let flipped = scored(&Objective::default(), triplet([-1.0, -1.0, 1.0], Some(0.0)), [-0.5, 1.5, 0.5]);
-    assert_eq!(flipped.0, totals);
-
-    let choice = Sample::Choice(Choice { features: Features::default(), moves: [0, 1, 2].into() });
-    let (totals, _) = scored(&Objective::default(), choice, [1.0, 0.0, 0.0]);
-    assert_near(totals.policy.get(), 0.551_445); // ln(1 + 2/e)
-}
-
-#[test]
-fn a_later_forecast_blends_into_the_target_and_learns_nothing_itself() {
-    let objective = Objective { bootstrap: 0.5, outcome_ramp: 0.8, ..Objective::default() };
-    let [q, later] = [1.0, -1.0].map(|sign| Leaf { features: Features::default(), sign });
-    let sample = Triplet { outcome: Some(1.0), later: Some(later), progress: 0.75, ..Triplet::of(q) };
-    let (mut totals, mut slopes) = (Totals::default(), [9.0; 2]);
-    objective::score(&objective, &[Sample::Triplet(sample)], &[0.0, 10.0], &mut slopes, &mut totals);
-    // The target is (1 + S(-3)) / 2 = 0.523713, and the weight 3 x 1.4.
-    assert_near(totals.loss.get(), 4.2 * std::f64::consts::LN_2);
-    assert_near(Some(slopes[0].into()), 4.2 * 0.3 * (0.5 - 0.523_713));
-    assert_eq!(slopes[1], 0.0);
-}
-
-#[test]
-fn the_move_played_must_leave_the_opponent_worse_off_than_a_random_one() {
-    let objective = Objective { kappa: 0.0, ..Objective::default() };
-    let (right, _) = scored(&objective, triplet([1.0; 3], None), [0.0, -1.0, 1.0]);
-    let (wrong, [_, slope_q, slope_r]) = scored(&objective, triplet([1.0; 3], None), [0.0, 1.0, -1.0]);
-    assert!(right.loss.get() < wrong.loss.get());
-    assert_eq!((right.accuracy.get(), wrong.accuracy.get()), (Some(1.0), Some(0.0)));
-    assert!(slope_q > 0.0 && slope_r < 0.0, "descent lowers f(q) and raises f(r)");
 }
 
 #[test]
@@ -90,7 +37,7 @@ fn schedules_fall_as_documented() {
             schedule,
             learning_rate: 1.0,
             warmup_steps: 10,
-            ..Default::default()
+            ..Config::default().optimiser
         };
         Some(Update::new(&optimiser, done, 100).learning_rate)
     };
@@ -116,7 +63,7 @@ const VARIANTS: [&str; 11] = [
     "model.hidden=[9] model.head=policy model.skip=false model.encoding=384",
 ];
 
-fn samples(config: &Config) -> Vec<Sample> {
+pub(super) fn samples(config: &Config) -> Vec<Sample> {
     Sampler::new(&BUNDLED, config.sampling(), &SourceMix::default()).unwrap().first_training(301).unwrap()
 }
 
@@ -187,7 +134,7 @@ fn fused_gradients_equal_autograds() {
         let states: Vec<State> = trainers(&config, &start(&config)).into_iter().map(run).collect();
         assert_eq!(states.len(), simd::Isa::available().len() + 2 * usize::from(cfg!(feature = "libtorch")));
         assert!(
-            states[0].moments[0].tensors.iter().all(|tensor| tensor.iter().any(|&slope| slope != 0.0))
+            states[0].moments[0].tensors.iter().all(|tensor| tensor.iter().any(|&part| part != 0.0))
                 || variant.contains("outcome_weight=0")
         );
         let tensors =
@@ -208,12 +155,12 @@ fn gradients_equal_the_change_in_the_loss() {
     let mut trainer = portable(&state);
     trainer.step(&samples, &Update::new(&config.optimiser, 0, 1)).unwrap();
     for (index, gradient) in trainer.state().unwrap().moments[0].tensors.iter().enumerate() {
-        let length = gradient.iter().map(|slope| slope * slope).sum::<f32>().sqrt();
+        let length = gradient.iter().map(|part| part * part).sum::<f32>().sqrt();
         let [ahead, behind] = [0.02, -0.02].map(|distance| {
             let mut moved = state.clone();
             let weights = moved.weights.tensors[index].iter_mut();
-            weights.zip(gradient).for_each(|(weight, slope)| *weight += distance * slope / length);
-            portable(&moved).validate(&samples, &config.objective).unwrap().loss.get().unwrap()
+            weights.zip(gradient).for_each(|(weight, part)| *weight += distance * part / length);
+            portable(&moved).validate(&samples, &Loss::new(&config.objective)).unwrap().loss.get().unwrap()
         });
         assert!(distance(&[length], &[((ahead - behind) / 0.04) as f32]) < 0.02, "tensor {index}");
     }
@@ -224,7 +171,7 @@ fn gradients_equal_the_change_in_the_loss() {
 fn bf16_gradients_are_near_f32_ones_and_used_where_the_processor_has_them() {
     let [exact, fast] = ["f32", "auto"].map(|arithmetic| {
         let config = config(&format!(
-            "model.hidden=[128,128,8] optimiser.method=sgd train.device=cpu train.arithmetic={arithmetic}"
+            "model.hidden=[128,128,8] optimiser.method=sgd train.backend=libtorch train.device=cpu train.arithmetic={arithmetic}"
         ));
         let mut trainer = trainer(&config, &start(&config)).unwrap();
         trainer.step(&samples(&config), &Update::new(&config.optimiser, 0, 1)).unwrap();

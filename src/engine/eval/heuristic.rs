@@ -1,20 +1,18 @@
 //! A hand-written evaluation: what a club player could list, with round numbers and no training.
 
-mod heat;
-
 use std::ops::{AddAssign, Mul};
 
 use shakmaty::{Bitboard, Board, Chess, Color, Position, Role, Square, attacks};
 
-use super::{Evaluator, Score};
+use super::{Evaluator, Score, piece_square};
 
-/// Material, piece-square heat maps tapered by phase, and control of squares.
+/// Material, piece-square tables tapered by phase, and control of squares.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Heuristic;
 
 /// Centipawns with all pieces on the board, and with none.
 #[derive(Debug, Clone, Copy)]
-struct Tapered(i32, i32);
+pub(super) struct Tapered(pub(super) i32, pub(super) i32);
 
 /// Pawn to king, like the three tables below.
 const MATERIAL: [Tapered; 6] = [
@@ -67,7 +65,7 @@ fn side(board: &Board, color: Color) -> (Tapered, i32) {
         for square in board.by_role(role) & ours {
             phase += PHASE[index];
             worth += MATERIAL[index];
-            worth += heat::of(role, color.fold_wb(square, Square::flip_vertical(square)));
+            worth += piece_square::of(role, color.fold_wb(square, Square::flip_vertical(square)));
             if PHASE[index] > 0 {
                 let reach = attacks::attacks(square, role.of(color), board.occupied());
                 let among = |squares: Bitboard| (reach & squares).count() as i32;

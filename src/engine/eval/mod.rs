@@ -1,21 +1,19 @@
 //! The static evaluators, behind one trait.
 
 mod heuristic;
-mod learned;
-mod material;
+mod piece_square;
 mod score;
 pub(crate) mod speed;
 pub(crate) mod worth;
 
+use crate::chess::board;
 use std::sync::Arc;
 
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Position, Role};
 
-use crate::net::Network;
+use crate::net::{Accumulators, Network};
 
 pub(crate) use heuristic::Heuristic;
-pub(crate) use learned::Learned;
-pub(crate) use material::Material;
 pub(crate) use score::Score;
 
 /// Judges positions. It may keep state to make a position cheap when a similar one came just
@@ -58,5 +56,47 @@ impl Evaluator for AnyEvaluator {
             Self::Heuristic => Heuristic.evaluate(position),
             Self::Learned(learned) => learned.evaluate(position),
         }
+    }
+}
+
+/// f(position), scaled to centipawns.
+#[derive(Clone)]
+pub(crate) struct Learned {
+    network: Arc<Network>,
+    accumulators: Box<Accumulators>,
+}
+
+impl Learned {
+    pub(crate) fn new(network: Arc<Network>) -> Self {
+        Self { accumulators: Box::new(network.accumulators()), network }
+    }
+}
+
+impl Evaluator for Learned {
+    #[inline]
+    fn evaluate(&mut self, position: &Chess) -> Score {
+        let logit = self.network.logit(position, &mut self.accumulators);
+        let centipawns = logit * self.network.scale().centipawns_per_logit;
+        // `round` is a library call on processors without SSE4.
+        let rounded = (centipawns + 0.5_f32.copysign(centipawns)) as i32;
+        Score(rounded.clamp(-Score::MAX_EVAL.0, Score::MAX_EVAL.0))
+    }
+}
+
+/// Pawn 1, knight 3, bishop 3, rook 5, queen 9.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Material;
+
+impl Material {
+    /// The side to move's lead in centipawns.
+    pub(crate) fn balance(position: &Chess) -> i32 {
+        let lead = |role| position.our(role).count() as i32 - position.their(role).count() as i32;
+        Role::ALL[..5].iter().map(|&role| board::value(role) * lead(role)).sum()
+    }
+}
+
+impl Evaluator for Material {
+    fn evaluate(&mut self, position: &Chess) -> Score {
+        Score(Self::balance(position))
     }
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::claim::Existing;
-use super::life::{Outcome, train};
-use super::{bulletin, rate};
+use super::lock::Existing;
+use super::train::{Outcome, train};
+use super::{progress, rating};
 use crate::engine::eval::AnyEvaluator;
 use crate::experiment::report;
 use crate::lab::arena::Settings;
@@ -47,8 +47,8 @@ pub(crate) fn demo(
     games: u64,
     monitor: &Monitor,
 ) -> Result<Demo> {
-    if !cfg!(feature = "libtorch") {
-        overrides.assignments.insert(0, Assignment::new("train.backend", "fused", "this build"));
+    if cfg!(feature = "libtorch") {
+        overrides.assignments.insert(0, Assignment::new("train.backend", "libtorch", "the demo"));
     }
     let quick = Document::shipped("quick").context("quick.toml is not built in")??;
     let loaded = Loaded::new(&[quick.into(), overrides])?;
@@ -61,8 +61,8 @@ pub(crate) fn demo(
     let settings = Settings { limit: Limit::nodes(NODES), ..Settings::default() };
     let (net, material) = (Spec::checkpoint(checkpoint), "material".parse()?);
     let result = play_match(&net, &material, Length::Games(games), &settings, monitor)?;
-    rate::record(&folder, run.trained.steps, &result.players[1].name, &result.tally)?;
-    bulletin::report(&folder, monitor);
+    rating::record(&folder, run.trained.steps, &result.players[1].name, &result.tally)?;
+    progress::report(&folder, monitor);
 
     let mut evaluator = AnyEvaluator::learned(Network::load(checkpoint)?);
     let [pawn, knight, bishop, rook, queen] = report::piece_values(&mut evaluator)?;

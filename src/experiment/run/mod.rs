@@ -1,24 +1,25 @@
 //! A run folder's life: train, checkpoint, resume, rate and report.
 //!
-//! `life` takes a `claim` on the folder and starts a `stint`, the training loop. That keeps to a
-//! time budget by its `pace`, puts checkpoints on the `shelf`, and leaves its `bulletin` to report.
+//! `train` takes the `lock` on the folder and starts the `training_loop`, which keeps to a `time_budget`,
+//! writes `checkpoints` and reports its `progress`.
 
-mod bulletin;
 mod calibrate;
-mod claim;
 mod demo;
-pub(crate) mod journal;
-mod life;
-mod pace;
-mod rate;
-mod shelf;
+pub(crate) mod jsonl;
+mod lock;
+mod progress;
+pub(crate) use jsonl as journal;
+mod checkpoints;
+mod rating;
 mod sources;
-mod stint;
+mod time_budget;
+mod train;
+mod training_loop;
 
-pub(crate) use bulletin::{TRAINING, report};
-pub(crate) use claim::{Existing, check_resumable, check_same_games, lock};
 pub(crate) use demo::{Demo, demo};
-pub(crate) use life::{Trained, check, open_games, seconds_per_step, train};
-pub(crate) use rate::{player, record};
+pub(crate) use lock::{Existing, check_resumable, check_same_games, lock};
+pub(crate) use progress::{TRAINING, report};
+pub(crate) use rating::{player, record};
 pub(crate) use sources::sampler;
-pub(crate) use stint::Diverged;
+pub(crate) use train::{Trained, check, open_games, seconds_per_step, train};
+pub(crate) use training_loop::Diverged;

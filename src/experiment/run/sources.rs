@@ -30,7 +30,7 @@ pub(super) fn score_scales(
     games: &Games,
     monitor: &Monitor,
 ) -> Result<Vec<Option<ScoreScale>>> {
-    if config.objective.score_weight == 0.0 {
+    if config.objective.weight("score") == 0.0 || !config.is_active("objective.score_weight") {
         return Ok(Vec::new());
     }
     let is_used = |index: usize| config.data.shares.get(index).is_none_or(|&share| share > 0.0);
@@ -54,7 +54,7 @@ pub(super) fn score_scales(
             .then(|| sample::fit_scale(games, range, config.sampling(), net))
             .transpose()?;
         if let Some(ScoreScale { centipawns_per_logit, fitted_to }) = scale {
-            let yardstick = match fitted_to {
+            let reference = match fitted_to {
                 ScaleReference::Net => "by the net of `train.init`",
                 ScaleReference::Results => "by the games' results",
                 ScaleReference::Material => "by material",
@@ -62,7 +62,7 @@ pub(super) fn score_scales(
             };
             let count = grouped(source.scored);
             monitor.note(&format!(
-                "{}: {count} scores at {centipawns_per_logit:.0} cp a logit ({yardstick})",
+                "{}: {count} scores at {centipawns_per_logit:.0} cp a logit ({reference})",
                 source.name
             ));
         }

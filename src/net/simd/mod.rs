@@ -5,8 +5,6 @@
 
 #[cfg(target_arch = "aarch64")]
 mod neon;
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-mod registers;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -75,11 +73,34 @@ macro_rules! lanewise {
     )*};
 }
 
+/// Defines operations that apply one intrinsic to each of a vector's `$count` registers.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! by_register {
+    ($vector:ident as [$register:ty; $count:literal]: $($name:ident($($arg:ident),*) = $intrinsic:ident;)*) => {$(
+        #[inline(always)]
+        fn $name(self, $($arg: $vector),*) -> $vector {
+            // SAFETY: `self` proves that the instruction exists, and the vector and its registers
+            // are the same 64 bytes of plain numbers.
+            unsafe {
+                $(let $arg = transmute::<$vector, [$register; $count]>($arg);)*
+                let mut result = transmute::<$vector, [$register; $count]>($vector::default());
+                for (part, register) in result.iter_mut().enumerate() {
+                    *register = $intrinsic($($arg[part]),*);
+                }
+                transmute::<[$register; $count], $vector>(result)
+            }
+        }
+    )*};
+}
+
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+use by_register;
+
 /// Vector operations. The provided methods are the portable path, and a value of any other
 /// implementing type proves that the processor has its instructions.
 pub(crate) trait Simd: Copy {
     /// Whether there are registers for sixteen vectors and their operands.
-    const ROOMY: bool = false;
+    const WIDE_REGISTERS: bool = false;
 
     lanewise! { F32s:
         add(a, b) = a + b;
@@ -171,8 +192,8 @@ macro_rules! by_columns {
         let mut column = 0;
         while column < $width {
             column += match $width - column {
-                12 | 20.. if S::ROOMY => $self.$pass::<S, 12>($($argument,)* column),
-                8.. if S::ROOMY => $self.$pass::<S, 8>($($argument,)* column),
+                12 | 20.. if S::WIDE_REGISTERS => $self.$pass::<S, 12>($($argument,)* column),
+                8.. if S::WIDE_REGISTERS => $self.$pass::<S, 8>($($argument,)* column),
                 4.. => $self.$pass::<S, 4>($($argument,)* column),
                 _ => $self.$pass::<S, 1>($($argument,)* column),
             };

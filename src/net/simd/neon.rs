@@ -3,8 +3,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::registers::by_register;
-use super::{F32s, I16s, I32s, Simd};
+use super::{F32s, I16s, I32s, Simd, by_register};
 
 /// Every aarch64 processor that has an operating system has NEON.
 #[derive(Debug, Clone, Copy)]

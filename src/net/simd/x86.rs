@@ -3,8 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::registers::by_register;
-use super::{F32s, I16s, I32s, Kernel, Simd};
+use super::{F32s, I16s, I32s, Kernel, Simd, by_register};
 
 /// Defines a path's token, which only a successful check of the processor can make.
 macro_rules! token {
@@ -87,7 +86,7 @@ impl Simd for Avx2 {
 }
 
 impl Simd for Avx512 {
-    const ROOMY: bool = true;
+    const WIDE_REGISTERS: bool = true;
 
     by_register! { F32s as [__m512; 1]:
         add(a, b) = _mm512_add_ps;

@@ -12,10 +12,10 @@ const MAX_THIN_PLIES: u64 = 200;
 const MAX_THREADS: usize = 1024;
 
 /// A key, and what is wrong with it.
-type Objection = (&'static str, String);
+type Objection = (String, String);
 
-fn require(holds: bool, key: &'static str, cause: impl Into<String>) -> Result<(), Objection> {
-    if holds { Ok(()) } else { Err((key, cause.into())) }
+fn require(holds: bool, key: &str, cause: impl Into<String>) -> Result<(), Objection> {
+    if holds { Ok(()) } else { Err((key.into(), cause.into())) }
 }
 
 impl Config {
@@ -23,7 +23,7 @@ impl Config {
         self.check_ranges()?;
         self.check_combinations()?;
         self.check_plan()?;
-        self.model.check().map_err(|cause| ("model.hidden", format!("is refused: {cause}")))?;
+        self.model.check().map_err(|cause| ("model.hidden".into(), format!("is refused: {cause}")))?;
         let most = MAX_ACTIVATIONS / self.model.widths()[1..].iter().sum::<usize>();
         require(
             self.train.batch <= most,
@@ -34,12 +34,13 @@ impl Config {
 
     fn check_ranges(&self) -> Result<(), Objection> {
         let Self { data, objective, optimiser, train, rating, .. } = self;
+        for (name, &value) in &objective.weights {
+            let key = format!("objective.{name}");
+            require(value.is_finite() && value >= 0.0, &key, format!("must be 0 or more, not {value}"))?;
+        }
         for (key, value) in [
-            ("objective.triplet_weight", objective.triplet_weight),
             ("objective.kappa", objective.kappa),
-            ("objective.outcome_weight", objective.outcome_weight),
             ("optimiser.weight_decay", optimiser.weight_decay),
-            ("objective.score_weight", objective.score_weight),
             ("optimiser.l2", optimiser.l2),
             ("optimiser.max_weight", optimiser.max_weight),
         ] {
@@ -95,7 +96,7 @@ impl Config {
         let are_sound = data.shares.iter().all(|&share| share >= 0.0) && total.is_finite() && total > 0.0;
         require(shares == 0 || are_sound, "data.shares", "must be 0 or more, and not all 0")?;
         require(
-            objective.triplet_weight > 0.0 || objective.outcome_weight > 0.0 || objective.score_weight > 0.0,
+            objective.weights.values().any(|&weight| weight > 0.0),
             "objective.outcome_weight",
             "and `objective.triplet_weight` are both 0, like `objective.score_weight`, which leaves nothing to learn",
         )?;

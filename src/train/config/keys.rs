@@ -1,4 +1,4 @@
-//! The keys and their defaults. A default never changes, so that a config keeps its meaning.
+//! The keys. Their defaults are the recipe, `configs/default.toml`.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use crate::data::Filters;
-use crate::net::{Activation, Architecture, Encoding, Head, Precision};
+use crate::net::{Architecture, Head, Precision};
 use crate::train::sample;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,22 +24,7 @@ pub(crate) struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self {
-            data: Data::default(),
-            model: Architecture {
-                head: Head::Value,
-                encoding: Encoding::Planes,
-                mirror: true,
-                hidden: vec![256, 32, 32],
-                activation: Activation::Elu,
-                skip: true,
-                both_sides: false,
-            },
-            objective: Objective::default(),
-            optimiser: Optimiser::default(),
-            train: Train::default(),
-            rating: RatingMatch { games: 0, opponent: "heuristic".to_owned(), nodes: 2000 },
-        }
+        Self::with([]).expect("default.toml gives every key")
     }
 }
 
@@ -56,45 +41,22 @@ pub(crate) struct Data {
     pub(crate) filters: Filters,
 }
 
-impl Default for Data {
-    fn default() -> Self {
-        Self {
-            games: Vec::new(),
-            shares: Vec::new(),
-            validation_fraction: sample::DEFAULT_VALIDATION_FRACTION,
-            skip_plies: 4,
-            thin_plies: 0,
-            filters: Filters::default(),
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Objective {
     pub(crate) quiet_leaves: bool,
-    pub(crate) triplet_weight: f64,
     pub(crate) kappa: f64,
-    pub(crate) outcome_weight: f64,
     pub(crate) outcome_scale: f64,
     pub(crate) outcome_ramp: f64,
     pub(crate) bootstrap: f64,
     pub(crate) lifted_pairs: f64,
-    pub(crate) score_weight: f64,
+    /// `NAME_weight` for each term of the loss.
+    #[serde(flatten)]
+    pub(crate) weights: BTreeMap<String, f64>,
 }
 
-impl Default for Objective {
-    fn default() -> Self {
-        Self {
-            quiet_leaves: true,
-            triplet_weight: 1.0,
-            kappa: 0.2,
-            outcome_weight: 3.0,
-            outcome_scale: 0.3,
-            outcome_ramp: 0.0,
-            bootstrap: 0.0,
-            lifted_pairs: 0.0,
-            score_weight: 0.0,
-        }
+impl Objective {
+    pub(crate) fn weight(&self, name: &str) -> f64 {
+        self.weights[&format!("{name}_weight")]
     }
 }
 
@@ -105,6 +67,16 @@ pub(crate) enum Method {
     /// With Nesterov momentum.
     Sgd,
     Soap,
+}
+
+impl Method {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::AdamW => "AdamW",
+            Self::Sgd => "SGD",
+            Self::Soap => "SOAP",
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,24 +101,11 @@ pub(crate) struct Optimiser {
     pub(crate) max_weight: f64,
 }
 
-impl Default for Optimiser {
-    fn default() -> Self {
-        Self {
-            method: Method::AdamW,
-            learning_rate: 0.002,
-            schedule: Schedule::Linear,
-            warmup_steps: 0,
-            momentum: 0.9,
-            weight_decay: 0.01,
-            l2: 0.0,
-            max_weight: 0.0,
-        }
-    }
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Backend {
+    /// The faster for the net, the device and the build.
+    Auto,
     Libtorch,
     Fused,
 }
@@ -190,27 +149,6 @@ pub(crate) struct Train {
     pub(crate) final_precision: Precision,
 }
 
-impl Default for Train {
-    fn default() -> Self {
-        Self {
-            steps: 20_000,
-            seconds: 0.0,
-            plan: Vec::new(),
-            batch: 1024,
-            seed: 1,
-            backend: Backend::Libtorch,
-            device: Device::Auto,
-            arithmetic: Arithmetic::Auto,
-            threads: 0,
-            init: PathBuf::new(),
-            log_every: 500,
-            checkpoint_every: 2500,
-            keep_last: 10,
-            final_precision: Precision::F32,
-        }
-    }
-}
-
 impl Train {
     /// Whether the clock is still to decide the number of steps.
     pub(crate) fn is_timed(&self) -> bool {
@@ -231,7 +169,7 @@ impl Config {
     pub(crate) fn sampling(&self) -> sample::Options {
         let kind = match self.model.head {
             Head::Policy => sample::SampleKind::Choices,
-            Head::Value if self.objective.triplet_weight == 0.0 => sample::SampleKind::Positions,
+            Head::Value if self.objective.weight("triplet") == 0.0 => sample::SampleKind::Positions,
             Head::Value => sample::SampleKind::Triplets,
         };
         sample::Options {
@@ -239,7 +177,7 @@ impl Config {
             quiet_leaves: self.objective.quiet_leaves,
             mirror: self.model.mirror,
             with_p: self.objective.kappa > 0.0,
-            with_outcome: self.objective.outcome_weight > 0.0,
+            with_outcome: self.objective.weight("outcome") > 0.0,
             with_later: self.objective.bootstrap > 0.0,
             lifted_pairs: self.objective.lifted_pairs,
             skip_plies: self.data.skip_plies,
@@ -278,7 +216,7 @@ impl Config {
     pub(super) fn with<'a>(
         values: impl IntoIterator<Item = (&'a str, &'a Value)>,
     ) -> Result<Self, toml::de::Error> {
-        let mut sections = Table::try_from(Self::default()).unwrap_or_default();
+        let mut sections = RECIPE.clone();
         for (key, value) in values {
             let (section, name) = key.split_once('.').unwrap_or_default();
             if let Some(Value::Table(keys)) = sections.get_mut(section) {
@@ -288,6 +226,9 @@ impl Config {
         sections.try_into()
     }
 }
+
+static RECIPE: LazyLock<Table> =
+    LazyLock::new(|| include_str!("../../../configs/default.toml").parse().expect("default.toml is TOML"));
 
 /// Every key, with its default.
 pub(super) static DEFAULTS: LazyLock<BTreeMap<String, Value>> =

@@ -1,15 +1,17 @@
 //! From overlays of keys to a checked [`Config`].
 
+use crate::net::run_folder;
+use crate::net::{Checkpoint, Head, Network, Policy, Weights};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use toml::{Table, Value};
 
-use super::assignment::EXTENDS;
+use super::assignment::{EXTENDS, SHIPPED_NET};
 use super::document::Document;
-use super::idle::IDLE;
-use super::keys::Config;
+use super::inactive::off_value;
+use super::keys::{Config, DEFAULTS, Optimiser};
 use super::overlay::Overlay;
 
 /// A config, and what there is to know about where it came from.
@@ -29,13 +31,22 @@ struct Given {
     height: usize,
     /// By a shipped config, which gives way where a user's own keys would be refused.
     is_shipped: bool,
+    /// By a shipped config, a run's own or the program: not what the user has just asked for.
+    is_trusted: bool,
     is_crossed: bool,
 }
 
 impl Given {
     /// A value that follows from other keys.
     fn implied(value: Value, place: &str, height: usize) -> Self {
-        Self { value, place: place.to_owned(), height, is_shipped: false, is_crossed: false }
+        Self {
+            value,
+            place: place.to_owned(),
+            height,
+            is_shipped: false,
+            is_trusted: true,
+            is_crossed: false,
+        }
     }
 }
 
@@ -60,12 +71,13 @@ impl Loaded {
         let mut draft = Draft::default();
         all().enumerate().try_for_each(|(height, overlay)| draft.lay(overlay, height))?;
         draft.take_shape_of_init()?;
-        draft.drop_idle_keys()?;
+        draft.turn_off_inactive_keys()?;
         let config = draft.config()?;
         config.check().map_err(|(key, cause)| {
             let name = overlays.first().map_or("", |overlay| &overlay.name);
-            anyhow!("{}: `{key}` {cause}", draft.given.get(key).map_or(name, |given| &given.place))
+            anyhow!("{}: `{key}` {cause}", draft.given.get(&key).map_or(name, |given| &given.place))
         })?;
+        draft.warn_of_rate(&config);
         let files = all().filter_map(|overlay| overlay.file.clone()).collect();
         Ok(Self { config, files, warnings: draft.warnings })
     }
@@ -89,6 +101,7 @@ impl Draft {
                 place,
                 height,
                 is_shipped: overlay.is_shipped,
+                is_trusted: overlay.is_shipped || overlay.is_of_run,
                 is_crossed: overlay.is_crossed,
             };
             self.given.insert(assignment.key.clone(), given);
@@ -118,32 +131,55 @@ impl Draft {
         Ok(())
     }
 
-    /// Turning a part off takes along the keys that lower overlays gave it.
-    fn drop_idle_keys(&mut self) -> Result<()> {
-        for idle in IDLE {
-            let config = self.config()?;
-            for (key, is_refused) in if (idle.holds)(&config) { idle.keys(&config) } else { Vec::new() } {
-                let Some(Given { place, height, is_shipped, is_crossed, .. }) = self.given.get(&key) else {
-                    continue;
-                };
-                let is_inherited = self.given.get(idle.switch).is_some_and(|switch| switch.height > *height);
-                let cause = format!("as `{}` {}", idle.switch, idle.state);
-                ensure!(
-                    is_inherited || *is_crossed || !is_refused,
-                    "{place}: `{key}` would do nothing, {cause}"
-                );
-                if !is_shipped {
-                    self.warn(&place.clone(), &format!("`{key}` does nothing, {cause}"));
-                }
-                if is_refused {
-                    self.given.remove(&key);
-                }
+    /// Turning a part off takes along the keys that lower overlays gave it. Beside it they are refused.
+    fn turn_off_inactive_keys(&mut self) -> Result<()> {
+        let config = self.config()?;
+        for (key, value) in config.values() {
+            let (Some(inactive), off) = (config.inactive(&key), off_value(&key)) else { continue };
+            let is_deliberate = DEFAULTS.get(&key) != Some(&value) && off.as_ref() != Some(&value);
+            if let Some(given) = self.given.get(&key).filter(|given| is_deliberate && !given.is_trusted) {
+                let is_inherited =
+                    self.given.get(inactive.switch).is_some_and(|switch| switch.height > given.height);
+                let (place, cause) =
+                    (given.place.clone(), format!("as `{}` {}", inactive.switch, inactive.state));
+                ensure!(is_inherited || given.is_crossed, "{place}: `{key}` would do nothing, {cause}");
+                self.warn(&place, &format!("`{key}` does nothing, {cause}"));
             }
+            self.given.extend(off.map(|off| (key, Given::implied(off, inactive.switch, 0))));
         }
         Ok(())
     }
 
+    /// Rates that are habit with Adam teach SOAP next to nothing in a short run. Fine-tuning wants a low one.
+    fn warn_of_rate(&mut self, config: &Config) {
+        const FAR: f64 = 5.0;
+        let (Optimiser { method, learning_rate: rate, .. }, recipe) =
+            (config.optimiser, Config::default().optimiser);
+        let is_low = rate * FAR < recipe.learning_rate && config.train.init.as_os_str().is_empty();
+        if method == recipe.method && (is_low || rate > FAR * recipe.learning_rate) {
+            let place = self.given.get("optimiser.learning_rate").map(|given| given.place.clone());
+            let (name, usual) = (method.name(), recipe.learning_rate);
+            let text = format!(
+                "a rate of {rate} is far from the recipe's {usual} for {name}, and may give a weak net"
+            );
+            self.warn(&place.unwrap_or_default(), &text);
+        }
+    }
+
     fn warn(&mut self, place: &str, text: &str) {
         self.warnings.push(format!("{place}: {text}"));
+    }
+}
+
+impl Config {
+    /// The weights that `train.init` names, if it is set.
+    pub(crate) fn init(&self) -> Result<Option<Weights>> {
+        let checkpoint = match (&self.train.init, self.model.head) {
+            (path, _) if path.as_os_str().is_empty() => return Ok(None),
+            (path, Head::Value) if path == Path::new(SHIPPED_NET) => Network::embedded_checkpoint(),
+            (path, Head::Policy) if path == Path::new(SHIPPED_NET) => Policy::embedded_checkpoint(),
+            (path, _) => run_folder::checkpoint_at(path).and_then(|file| Checkpoint::load(&file)),
+        };
+        Ok(Some(checkpoint.context("`train.init`")?.weights))
     }
 }

@@ -6,8 +6,7 @@
 mod assignment;
 mod check;
 mod document;
-mod idle;
-mod init;
+mod inactive;
 mod keys;
 mod load;
 mod overlay;
@@ -17,7 +16,7 @@ mod tests;
 pub(crate) use assignment::{Assignment, EXTENDS, nearest_key};
 pub(crate) use document::{Document, shipped_names};
 #[cfg(feature = "libtorch")]
-pub(crate) use keys::{Arithmetic, Device};
-pub(crate) use keys::{Backend, Config, Method, Objective, Optimiser, Schedule, Train};
+pub(crate) use keys::Arithmetic;
+pub(crate) use keys::{Backend, Config, Device, Method, Objective, Optimiser, Schedule, Train};
 pub(crate) use load::Loaded;
 pub(crate) use overlay::Overlay;

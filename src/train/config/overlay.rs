@@ -7,6 +7,7 @@ use toml::Value;
 
 use super::assignment::{Assignment, EXTENDS};
 use super::document::Document;
+use crate::net::run_folder::RunFolder;
 
 /// Keys that were set together. They override those of the overlays under them.
 #[derive(Debug, Clone, Default)]
@@ -17,6 +18,7 @@ pub(crate) struct Overlay {
     pub(super) name: String,
     pub(super) file: Option<PathBuf>,
     pub(super) is_shipped: bool,
+    pub(super) is_of_run: bool,
 }
 
 impl From<Vec<Assignment>> for Overlay {
@@ -30,6 +32,7 @@ impl From<Document> for Overlay {
         let assignments = entries.into_iter().map(|(_, assignment)| assignment);
         Self {
             assignments: assignments.filter(|one| !one.value.is_table()).collect(),
+            is_of_run: file.as_deref().and_then(RunFolder::of_config).is_some(),
             name,
             file,
             is_shipped,

@@ -1,7 +1,6 @@
 use std::fs;
 use std::path::Path;
 
-use super::keys::Device;
 use super::*;
 use crate::net::{Head, Network};
 
@@ -34,12 +33,35 @@ fn every_shipped_config_loads_and_comes_back_from_its_own_toml() {
     assert_eq!(fs::read_dir("configs").unwrap().count(), shipped_names().len());
 }
 
-/// The fixture states every key of the first release at its default.
 #[test]
-fn a_released_config_opens_and_no_default_has_changed() {
+fn the_defaults_are_the_recipe_and_other_configs_say_only_what_differs() {
+    assert_eq!(parse("", &[]), Ok(shipped("default", &[]).config));
+    for name in shipped_names().into_iter().filter(|&name| name != "default") {
+        let overlay = Overlay::from(Document::shipped(name).unwrap().unwrap());
+        let parent = overlay.get(EXTENDS).map_or("default", |parent| parent.value.as_str().unwrap());
+        let inherited = shipped(parent, &[]).config.values();
+        for Assignment { key, value, .. } in overlay.assignments {
+            assert!(!inherited.contains(&(key.clone(), value)), "{name} repeats {key}");
+        }
+    }
+}
+
+/// The fixture states every key of the first release.
+#[test]
+fn a_released_config_keeps_its_values() {
     let Loaded { config, warnings, .. } = shipped("tests/data/config-v1.toml", &[]);
-    assert_eq!((&config, warnings.len()), (&Config::default(), 0));
-    assert_eq!(parse("", &[]), Ok(config));
+    let stated = Overlay::from(Document::find(Path::new("tests/data/config-v1.toml")).unwrap()).assignments;
+    assert!(stated.into_iter().all(|Assignment { key, value, .. }| config.values().contains(&(key, value))));
+    assert_eq!(warnings, [""; 0]);
+}
+
+#[test]
+fn a_rate_far_from_the_recipes_gets_a_warning() {
+    let warnings = |overrides| load("", overrides).unwrap().warnings.concat();
+    assert!(warnings(&["optimiser.learning_rate=0.001"]).contains("0.001 is far from the recipe's"));
+    assert!(warnings(&["optimiser.learning_rate=0.3"]).contains("SOAP"));
+    assert_eq!(warnings(&["optimiser.learning_rate=0.001", "optimiser.method=adamw"]), "");
+    assert_eq!(warnings(&["optimiser.learning_rate=0.001", "train.init=default"]), "");
 }
 
 #[test]
@@ -91,21 +113,26 @@ fn settings_that_would_do_nothing_are_refused() {
 }
 
 #[test]
-fn settings_that_were_always_accepted_and_do_nothing_get_a_warning() {
-    for (idle, switch) in [
+fn a_key_is_refused_beside_its_switch_and_warned_of_under_it() {
+    for (key, switch) in [
         ("objective.kappa = 5", "objective.triplet_weight = 0"),
-        ("objective.outcome_scale = 2", "objective.outcome_weight = 0"),
         ("model.activation = 'relu'", "model.hidden = []"),
         ("data.thin_plies = 6", "data.skip_plies = 8"),
         ("train.keep_last = 3", "train.checkpoint_every = 0"),
-        ("train.steps = 7", "train.seconds = 9"),
     ] {
-        assert_eq!(load(idle, &[]).unwrap().warnings, [""; 0]);
-        let warnings = load(&format!("{idle}\n{switch}"), &[]).unwrap().warnings;
-        let [idle, switch] = [idle, switch].map(|line| line.split(' ').next().unwrap());
-        assert_eq!(warnings.len(), 1, "{idle}");
-        assert!(warnings[0].starts_with(&format!("run.toml, line 1: `{idle}` does nothing, as `{switch}`")));
+        assert_eq!(load(key, &[]).unwrap().warnings, [""; 0]);
+        let (refusal, warnings) =
+            (load(&format!("{key}\n{switch}"), &[]).unwrap_err(), load(key, &[switch]).unwrap().warnings);
+        let [key, switch] = [key, switch].map(|line| line.split(' ').next().unwrap());
+        assert!(refusal.starts_with(&format!("run.toml, line 1: `{key}` would do nothing, as `{switch}`")));
+        assert!(
+            warnings.concat().starts_with(&format!("run.toml, line 1: `{key}` does nothing, as `{switch}`"))
+        );
     }
+    assert!(
+        load("train.steps = 7\ntrain.seconds = 9", &[]).unwrap().warnings[0]
+            .contains("`train.steps` does nothing")
+    );
 }
 
 #[test]
@@ -113,7 +140,7 @@ fn turning_a_part_off_takes_a_shipped_configs_keys_along() {
     let Loaded { config, warnings, .. } = shipped("strong", &["objective.outcome_weight=0"]);
     assert_eq!((config.objective.bootstrap, config.objective.outcome_ramp, warnings.len()), (0.0, 0.0, 0));
     let policy = shipped("strong", &["model.head=policy", "model.skip=false"]).config;
-    assert_eq!((policy.objective, policy.model.both_sides), (Objective::default(), false));
+    assert_eq!((policy.objective.lifted_pairs, policy.model.both_sides), (0.0, false));
     assert!(!shipped("default", &["model.hidden=[]"]).config.model.both_sides);
 }
 

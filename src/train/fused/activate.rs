@@ -1,9 +1,9 @@
-//! Activations, each with its slope.
+//! Activations, each with its derivative.
 
 use crate::net::Activation;
 use crate::net::simd::{F32s, Simd};
 
-/// Sets `outputs` to the activations of `sums`, and `sums` to their slopes.
+/// Sets `outputs` to the activations of `sums`, and `sums` to their derivatives.
 #[inline(always)]
 pub(super) fn each<S: Simd>(simd: S, activation: Activation, sums: &mut [F32s], outputs: &mut [F32s]) {
     let (zero, one) = (simd.splat(0.0), simd.splat(1.0));
@@ -11,8 +11,8 @@ pub(super) fn each<S: Simd>(simd: S, activation: Activation, sums: &mut [F32s], 
     match activation {
         Activation::Elu => {
             for (sum, output) in both {
-                let slope = exp(simd, simd.min(zero, *sum));
-                (*output, *sum) = (simd.max(simd.sub(slope, one), *sum), slope);
+                let derivative = exp(simd, simd.min(zero, *sum));
+                (*output, *sum) = (simd.max(simd.sub(derivative, one), *sum), derivative);
             }
         }
         Activation::Relu => {
@@ -23,8 +23,9 @@ pub(super) fn each<S: Simd>(simd: S, activation: Activation, sums: &mut [F32s], 
         }
         Activation::Screlu => {
             for (sum, output) in both {
-                let (clipped, slope) = clip(simd, *sum);
-                (*output, *sum) = (simd.mul(clipped, clipped), simd.mul(simd.add(clipped, clipped), slope));
+                let (clipped, derivative) = clip(simd, *sum);
+                (*output, *sum) =
+                    (simd.mul(clipped, clipped), simd.mul(simd.add(clipped, clipped), derivative));
             }
         }
     }
@@ -51,7 +52,7 @@ fn is_positive<S: Simd>(simd: S, x: F32s) -> F32s {
     simd.min(simd.splat(1.0), simd.mul(x, simd.splat(f32::MAX)))
 }
 
-/// `x` held between 0 and 1, and the slope of that.
+/// `x` held between 0 and 1, and the derivative of that.
 #[inline(always)]
 fn clip<S: Simd>(simd: S, x: F32s) -> (F32s, F32s) {
     let one = simd.splat(1.0);

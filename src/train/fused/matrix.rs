@@ -17,12 +17,12 @@ pub(super) fn multiply<S: Simd, const TRANSPOSED: bool, const ADD: bool>(
     let mut column = 0;
     while column < width {
         column += match width - column {
-            3 | 5.. if S::ROOMY => columns::<S, TRANSPOSED, ADD, 8, 3>(simd, a, b, c, width, column),
-            2.. if S::ROOMY => columns::<S, TRANSPOSED, ADD, 8, 2>(simd, a, b, c, width, column),
-            _ if S::ROOMY && TRANSPOSED && c.len().is_multiple_of(16 * width) => {
+            3 | 5.. if S::WIDE_REGISTERS => columns::<S, TRANSPOSED, ADD, 8, 3>(simd, a, b, c, width, column),
+            2.. if S::WIDE_REGISTERS => columns::<S, TRANSPOSED, ADD, 8, 2>(simd, a, b, c, width, column),
+            _ if S::WIDE_REGISTERS && TRANSPOSED && c.len().is_multiple_of(16 * width) => {
                 columns::<S, TRANSPOSED, ADD, 16, 1>(simd, a, b, c, width, column)
             }
-            _ if S::ROOMY => columns::<S, TRANSPOSED, ADD, 8, 1>(simd, a, b, c, width, column),
+            _ if S::WIDE_REGISTERS => columns::<S, TRANSPOSED, ADD, 8, 1>(simd, a, b, c, width, column),
             _ => columns::<S, TRANSPOSED, ADD, 4, 1>(simd, a, b, c, width, column),
         };
     }

@@ -12,22 +12,22 @@ mod tile;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::{State, Totals, Trainer, Update, shard_count};
+use super::{Loss, State, Totals, Trainer, Update, shard_count};
 use crate::net::simd::{F32s, Isa};
-use crate::train::config::{Config, Method, Objective};
+use crate::train::config::{Config, Method};
 use crate::train::sample::Sample;
 use layout::Layout;
 use optimise::Step;
-use soap::Coordinates;
+use soap::Preconditioner;
 use tile::{Net, Pass, Tile};
 
 pub(super) struct Fused {
     path: Isa,
-    objective: Objective,
+    loss: Loss,
     net: Net,
     moments: Vec<Vec<F32s>>,
     /// SOAP's, for each hidden layer.
-    coordinates: Vec<Coordinates>,
+    preconditioners: Vec<Preconditioner>,
     shards: Vec<Shard>,
 }
 
@@ -47,15 +47,15 @@ impl Fused {
         let (shape, mut bases) = (&layout.architecture, state.bases.as_chunks().0.iter());
         let layers = if config.optimiser.method == Method::Soap { shape.hidden.len() } else { 0 };
         let turned = |layer| {
-            Coordinates::new(path, layout.weight(layer), super::soap::sides(shape, layer), &mut bases)
+            Preconditioner::new(path, layout.weight(layer), super::soap::sides(shape, layer), &mut bases)
         };
-        let coordinates = (0..layers).map(turned).collect();
+        let preconditioners = (0..layers).map(turned).collect();
         Self {
             path,
-            objective: config.objective,
+            loss: Loss::new(&config.objective),
             net: Net::new(layout, &state.weights),
             moments,
-            coordinates,
+            preconditioners,
             shards,
         }
     }
@@ -63,14 +63,14 @@ impl Fused {
 
 impl Trainer for Fused {
     fn step(&mut self, batch: &[Sample], update: &Update) -> Result<Totals> {
-        let Self { path, objective, net, moments, coordinates, shards } = self;
+        let Self { path, loss, net, moments, preconditioners, shards } = self;
         let parts = batch.par_chunks(batch.len().div_ceil(shards.len()));
         let learn = |(samples, Shard { tile, gradient }): (&[Sample], &mut Shard)| {
             let mut totals = Totals::default();
             for samples in samples.chunks(net.samples_per_tile()) {
                 path.run(Pass::Forward { net, tile, samples });
-                tile.score(objective, samples, &mut totals);
-                path.run(Pass::Backward { net, tile, gradient });
+                let in_logits = &loss.gradients(samples, tile.logits(), &mut totals);
+                path.run(Pass::Backward { net, tile, in_logits, gradient });
             }
             totals
         };
@@ -80,7 +80,7 @@ impl Trainer for Fused {
         }
         let gradients = shards.iter_mut().map(|shard| &mut shard.gradient[..]).collect();
         let step = Step { path: *path, update, batch: batch.len() };
-        step.apply(&net.layout, &mut net.parameters, moments, gradients, coordinates);
+        step.apply(&net.layout, &mut net.parameters, moments, gradients, preconditioners);
         net.refresh();
         Ok(totals)
     }
@@ -99,7 +99,7 @@ impl Trainer for Fused {
         Ok(State {
             weights: unpack(&self.net.parameters),
             moments: self.moments.iter().map(unpack).collect(),
-            bases: self.coordinates.iter().flat_map(Coordinates::bases).collect(),
+            bases: self.preconditioners.iter().flat_map(Preconditioner::bases).collect(),
         })
     }
 

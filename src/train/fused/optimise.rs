@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 
 use super::layout::{Block, Layout};
-use super::soap::{Coordinates, Matrix};
+use super::soap::{Matrix, Preconditioner};
 use crate::net::simd::{F32s, Isa, Kernel, Simd};
 use crate::train::config::Method;
 use crate::train::{Update, soap};
@@ -27,30 +27,30 @@ fn cut<'a>(rest: &mut &'a mut [F32s], length: usize) -> &'a mut [F32s] {
 }
 
 impl Step<'_> {
-    /// `coordinates` are SOAP's, one for each hidden layer, or none.
+    /// `preconditioners` are SOAP's, one for each hidden layer, or none.
     pub(super) fn apply(
         &self,
         layout: &Layout,
         weights: &mut [F32s],
         moments: &mut [Vec<F32s>],
         gradients: Vec<&mut [F32s]>,
-        coordinates: &mut [Coordinates],
+        preconditioners: &mut [Preconditioner],
     ) {
         let moments = moments.iter_mut().map(Vec::as_mut_slice).collect();
         let scale = (self.batch as f32).recip();
         let mut rest = Job { update: self.update, scale, l2: 0.0, weights, moments, gradients };
-        let (mut coordinates, mut jobs) = (coordinates.iter_mut(), Vec::new());
+        let (mut preconditioners, mut jobs) = (preconditioners.iter_mut(), Vec::new());
         for (index, block) in layout.blocks.iter().enumerate() {
-            let whole = Job { l2: self.update.l2_slope(block.size) as f32, ..rest.cut(block.range.len()) };
-            match (index % 2 == 0).then(|| coordinates.next()).flatten() {
-                Some(coordinates) => self.apply_in(coordinates, block, whole),
+            let whole = Job { l2: self.update.l2_gradient(block.size) as f32, ..rest.cut(block.range.len()) };
+            match (index % 2 == 0).then(|| preconditioners.next()).flatten() {
+                Some(preconditioner) => self.apply_in(preconditioner, block, whole),
                 None => jobs.extend(whole.parts()),
             }
         }
         jobs.into_par_iter().for_each(|job| self.path.run(job));
     }
 
-    fn apply_in(&self, coordinates: &mut Coordinates, block: &Block, mut job: Job) {
+    fn apply_in(&self, preconditioner: &mut Preconditioner, block: &Block, mut job: Job) {
         let (update, width) = (self.update, block.width);
         let mut gradient = Matrix { vectors: job.weights.to_vec(), width };
         F32s::lanes_mut(&mut gradient.vectors).iter_mut().for_each(|weight| *weight *= job.l2);
@@ -59,20 +59,21 @@ impl Step<'_> {
                 *sum += job.scale * std::mem::take(part);
             }
         }
-        if soap::measures(update.step) {
-            coordinates.measure(&gradient);
+        if soap::accumulates(update.step) {
+            preconditioner.accumulate(&gradient);
         }
-        if let ([mean, squares], true) = (&mut job.moments[..], soap::turns(update.step)) {
-            coordinates.turn([mean, squares], width);
+        if let ([mean, squares], true) = (&mut job.moments[..], soap::refreshes_bases(update.step)) {
+            preconditioner.refresh_bases([mean, squares], width);
         }
-        let mut gradient = coordinates.enter(gradient);
+        let mut gradient = preconditioner.project(gradient);
         // Adam's step from weights of zero is the change.
         let mut change = Matrix { vectors: vec![F32s::ZERO; block.range.len()], width };
         let unbounded = Update { max_weight: f64::INFINITY, ..*update };
         let (weights, gradients) = (&mut change.vectors[..], vec![&mut gradient.vectors[..]]);
         let adam = Job { update: &unbounded, scale: 1.0, l2: 0.0, weights, moments: job.moments, gradients };
         adam.parts().into_par_iter().for_each(|job| self.path.run(job));
-        let (change, keep, most) = (coordinates.leave(change), update.keep as f32, update.max_weight as f32);
+        let (change, keep, most) =
+            (preconditioner.project_back(change), update.keep as f32, update.max_weight as f32);
         for (weight, change) in F32s::lanes_mut(job.weights).iter_mut().zip(F32s::lanes(&change.vectors)) {
             *weight = (keep * *weight + change).clamp(-most, most);
         }
@@ -110,9 +111,9 @@ impl Kernel for Job<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) {
-        let Update { method, keep, momentum, square_rate, stride, epsilon, .. } = *self.update;
-        let (keep, stride, epsilon) =
-            (simd.splat(keep as f32), simd.splat(-stride as f32), simd.splat(epsilon as f32));
+        let Update { method, keep, momentum, square_rate, step_size, epsilon, .. } = *self.update;
+        let (keep, step_size, epsilon) =
+            (simd.splat(keep as f32), simd.splat(-step_size as f32), simd.splat(epsilon as f32));
         let (mean_rate, square_rate) = (simd.splat((1.0 - momentum) as f32), simd.splat(square_rate as f32));
         let (momentum, flush) = (simd.splat(momentum as f32), simd.splat(FLUSH));
         let (least, most) =
@@ -142,7 +143,7 @@ impl Kernel for Job<'_> {
             };
             self.moments[0][index] = simd.sub(simd.add(mean, flush), flush);
             *weight =
-                simd.min(most, simd.max(least, simd.mul_add(direction, stride, simd.mul(*weight, keep))));
+                simd.min(most, simd.max(least, simd.mul_add(direction, step_size, simd.mul(*weight, keep))));
         }
     }
 }

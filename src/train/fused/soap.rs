@@ -89,7 +89,7 @@ impl Side {
     }
 
     /// Moves the basis, and returns what takes the old coordinates to the new.
-    fn turn(&mut self, path: Isa) -> Matrix {
+    fn refresh(&mut self, path: Isa) -> Matrix {
         let (mut mean, size) = (self.mean.clone(), self.mean.rows());
         let trace = (0..size).map(|index| *mean.at(index, index)).sum::<f32>().max(f32::MIN_POSITIVE);
         F32s::lanes_mut(&mut mean.vectors).iter_mut().for_each(|value| *value /= trace);
@@ -102,13 +102,13 @@ impl Side {
     }
 }
 
-pub(super) struct Coordinates {
+pub(super) struct Preconditioner {
     path: Isa,
     /// The inputs' and the outputs'.
     sides: [Option<Side>; 2],
 }
 
-impl Coordinates {
+impl Preconditioner {
     /// Takes a mean and a basis from `bases` for each side that has a size.
     pub(super) fn new<'a>(
         path: Isa,
@@ -131,7 +131,7 @@ impl Coordinates {
     }
 
     /// Adds the gradient's two products to their running means.
-    pub(super) fn measure(&mut self, gradient: &Matrix) {
+    pub(super) fn accumulate(&mut self, gradient: &Matrix) {
         let transposed = gradient.transposed();
         for (side, (a, b)) in self.sides.iter_mut().zip([(gradient, &transposed), (&transposed, gradient)]) {
             let Some(side) = side else { continue };
@@ -145,8 +145,9 @@ impl Coordinates {
     }
 
     /// Moves the bases, and carries Adam's mean and mean square along.
-    pub(super) fn turn(&mut self, [mean, squares]: [&mut [F32s]; 2], width: usize) {
-        let [left, right] = self.sides.each_mut().map(|side| side.as_mut().map(|side| side.turn(self.path)));
+    pub(super) fn refresh_bases(&mut self, [mean, squares]: [&mut [F32s]; 2], width: usize) {
+        let [left, right] =
+            self.sides.each_mut().map(|side| side.as_mut().map(|side| side.refresh(self.path)));
         let linear = [left, right.map(|change| change.transposed())];
         let quadratic = linear.clone().map(|change| change.map(Matrix::squared));
         for (moment, [left, right]) in [(mean, linear), (squares, quadratic)] {
@@ -156,12 +157,12 @@ impl Coordinates {
         }
     }
 
-    pub(super) fn enter(&self, matrix: Matrix) -> Matrix {
+    pub(super) fn project(&self, matrix: Matrix) -> Matrix {
         let [inputs, outputs] = self.sides.each_ref().map(Option::as_ref);
         self.between(inputs.map(|side| &side.basis), matrix, outputs.map(|side| &side.inverse))
     }
 
-    pub(super) fn leave(&self, matrix: Matrix) -> Matrix {
+    pub(super) fn project_back(&self, matrix: Matrix) -> Matrix {
         let [inputs, outputs] = self.sides.each_ref().map(Option::as_ref);
         self.between(inputs.map(|side| &side.inverse), matrix, outputs.map(|side| &side.basis))
     }

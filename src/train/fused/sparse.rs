@@ -21,10 +21,10 @@ struct Board {
     terms: Range<usize>,
     /// Its place among the tile's boards.
     place: usize,
-    /// Whether the terms are changes to the last board before it in its chain that is no twig.
+    /// Whether the terms are changes to the last board before it in its chain that is no branch.
     follows: bool,
     /// Whether no board follows it, as none follows the position after a random move.
-    is_twig: bool,
+    is_branch: bool,
 }
 
 /// The inputs of a tile's boards.
@@ -50,7 +50,7 @@ impl Inputs {
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, features: &Features, encoding: Encoding, is_twig: bool) {
+    pub(super) fn push(&mut self, features: &Features, encoding: Encoding, is_branch: bool) {
         let (mut chain, mut follows) = (1 - self.latest, false);
         let (mut added, mut removed) = (features.occupied(), Bitboard::EMPTY);
         for (index, end) in self.ends.iter().enumerate() {
@@ -70,8 +70,8 @@ impl Inputs {
                 self.terms.push(Term { row: input as u32, value: sign * value });
             }
         }
-        self.chains[chain].push(Board { terms: start..self.terms.len(), place, follows, is_twig });
-        if !is_twig {
+        self.chains[chain].push(Board { terms: start..self.terms.len(), place, follows, is_branch });
+        if !is_branch {
             (self.ends[chain], self.latest) = (*features, chain);
         }
     }
@@ -107,24 +107,24 @@ impl Inputs {
                 }
             }
             sums[board.place * width + column..][..WIDE].copy_from_slice(&sum);
-            if !board.is_twig {
+            if !board.is_branch {
                 trunk = sum;
             }
         }
         WIDE
     }
 
-    /// Adds each board's row of `slopes` to its rows of `gradient`.
+    /// Adds each board's row of `deltas` to its rows of `gradient`.
     #[inline(always)]
-    pub(super) fn backward<S: Simd>(&self, simd: S, slopes: &[F32s], gradient: &mut [F32s], width: usize) {
-        by_columns!(width, self.scatter(simd, slopes, gradient, width));
+    pub(super) fn backward<S: Simd>(&self, simd: S, deltas: &[F32s], gradient: &mut [F32s], width: usize) {
+        by_columns!(width, self.scatter(simd, deltas, gradient, width));
     }
 
     #[inline(always)]
     fn scatter<S: Simd, const WIDE: usize>(
         &self,
         simd: S,
-        slopes: &[F32s],
+        deltas: &[F32s],
         gradient: &mut [F32s],
         width: usize,
         column: usize,
@@ -132,23 +132,23 @@ impl Inputs {
         // A board's terms also feed the boards that follow it.
         let mut followers = [F32s::ZERO; WIDE];
         for board in self.boards().rev() {
-            let (row, mut slope) = (&slopes[board.place * width + column..][..WIDE], [F32s::ZERO; WIDE]);
-            if !board.is_twig {
-                std::mem::swap(&mut slope, &mut followers);
+            let (row, mut delta) = (&deltas[board.place * width + column..][..WIDE], [F32s::ZERO; WIDE]);
+            if !board.is_branch {
+                std::mem::swap(&mut delta, &mut followers);
             }
             for offset in 0..WIDE {
-                slope[offset] = simd.add(slope[offset], row[offset]);
+                delta[offset] = simd.add(delta[offset], row[offset]);
             }
             for term in &self.terms[board.terms.clone()] {
                 let (value, sums) =
                     (simd.splat(term.value), &mut gradient[term.row as usize * width + column..][..WIDE]);
                 for offset in 0..WIDE {
-                    sums[offset] = simd.mul_add(value, slope[offset], sums[offset]);
+                    sums[offset] = simd.mul_add(value, delta[offset], sums[offset]);
                 }
             }
             if board.follows {
                 for offset in 0..WIDE {
-                    followers[offset] = simd.add(followers[offset], slope[offset]);
+                    followers[offset] = simd.add(followers[offset], delta[offset]);
                 }
             }
         }
@@ -166,23 +166,23 @@ impl Inputs {
             if board.place % sides == 0 {
                 outputs[board.place / sides] += sum;
             }
-            if !board.is_twig {
+            if !board.is_branch {
                 trunk = sum;
             }
         }
     }
 
     #[inline(always)]
-    pub(super) fn skip_backward(&self, slopes: &[f32], gradient: &mut [f32], sides: usize) {
+    pub(super) fn skip_backward(&self, deltas: &[f32], gradient: &mut [f32], sides: usize) {
         let mut followers = 0.0;
         for board in self.boards().rev() {
-            let own = if board.place % sides == 0 { slopes[board.place / sides] } else { 0.0 };
-            let slope = if board.is_twig { own } else { own + std::mem::take(&mut followers) };
+            let own = if board.place % sides == 0 { deltas[board.place / sides] } else { 0.0 };
+            let delta = if board.is_branch { own } else { own + std::mem::take(&mut followers) };
             for term in self.pieces(board) {
-                gradient[term.row as usize] += term.value * slope;
+                gradient[term.row as usize] += term.value * delta;
             }
             if board.follows {
-                followers += slope;
+                followers += delta;
             }
         }
     }

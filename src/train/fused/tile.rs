@@ -8,9 +8,7 @@ use super::matrix::{ROW_MULTIPLE, add_scaled, dot, multiply, transpose};
 use super::sparse::Inputs;
 use crate::net::simd::{F32s, Kernel, Simd};
 use crate::net::{Architecture, Features, Head, Weights};
-use crate::train::config::Objective;
 use crate::train::sample::{Leaf, Sample, Triplet};
-use crate::train::{Totals, objective};
 
 /// Positions in a tile, at most.
 const ROWS: usize = 128;
@@ -52,19 +50,18 @@ impl Net {
     }
 }
 
-/// One tile's inputs, activations and slopes.
+/// One tile's inputs, activations and deltas.
 pub(super) struct Tile {
     inputs: Inputs,
     positions: usize,
-    /// For each layer of the body, a row for each position. Going back, they become their slopes.
+    /// For each layer of the body, a row for each position. Going back, they become their deltas.
     activations: Vec<Vec<F32s>>,
-    /// Likewise each layer's sums, then the activation's slopes at them, then the loss's slopes.
+    /// Likewise each layer's sums, then the activation's derivatives at them, then the loss's gradients in them: the deltas.
     sums: Vec<Vec<F32s>>,
     /// The position and the output of each logit.
     wanted: Vec<(u16, u16)>,
     logits: Vec<f32>,
-    logit_slopes: Vec<f32>,
-    /// What the skip adds to each position, and then its slope.
+    /// What the skip adds to each position, and then its delta.
     skips: Vec<f32>,
 }
 
@@ -78,7 +75,6 @@ impl Tile {
             sums: rows(),
             wanted: Vec::new(),
             logits: Vec::new(),
-            logit_slopes: Vec::new(),
             skips: Vec::new(),
         }
     }
@@ -87,24 +83,18 @@ impl Tile {
         &self.logits
     }
 
-    /// Comes between the forward pass and the backward one.
-    pub(super) fn score(&mut self, objective: &Objective, samples: &[Sample], totals: &mut Totals) {
-        self.logit_slopes.resize(self.logits.len(), 0.0);
-        objective::score(objective, samples, &self.logits, &mut self.logit_slopes, totals);
-    }
-
-    /// The positions, and the spare rows that round them up. Spare rows have no slope, so they teach nothing.
+    /// The positions, and the spare rows that round them up. Spare rows have no delta, so they teach nothing.
     fn rows(&self) -> usize {
         self.positions.next_multiple_of(ROW_MULTIPLE)
     }
 
     /// Adds a position, and returns its row.
     #[inline(always)]
-    fn push(&mut self, net: &Net, features: &Features, is_twig: bool) -> u16 {
+    fn push(&mut self, net: &Net, features: &Features, is_branch: bool) -> u16 {
         let Architecture { encoding, mirror, both_sides, .. } = net.layout.architecture;
-        self.inputs.push(features, encoding, is_twig);
+        self.inputs.push(features, encoding, is_branch);
         if both_sides {
-            self.inputs.push(&features.opposite(mirror), encoding, is_twig);
+            self.inputs.push(&features.opposite(mirror), encoding, is_branch);
         }
         self.positions += 1;
         self.positions as u16 - 1
@@ -126,11 +116,11 @@ impl Tile {
                     continue;
                 }
             };
-            for (leaf, is_q, is_twig) in
+            for (leaf, is_q, is_branch) in
                 [(&triplet.p, false, false), (&Some(triplet.q), true, false), (&triplet.r, false, true)]
             {
                 let Some(Leaf { features, .. }) = leaf else { continue };
-                let row = self.push(net, features, is_twig);
+                let row = self.push(net, features, is_branch);
                 self.wanted.push((row, 0));
                 if is_q && let Some(found) = awaited.iter().position(|&(_, later)| later == features) {
                     self.wanted[awaited.swap_remove(found).0].0 = row;
@@ -194,37 +184,37 @@ impl Tile {
     }
 
     #[inline(always)]
-    fn backward_head<S: Simd>(&mut self, simd: S, net: &Net, gradient: &mut [F32s]) {
+    fn backward_head<S: Simd>(&mut self, simd: S, net: &Net, in_logits: &[f32], gradient: &mut [F32s]) {
         let (layout, body, rows) = (&net.layout, net.layout.body(), self.rows());
-        let sloped = self.wanted.iter().zip(&self.logit_slopes).filter(|&(_, &slope)| slope != 0.0);
-        let sloped = sloped.map(|(&(row, output), &slope)| (usize::from(row), usize::from(output), slope));
+        let nonzero = self.wanted.iter().zip(in_logits).filter(|&(_, &delta)| delta != 0.0);
+        let nonzero = nonzero.map(|(&(row, output), &delta)| (usize::from(row), usize::from(output), delta));
         self.skips.fill(0.0);
-        sloped.clone().for_each(|(row, _, slope)| self.skips[row] += slope);
+        nonzero.clone().for_each(|(row, _, delta)| self.skips[row] += delta);
         if let Some(skip) = layout.skip() {
             let gradient = F32s::lanes_mut(&mut gradient[skip.range.clone()]);
             self.inputs.skip_backward(&self.skips, gradient, layout.architecture.sides());
         }
         if net.is_linear() {
-            return self.sums[0].iter_mut().zip(&self.skips).for_each(|(row, &slope)| row.0[0] = slope);
+            return self.sums[0].iter_mut().zip(&self.skips).for_each(|(row, &delta)| row.0[0] = delta);
         }
         let width = layout.width(body - 1);
         let hidden = &mut self.activations[body - 1][..rows * width];
         let (weights, bias) = (layout.weight(body).range.start, layout.bias(body).range.start * F32s::LANES);
-        for (row, output, slope) in sloped.clone() {
+        for (row, output, delta) in nonzero.clone() {
             add_scaled(
                 simd,
                 &mut gradient[weights + output * width..][..width],
-                slope,
+                delta,
                 &hidden[row * width..],
             );
-            F32s::lanes_mut(gradient)[bias + output] += slope;
+            F32s::lanes_mut(gradient)[bias + output] += delta;
         }
         hidden.fill(F32s::ZERO);
-        for (row, output, slope) in sloped {
+        for (row, output, delta) in nonzero {
             add_scaled(
                 simd,
                 &mut hidden[row * width..][..width],
-                slope,
+                delta,
                 &net.parameters[weights + output * width..],
             );
         }
@@ -235,16 +225,16 @@ impl Tile {
         let (layout, rows) = (&net.layout, self.rows());
         for layer in (0..layout.body()).rev() {
             let width = layout.bias(layer).width;
-            let slopes = &mut self.sums[layer][..rows * layout.width(layer)];
+            let deltas = &mut self.sums[layer][..rows * layout.width(layer)];
             if !net.is_linear() {
-                for (slope, &above) in slopes.iter_mut().zip(&self.activations[layer]) {
-                    *slope = simd.mul(*slope, above);
+                for (delta, &above) in deltas.iter_mut().zip(&self.activations[layer]) {
+                    *delta = simd.mul(*delta, above);
                 }
             }
             if layer == 0 {
-                return self.inputs.backward(simd, slopes, &mut gradient[layout.first_layer()], width);
+                return self.inputs.backward(simd, deltas, &mut gradient[layout.first_layer()], width);
             }
-            for row in slopes.chunks_exact(width) {
+            for row in deltas.chunks_exact(width) {
                 add_scaled(simd, &mut gradient[layout.bias(layer).range.clone()], 1.0, row);
             }
             let input_width = layout.width(layer - 1);
@@ -253,13 +243,13 @@ impl Tile {
             multiply::<S, true, true>(
                 simd,
                 F32s::lanes(inputs),
-                slopes,
+                deltas,
                 &mut gradient[weights.range.clone()],
                 width,
             );
             multiply::<S, false, false>(
                 simd,
-                F32s::lanes(slopes),
+                F32s::lanes(deltas),
                 &net.transposes[layer - 1],
                 inputs,
                 input_width,
@@ -271,8 +261,8 @@ impl Tile {
 pub(super) enum Pass<'a> {
     /// Leaves the logits in the tile.
     Forward { net: &'a Net, tile: &'a mut Tile, samples: &'a [Sample] },
-    /// Adds the gradient of the tile's summed loss.
-    Backward { net: &'a Net, tile: &'a mut Tile, gradient: &'a mut [F32s] },
+    /// Adds the gradient of the tile's summed loss, from its gradient in the logits.
+    Backward { net: &'a Net, tile: &'a mut Tile, in_logits: &'a [f32], gradient: &'a mut [F32s] },
 }
 
 impl Kernel for Pass<'_> {
@@ -286,8 +276,8 @@ impl Kernel for Pass<'_> {
                 tile.forward_body(simd, net);
                 tile.forward_head(simd, net);
             }
-            Self::Backward { net, tile, gradient } => {
-                tile.backward_head(simd, net, gradient);
+            Self::Backward { net, tile, in_logits, gradient } => {
+                tile.backward_head(simd, net, in_logits, gradient);
                 tile.backward_body(simd, net, gradient);
             }
         }

@@ -8,11 +8,11 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use shakmaty::Chess;
 
-use super::draw::{Example, TripletMaker};
-use super::enrich::enrich;
-use super::kinds::{Options, Sample};
+use super::augment::augment;
+use super::game_stream::{GameStream, Generator, JOB_VISITS, Ply, ROUND_VISITS, STRIDE, Split};
 use super::shuffle::mix;
-use super::visit::{GameStream, Generator, JOB_VISITS, ROUND_VISITS, STRIDE, Split, Stop};
+use super::triplets::{Example, TripletMaker};
+use super::types::{Options, Sample};
 use crate::data::Games;
 
 /// Steps are drawn a block at a time, of about this many samples.
@@ -28,8 +28,8 @@ pub(crate) struct SourceMix {
 }
 
 /// The games that fill one part of every batch.
-struct Stream<'a> {
-    tour: GameStream<'a>,
+struct Part<'a> {
+    stream: GameStream<'a>,
     /// Samples in a batch.
     quota: usize,
     block_visits: u64,
@@ -38,8 +38,8 @@ struct Stream<'a> {
 pub(crate) struct Sampler<'a> {
     /// The held-out games of all sources.
     held_out: GameStream<'a>,
-    streams: Vec<Stream<'a>>,
-    drawer: TripletMaker,
+    parts: Vec<Part<'a>>,
+    maker: TripletMaker,
     block_steps: u64,
 }
 
@@ -52,21 +52,26 @@ fn quotas(shares: &[f64], batch: usize) -> impl Iterator<Item = usize> {
 }
 
 impl<'a> Sampler<'a> {
-    pub(crate) fn new(games: &'a Games, options: Options, blend: &SourceMix) -> Result<Self> {
+    pub(crate) fn new(games: &'a Games, options: Options, source_mix: &SourceMix) -> Result<Self> {
         let held_out =
             GameStream { games, range: 0..games.len(), options, split: Split::Validation, seed: 0 };
-        let drawer = TripletMaker::new(
+        let maker = TripletMaker::new(
             options,
-            games.source_ranges().iter().map(|range| range.end).zip(blend.score_scales.clone()).collect(),
+            games
+                .source_ranges()
+                .iter()
+                .map(|range| range.end)
+                .zip(source_mix.score_scales.clone())
+                .collect(),
         );
         let block_steps = (BLOCK_SAMPLES / options.batch).max(1) as u64;
-        let mut sampler = Self { held_out, streams: Vec::new(), drawer, block_steps };
-        if blend.shares.is_empty() {
-            sampler.add_stream(&format!("the {} games give", games.len()), 0..games.len(), options.batch)?;
+        let mut sampler = Self { held_out, parts: Vec::new(), maker, block_steps };
+        if source_mix.shares.is_empty() {
+            sampler.add_part(&format!("the {} games give", games.len()), 0..games.len(), options.batch)?;
         }
         let sources = games.sources().into_iter().zip(games.source_ranges());
         for ((source, range), (quota, &share)) in
-            sources.zip(quotas(&blend.shares, options.batch).zip(&blend.shares))
+            sources.zip(quotas(&source_mix.shares, options.batch).zip(&source_mix.shares))
         {
             ensure!(
                 quota > 0 || share == 0.0,
@@ -79,23 +84,23 @@ impl<'a> Sampler<'a> {
                     "{} has a share, but all its games are filtered out or duplicates",
                     source.name
                 );
-                sampler.add_stream(&format!("{} gives", source.name), range, quota)?;
+                sampler.add_part(&format!("{} gives", source.name), range, quota)?;
             }
         }
         Ok(sampler)
     }
 
-    fn add_stream(&mut self, subject: &str, range: Range<usize>, quota: usize) -> Result<()> {
-        let tour = GameStream { range, split: Split::Training, ..self.held_out.clone() };
-        let found = self.samples(&tour, 0..ROUND_VISITS)?.len() as u64;
+    fn add_part(&mut self, subject: &str, range: Range<usize>, quota: usize) -> Result<()> {
+        let stream = GameStream { range, split: Split::Training, ..self.held_out.clone() };
+        let found = self.samples(&stream, 0..ROUND_VISITS)?.len() as u64;
         ensure!(
             found >= STRIDE,
             "{subject} no positions to train on: they are all held out for validation (data.validation_fraction), \
              shorter than data.skip_plies, or without the moves, results or scores that the objective needs",
         );
         let block_visits = (self.block_steps * quota as u64 * ROUND_VISITS).div_ceil(found);
-        self.streams.push(Stream {
-            tour: GameStream { seed: tour.options.seed, ..tour },
+        self.parts.push(Part {
+            stream: GameStream { seed: stream.options.seed, ..stream },
             quota,
             block_visits,
         });
@@ -127,8 +132,7 @@ impl<'a> Sampler<'a> {
     }
 
     fn block(&self, block: u64) -> Result<Vec<Sample>> {
-        let mut parts =
-            self.streams.iter().map(|stream| self.part(stream, block)).collect::<Result<Vec<_>>>()?;
+        let mut parts = self.parts.iter().map(|part| self.draw(part, block)).collect::<Result<Vec<_>>>()?;
         if parts.len() == 1 {
             return Ok(parts.swap_remove(0));
         }
@@ -137,18 +141,18 @@ impl<'a> Sampler<'a> {
         for _ in 0..self.block_steps {
             parts
                 .iter_mut()
-                .zip(&self.streams)
-                .for_each(|(part, stream)| samples.extend(part.take(stream.quota)));
+                .zip(&self.parts)
+                .for_each(|(drawn, part)| samples.extend(drawn.take(part.quota)));
         }
         Ok(samples)
     }
 
-    /// One stream's samples for a block.
-    fn part(&self, Stream { tour, quota, block_visits }: &Stream, block: u64) -> Result<Vec<Sample>> {
+    /// One part's samples for a block.
+    fn draw(&self, Part { stream, quota, block_visits }: &Part, block: u64) -> Result<Vec<Sample>> {
         let wanted = self.block_steps as usize * quota;
-        let mut samples = self.samples(tour, block * block_visits..(block + 1) * block_visits)?;
+        let mut samples = self.samples(stream, block * block_visits..(block + 1) * block_visits)?;
         // A block that falls short is filled from a shuffle of its own, and leaves the others as they are.
-        let (spare, mut visited) = (GameStream { seed: mix(block, tour.seed), ..tour.clone() }, 0);
+        let (spare, mut visited) = (GameStream { seed: mix(block, stream.seed), ..stream.clone() }, 0);
         while samples.len() < wanted {
             let visits = ((wanted - samples.len()) as u64 * block_visits / wanted as u64).max(JOB_VISITS / 8);
             samples.extend(self.samples(&spare, visited..visited + visits)?);
@@ -158,14 +162,14 @@ impl<'a> Sampler<'a> {
         Ok(samples)
     }
 
-    fn samples(&self, tour: &GameStream, visits: Range<u64>) -> Result<Vec<Sample>> {
+    fn samples(&self, stream: &GameStream, visits: Range<u64>) -> Result<Vec<Sample>> {
         // Validation keeps to what the games themselves say.
         let finish = |samples: &mut Vec<Sample>, rng: &mut Generator| {
-            if tour.split == Split::Training {
-                enrich(&tour.options, samples, rng);
+            if stream.split == Split::Training {
+                augment(&stream.options, samples, rng);
             }
         };
-        tour.visit(visits, |stop, rng| self.drawer.sample(stop, rng), finish)
+        stream.visit(visits, |at, rng| self.maker.sample(at, rng), finish)
     }
 
     /// Up to `count` samples from held-out games, the same whatever the seed.
@@ -175,27 +179,27 @@ impl<'a> Sampler<'a> {
 
     #[cfg(test)]
     pub(crate) fn first_training(&self, count: usize) -> Result<Vec<Sample>> {
-        let tour = &self.streams[0].tour;
-        tour.first(count, |visits| self.samples(tour, visits))
+        let stream = &self.parts[0].stream;
+        stream.first(count, |visits| self.samples(stream, visits))
     }
 
     /// Up to `count` of the triplets that training begins with, by the sources' shares.
     pub(crate) fn examples(&self, count: usize) -> Result<Vec<Example>> {
-        let shares: Vec<_> = self.streams.iter().map(|stream| stream.quota as f64).collect();
+        let shares: Vec<_> = self.parts.iter().map(|part| part.quota as f64).collect();
         let mut examples = Vec::new();
-        for (Stream { tour, .. }, count) in self.streams.iter().zip(quotas(&shares, count)) {
-            let visit = |visits| tour.visit(visits, |stop, rng| self.drawer.example(stop, rng), |_, _| ());
-            examples.extend(tour.first(count, visit)?);
+        for (Part { stream, .. }, count) in self.parts.iter().zip(quotas(&shares, count)) {
+            let visit = |visits| stream.visit(visits, |at, rng| self.maker.example(at, rng), |_, _| ());
+            examples.extend(stream.first(count, visit)?);
         }
         Ok(examples)
     }
 
     /// Up to `count` quiet positions: from held-out games, if there are any.
     pub(crate) fn quiet_positions(&self, count: usize) -> Result<Vec<Chess>> {
-        let leaf = |stop: &Stop, _: &mut Generator| {
-            self.drawer.quiet_leaf(stop.choice.map_or(stop.position, |(before, _)| before))
+        let leaf = |at: &Ply, _: &mut Generator| {
+            self.maker.quiet_leaf(at.choice.map_or(at.position, |(before, _)| before))
         };
-        let find = |tour: &GameStream| tour.first(count, |visits| tour.visit(visits, leaf, |_, _| ()));
+        let find = |stream: &GameStream| stream.first(count, |visits| stream.visit(visits, leaf, |_, _| ()));
         let found = find(&self.held_out)?;
         if found.is_empty() {
             find(&GameStream { split: Split::Training, ..self.held_out.clone() })

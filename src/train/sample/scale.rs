@@ -8,9 +8,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 
-use super::draw::TripletMaker;
-use super::kinds::Options;
-use super::visit::{GameStream, Generator, Split, Stop};
+use super::game_stream::{GameStream, Generator, Ply, Split};
+use super::triplets::TripletMaker;
+use super::types::Options;
 use crate::data::Games;
 use crate::engine::eval::Material;
 
@@ -42,7 +42,7 @@ pub(crate) enum ScaleReference {
     Nothing,
 }
 
-/// The scale of the scores of the games in `range`, by the first yardstick that fits. `net` gives
+/// The scale of the scores of the games in `range`, by the first reference that fits. `net` gives
 /// the logit of the expected result for the side to move.
 pub(crate) fn fit_scale(
     games: &Games,
@@ -50,18 +50,17 @@ pub(crate) fn fit_scale(
     options: Options,
     net: Option<&mut dyn FnMut(&Chess) -> f32>,
 ) -> Result<ScoreScale> {
-    let (tour, drawer) = (
+    let (stream, maker) = (
         GameStream { games, range, options, split: Split::Training, seed: 0 },
         TripletMaker::new(options, Vec::new()),
     );
-    let take = |stop: &Stop, _: &mut Generator| {
-        let (score, turn) = (f32::from(stop.score?), stop.position.turn());
-        let position = drawer.quiet_leaf(stop.position).filter(|leaf| leaf == stop.position)?;
-        let result =
-            stop.result.map(|result| result.winner().map_or(0.5, |winner| f32::from(winner == turn)));
+    let take = |at: &Ply, _: &mut Generator| {
+        let (score, turn) = (f32::from(at.score?), at.position.turn());
+        let position = maker.quiet_leaf(at.position).filter(|leaf| leaf == at.position)?;
+        let result = at.result.map(|result| result.winner().map_or(0.5, |winner| f32::from(winner == turn)));
         Some((position, turn.fold_wb(score, -score).clamp(-LARGEST_SCORE, LARGEST_SCORE), result))
     };
-    let scored = tour.first(POSITIONS, |visits| tour.visit(visits, take, |_, _| ()))?;
+    let scored = stream.first(POSITIONS, |visits| stream.visit(visits, take, |_, _| ()))?;
     let against = |logit: &mut dyn FnMut(&Chess) -> f32| {
         slope(scored.iter().map(|(position, score, _)| (logit(position), *score)))
     };
@@ -76,7 +75,7 @@ pub(crate) fn fit_scale(
     ];
     let fit = fits
         .into_iter()
-        .find_map(|(yardstick, scale)| Some((yardstick, scale.filter(|scale| PLAUSIBLE.contains(scale))?)));
+        .find_map(|(reference, scale)| Some((reference, scale.filter(|scale| PLAUSIBLE.contains(scale))?)));
     let (fitted_to, centipawns_per_logit) = fit.unwrap_or((ScaleReference::Nothing, 100.0 / LOGITS_PER_PAWN));
     Ok(ScoreScale { centipawns_per_logit, fitted_to })
 }

@@ -47,13 +47,13 @@ fn drawn(kind: SampleKind, fen: &str, played: &str, seed: u64) -> Option<Sample>
     let (p, q) = (parse_fen(fen).unwrap(), after(fen, played));
     let (choice, result) =
         (Some((&p, parse_move(&p, played).unwrap())), Some(KnownOutcome::Decisive { winner: Color::White }));
-    let stop = visit::Stop { position: &q, choice, result, score: None, game: 0, progress: 0.0 };
-    draw::TripletMaker::new(Options { kind, ..OPTIONS }, Vec::new())
-        .sample(&stop, &mut Generator::seed_from_u64(seed))
+    let at = game_stream::Ply { position: &q, choice, result, score: None, game: 0, progress: 0.0 };
+    triplets::TripletMaker::new(Options { kind, ..OPTIONS }, Vec::new())
+        .sample(&at, &mut Generator::seed_from_u64(seed))
 }
 
 fn quiet_leaf(position: &Chess) -> Option<Chess> {
-    quiet::leaf(position, BitInstructions::detect(), Chess::clone)
+    quiescence::leaf(position, BitInstructions::detect(), Chess::clone)
 }
 
 fn after(fen: &str, line: &str) -> Chess {
@@ -188,7 +188,7 @@ fn the_other_move_is_each_legal_one_equally_often() {
         let mut counts: HashMap<_, _> = position.legal_moves().into_iter().map(|m| (m, 0)).collect();
         counts.remove(&played);
         for _ in 0..200 * counts.len() {
-            *counts.get_mut(&other::draw(position, played, &mut rng).unwrap()).unwrap() += 1;
+            *counts.get_mut(&random_move::draw(position, played, &mut rng).unwrap()).unwrap() += 1;
         }
         assert!(counts.values().all(|count| (125..280).contains(count)), "{counts:?}");
     };

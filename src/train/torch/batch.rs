@@ -1,13 +1,14 @@
-//! A batch as tensors. All of it reaches the device in one copy, since each copy stalls a GPU.
-
-use std::ops::Range;
+//! A batch's inputs as tensors.
+//!
+//! Few inputs are on, so on a CPU the first layer and the skip sum rows with `embedding_bag`. Their
+//! gradient is the same sum with boards and features swapped, and taking it that way is several
+//! times as fast as libtorch's own backward pass.
 
 use anyhow::Result;
 use tch::{Device, Kind, Tensor};
 
-use super::bags::Bags;
-use crate::net::{Architecture, Encoding, FEATURES, Features, MOVES};
-use crate::train::sample::{Sample, Triplet};
+use crate::net::{Architecture, Encoding, FEATURES, Features, Head, MOVES};
+use crate::train::sample::Sample;
 
 const MOST_PIECES: usize = 32;
 
@@ -26,70 +27,42 @@ pub(super) enum Boards {
     Dense(Tensor),
 }
 
-/// One of [`Triplet::leaves`], for each triplet.
-pub(super) struct Leaves {
-    /// Its place among the logits.
-    pub(super) rows: Tensor,
-    /// 0 where it is absent.
-    pub(super) signs: Tensor,
-}
-
-/// A number that a triplet may have: its value or 0, and 1 or 0 for whether it is there.
-pub(super) struct Optional {
-    pub(super) values: Tensor,
-    pub(super) present: Tensor,
-}
-
-pub(super) enum Targets {
-    Triplets {
-        leaves: [Leaves; Triplet::LEAVES],
-        outcomes: Optional,
-        scores: Optional,
-        progress: Tensor,
-    },
-    Choices {
-        /// Each legal move's place among all outputs, and in a table with a row for each sample.
-        outputs: Tensor,
-        places: Tensor,
-        table: [i64; 2],
-    },
-}
-
 pub(super) struct Batch {
     pub(super) boards: Boards,
-    pub(super) targets: Targets,
+    /// For a policy, each legal move's place among all the outputs.
+    pub(super) moves: Option<Tensor>,
 }
 
 impl Batch {
-    /// `samples` are all of one kind.
     pub(super) fn new(
         samples: &[Sample],
         shape: &Architecture,
         first: FirstLayer,
         device: Device,
     ) -> Result<Self> {
-        let seen = samples.iter().flat_map(Sample::queries).flat_map(|(features, _)| {
+        let queries = || samples.iter().flat_map(Sample::queries);
+        let seen = queries().flat_map(|(features, _)| {
             [*features].into_iter().chain(shape.both_sides.then(|| features.opposite(shape.mirror)))
         });
-        let mut parcel = Parcel::default();
-        let targets = match samples.first() {
-            Some(Sample::Choice(_)) => pack_choices(samples, &mut parcel),
-            _ => pack_triplets(samples, &mut parcel),
+        let upload = |indices: Vec<i64>| Tensor::f_from_slice(&indices)?.f_to_device(device);
+        let boards = match first {
+            FirstLayer::Sparse => Boards::Sparse(Bags::of_boards(seen)),
+            FirstLayer::Dense => {
+                let pieces = seen.flat_map(|features| {
+                    let mut padded = [Features::NONE as i64; MOST_PIECES];
+                    padded
+                        .iter_mut()
+                        .zip(features.active())
+                        .for_each(|(slot, feature)| *slot = feature as i64);
+                    padded
+                });
+                Boards::Dense(inputs(&upload(pieces.collect())?, shape.encoding)?)
+            }
         };
-        if first == FirstLayer::Sparse {
-            return Ok(Self {
-                boards: Boards::Sparse(Bags::of_boards(seen)),
-                targets: targets(&parcel.send(device)?)?,
-            });
-        }
-        let pieces = parcel.integers(seen.flat_map(|features| {
-            let mut padded = [Features::NONE; MOST_PIECES];
-            padded.iter_mut().zip(features.active()).for_each(|(slot, feature)| *slot = feature);
-            padded
-        }));
-        let sent = parcel.send(device)?;
-        let boards = Boards::Dense(inputs(&sent.integers(&pieces)?, shape.encoding)?);
-        Ok(Self { boards, targets: targets(&sent)? })
+        let moves = queries()
+            .zip((0..).step_by(MOVES))
+            .flat_map(|((_, moves), row)| moves.iter().map(move |&m| row + i64::from(m)));
+        Ok(Self { boards, moves: (shape.head == Head::Policy).then(|| upload(moves.collect())).transpose()? })
     }
 }
 
@@ -106,89 +79,54 @@ fn inputs(pieces: &Tensor, encoding: Encoding) -> Result<Tensor> {
     })
 }
 
-/// Makes the targets, once their parcel has arrived.
-type Unpack = Box<dyn Fn(&Sent) -> Result<Targets>>;
+/// Lists of row numbers, end to end.
+pub(super) struct Bags {
+    rows: Vec<i64>,
+    /// Where each list starts, and where the last one ends.
+    starts: Vec<i64>,
+}
 
-fn pack_triplets(samples: &[Sample], parcel: &mut Parcel) -> Unpack {
-    let triplets: Vec<&Triplet> = samples.iter().filter_map(Sample::triplet).collect();
-    let (mut columns, mut next) = (<[(Vec<usize>, Vec<f32>); Triplet::LEAVES]>::default(), 0);
-    for triplet in &triplets {
-        for ((rows, signs), leaf) in columns.iter_mut().zip(triplet.leaves()) {
-            rows.push(if leaf.is_some() { next } else { 0 });
-            signs.push(leaf.map_or(0.0, |leaf| leaf.sign));
-            next += usize::from(leaf.is_some());
+impl Bags {
+    /// For each board, its features.
+    pub(super) fn of_boards(boards: impl Iterator<Item = Features>) -> Self {
+        let mut bags = Self { rows: Vec::new(), starts: vec![0] };
+        for features in boards {
+            bags.rows.extend(features.active().map(|feature| feature as i64));
+            bags.starts.push(bags.rows.len() as i64);
         }
-    }
-    let [p, q, r, later] = columns.map(|(rows, signs)| (parcel.integers(rows), parcel.floats(signs)));
-    let mut column =
-        |value: fn(&Triplet) -> f32| parcel.floats(triplets.iter().map(|triplet| value(triplet)));
-    let outcomes = [column(|it| it.outcome.unwrap_or(0.0)), column(|it| it.outcome.is_some().into())];
-    let scores = [column(|it| it.score.unwrap_or(0.0)), column(|it| it.score.is_some().into())];
-    let progress = column(|triplet| triplet.progress);
-    Box::new(move |sent| {
-        let leaves = |(rows, signs): &(_, _)| -> Result<_> {
-            Ok(Leaves { rows: sent.integers(rows)?, signs: sent.floats(signs)? })
-        };
-        let optional = |[values, present]: &[_; 2]| -> Result<_> {
-            Ok(Optional { values: sent.floats(values)?, present: sent.floats(present)? })
-        };
-        Ok(Targets::Triplets {
-            leaves: [leaves(&p)?, leaves(&q)?, leaves(&r)?, leaves(&later)?],
-            outcomes: optional(&outcomes)?,
-            scores: optional(&scores)?,
-            progress: sent.floats(&progress)?,
-        })
-    })
-}
-
-fn pack_choices(samples: &[Sample], parcel: &mut Parcel) -> Unpack {
-    let widest = samples.iter().map(Sample::logit_count).max().unwrap_or(1);
-    let rows = || samples.iter().flat_map(Sample::queries).map(|(_, moves)| moves).enumerate();
-    let outputs = parcel
-        .integers(rows().flat_map(|(row, moves)| moves.iter().map(move |&m| row * MOVES + usize::from(m))));
-    let places = parcel.integers(rows().flat_map(|(row, moves)| (row * widest..).take(moves.len())));
-    let table = [samples.len() as i64, widest as i64];
-    Box::new(move |sent| {
-        Ok(Targets::Choices { outputs: sent.integers(&outputs)?, places: sent.integers(&places)?, table })
-    })
-}
-
-/// Columns of 32-bit numbers, end to end. A config's limit on activations keeps every index in range.
-#[derive(Default)]
-struct Parcel(Vec<i32>);
-
-impl Parcel {
-    fn add(&mut self, words: impl Iterator<Item = i32>) -> Range<usize> {
-        let start = self.0.len();
-        self.0.extend(words);
-        start..self.0.len()
+        bags
     }
 
-    fn integers(&mut self, values: impl IntoIterator<Item = usize>) -> Range<usize> {
-        self.add(values.into_iter().map(|value| value as i32))
+    /// For each feature, the boards that have it.
+    pub(super) fn transposed(&self) -> Self {
+        let mut starts = vec![0; FEATURES + 1];
+        self.rows.iter().for_each(|&feature| starts[feature as usize + 1] += 1);
+        (0..FEATURES).for_each(|feature| starts[feature + 1] += starts[feature]);
+        let (mut rows, mut next) = (vec![0; self.rows.len()], starts.clone());
+        for (board, bounds) in self.starts.windows(2).enumerate() {
+            for &feature in &self.rows[bounds[0] as usize..bounds[1] as usize] {
+                rows[next[feature as usize] as usize] = board as i64;
+                next[feature as usize] += 1;
+            }
+        }
+        Self { rows, starts }
     }
 
-    fn floats(&mut self, values: impl IntoIterator<Item = f32>) -> Range<usize> {
-        self.add(values.into_iter().map(|value| value.to_bits() as i32))
-    }
-
-    fn send(self, device: Device) -> Result<Sent> {
-        Ok(Sent(Tensor::f_from_slice(&self.0)?.f_to_device(device)?))
-    }
-}
-
-struct Sent(Tensor);
-
-impl Sent {
-    fn words(&self, column: &Range<usize>) -> Result<Tensor> {
-        Ok(self.0.f_narrow(0, column.start as i64, column.len() as i64)?)
-    }
-
-    fn integers(&self, column: &Range<usize>) -> Result<Tensor> {
-        Ok(self.words(column)?.f_to_kind(Kind::Int64)?)
-    }
-
-    fn floats(&self, column: &Range<usize>) -> Result<Tensor> {
-        Ok(self.words(column)?.f_view_dtype(Kind::Float)?)
+    /// For each list, the sum of its rows of `table`.
+    pub(super) fn sum(&self, table: &Tensor) -> Result<Tensor> {
+        const SUM: i64 = 0;
+        let rows = Tensor::f_from_slice(&self.rows)?;
+        let starts = Tensor::f_from_slice(&self.starts)?;
+        Ok(Tensor::f_embedding_bag(
+            &table.f_contiguous()?,
+            &rows,
+            &starts,
+            false,
+            SUM,
+            false,
+            None::<Tensor>,
+            true,
+        )?
+        .0)
     }
 }

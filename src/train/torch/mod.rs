@@ -1,23 +1,23 @@
-//! Training through libtorch: the default, and the reference for the fused backend.
+//! Training through libtorch: the reference for the fused backend, and the way to a GPU.
 
-mod bags;
 mod batch;
-mod loss;
 mod model;
 mod soap;
+#[cfg(test)]
+mod tests;
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use tch::{Device, Tensor};
 
-use super::{State, Totals, Trainer, Update, objective, shard_count};
+use super::{Loss, State, Totals, Trainer, Update, shard_count};
 use crate::net::{Architecture, SquareMatrix, Weights};
-use crate::train::config::{self, Arithmetic, Config, Method, Objective};
+use crate::train::config::{self, Arithmetic, Config, Method};
 use crate::train::sample::Sample;
 use batch::Batch;
 pub(super) use batch::FirstLayer;
 use model::Model;
-use soap::Coordinates;
+use soap::Preconditioner;
 
 /// Above this many weights, libtorch's own threads serve better than a gradient for each thread.
 const MOST_SHARDED_PARAMETERS: usize = 3_000_000;
@@ -33,7 +33,7 @@ pub(super) fn device(wanted: config::Device) -> Result<Device> {
     })
 }
 
-fn has_cuda() -> bool {
+pub(super) fn has_cuda() -> bool {
     // The linker drops libtorch.so, which exports nothing that is called, yet it is what loads the
     // CUDA kernels. Opening it here serves the tests too, and spares other commands the wait.
     #[cfg(target_os = "linux")]
@@ -56,8 +56,8 @@ pub(super) struct Torch {
     model: Model,
     moments: Vec<Vec<Tensor>>,
     /// SOAP's, for each hidden layer.
-    coordinates: Vec<Coordinates>,
-    objective: Objective,
+    preconditioners: Vec<Preconditioner>,
+    loss: Loss,
     shards: usize,
     pub(super) first_layer: FirstLayer,
 }
@@ -77,12 +77,13 @@ impl Torch {
         let bf16 = device == Device::Cpu && config.train.arithmetic == Arithmetic::Auto && has_bf16();
         let layers = if config.optimiser.method == Method::Soap { architecture.hidden.len() } else { 0 };
         let mut bases = state.bases.as_chunks().0.iter();
-        let turned = |layer| Coordinates::new(device, super::soap::sides(&architecture, layer), &mut bases);
+        let turned =
+            |layer| Preconditioner::new(device, super::soap::sides(&architecture, layer), &mut bases);
         Ok(Self {
-            coordinates: (0..layers).map(turned).collect(),
+            preconditioners: (0..layers).map(turned).collect(),
             model: Model { architecture, tensors, bf16 },
             moments,
-            objective: config.objective,
+            loss: Loss::new(&config.objective),
             shards,
             first_layer: if device == Device::Cpu { FirstLayer::Sparse } else { FirstLayer::Dense },
         })
@@ -90,20 +91,20 @@ impl Torch {
 
     fn apply(&mut self, index: usize, mut gradient: Tensor, update: &Update) -> Result<()> {
         let mut weight = self.model.tensors[index].detach();
-        let l2 = update.l2_slope(weight.numel());
+        let l2 = update.l2_gradient(weight.numel());
         if l2 > 0.0 {
             gradient = gradient.f_add(&weight.f_mul_scalar(l2)?)?;
         }
-        let mut coordinates = self.coordinates.get_mut(index / 2).filter(|_| index.is_multiple_of(2));
-        if let Some(coordinates) = &mut coordinates {
-            if super::soap::measures(update.step) {
-                coordinates.measure(&gradient)?;
+        let mut preconditioner = self.preconditioners.get_mut(index / 2).filter(|_| index.is_multiple_of(2));
+        if let Some(preconditioner) = &mut preconditioner {
+            if super::soap::accumulates(update.step) {
+                preconditioner.accumulate(&gradient)?;
             }
-            if super::soap::turns(update.step) {
+            if super::soap::refreshes_bases(update.step) {
                 [self.moments[0][index], self.moments[1][index]] =
-                    coordinates.turn(&self.moments[0][index], &self.moments[1][index])?;
+                    preconditioner.refresh_bases(&self.moments[0][index], &self.moments[1][index])?;
             }
-            gradient = coordinates.enter(&gradient)?;
+            gradient = preconditioner.project(&gradient)?;
         }
         let mut mean = self.moments[0][index].shallow_clone();
         let mut direction = match update.method {
@@ -118,10 +119,10 @@ impl Torch {
                 mean.f_mul_scalar(update.momentum)?.f_add_(&gradient)?
             }
         };
-        if let Some(coordinates) = coordinates {
-            direction = coordinates.leave(&direction)?;
+        if let Some(preconditioner) = preconditioner {
+            direction = preconditioner.project_back(&direction)?;
         }
-        let _ = weight.f_mul_scalar_(update.keep)?.f_sub_(&direction.f_mul_scalar_(update.stride)?)?;
+        let _ = weight.f_mul_scalar_(update.keep)?.f_sub_(&direction.f_mul_scalar_(update.step_size)?)?;
         if update.max_weight.is_finite() {
             let _ = weight.f_clamp_(-update.max_weight, update.max_weight)?;
         }
@@ -131,17 +132,17 @@ impl Torch {
 
 impl Trainer for Torch {
     fn step(&mut self, batch: &[Sample], update: &Update) -> Result<Totals> {
-        let (objective, first_layer) = (self.objective, self.first_layer);
+        let (loss, first_layer) = (&self.loss, self.first_layer);
         let shards = batch.chunks(batch.len().div_ceil(self.shards));
         let shards: Vec<_> = shards.map(|samples| (self.model.share(), samples)).collect();
         let learn = |(model, samples): (Model, &[Sample])| -> Result<(Vec<Tensor>, Totals)> {
             let part = Batch::new(samples, &model.architecture, first_layer, model.device())?;
             let pass = model.forward(&part)?;
-            let loss = loss::sum(&objective, &part.targets, &pass.logits) / batch.len() as f64;
-            let gradients = model.backward(&part, &pass, &loss)?;
-            let (logits, mut totals) = (download(&pass.logits)?, Totals::default());
-            objective::score(&objective, samples, &logits, &mut vec![0.0; logits.len()], &mut totals);
-            Ok((gradients, totals))
+            let mut totals = Totals::default();
+            let in_logits = loss.gradients(samples, &download(&pass.logits)?, &mut totals);
+            let in_logits =
+                Tensor::f_from_slice(&in_logits)?.f_to_device(model.device())? / batch.len() as f64;
+            Ok((model.backward(&part, &pass, &in_logits)?, totals))
         };
         let mut results = shards.into_par_iter().map(learn).collect::<Result<Vec<_>>>()?.into_iter();
         let (mut gradients, mut totals) = results.next().context("the batch is empty")?;
@@ -168,9 +169,9 @@ impl Trainer for Torch {
             |tensor: &Tensor| Ok(SquareMatrix { side: tensor.size()[0] as usize, values: download(tensor)? });
         Ok(State {
             bases: self
-                .coordinates
+                .preconditioners
                 .iter()
-                .flat_map(Coordinates::tensors)
+                .flat_map(Preconditioner::tensors)
                 .map(square)
                 .collect::<Result<_>>()?,
             weights: weights(&self.model.tensors)?,

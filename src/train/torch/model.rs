@@ -3,7 +3,7 @@
 use anyhow::Result;
 use tch::{Device, Kind, Tensor};
 
-use super::batch::{Batch, Boards, Targets};
+use super::batch::{Batch, Boards};
 use crate::net::{Activation, Architecture, Encoding};
 
 /// In a layer with fewer inputs or outputs, converting to bf16 costs more than it saves.
@@ -67,7 +67,7 @@ impl Model {
         Ok(sum)
     }
 
-    pub(super) fn forward(&self, Batch { boards, targets }: &Batch) -> Result<Pass> {
+    pub(super) fn forward(&self, Batch { boards, moves }: &Batch) -> Result<Pass> {
         let Architecture { activation, skip, ref hidden, .. } = self.architecture;
         let (sides, mut sums) = (self.architecture.sides() as i64, Vec::new());
         // A position's sides are neighbouring rows, which become one.
@@ -89,14 +89,15 @@ impl Model {
         }
 
         let mut logits = x.f_view([-1])?;
-        if let Targets::Choices { outputs, .. } = targets {
-            logits = logits.f_index_select(0, outputs)?;
+        if let Some(moves) = moves {
+            logits = logits.f_index_select(0, moves)?;
         }
         Ok(Pass { logits, sums })
     }
 
-    /// The gradient of `loss` in each tensor.
-    pub(super) fn backward(&self, batch: &Batch, pass: &Pass, loss: &Tensor) -> Result<Vec<Tensor>> {
+    /// The loss's gradient in each tensor, from its gradient `in_logits`.
+    pub(super) fn backward(&self, batch: &Batch, pass: &Pass, in_logits: &Tensor) -> Result<Vec<Tensor>> {
+        let loss = pass.logits.f_dot(in_logits)?;
         let mut sources: Vec<&Tensor> = self.tensors.iter().collect();
         pass.sums.iter().for_each(|(index, sums)| sources[*index] = sums);
         let mut gradients = Tensor::f_run_backward(&[loss], &sources, false, false)?;

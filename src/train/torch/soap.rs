@@ -14,7 +14,7 @@ struct Side {
 
 impl Side {
     /// Moves the basis, and returns what takes the old coordinates to the new.
-    fn turn(&mut self) -> Result<Tensor> {
+    fn refresh(&mut self) -> Result<Tensor> {
         let identity = Tensor::f_eye(self.mean.size()[0], (Kind::Float, self.mean.device()))?;
         let trace = self.mean.f_trace()?.f_clamp_min(f64::from(f32::MIN_POSITIVE))?;
         let mean = self.mean.f_div(&trace)?.f_add(&(identity * RIDGE))?;
@@ -28,9 +28,9 @@ impl Side {
 }
 
 /// The inputs' coordinates, and the outputs'.
-pub(super) struct Coordinates([Option<Side>; 2]);
+pub(super) struct Preconditioner([Option<Side>; 2]);
 
-impl Coordinates {
+impl Preconditioner {
     /// Takes a mean and a basis from `bases` for each side that has a size.
     pub(super) fn new<'a>(
         device: Device,
@@ -49,7 +49,7 @@ impl Coordinates {
     }
 
     /// Adds the gradient's two products to their running means.
-    pub(super) fn measure(&mut self, gradient: &Tensor) -> Result<()> {
+    pub(super) fn accumulate(&mut self, gradient: &Tensor) -> Result<()> {
         for (side, rows) in self.0.iter_mut().zip([gradient, &gradient.tr()]) {
             if let Some(side) = side {
                 side.mean = side.mean.f_lerp(&rows.f_mm(&rows.tr())?, PRODUCT_RATE)?;
@@ -59,18 +59,18 @@ impl Coordinates {
     }
 
     /// Moves the bases, and returns Adam's mean and mean square in the new coordinates.
-    pub(super) fn turn(&mut self, mean: &Tensor, squares: &Tensor) -> Result<[Tensor; 2]> {
-        let [left, right] = self.0.each_mut().map(|side| side.as_mut().map(Side::turn).transpose());
+    pub(super) fn refresh_bases(&mut self, mean: &Tensor, squares: &Tensor) -> Result<[Tensor; 2]> {
+        let [left, right] = self.0.each_mut().map(|side| side.as_mut().map(Side::refresh).transpose());
         let changes = [left?, right?];
         let squared = changes.each_ref().map(|change| change.as_ref().map(Tensor::square));
         Ok([change(mean, changes)?, change(squares, squared)?])
     }
 
-    pub(super) fn enter(&self, matrix: &Tensor) -> Result<Tensor> {
+    pub(super) fn project(&self, matrix: &Tensor) -> Result<Tensor> {
         change(matrix, self.0.each_ref().map(|side| side.as_ref().map(|side| side.basis.shallow_clone())))
     }
 
-    pub(super) fn leave(&self, matrix: &Tensor) -> Result<Tensor> {
+    pub(super) fn project_back(&self, matrix: &Tensor) -> Result<Tensor> {
         change(matrix, self.0.each_ref().map(|side| side.as_ref().map(|side| side.basis.tr())))
     }
 }

@@ -17,7 +17,7 @@ const WINDOW_SHARE: f64 = 0.25;
 
 /// How far a run had come, and in what training time.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Mark {
+pub(super) struct Elapsed {
     pub(super) step: u64,
     pub(super) seconds: f64,
 }
@@ -26,7 +26,7 @@ pub(super) enum TimeBudget {
     /// The config's own plan, which is empty for a budget of steps.
     Planned(Vec<[u64; 2]>),
     /// The reviews that this process has made.
-    Timed(Vec<Mark>),
+    Timed(Vec<Elapsed>),
 }
 
 /// The number of steps that the schedule is now fitted to.
@@ -36,16 +36,17 @@ pub(super) fn horizon(train: &Train) -> u64 {
 
 impl TimeBudget {
     /// Takes `train` back to how it stood at `now`, when its plan was `so_far`.
-    pub(super) fn new(train: &mut Train, so_far: &[[u64; 2]], now: Mark) -> Self {
-        let pace = if train.is_timed() { Self::Timed(vec![now]) } else { Self::Planned(train.plan.clone()) };
+    pub(super) fn new(train: &mut Train, so_far: &[[u64; 2]], now: Elapsed) -> Self {
+        let time_budget =
+            if train.is_timed() { Self::Timed(vec![now]) } else { Self::Planned(train.plan.clone()) };
         if train.is_timed() || !train.plan.is_empty() {
             (train.plan, train.steps) = (so_far.to_vec(), so_far.last().map_or(0, |&[_, steps]| steps));
         }
-        pace
+        time_budget
     }
 
     /// Brings `train` up to date after a step, and says whether it changed.
-    pub(super) fn revise(&mut self, train: &mut Train, now: Mark) -> bool {
+    pub(super) fn revise(&mut self, train: &mut Train, now: Elapsed) -> bool {
         let revised = match self {
             Self::Planned(plan) => {
                 plan.get(train.plan.len()).filter(|&&[after, _]| after == now.step).map(|&[_, steps]| steps)
@@ -61,7 +62,7 @@ impl TimeBudget {
 }
 
 /// The number of steps that would use up the budget, if it is time for another.
-fn review(reviews: &mut Vec<Mark>, train: &Train, now: Mark) -> Option<u64> {
+fn review(reviews: &mut Vec<Elapsed>, train: &Train, now: Elapsed) -> Option<u64> {
     let (budget, planned, last) = (train.seconds, horizon(train), *reviews.last()?);
     let is_due = now.seconds - last.seconds >= REVIEW_SHARE * budget
         || (now.step - last.step) as f64 >= REVIEW_SHARE * planned as f64
@@ -71,7 +72,7 @@ fn review(reviews: &mut Vec<Mark>, train: &Train, now: Mark) -> Option<u64> {
     }
     // The first steps are slow, so no more than the later half counts.
     let is_back =
-        |mark: &&Mark| mark.step <= now.step / 2 || mark.seconds <= now.seconds - WINDOW_SHARE * budget;
+        |mark: &&Elapsed| mark.step <= now.step / 2 || mark.seconds <= now.seconds - WINDOW_SHARE * budget;
     let since = *reviews.iter().rfind(is_back).or(reviews.first())?;
     reviews.push(now);
     let per_step = ((now.seconds - since.seconds) / (now.step - since.step) as f64).max(1e-9);
@@ -83,22 +84,23 @@ fn review(reviews: &mut Vec<Mark>, train: &Train, now: Mark) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::train::config::Config;
 
     /// Runs to the end on a made-up clock. Returns the time, and each step's place in the schedule.
-    fn simulate(train: &mut Train, cost: impl Fn(Mark) -> f64) -> (f64, Vec<f64>) {
-        let (mut now, mut shares) = (Mark::default(), Vec::new());
-        let mut pace = TimeBudget::new(train, &[], now);
+    fn simulate(train: &mut Train, cost: impl Fn(Elapsed) -> f64) -> (f64, Vec<f64>) {
+        let (mut now, mut shares) = (Elapsed::default(), Vec::new());
+        let mut time_budget = TimeBudget::new(train, &[], now);
         while now.step < horizon(train) {
             shares.push(now.step as f64 / horizon(train) as f64);
-            now = Mark { step: now.step + 1, seconds: now.seconds + cost(now) };
-            pace.revise(train, now);
+            now = Elapsed { step: now.step + 1, seconds: now.seconds + cost(now) };
+            time_budget.revise(train, now);
         }
         (now.seconds, shares)
     }
 
     #[test]
     fn the_budget_is_kept_and_the_plan_repeats_the_schedule() {
-        let machines: [fn(Mark) -> f64; 7] = [
+        let machines: [fn(Elapsed) -> f64; 7] = [
             |_| 0.002,
             |_| 0.7,
             |now| if now.step == 0 { 4.0 } else { 0.002 },
@@ -108,7 +110,7 @@ mod tests {
             |now| if now.step % 64 == 0 { 0.3 } else { 0.001 },
         ];
         for (machine, cost) in machines.into_iter().enumerate() {
-            let mut train = Train { steps: 0, seconds: 30.0, ..Train::default() };
+            let mut train = Train { steps: 0, seconds: 30.0, ..Config::default().train };
             let (seconds, shares) = simulate(&mut train, cost);
             assert!((29.0..31.0).contains(&seconds), "machine {machine}: {seconds}");
             assert!(shares[shares.len() - 1] > 0.95, "machine {machine} ends before its schedule");
@@ -123,14 +125,14 @@ mod tests {
     #[test]
     fn a_steady_machine_follows_the_schedule_of_a_budget_of_steps() {
         let (_, shares) =
-            simulate(&mut Train { steps: 0, seconds: 8.0, ..Train::default() }, |_| 1.0 / 128.0);
+            simulate(&mut Train { steps: 0, seconds: 8.0, ..Config::default().train }, |_| 1.0 / 128.0);
         let even = (0..1024).map(|step| f64::from(step) / 1024.0);
         assert!(shares.iter().copied().zip(even).skip(32).all(|(a, b)| a == b) && shares.len() == 1024);
     }
 
     #[test]
     fn a_budget_shorter_than_a_step_takes_one() {
-        let mut train = Train { steps: 0, seconds: 0.1, ..Train::default() };
+        let mut train = Train { steps: 0, seconds: 0.1, ..Config::default().train };
         simulate(&mut train, |_| 5.0);
         assert_eq!((train.steps, &train.plan[..]), (1, &[[1, 1]][..]));
     }

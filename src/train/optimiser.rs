@@ -21,8 +21,8 @@ pub(super) fn moment_count(method: Method) -> usize {
 /// With g the gradient plus the L2 term, a weight w first shrinks to `keep` w. Then
 ///
 /// ```text
-/// AdamW   m += (1 - momentum) (g - m)    v += square_rate (g^2 - v)    w -= stride m / (sqrt v + epsilon)
-/// SGD     m = momentum m + g                                           w -= stride (g + momentum m)
+/// AdamW   m += (1 - momentum) (g - m)    v += square_rate (g^2 - v)    w -= step_size m / (sqrt v + epsilon)
+/// SGD     m = momentum m + g                                           w -= step_size (g + momentum m)
 /// ```
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Update {
@@ -34,7 +34,7 @@ pub(crate) struct Update {
     pub(super) momentum: f64,
     pub(super) square_rate: f64,
     /// The learning rate, with Adam's corrections for starting from zero folded in.
-    pub(super) stride: f64,
+    pub(super) step_size: f64,
     pub(super) epsilon: f64,
     /// No weight ends further from zero than this.
     pub(super) max_weight: f64,
@@ -56,7 +56,7 @@ impl Update {
         let learning_rate = optimiser.learning_rate * decay * warmup;
         let beta_2 = if method == Method::Soap { SOAP_BETA_2 } else { ADAM_BETA_2 };
         let correction = (1.0 - beta_2.powf(step)).sqrt();
-        let stride = match method {
+        let step_size = match method {
             Method::AdamW | Method::Soap => learning_rate * correction / (1.0 - momentum.powf(step)),
             Method::Sgd => learning_rate,
         };
@@ -67,7 +67,7 @@ impl Update {
             keep: 1.0 - learning_rate * optimiser.weight_decay,
             momentum,
             square_rate: 1.0 - beta_2,
-            stride,
+            step_size,
             epsilon: ADAM_EPSILON * correction,
             max_weight: if optimiser.max_weight > 0.0 { optimiser.max_weight } else { f64::INFINITY },
             l2,
@@ -75,7 +75,7 @@ impl Update {
     }
 
     /// The gradient of l2 mean(w^2), for each unit of w, in a tensor of `size` weights.
-    pub(super) fn l2_slope(&self, size: usize) -> f64 {
+    pub(super) fn l2_gradient(&self, size: usize) -> f64 {
         2.0 * self.l2 / size as f64
     }
 }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::pace::Mark;
-use super::{journal, rate};
+use super::time_budget::Elapsed;
+use super::{jsonl, rating};
 use crate::experiment::records::{Metrics, Rating};
 use crate::net::run_folder::RunFolder;
 use crate::net::{Checkpoint, Moments, Precision, SquareMatrix, Weights};
@@ -19,7 +19,7 @@ use crate::train::{State, Totals};
 
 /// The counters that a resumed run needs to go on as an unbroken one would.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Progress {
+pub(super) struct Counters {
     pub(super) step: u64,
     pub(super) seconds: f64,
     /// The step and time of the last line of metrics, and the losses since.
@@ -31,9 +31,9 @@ pub(super) struct Progress {
     pub(super) plan: Vec<[u64; 2]>,
 }
 
-impl Progress {
-    pub(super) fn mark(&self) -> Mark {
-        Mark { step: self.step, seconds: self.seconds }
+impl Counters {
+    pub(super) fn elapsed(&self) -> Elapsed {
+        Elapsed { step: self.step, seconds: self.seconds }
     }
 }
 
@@ -84,20 +84,20 @@ impl<'a> Checkpoints<'a> {
         checkpoint: &Checkpoint,
         moments: Vec<Weights>,
         bases: Vec<SquareMatrix>,
-        progress: &Progress,
+        counters: &Counters,
     ) -> Result<()> {
-        let step = progress.step;
+        let step = counters.step;
         if !self.is_last(step) {
-            let moments = Moments { moments, bases, step, progress: serde_json::to_value(progress)? };
+            let moments = Moments { moments, bases, step, progress: serde_json::to_value(counters)? };
             files::write_atomically(&moments_path(&self.path(step)), &moments.encode()?)?;
-        } else if !progress.plan.is_empty() {
+        } else if !counters.plan.is_empty() {
             files::write_atomically(&self.folder.config(), self.config.to_toml()?.as_bytes())?;
         }
         files::write_atomically(&self.path(step), &checkpoint.encode(self.precision(step))?)
     }
 
     /// Does all that follows the saving of a checkpoint. It is safe to repeat after a crash.
-    pub(super) fn settle(&self, step: u64) -> Result<()> {
+    pub(super) fn after_save(&self, step: u64) -> Result<()> {
         if !self.is_due(step) {
             return Ok(());
         }
@@ -107,7 +107,7 @@ impl<'a> Checkpoints<'a> {
             remove(&moments_path(path))?;
             remove(path)?;
         }
-        rate::at_checkpoint(self.config, self.folder, step, &self.path(step), self.monitor)
+        rating::at_checkpoint(self.config, self.folder, step, &self.path(step), self.monitor)
     }
 
     /// The best has the lowest validation loss; with no validation games it is the newest. If it
@@ -135,7 +135,7 @@ impl<'a> Checkpoints<'a> {
 
     /// The newest sound checkpoint, with all that is needed to go on from it. A run that has only
     /// damaged ones is not started again unasked.
-    pub(super) fn latest(&self) -> Result<Option<(State, Progress)>> {
+    pub(super) fn latest(&self) -> Result<Option<(State, Counters)>> {
         let mut damaged = Vec::new();
         for (step, path) in self.folder.periodic_checkpoints().into_iter().rev() {
             match self.load_state(step, &path) {
@@ -154,28 +154,28 @@ impl<'a> Checkpoints<'a> {
             .context(format!("no checkpoint to resume from (remove {} to start again)", folder.display())))
     }
 
-    fn load_state(&self, step: u64, path: &Path) -> Result<(State, Progress)> {
+    fn load_state(&self, step: u64, path: &Path) -> Result<(State, Counters)> {
         let Checkpoint { weights, metadata } = Checkpoint::load(path)?;
         let saved = Moments::load(&moments_path(path), &weights.architecture)?;
-        let progress: Progress = serde_json::from_value(saved.progress)?;
+        let counters: Counters = serde_json::from_value(saved.progress)?;
         let (mut state, train) = (State::new(weights, self.config), &self.config.train);
         ensure!(
             state.weights.architecture == self.config.model
                 && state.moments.len() == saved.moments.len()
                 && state.bases.iter().map(|it| it.side).eq(saved.bases.iter().map(|it| it.side))
-                && [metadata.training.step, saved.step, progress.step] == [step; 3]
-                && (train.is_timed() || (step < train.steps && train.plan.starts_with(&progress.plan))),
+                && [metadata.training.step, saved.step, counters.step] == [step; 3]
+                && (train.is_timed() || (step < train.steps && train.plan.starts_with(&counters.plan))),
             "{} belongs to another run",
             path.display()
         );
         (state.moments, state.bases) = (saved.moments, saved.bases);
-        Ok((state, progress))
+        Ok((state, counters))
     }
 
     /// Drops the records that are damaged, and those after `step`, which will be written again.
     pub(super) fn rewind(&self, step: u64) -> Result<()> {
-        journal::salvage(&self.folder.metrics(), |line: &Metrics| line.step <= step, self.monitor)?;
-        journal::salvage(&self.folder.ratings(), |line: &Rating| line.step <= step, self.monitor).map(drop)
+        jsonl::salvage(&self.folder.metrics(), |line: &Metrics| line.step <= step, self.monitor)?;
+        jsonl::salvage(&self.folder.ratings(), |line: &Rating| line.step <= step, self.monitor).map(drop)
     }
 
     fn load_or_set_aside(&self, path: &Path) -> Result<Option<Checkpoint>> {

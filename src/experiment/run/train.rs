@@ -9,10 +9,10 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 
-use super::claim::{Existing, RunLock, check_same_games};
-use super::shelf::{Checkpoints, Progress};
-use super::stint::{self, TrainingLoop};
-use super::{bulletin, rate, sources};
+use super::checkpoints::{Checkpoints, Counters};
+use super::lock::{Existing, RunLock, check_same_games};
+use super::training_loop::{self, TrainingLoop};
+use super::{progress, rating, sources};
 use crate::data::{Games, Summary};
 use crate::experiment::records::{self, Manifest};
 use crate::lab::player::copies_that_fit;
@@ -83,20 +83,20 @@ pub(crate) fn train(
 ) -> Result<Outcome> {
     check_tools(&loaded.config)?;
     let (folder, mut warnings) = (RunFolder::new(out), loaded.warnings.clone());
-    let claim = RunLock::new(&folder, existing, loaded)?;
-    let threads = threads(&claim.config, &mut warnings)?;
+    let lock = RunLock::new(&folder, existing, loaded)?;
+    let threads = threads(&lock.config, &mut warnings)?;
     warnings.iter().for_each(|warning| monitor.note(&format!("warning: {warning}")));
     threads.install(|| {
         let opened;
         let games = match games {
             Some(games) => games,
             None => {
-                opened = open_games(&claim.config, out, monitor)?;
+                opened = open_games(&lock.config, out, monitor)?;
                 &opened
             }
         };
-        let resumed_from = carry_out(&claim, &folder, games, monitor)?;
-        bulletin::report(&folder, monitor);
+        let resumed_from = train_locked(&lock, &folder, games, monitor)?;
+        progress::report(&folder, monitor);
         Ok(Outcome {
             trained: Trained::read(&folder)?,
             resumed_from,
@@ -107,17 +107,17 @@ pub(crate) fn train(
 }
 
 /// Does what is left of the run, and returns the step that it went on from.
-fn carry_out(claim: &RunLock, folder: &RunFolder, games: &Games, monitor: &Monitor) -> Result<u64> {
-    let (config, shelf) = (&claim.config, Checkpoints::new(folder, &claim.config, monitor));
+fn train_locked(lock: &RunLock, folder: &RunFolder, games: &Games, monitor: &Monitor) -> Result<u64> {
+    let (config, checkpoints) = (&lock.config, Checkpoints::new(folder, &lock.config, monitor));
     let mut saved = None;
-    if claim.resumes {
+    if lock.resumes {
         check_same_games(folder, games)?;
-        if let Some(step) = shelf.finished_at()? {
-            shelf.rewind(step)?;
-            shelf.settle(step)?;
+        if let Some(step) = checkpoints.finished_at()? {
+            checkpoints.rewind(step)?;
+            checkpoints.after_save(step)?;
             return Ok(step);
         }
-        saved = shelf.latest()?;
+        saved = checkpoints.latest()?;
     }
     // A resumed run keeps the scales that it began with: the net that they were fitted to may be gone.
     let score_scales = match saved {
@@ -125,9 +125,9 @@ fn carry_out(claim: &RunLock, folder: &RunFolder, games: &Games, monitor: &Monit
         None => sources::score_scales(config, games, monitor)?,
     };
     let sampler = sources::sampler_with(config, games, &score_scales)?;
-    let (state, progress) = match saved {
+    let (state, counters) = match saved {
         Some(saved) => saved,
-        None => (first_state(config)?, Progress::default()),
+        None => (first_state(config)?, Counters::default()),
     };
     let manifest = Manifest {
         format: records::FORMAT,
@@ -137,11 +137,12 @@ fn carry_out(claim: &RunLock, folder: &RunFolder, games: &Games, monitor: &Monit
         sources: games.sources(),
         score_scales,
     };
-    let resumed_from = progress.step;
-    let stint = TrainingLoop::new(config, folder, manifest.clone(), &sampler, state, progress, monitor)?;
+    let resumed_from = counters.step;
+    let training_loop =
+        TrainingLoop::new(config, folder, manifest.clone(), &sampler, state, counters, monitor)?;
     // Only now that nothing else can be refused is an earlier run given up.
-    claim.start(&manifest)?;
-    stint.run()?;
+    lock.start(&manifest)?;
+    training_loop.run()?;
     Ok(resumed_from)
 }
 
@@ -163,8 +164,8 @@ pub(crate) fn check(config: &Config, games: &Games) -> Result<()> {
 }
 
 fn check_tools(config: &Config) -> Result<()> {
-    train::check_available(config)?;
-    rate::check(config)
+    train::backend(config)?;
+    rating::check(config)
 }
 
 /// Trains for a moment, keeps nothing, and says how long a step took.
@@ -173,7 +174,7 @@ pub(crate) fn seconds_per_step(config: &Config, games: &Games) -> Result<f64> {
         let sampler = sources::sampler(config, games)?;
         let mut trainer = train::trainer(config, &first_state(config)?)?;
         let (start, steps, mut done) = (Instant::now(), config.train.steps, 0);
-        stint::feed_until(&sampler, 0..steps, |batch| {
+        training_loop::feed_until(&sampler, 0..steps, |batch| {
             trainer.step(batch, &Update::new(&config.optimiser, done, steps))?;
             done += 1;
             Ok(start.elapsed().as_secs_f64() >= TRIAL_SECONDS)

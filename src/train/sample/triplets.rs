@@ -2,9 +2,9 @@
 
 use shakmaty::{Chess, Move, Position, Role};
 
-use super::kinds::{Choice, Leaf, Options, Sample, SampleKind, Triplet};
-use super::visit::{Generator, Stop};
-use super::{other, quiet};
+use super::game_stream::{Generator, Ply};
+use super::types::{Choice, Leaf, Options, Sample, SampleKind, Triplet};
+use super::{quiescence, random_move};
 use crate::chess::board::BitInstructions;
 use crate::net::{Features, View};
 
@@ -41,52 +41,51 @@ impl TripletMaker {
 
     /// `None` when the position teaches nothing: it leads to mate, or has nothing that the objective
     /// learns from, as after a forced move.
-    pub(super) fn sample(&self, stop: &Stop, rng: &mut Generator) -> Option<Sample> {
+    pub(super) fn sample(&self, at: &Ply, rng: &mut Generator) -> Option<Sample> {
         if self.options.kind == SampleKind::Choices {
-            return stop.choice.and_then(|(before, played)| self.choice(before, played)).map(Sample::Choice);
+            return at.choice.and_then(|(before, played)| self.choice(before, played)).map(Sample::Choice);
         }
-        self.triplet(stop, rng).map(|(triplet, _)| Sample::Triplet(triplet))
+        self.triplet(at, rng).map(|(triplet, _)| Sample::Triplet(triplet))
     }
 
     /// It draws from `rng` as [`sample`](Self::sample) does.
-    pub(super) fn example(&self, stop: &Stop, rng: &mut Generator) -> Option<Example> {
-        let (triplet, other) = self.triplet(stop, rng)?;
-        let ((p, played), other) = (stop.choice?, other?);
-        let positions = [p.clone(), stop.position.clone(), after(p, other)];
+    pub(super) fn example(&self, at: &Ply, rng: &mut Generator) -> Option<Example> {
+        let (triplet, other) = self.triplet(at, rng)?;
+        let ((p, played), other) = (at.choice?, other?);
+        let positions = [p.clone(), at.position.clone(), after(p, other)];
         let leaf = |position: &Chess| {
             if self.options.quiet_leaves { self.quiet_leaf(position) } else { Some(position.clone()) }
         };
-        let (leaves, score) = (positions.each_ref().map(leaf), triplet.score.and(stop.score));
+        let (leaves, score) = (positions.each_ref().map(leaf), triplet.score.and(at.score));
         Some(Example { triplet, played, other, positions, leaves, score })
     }
 
     /// A triplet, or q alone, and the move that leads to r.
     #[inline(always)]
-    fn triplet(&self, stop: &Stop, rng: &mut Generator) -> Option<(Triplet, Option<Move>)> {
-        let (Options { kind, with_p, with_outcome, .. }, turn) = (self.options, stop.position.turn());
-        let choice = stop.choice.filter(|_| kind == SampleKind::Triplets);
+    fn triplet(&self, at: &Ply, rng: &mut Generator) -> Option<(Triplet, Option<Move>)> {
+        let (Options { kind, with_p, with_outcome, .. }, turn) = (self.options, at.position.turn());
+        let choice = at.choice.filter(|_| kind == SampleKind::Triplets);
         let other = choice.and_then(|(p, played)| {
             Some((
                 p,
                 self.bits.run(
                     #[inline(always)]
-                    || other::draw(p, played, rng),
+                    || random_move::draw(p, played, rng),
                 )?,
             ))
         });
-        let outcome =
-            stop.result.map(|result| result.winner().map_or(0.5, |winner| f32::from(winner == turn)));
+        let outcome = at.result.map(|result| result.winner().map_or(0.5, |winner| f32::from(winner == turn)));
         // After a forced move the result would only count again for the position before it.
         let learns_outcome = with_outcome && outcome.is_some() && (choice.is_none() || other.is_some());
-        let score = stop.score.zip(self.scale(stop.game));
+        let score = at.score.zip(self.scale(at.game));
         if other.is_none() && !learns_outcome && score.is_none() {
             return None;
         }
-        let q = self.leaf(stop.position)?;
+        let q = self.leaf(at.position)?;
         let score = score
-            .filter(|_| self.is_quiet(stop.position, &q))
+            .filter(|_| self.is_quiet(at.position, &q))
             .map(|(white, scale)| (1.0 + (f32::from(white) * turn.fold_wb(-1.0, 1.0) / scale).exp()).recip());
-        let mut triplet = Triplet { outcome, score, progress: stop.progress, ..Triplet::of(q) };
+        let mut triplet = Triplet { outcome, score, progress: at.progress, ..Triplet::of(q) };
         if let Some((p, other)) = other {
             (triplet.p, triplet.r) = (with_p.then(|| self.leaf(p)).flatten(), self.leaf(&after(p, other)));
         }
@@ -107,13 +106,17 @@ impl TripletMaker {
     }
 
     pub(super) fn quiet_leaf(&self, position: &Chess) -> Option<Chess> {
-        quiet::leaf(position, self.bits, Chess::clone)
+        quiescence::leaf(position, self.bits, Chess::clone)
     }
 
     fn leaf(&self, position: &Chess) -> Option<Leaf> {
         let (mirror, turn) = (self.options.mirror, position.turn());
         let keep = move |end: &Chess| Leaf::of(end, turn, mirror);
-        if self.options.quiet_leaves { quiet::leaf(position, self.bits, keep) } else { Some(keep(position)) }
+        if self.options.quiet_leaves {
+            quiescence::leaf(position, self.bits, keep)
+        } else {
+            Some(keep(position))
+        }
     }
 
     fn choice(&self, position: &Chess, played: Move) -> Option<Choice> {

@@ -11,7 +11,7 @@ use crate::chess::board::{PackedMove, is_safe};
 const TRIES: usize = 3;
 
 /// Moves that differ only in their target: from one square, or by pawns over one distance.
-struct Fan {
+struct MoveSet {
     targets: Bitboard,
     from: Origin,
 }
@@ -26,14 +26,14 @@ enum Origin {
 pub(super) fn draw(position: &Chess, played: Move, rng: &mut impl Rng) -> Option<Move> {
     let promotes = position.our(Role::Pawn).intersects(position.turn().relative_rank(Rank::Seventh));
     if !promotes && position.pseudo_legal_ep_square().is_none() {
-        let fans = fans(position);
-        let reached: usize = fans.iter().map(|fan| fan.targets.count()).sum();
+        let move_sets = move_sets(position);
+        let reached: usize = move_sets.iter().map(|set| set.targets.count()).sum();
         let castles = if position.castles().has_color(position.turn()) { CastlingSide::ALL.len() } else { 0 };
         for _ in 0..TRIES {
             let index = rng.random_range(0..(reached + castles).max(1) as u32) as usize;
             let drawn = match index.checked_sub(reached) {
                 Some(side) => position.castling_moves(CastlingSide::ALL[side]).first().copied(),
-                None => nth(position, &fans, index),
+                None => nth(position, &move_sets, index),
             };
             if drawn.is_some_and(|drawn| drawn != played) {
                 return drawn;
@@ -51,8 +51,8 @@ fn from_list(position: &Chess, played: Move, rng: &mut impl Rng) -> Option<Move>
 }
 
 #[inline(always)]
-fn fans(position: &Chess) -> ArrayVec<Fan, 40> {
-    let (board, us, mut fans) = (position.board(), position.turn(), ArrayVec::new());
+fn move_sets(position: &Chess) -> ArrayVec<MoveSet, 40> {
+    let (board, us, mut move_sets) = (position.board(), position.turn(), ArrayVec::new());
     let (occupied, pawns, forward) = (board.occupied(), position.our(Role::Pawn), us.fold_wb(8, -8));
     let pushed = pawns.shift(forward) & !occupied;
     for (targets, distance) in [
@@ -61,10 +61,10 @@ fn fans(position: &Chess) -> ArrayVec<Fan, 40> {
         (pawns.without(File::A).shift(forward - 1) & position.them(), forward - 1),
         (pawns.without(File::H).shift(forward + 1) & position.them(), forward + 1),
     ] {
-        fans.push(Fan { targets, from: Origin::Behind(distance) });
+        move_sets.push(MoveSet { targets, from: Origin::Behind(distance) });
     }
     let mut add = |from: Square, reach: Bitboard| {
-        fans.push(Fan { targets: reach & !position.us(), from: Origin::On(from) })
+        move_sets.push(MoveSet { targets: reach & !position.us(), from: Origin::On(from) })
     };
     for from in position.our(Role::Knight) {
         add(from, attacks::knight_attacks(from));
@@ -78,13 +78,13 @@ fn fans(position: &Chess) -> ArrayVec<Fan, 40> {
     for from in position.our(Role::King) {
         add(from, attacks::king_attacks(from));
     }
-    fans
+    move_sets
 }
 
-/// The move with this place among the fans, if it is legal.
+/// The move with this place among the sets, if it is legal.
 #[inline(always)]
-fn nth(position: &Chess, fans: &[Fan], mut index: usize) -> Option<Move> {
-    for Fan { targets, from } in fans {
+fn nth(position: &Chess, move_sets: &[MoveSet], mut index: usize) -> Option<Move> {
+    for MoveSet { targets, from } in move_sets {
         if index < targets.count() {
             let to = targets.into_iter().nth(index)?;
             let from = match *from {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::pace::Mark;
+use super::time_budget::Elapsed;
 use crate::experiment::records::Metrics;
 use crate::experiment::report;
 use crate::net::run_folder::RunFolder;
@@ -31,22 +31,22 @@ pub(super) struct Reporter<'a> {
     monitor: &'a Monitor,
     /// The budget as it was given.
     train: &'a Train,
-    meter: Progress,
+    bar: Progress,
     /// After this process's first step, which is slower than the rest.
-    first: Option<Mark>,
-    now: Mark,
+    first: Option<Elapsed>,
+    now: Elapsed,
     has_forecast: bool,
     /// The training time at the last report, and what writing it took.
     reported: (f64, f64),
 }
 
 impl<'a> Reporter<'a> {
-    pub(super) fn new(train: &'a Train, now: Mark, monitor: &'a Monitor) -> Self {
-        let whole = units(train, Mark { step: train.steps, seconds: train.seconds });
+    pub(super) fn new(train: &'a Train, now: Elapsed, monitor: &'a Monitor) -> Self {
+        let whole = units(train, Elapsed { step: train.steps, seconds: train.seconds });
         Self {
             monitor,
             train,
-            meter: monitor.begin(TRAINING, units(train, now), Some(whole)),
+            bar: monitor.begin(TRAINING, units(train, now), Some(whole)),
             first: None,
             now,
             has_forecast: train.is_timed(),
@@ -54,8 +54,8 @@ impl<'a> Reporter<'a> {
         }
     }
 
-    pub(super) fn advance(&mut self, now: Mark) {
-        self.meter.advance(units(self.train, now) - units(self.train, self.now));
+    pub(super) fn advance(&mut self, now: Elapsed) {
+        self.bar.advance(units(self.train, now) - units(self.train, self.now));
         self.now = now;
         let first = *self.first.get_or_insert(now);
         if !self.has_forecast && now.seconds - first.seconds >= FORECAST_AFTER_SECONDS {
@@ -72,7 +72,7 @@ impl<'a> Reporter<'a> {
     pub(super) fn describe(&self, line: &Metrics) {
         let accuracy = line.validation_accuracy.map(|share| format!(", accuracy {:.1}%", 100.0 * share));
         let (speed, accuracy) = (grouped(line.samples_per_second as u64), accuracy.unwrap_or_default());
-        self.meter.describe(format!("{speed} samples/s, loss {:.4}{accuracy}", line.loss));
+        self.bar.describe(format!("{speed} samples/s, loss {:.4}{accuracy}", line.loss));
     }
 
     /// Rewrites the report, unless that would slow the run.
@@ -96,7 +96,7 @@ impl<'a> Reporter<'a> {
 }
 
 /// Progress is counted in what the budget is made of.
-fn units(train: &Train, mark: Mark) -> u64 {
+fn units(train: &Train, mark: Elapsed) -> u64 {
     if train.is_timed() { (1000.0 * mark.seconds.min(train.seconds)) as u64 } else { mark.step }
 }
 
@@ -106,6 +106,7 @@ mod tests {
 
     use super::*;
     use crate::support::progress::{ProgressDisplay, ProgressSink};
+    use crate::train::config::Config;
 
     #[derive(Default)]
     struct Notes(Mutex<Vec<String>>);
@@ -128,12 +129,13 @@ mod tests {
 
     /// The notes of a run with a checkpoint at each step, in a folder where no report can be written.
     fn notes(steps: u64, taken: u64, seconds_each: f64) -> Vec<String> {
-        let (notes, train) = (Arc::new(Notes::default()), Train { steps, ..Train::default() });
+        let (notes, train) =
+            (Arc::new(Notes::default()), Train { steps, batch: 1024, ..Config::default().train });
         let monitor = Monitor::new(notes.clone(), Arc::default());
-        let mut bulletin = Reporter::new(&train, Mark::default(), &monitor);
+        let mut reporter = Reporter::new(&train, Elapsed::default(), &monitor);
         for step in 1..=taken {
-            bulletin.advance(Mark { step, seconds: step as f64 * seconds_each });
-            bulletin.report_if_cheap(&RunFolder::new("no such run"));
+            reporter.advance(Elapsed { step, seconds: step as f64 * seconds_each });
+            reporter.report_if_cheap(&RunFolder::new("no such run"));
         }
         notes.0.lock().unwrap().clone()
     }

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::checkpoint::Checkpoint;
-use super::quantise::reach;
+use super::feature_transformer::reach;
 use super::weights::{Activation, Architecture, Encoding, Head};
 
 const QA: u16 = 255;

@@ -11,8 +11,8 @@ pub(super) use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 use rayon::prelude::*;
 use shakmaty::{Chess, KnownOutcome, Move, Position};
 
-use super::kinds::Options;
 use super::shuffle::{is_held_out, mix, permute};
+use super::types::Options;
 use crate::data::{Games, StoredGame};
 
 pub(super) const STRIDE: u64 = 8;
@@ -30,7 +30,7 @@ pub(super) enum Split {
 }
 
 /// A position of a game.
-pub(super) struct Stop<'a> {
+pub(super) struct Ply<'a> {
     pub(super) position: &'a Chess,
     /// The position before and the move from there, if that was a choice to learn from.
     pub(super) choice: Option<(&'a Chess, Move)>,
@@ -72,11 +72,11 @@ impl GameStream<'_> {
         Ok(found)
     }
 
-    /// What `take` makes of the stops of these visits, in order. `finish` then has each visit's.
+    /// What `take` makes of the plies of these visits, in order. `finish` then has each visit's.
     pub(super) fn visit<T: Send>(
         &self,
         visits: Range<u64>,
-        take: impl Fn(&Stop, &mut Generator) -> Option<T> + Sync,
+        take: impl Fn(&Ply, &mut Generator) -> Option<T> + Sync,
         finish: impl Fn(&mut Vec<T>, &mut Generator) + Sync,
     ) -> Result<Vec<T>> {
         let (count, seed) = (self.range.len() as u64, self.seed);
@@ -98,7 +98,7 @@ impl GameStream<'_> {
                 let mut rng = Generator::seed_from_u64(mix(visit, !seed));
                 // An odd step through the offsets alternates the side to move.
                 let offset = (mix(hash, seed) % STRIDE + 3 * (visit / count)) % STRIDE;
-                self.stops(&game, number, offset, &mut rng, |stop, rng| of_visit.extend(take(stop, rng)))?;
+                self.plies(&game, number, offset, &mut rng, |at, rng| of_visit.extend(take(at, rng)))?;
                 finish(&mut of_visit, &mut rng);
                 taken.append(&mut of_visit);
             }
@@ -113,13 +113,13 @@ impl GameStream<'_> {
 
     /// Calls `take` with the position after each ply at this offset. The start comes a ply before the first.
     #[inline(always)]
-    fn stops(
+    fn plies(
         &self,
         game: &StoredGame,
         number: usize,
         offset: u64,
         rng: &mut Generator,
-        mut take: impl FnMut(&Stop, &mut Generator),
+        mut take: impl FnMut(&Ply, &mut Generator),
     ) -> Result<()> {
         let (start, result) = (game.start(), game.outcome());
         // A game from a position in the middle of another has no opening to skip.
@@ -127,16 +127,10 @@ impl GameStream<'_> {
         let (skip, thin) = (self.options.skip_plies as u64, self.options.thin_plies as u64);
         let is_wanted =
             |ply: u64, rng: &mut Generator| ply >= skip && (ply >= thin || rng.random_range(0..thin) < ply);
-        let stop = Stop {
-            position: &start,
-            choice: None,
-            result,
-            score: game.score(0),
-            game: number,
-            progress: 0.5,
-        };
-        if offset == STRIDE - 1 && (game.plies() == 0 || (stop.score.is_some() && is_wanted(before, rng))) {
-            take(&Stop { result: result.filter(|_| game.plies() == 0), ..stop }, rng);
+        let first =
+            Ply { position: &start, choice: None, result, score: game.score(0), game: number, progress: 0.5 };
+        if offset == STRIDE - 1 && (game.plies() == 0 || (first.score.is_some() && is_wanted(before, rng))) {
+            take(&Ply { result: result.filter(|_| game.plies() == 0), ..first }, rng);
         }
         let mut ply = 0;
         game.replay(|from, played| {
@@ -146,7 +140,7 @@ impl GameStream<'_> {
                 let choice = game.is_choice(ply).then_some((from, played));
                 let (score, progress) = (game.score(ply + 1), ply as f32 / game.plies() as f32);
                 take(
-                    &Stop {
+                    &Ply {
                         position: &position,
                         choice,
                         result: choice.and(result),

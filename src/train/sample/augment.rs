@@ -3,13 +3,13 @@
 use rand::seq::IteratorRandom;
 use rand::{Rng, RngExt};
 
-use super::kinds::{Leaf, Options, Sample, Triplet};
+use super::types::{Leaf, Options, Sample, Triplet};
 
 /// Pieces that may go before the one in which a pair differs.
 const MOST_LIFTED_FIRST: usize = 2;
 
 /// `samples` are in the order of the game, all with the same side to move.
-pub(super) fn enrich(options: &Options, samples: &mut Vec<Sample>, rng: &mut impl Rng) {
+pub(super) fn augment(options: &Options, samples: &mut Vec<Sample>, rng: &mut impl Rng) {
     let count = samples.len();
     for index in 0..count {
         let later = samples[..count].get(index + 1).and_then(Sample::triplet).map(|next| next.q);

@@ -5,11 +5,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use super::bulletin::Reporter;
 use super::calibrate::Calibration;
-use super::journal;
-use super::pace::{TimeBudget, horizon};
-use super::shelf::{Checkpoints, Progress};
+use super::checkpoints::{Checkpoints, Counters};
+use super::jsonl;
+use super::progress::Reporter;
+use super::time_budget::{TimeBudget, horizon};
 use crate::experiment::records::{Manifest, Metrics};
 use crate::net::run_folder::RunFolder;
 use crate::net::{Checkpoint, Head, Metadata, Provenance};
@@ -17,7 +17,7 @@ use crate::support::humanize::grouped;
 use crate::support::progress::{Interrupted, Monitor};
 use crate::train::config::Config;
 use crate::train::sample::{Sample, Sampler};
-use crate::train::{self, State, Totals, Trainer, Update};
+use crate::train::{self, Loss, State, Totals, Trainer, Update};
 
 const VALIDATION_SAMPLES: usize = 16_384;
 /// Validating on more would take a wide net longer than training between two lines does.
@@ -50,15 +50,15 @@ pub(super) struct TrainingLoop<'a> {
     given: &'a Config,
     /// The given config, with the plan as far as it has come.
     config: Config,
-    pace: TimeBudget,
+    time_budget: TimeBudget,
     folder: &'a RunFolder,
     manifest: Manifest,
     sampler: &'a Sampler<'a>,
     trainer: Box<dyn Trainer>,
     validation: Vec<Sample>,
     calibration: Calibration,
-    progress: Progress,
-    /// When `progress.seconds` was last brought up to date.
+    counters: Counters,
+    /// When `counters.seconds` was last brought up to date.
     clock: Instant,
     monitor: &'a Monitor,
 }
@@ -70,7 +70,7 @@ impl<'a> TrainingLoop<'a> {
         manifest: Manifest,
         sampler: &'a Sampler<'a>,
         state: State,
-        progress: Progress,
+        counters: Counters,
         monitor: &'a Monitor,
     ) -> Result<Self> {
         let validation =
@@ -81,7 +81,7 @@ impl<'a> TrainingLoop<'a> {
         let mut config = given.clone();
         Ok(Self {
             given,
-            pace: TimeBudget::new(&mut config.train, &progress.plan, progress.mark()),
+            time_budget: TimeBudget::new(&mut config.train, &counters.plan, counters.elapsed()),
             config,
             folder,
             manifest,
@@ -89,26 +89,26 @@ impl<'a> TrainingLoop<'a> {
             trainer: train::trainer(given, &state)?,
             validation,
             calibration: Calibration::new(sampler)?,
-            progress,
+            counters,
             clock: Instant::now(),
             monitor,
         })
     }
 
     pub(super) fn run(mut self) -> Result<()> {
-        let start = self.progress.step;
+        let start = self.counters.step;
         self.announce();
         self.record_steps()?;
-        self.shelf().rewind(start)?;
-        self.shelf().settle(start)?;
-        let mut bulletin = Reporter::new(&self.given.train, self.progress.mark(), self.monitor);
+        self.checkpoints().rewind(start)?;
+        self.checkpoints().after_save(start)?;
+        let mut reporter = Reporter::new(&self.given.train, self.counters.elapsed(), self.monitor);
         let steps = start..horizon(&self.given.train);
         self.clock = Instant::now();
-        feed_until(self.sampler, steps, |batch| self.step(batch, &mut bulletin))
+        feed_until(self.sampler, steps, |batch| self.step(batch, &mut reporter))
     }
 
     fn announce(&self) {
-        let (train, step) = (&self.given.train, self.progress.step);
+        let (train, step) = (&self.given.train, self.counters.step);
         let batch = grouped(train.batch as u64);
         let mut budget = match train.is_timed() {
             true => format!("{} s in steps of {batch}", train.seconds),
@@ -121,37 +121,39 @@ impl<'a> TrainingLoop<'a> {
             budget += &format!(", from step {step}");
         }
         self.monitor.note(&format!(
-            "Training {} with {}: {budget}.",
+            "Training {} with {}, by {} at a rate of {}: {budget}.",
             self.config.model,
-            self.trainer.describe()
+            self.trainer.describe(),
+            self.config.optimiser.method.name(),
+            self.config.optimiser.learning_rate
         ));
     }
 
-    fn shelf(&self) -> Checkpoints<'_> {
+    fn checkpoints(&self) -> Checkpoints<'_> {
         Checkpoints::new(self.folder, &self.config, self.monitor)
     }
 
     /// Takes a step, and says whether it was the last.
-    fn step(&mut self, batch: &[Sample], bulletin: &mut Reporter) -> Result<bool> {
-        let update = Update::new(&self.config.optimiser, self.progress.step, horizon(&self.config.train));
-        let step = self.progress.step + 1;
+    fn step(&mut self, batch: &[Sample], reporter: &mut Reporter) -> Result<bool> {
+        let update = Update::new(&self.config.optimiser, self.counters.step, horizon(&self.config.train));
+        let step = self.counters.step + 1;
         let totals = self.trainer.step(batch, &update).with_context(|| format!("step {step} failed"))?;
-        self.progress.step = step;
+        self.counters.step = step;
         self.check_finite(&totals)?;
-        self.progress.totals.merge(totals);
+        self.counters.totals.merge(totals);
         self.tick();
-        if self.pace.revise(&mut self.config.train, self.progress.mark()) {
-            self.progress.plan.clone_from(&self.config.train.plan);
+        if self.time_budget.revise(&mut self.config.train, self.counters.elapsed()) {
+            self.counters.plan.clone_from(&self.config.train.plan);
             self.record_steps()?;
         }
-        bulletin.advance(self.progress.mark());
+        reporter.advance(self.counters.elapsed());
 
-        let (is_due, is_last) = (self.shelf().is_due(step), step == self.config.train.steps);
+        let (is_due, is_last) = (self.checkpoints().is_due(step), step == self.config.train.steps);
         let is_stopped = self.monitor.is_stopped() && !is_last;
         let mut validation_loss = None;
         if is_due || step.is_multiple_of(self.config.train.log_every) {
             let line = self.log(update.learning_rate)?;
-            bulletin.describe(&line);
+            reporter.describe(&line);
             validation_loss = line.validation_loss;
         }
         if is_due || is_stopped {
@@ -160,9 +162,9 @@ impl<'a> TrainingLoop<'a> {
         if is_due && !is_stopped {
             // Matches and reports are not training, so their time is not counted.
             self.tick();
-            self.shelf().settle(step)?;
+            self.checkpoints().after_save(step)?;
             if !is_last {
-                bulletin.report_if_cheap(self.folder);
+                reporter.report_if_cheap(self.folder);
             }
             self.clock = Instant::now();
         }
@@ -177,7 +179,7 @@ impl<'a> TrainingLoop<'a> {
     }
 
     fn tick(&mut self) {
-        self.progress.seconds += std::mem::replace(&mut self.clock, Instant::now()).elapsed().as_secs_f64();
+        self.counters.seconds += std::mem::replace(&mut self.clock, Instant::now()).elapsed().as_secs_f64();
     }
 
     /// Keeps the manifest's number of steps in line with the plan.
@@ -197,7 +199,7 @@ impl<'a> TrainingLoop<'a> {
     fn diverged(&self, what: &str, detail: &str) -> Diverged {
         let kept = self.folder.latest_checkpoint();
         Diverged {
-            cause: format!("{what} at step {}{detail}", self.progress.step),
+            cause: format!("{what} at step {}{detail}", self.counters.step),
             kept: kept
                 .map_or(String::new(), |path| format!("; the last good checkpoint is {}", path.display())),
         }
@@ -205,10 +207,10 @@ impl<'a> TrainingLoop<'a> {
 
     /// Validates, and writes a line of metrics.
     fn log(&mut self, learning_rate: f64) -> Result<Metrics> {
-        let validation = self.trainer.validate(&self.validation, &self.config.objective)?;
+        let validation = self.trainer.validate(&self.validation, &Loss::new(&self.config.objective))?;
         self.check_finite(&validation)?;
         self.tick();
-        let Progress { step, seconds, logged_step, logged_seconds, totals, .. } = self.progress;
+        let Counters { step, seconds, logged_step, logged_seconds, totals, .. } = self.counters;
         let batch = self.config.train.batch as u64;
         let line = Metrics {
             step,
@@ -217,24 +219,20 @@ impl<'a> TrainingLoop<'a> {
             samples_per_second: ((step - logged_step) * batch) as f64 / (seconds - logged_seconds).max(1e-9),
             learning_rate,
             loss: totals.loss.get().unwrap_or_default(),
-            loss_ranking: totals.ranking.get(),
-            loss_equality: totals.equality.get(),
-            loss_outcome: totals.outcome.get(),
-            loss_score: totals.score.get(),
-            loss_policy: totals.policy.get(),
+            terms: totals.terms().map(|(name, mean)| (format!("loss_{name}"), mean.into())).collect(),
             validation_loss: validation.loss.get(),
             validation_accuracy: validation.accuracy.get(),
         };
-        journal::append(&self.folder.metrics(), &line)?;
-        let progress = &mut self.progress;
-        (progress.logged_step, progress.logged_seconds, progress.totals) = (step, seconds, Totals::default());
+        jsonl::append(&self.folder.metrics(), &line)?;
+        let counters = &mut self.counters;
+        (counters.logged_step, counters.logged_seconds, counters.totals) = (step, seconds, Totals::default());
         Ok(line)
     }
 
     fn save(&mut self, validation_loss: Option<f64>) -> Result<()> {
-        let step = self.progress.step;
+        let step = self.counters.step;
         let State { mut weights, moments, bases } = self.trainer.state()?;
-        weights.round_to(self.shelf().precision(step));
+        weights.round_to(self.checkpoints().precision(step));
         let finite = weights.is_finite() && moments.iter().all(|moment| moment.is_finite());
         ensure!(finite, self.diverged("the weights are not finite", ""));
         let measured = self.calibration.measure(&weights, &mut *self.trainer);
@@ -248,9 +246,9 @@ impl<'a> TrainingLoop<'a> {
             validation_loss,
         };
         let checkpoint = Checkpoint { weights, metadata: Metadata { scale, quantisation, training } };
-        self.shelf().save(&checkpoint, moments, bases, &self.progress)?;
+        self.checkpoints().save(&checkpoint, moments, bases, &self.counters)?;
 
-        let mut text = format!("step {step}: saved {}", self.shelf().path(step).display());
+        let mut text = format!("step {step}: saved {}", self.checkpoints().path(step).display());
         if let Some(error) = quantisation {
             text += &format!(
                 " (quantisation error {:.2} cp, at most {:.2})",

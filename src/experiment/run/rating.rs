@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::journal;
+use super::jsonl;
 use crate::experiment::records::Rating;
 use crate::lab::arena::{Settings, Tally};
 use crate::lab::measure::{Length, play_match};
@@ -62,5 +62,5 @@ pub(crate) fn record(folder: &RunFolder, step: u64, opponent: &str, tally: &Tall
     ratings.retain(|old| (old.step, &old.opponent) != (step, &rating.opponent));
     ratings.push(rating);
     // Ratings are few, and rewriting them leaves no half line after a crash.
-    journal::rewrite(&folder.ratings(), ratings)
+    jsonl::rewrite(&folder.ratings(), ratings)
 }

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::shelf;
+use super::checkpoints;
 use crate::data::Games;
 use crate::experiment::records::Manifest;
 use crate::lab::player::Spec;
 use crate::net::Source;
 use crate::net::run_folder::{RunFolder, checkpoint_at};
 use crate::support::files;
-use crate::train::config::{Config, Loaded};
+use crate::train;
+use crate::train::config::{Backend, Config, Loaded};
 
 /// What to do when the folder already holds a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,6 +79,8 @@ impl<'a> RunLock<'a> {
             check_inputs_survive(folder, loaded)?;
             bail!("{} is in the way; replace it with --overwrite, or choose another --out", path.display());
         }
+        // The run's own config names the backend, so that it repeats the run on any machine.
+        config.train.backend = train::backend(&config)?;
         Ok(Self { folder, config, resumes, _lock: lock })
     }
 
@@ -90,7 +93,7 @@ impl<'a> RunLock<'a> {
         };
         let partial = files_in(folder.path()).chain(files_in(&folder.checkpoint_folder())).filter(is_partial);
         let earlier = run_files(folder).into_iter().filter(|path| !self.resumes && *path != folder.config());
-        partial.chain(earlier).try_for_each(|path| shelf::remove(&path))?;
+        partial.chain(earlier).try_for_each(|path| checkpoints::remove(&path))?;
         // It stays if it holds more than a run put there.
         let _ = fs::remove_dir(folder.comparison_folder());
         folder.write_manifest(manifest)?;
@@ -111,7 +114,7 @@ fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 fn run_files(folder: &RunFolder) -> Vec<PathBuf> {
     let mut paths = vec![folder.final_checkpoint(), folder.best_checkpoint()];
     for (_, checkpoint) in folder.periodic_checkpoints() {
-        let moments = shelf::moments_path(&checkpoint);
+        let moments = checkpoints::moments_path(&checkpoint);
         paths.extend([checkpoint, moments]);
     }
     paths.extend(files_in(&folder.comparison_folder()));
@@ -153,10 +156,16 @@ pub(crate) fn check_resumable(folder: &RunFolder, now: &Config) -> Result<Config
     if now.train.is_timed() && now.train.seconds == before.train.seconds {
         (now.train.steps, now.train.plan) = (before.train.steps, before.train.plan.clone());
     }
+    if now.train.backend == Backend::Auto {
+        now.train.backend = before.train.backend;
+    }
     // Steps follow from a time budget, so they are no news beside it.
     let is_retimed = now.train.seconds != before.train.seconds;
-    let matters =
-        |key: &str| key != "data.games" && !(is_retimed && matches!(key, "train.steps" | "train.plan"));
+    let matters = |key: &str| match key {
+        "data.games" => false,
+        "train.steps" | "train.plan" => !is_retimed,
+        _ => now.is_active(key),
+    };
     let values = before.without_folders().values().into_iter().zip(now.without_folders().values());
     let differences: Vec<String> = values
         .filter(|((key, before), (_, now))| before != now && matters(key))

@@ -1,11 +1,11 @@
-//! Piece-square heat maps, in centipawns.
+//! Piece-square tables, in centipawns.
 //!
 //! Each is the queen's half of the board as White sees it: rank 8 at the top, files a to d. The
 //! king's half is its mirror image.
 
 use shakmaty::{Role, Square};
 
-use super::Tapered;
+use super::heuristic::Tapered;
 
 type Map = [[i8; 4]; 8];
 

@@ -9,8 +9,8 @@ use shakmaty::Position;
 use shakmaty::san::SanPlus;
 use zip::write::SimpleFileOptions;
 
-use super::draw::Example;
-use super::kinds::Leaf;
+use super::triplets::Example;
+use super::types::Leaf;
 use crate::chess::fen;
 use crate::engine::eval::{AnyEvaluator, Evaluator};
 use crate::net::{Architecture, Features};
