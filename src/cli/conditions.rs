@@ -62,10 +62,16 @@ pub(super) struct TimeoutFlag {
     timeout: Option<Duration>,
 }
 
+impl From<TimeoutFlag> for Timeout {
+    fn from(flag: TimeoutFlag) -> Self {
+        Self(flag.timeout)
+    }
+}
+
 impl TimeoutFlag {
     /// Loads players outside a match. Those that search and have no limit get `limit`, and one must.
     pub(super) fn load(self, texts: &[String], limit: Limit, monitor: &Monitor) -> Result<Vec<Player>> {
-        let timeout = Timeout(self.timeout);
+        let timeout = self.into();
         let load = |text: &String| Ok(spec(text)?.load_within(timeout, monitor)?.or_limit(limit));
         let players = texts.iter().map(load).collect::<Result<Vec<_>>>()?;
         ensure!(
@@ -73,9 +79,9 @@ impl TimeoutFlag {
             "{} has its own limit or does not search, so it cannot take {limit}",
             if let [only] = &players[..] { only.name() } else { "each player" },
         );
-        let cautions =
-            players.iter().filter_map(Player::caution).chain(arena::idle_timeout(&players, timeout));
-        cautions.for_each(|caution| monitor.note(&format!("warning: {caution}")));
+        let warnings =
+            players.iter().filter_map(Player::caution).chain(arena::unused_timeout(&players, timeout));
+        warnings.for_each(|warning| monitor.note(&format!("warning: {warning}")));
         Ok(players)
     }
 }
@@ -141,9 +147,6 @@ pub(super) struct PlayFlags {
     /// Draw a game after this many moves by each player, not counting the opening
     #[arg(long, value_name = "N")]
     max_moves: Option<NonZeroU32>,
-    /// Short for --resign off --draw off
-    #[arg(long, conflicts_with_all = ["resign", "draw"])]
-    no_adjudication: bool,
     /// How late a move may be [default: 100 on a clock, 1000 with a movetime]
     #[arg(long, value_name = "MS")]
     time_margin: Option<u32>,
@@ -154,7 +157,6 @@ pub(super) struct PlayFlags {
 impl PlayFlags {
     pub(super) fn settings(self) -> Result<Settings> {
         let Self { openings, seed, concurrency, max_moves, time_margin, .. } = self;
-        let off = self.no_adjudication.then_some(Rule::OFF);
         Ok(Settings {
             limit: self.limit.limit()?,
             openings,
@@ -162,9 +164,13 @@ impl PlayFlags {
             pgn: None,
             resume: false,
             concurrency,
-            adjudication: Adjudication { resign: self.resign.or(off), draw: self.draw.or(off), max_moves },
+            adjudication: Adjudication {
+                resign: self.resign.unwrap_or_default(),
+                draw: self.draw.unwrap_or_default(),
+                max_moves,
+            },
             time_margin,
-            timeout: Timeout(self.timeout.timeout),
+            timeout: self.timeout.into(),
             spectator: None,
             rescue: true,
         })

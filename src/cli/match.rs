@@ -12,8 +12,7 @@ use crate::experiment::run;
 use crate::lab::arena::Endings;
 use crate::lab::measure::{self, Comparison, Length, MatchResult, ResultKind};
 use crate::lab::player::parse_count;
-use crate::lab::stats::FEWEST_GAMES;
-use crate::lab::stats::{Decision, EloModel, Sprt};
+use crate::lab::stats::{Decision, EloModel, FEWEST_GAMES, Sprt};
 use crate::net::run_folder::RunFolder;
 use watch::Watcher;
 
@@ -75,9 +74,10 @@ pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
     output.print(&result, || describe(&result))
 }
 
-/// Keeps a result with its runs, and in their reports. A folder that cannot be written must not cost the user the result.
-pub(super) fn save(result: &Comparison, contest: ResultKind) {
-    if let Err(error) = result.save(contest) {
+/// Keeps a result with its runs, and in their reports. A folder that cannot be written must not cost
+/// the user the result.
+pub(super) fn save(result: &Comparison, kind: ResultKind) {
+    if let Err(error) = result.save(kind) {
         progress::tell(&format!("warning: {error:#}"));
     }
     for folder in result.folders() {

@@ -58,7 +58,7 @@ pub(super) struct Args {
     #[arg(long)]
     resume: bool,
     /// Games at a time [default: the cores divided by the player's threads]
-    #[arg(long, visible_alias = "threads", value_name = "N", value_parser = parse_concurrency)]
+    #[arg(long, value_name = "N", value_parser = parse_concurrency)]
     concurrency: Option<u64>,
     #[command(flatten)]
     timeout: TimeoutFlag,
@@ -79,22 +79,23 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
         store: args.out,
         amount: args.seconds.map_or(Amount::Games(args.games), Amount::Time),
         from: args.from_games.map_or(StartFrom::Openings(args.openings), StartFrom::Games),
-        manner: GameOptions { random_plies, random_share, max_moves, stop_at },
+        options: GameOptions { random_plies, random_share, max_moves, stop_at },
         seed,
         resume,
         concurrency,
+        timeout: args.timeout.into(),
     };
-    let harvest = job.run(player, &monitor)?;
-    output.print(&harvest, || describe(&harvest))
+    let summary = job.run(player, &monitor)?;
+    output.print(&summary, || describe(&summary))
 }
 
-fn describe(harvest: &SelfPlaySummary) -> String {
-    let SelfPlaySummary { store, player, limit, seconds, .. } = harvest;
-    let played = harvest.games - harvest.resumed_from;
-    let [games, new_games] = [harvest.games, played].map(|count| counted(count, "game"));
-    let [plies, scored, open] = [harvest.plies, harvest.scored, harvest.without_outcome].map(grouped);
+fn describe(summary: &SelfPlaySummary) -> String {
+    let SelfPlaySummary { store, player, limit, seconds, .. } = summary;
+    let played = summary.games - summary.resumed_from;
+    let [games, new_games] = [summary.games, played].map(|count| counted(count, "game"));
+    let [plies, scored, open] = [summary.plies, summary.scored, summary.without_outcome].map(grouped);
     let [rate, quiet_rate] =
-        [harvest.scored_per_second, harvest.quiet_per_second].map(|rate| grouped(rate as u64));
+        [summary.scored_per_second, summary.quiet_per_second].map(|rate| grouped(rate as u64));
     let mut text = format!("Wrote {store}: {games}, {plies} plies, {scored} scored positions");
     if played > 0 {
         text += &format!(
@@ -102,8 +103,8 @@ fn describe(harvest: &SelfPlaySummary) -> String {
              {rate} scored positions a second, of which {quiet_rate} are quiet."
         );
     }
-    if harvest.failures > 0 {
-        text += &format!("\nThe engine's faults cut {} short.", counted(harvest.failures, "game"));
+    if summary.failures > 0 {
+        text += &format!("\nThe engine's faults cut {} short.", counted(summary.failures, "game"));
     }
     text
 }

@@ -37,12 +37,18 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let parameters = args.parameters.as_deref().map_or_else(spsa::built_in, spsa::read)?;
     let settings = Settings { rescue: false, ..args.conditions.settings()? };
     let tuning = Tuning::new(&args.player, settings.limit.to_string(), args.games / 2, parameters);
-    let tuning =
-        tuning.or_saved(&args.out, args.resume)?.run(&args.out, &settings, &progress::stoppable_monitor())?;
+    let tuning = tuning.run(&args.out, args.resume, &settings, &progress::stoppable_monitor())?;
     output.print(&tuning, || {
         let line =
             |it: &spsa::Tuned| format!("{:<32}{:>10} -> {}\n", it.given.name, it.given.start, it.setting());
         let lines: String = tuning.parameters.iter().map(line).collect();
-        format!("{lines}After {} games. Only a match can say that these are better.", 2 * tuning.played)
+        let forfeits = match tuning.forfeits {
+            0 => String::new(),
+            count => format!("Games forfeited: {count}.\n"),
+        };
+        format!(
+            "{lines}{forfeits}After {} games. Only a match can say that these are better.",
+            2 * tuning.played
+        )
     })
 }

@@ -97,24 +97,27 @@ fn describe(ranking: &Ranking) -> String {
         .settings
         .iter()
         .zip(1..)
-        .map(|(setting, rank): (_, u64)| (rank.to_string(), brief(setting.samples), &setting.placed));
-    let opponents = ranking.opponents.iter().map(|placed| (String::new(), String::new(), placed));
+        .map(|(setting, rank): (_, u64)| (rank.to_string(), brief(setting.samples), &setting.standing));
+    let opponents = ranking.opponents.iter().map(|standing| (String::new(), String::new(), standing));
     let mut rows: Vec<_> = settings.chain(opponents).collect();
     rows.sort_by(|a, b| b.2.elo.unwrap_or(f64::MIN).total_cmp(&a.2.elo.unwrap_or(f64::MIN)));
     let mut lines = vec![
         String::new(),
         format!("{:4}{:13} {:14} {:>7}  setting", "", "  Elo", " against best", "samples"),
     ];
-    for (rank, samples, placed) in rows {
-        let elo = placed
+    for (rank, samples, standing) in rows {
+        let elo = standing
             .elo
-            .zip(placed.elo_error)
-            .map_or("  diverged".into(), |(elo, error)| figure(elo, error, placed.one_sided));
-        let gap = placed.against_best.as_ref().map(difference).unwrap_or_default();
+            .zip(standing.elo_error)
+            .map_or("  diverged".into(), |(elo, error)| figure(elo, error, standing.one_sided));
+        let gap = standing.against_best.as_ref().map(difference).unwrap_or_default();
         let figures = format!("{rank:>3} {elo:13} {gap:14} {samples:>7}  ");
         let indent = " ".repeat(figures.len());
         let beside = textwrap::Options::new(COLUMNS).initial_indent(&figures).subsequent_indent(&indent);
-        lines.push(textwrap::fill(&placed.name, beside.word_splitter(textwrap::WordSplitter::NoHyphenation)));
+        lines.push(textwrap::fill(
+            &standing.name,
+            beside.word_splitter(textwrap::WordSplitter::NoHyphenation),
+        ));
     }
     for effects in ranking.effects.chunk_by(|a, b| a.key == b.key) {
         lines.push(format!("\n{}, against {}:", effects[0].key, effects[0].against));

@@ -1,5 +1,7 @@
-//! What any long-running program needs: files, progress, and numbers in words.
+//! What any long-running program needs: files, a journal, workers, progress, and numbers in words.
 
 pub(crate) mod files;
 pub(crate) mod humanize;
+pub(crate) mod journal;
+pub(crate) mod pool;
 pub(crate) mod progress;

@@ -75,7 +75,7 @@ fn weak_evaluators_play_their_games_out_unless_a_rule_is_given() {
     lab.fetch("run-v1/best.safetensors", "weak");
     let play = |more| lab.json(&format!("match weak,depth=1 weak,depth=2 --games 6 {more}"));
     let played_out = play("");
-    assert_eq!(played_out, play("--no-adjudication"));
+    assert_eq!(played_out, play("--resign off --draw off"));
     assert!(!played_out["endings"].to_string().contains("adjudicated"), "{played_out}");
     assert_eq!(play("--draw 5000,2,9")["endings"], json!({"adjudicated_draw": 6}));
     let resigned = lab.json("match heuristic,depth=3 material,depth=1 --games 4 --resign 300,2");
@@ -166,21 +166,36 @@ fn chess960_keeps_its_castling_rights() {
 }
 
 #[test]
-fn a_journal_of_format_1_resumes_under_its_own_rules() {
+fn journals_of_earlier_formats_keep_their_games_and_go_on() {
+    const RULES: &str = "--resign 600,3 --draw 20,8,34";
     let lab = Lab::new();
-    lab.fetch("results-v1", ".");
-    let before = lab.read("match.pgn");
-    let line = "match material random --nodes 50 --max-moves 4 --pgn match.pgn --resume";
-    lab.assert_fails(&format!("{line} --no-adjudication"), "adjudication was `--resign 600,3");
-    for games in [5, 6] {
-        let result = lab.json(&format!("{line} --games {games}"));
-        assert!(result["games"] == games && warns(&result, "began under --resign 600,3"), "{result}");
-    }
-    assert!(lab.read("match.pgn").starts_with(&before));
+    let goes_on = |line: &str, pgn: &str, games: usize| {
+        let before = lab.read(pgn);
+        lab.json(&format!("{line} --nodes 50 --pgn {pgn} --resume"));
+        assert!(!before.is_empty() && lab.read(pgn).starts_with(&before));
+        assert_eq!(lab.tags(pgn, "Round").len(), games);
+    };
+    let line = "match material random --max-moves 4";
+    lab.fetch("results-v2", ".");
+    goes_on(&format!("{line} --games 6"), "match.pgn", 6);
 
-    let line = "compare material heuristic random --nodes 50 --max-moves 2 --pgn tournament.pgn --resume";
-    assert!(warns(&lab.json(&format!("{line} --games 4")), "pairings share openings"));
-    assert_eq!(lab.tags("tournament.pgn", "Round").len(), 12);
+    lab.fetch("results-v1", ".");
+    lab.assert_fails(&format!("{line} --nodes 50 --pgn match.pgn --resume"), "was `--resign 600,3");
+    goes_on(&format!("{line} --games 6 {RULES}"), "match.pgn", 6);
+    goes_on(
+        &format!("compare material heuristic random --max-moves 2 --games 4 {RULES}"),
+        "tournament.pgn",
+        12,
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_match_is_not_resumed_with_another_timeout() {
+    let lab = Lab::new();
+    let line = "match 'uci:sh mock.sh none' 'uci:sh mock.sh none' --openings startpos --depth 1 --games 2 --pgn m.pgn";
+    lab.json(&format!("{line} --timeout 50"));
+    lab.assert_fails(&format!("{line} --resume --timeout 70"), "--timeout was `50` and is now `70`");
 }
 
 #[test]

@@ -23,13 +23,46 @@ fn a_store_depends_on_the_seed_alone_and_can_be_extended() {
     assert!(whole["games"] == 12 && whole["without_outcome"] == 0 && !lab.path("one.resume").exists());
     lab.json(&format!("{line} --games 7 -o five --concurrency 5"));
     lab.assert_fails(&format!("{line} --games 12 -o five"), "--resume");
-    lab.assert_fails(&format!("{line} --games 12 -o five --resume --seed 1"), "another game 1");
+    lab.assert_fails(&format!("{line} --games 12 -o five --resume --seed 1"), "--seed was `0`");
     assert_eq!(lab.json(&format!("{line} --games 12 -o five --concurrency 5 --resume"))["resumed_from"], 7);
     assert_eq!(lab.bytes("one"), lab.bytes("five"));
 
     lab.json(&format!("{line} --games 12 -o other --seed 1"));
     assert_eq!(lab.json("prepare one other -o both")["games"], 24);
     lab.assert_fails(&format!("{line} -o mock.sh --resume"), "not a game store");
+}
+
+#[test]
+fn a_finished_store_is_extended_by_its_own_job_alone() {
+    let lab = Lab::new();
+    lab.fetch("run-v1/best.safetensors", "net");
+    let line = "selfplay net --depth 1 --max-moves 1 --resume";
+    lab.json(&format!("{line} --games 2 -o own/1.store"));
+    lab.json(&format!("{line} --games 2 -o own/2.store --seed 2"));
+    assert_eq!(lab.json("prepare own -o all.store")["games"], 4);
+    let (extend, before) = (format!("{line} --games 4 -o own/1.store"), lab.bytes("own/1.store"));
+
+    // No score gets this far, so the games alone would not tell.
+    lab.assert_fails(&format!("{extend} --stop-at 32000"), "--stop-at was `none`");
+    lab.fetch("run-v1-strong/best.safetensors", "net");
+    lab.assert_fails(&extend, "player 1 was `net (file hash");
+    lab.fetch("run-v1/best.safetensors", "net");
+    assert_eq!(lab.bytes("own/1.store"), before);
+    assert_eq!(lab.json(&extend)["resumed_from"], 2);
+
+    fs::copy(lab.path("own/2.store"), lab.path("own/1.store")).unwrap();
+    lab.assert_fails(&extend, "cannot extend");
+    lab.assert_fails(&format!("{line} -o all.store"), "cannot extend");
+}
+
+#[test]
+fn an_unfinished_store_of_format_1_goes_on() {
+    let lab = Lab::new();
+    lab.fetch("jobs-v1", ".");
+    let line = "selfplay material --depth 1 --max-moves 2 --games 8 -o own.store --resume";
+    lab.assert_fails(&format!("{line} --seed 1"), "--seed was `0`");
+    let result = lab.json(line);
+    assert_eq!((&result["resumed_from"], &result["games"]), (&json!(5), &json!(8)));
 }
 
 #[test]
@@ -104,12 +137,12 @@ fn an_interrupted_or_killed_job_resumes_to_the_same_store() {
     for name in ["INT", "KILL"] {
         let mut endless = lab.command(&format!("{line} --games 1000000000 -o {name}"));
         let mut child = endless.stderr(std::process::Stdio::null()).spawn().unwrap();
-        let draft = lab.path(&format!("{name}.resume"));
-        wait_until("games are kept", || draft.metadata().is_ok_and(|file| file.len() > 2000));
+        let unfinished = lab.path(&format!("{name}.resume"));
+        wait_until("games are kept", || unfinished.metadata().is_ok_and(|file| file.len() > 2000));
         signal(&child, name);
         assert_eq!(child.wait().unwrap().code(), (name == "INT").then_some(130));
         // No game takes less room than this.
-        let games = draft.metadata().unwrap().len() / 40;
+        let games = unfinished.metadata().unwrap().len() / 40;
         lab.assert_fails(&format!("{line} -o {name} --resume --stop-at 9"), "--stop-at was `none`");
         let resumed = lab.json(&format!("{line} --games {games} -o {name} --resume"));
         assert!(resumed["resumed_from"].as_u64() > Some(0));

@@ -8,19 +8,19 @@ use super::*;
 fn compare_rates_players_and_the_checkpoints_of_a_run() {
     let lab = Lab::new();
     fs::create_dir_all(lab.path("my run/checkpoints")).unwrap();
-    for name in ["checkpoints/step-00000005", "checkpoints/step-00000009", "final"] {
-        let shipped = Path::new(ROOT).join("checkpoints/default.safetensors");
-        fs::copy(shipped, lab.path(&format!("my run/{name}.safetensors"))).unwrap();
+    for name in ["checkpoints/step-00000005", "checkpoints/step-00000020", "final"] {
+        lab.fetch("run-v1/checkpoints/step-00000020.safetensors", &format!("my run/{name}.safetensors"));
     }
-    let manifest = json!({"format": 1, "steps": 9, "games": 1, "plies": 1, "sources": []});
-    fs::write(lab.path("my run/run.json"), manifest.to_string()).unwrap();
+    lab.fetch("run-v1/run.json", "my run/run.json");
     let result =
         lab.json("compare 'my run' random --gauntlet --games 2 --depth 1 --anchor random --anchor-elo 100");
     let player =
         |name| result["players"].as_array().unwrap().iter().find(|player| player["name"] == name).unwrap();
     assert_eq!((&player("random")["elo"], &player("random")["games"]), (&json!(100.0), &json!(4)));
-    assert_eq!((&player("my run@9")["run"], &player("my run@9")["step"]), (&json!("my run"), &json!(9)));
-    let saved: Value = serde_json::from_str(&lab.read("my run/compare.json")).unwrap();
+    assert_eq!((&player("my run@20")["run"], &player("my run@20")["step"]), (&json!("my run"), &json!(20)));
+    let file = fs::read_dir(lab.path("my run/comparisons")).unwrap().next().unwrap().unwrap();
+    let saved: Value = serde_json::from_slice(&fs::read(file.path()).unwrap()).unwrap();
+    assert!(!lab.path("my run/compare.json").exists());
     assert_eq!((&saved["format"], &saved["players"]), (&json!(1), &result["players"]));
 
     let result = lab.json("compare random material,depth=1 heuristic,depth=3 --games 6");
@@ -59,20 +59,12 @@ fn a_run_keeps_every_result_that_it_took_part_in() {
     let lab = Lab::new();
     lab.fetch("run-v1", "run");
     lab.fetch("results-v1/compare.json", "run/compare.json");
-    let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000);
-    fs::File::options()
-        .write(true)
-        .open(lab.path("run/compare.json"))
-        .unwrap()
-        .set_modified(long_ago)
-        .unwrap();
     let released = lab.read("run/compare.json");
     let play = |line: &str| lab.json(&format!("{line} --games 2 --depth 1 --max-moves 2"));
     play("match heuristic run");
     let report = lab.read("run/report.html");
     assert!(report.contains("heuristic") && !report.contains("none is recorded yet"));
     play("match heuristic run");
-    assert_eq!(lab.read("run/compare.json"), released);
     play("compare run/best.safetensors random");
     let last = play("compare material run/checkpoints/step-00000020.safetensors");
     play("match material random");
@@ -85,15 +77,12 @@ fn a_run_keeps_every_result_that_it_took_part_in() {
     let found: Vec<_> =
         saved.iter().map(|result| json!([result["contest"], result["own_players"]])).collect();
     let expected = json!([
-        ["tournament", ["run@20"]],
         ["match", ["run"]],
         ["tournament", ["run/best.safetensors"]],
         ["tournament", ["run/checkpoints/step-00000020.safetensors"]],
     ]);
     assert_eq!(json!(found), expected);
-    assert_eq!(
-        (&saved[0]["saved_at"], &saved[3]["players"]),
-        (&json!("2001-09-09T01:46:40.000Z"), &last["players"])
-    );
-    assert_eq!(serde_json::from_str::<Value>(&lab.read("run/compare.json")).unwrap(), saved[3]);
+    assert_eq!(saved[2]["players"], last["players"]);
+    assert_eq!(lab.read("run/compare.json"), released);
+    assert!(lab.read("run/report.html").contains("run@20"));
 }

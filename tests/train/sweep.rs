@@ -47,13 +47,13 @@ fn a_sweep_finds_the_setting_that_learns_and_outlives_one_that_diverges() {
     assert_eq!((&effect["value"], &effect["against"]), (&"1e-9".into(), &"0.02".into()));
     assert_eq!(effect["elo"], settings[1]["against_best"]["elo"]);
 
-    let bouts = lines(out.path().join("matches.jsonl"));
+    let matches = lines(out.path().join("matches.jsonl"));
     let seeds: std::collections::HashSet<_> =
-        bouts.iter().map(|bout| bout["seed"].as_u64().unwrap()).collect();
-    assert_eq!(seeds.len(), bouts.len());
-    let sheet = fs::read_to_string(out.path().join("sweep.csv")).unwrap();
-    assert!(sheet.starts_with("rank,setting,optimiser.learning_rate,elo,elo_error,"), "{sheet}");
-    assert!(sheet.lines().nth(1).unwrap().starts_with("1,learning_rate=0.02,0.02,"), "{sheet}");
+        matches.iter().map(|played| played["seed"].as_u64().unwrap()).collect();
+    assert_eq!(seeds.len(), matches.len());
+    let csv = fs::read_to_string(out.path().join("sweep.csv")).unwrap();
+    assert!(csv.starts_with("rank,setting,optimiser.learning_rate,elo,elo_error,"), "{csv}");
+    assert!(csv.lines().nth(1).unwrap().starts_with("1,learning_rate=0.02,0.02,"), "{csv}");
 
     // Its runs are ordinary ones.
     let (run, again) = (out.path().join("learning_rate-0.02_seed-2"), TempDir::new().unwrap());
@@ -89,6 +89,71 @@ fn killed_and_sharded_sweeps_end_as_an_unbroken_one_does() {
     assert_eq!(json(&mut with(&sharded, "--shard 1/3"))["pending_runs"], 2);
     assert_eq!(json(&mut with(&sharded, "--shard 0/3"))["pending_runs"], 1);
     assert_eq!(verdict(&json(&mut with(&sharded, "--shard 2/3"))), verdict(&expected));
+}
+
+#[test]
+fn shards_are_held_to_the_settings_and_games_of_the_first() {
+    let out = TempDir::new().unwrap();
+    let with = |more: &str| sweep(SMALL, out.path(), &format!("--seeds 2 {more}"));
+    let other_games = "--games tests/data/store-v1.pgn";
+    let start = |more| with(more).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let together = ["--shard 1/2 --steps 2", "--shard 2/2 --steps 3"].map(start);
+    let ended = together.map(|shard| shard.wait_with_output().unwrap());
+    let late = ended.iter().position(|output| !output.status.success()).unwrap();
+    assert!(ended[1 - late].status.success() && stderr(&ended[late]).contains("train.steps"));
+
+    let shard = format!("--shard {}/2 --steps {}", late + 1, 3 - late);
+    refused(&mut with(&format!("{shard} {other_games}")), &["differ"]);
+    assert_eq!(json(&mut with(&shard))["settings"][0]["runs"].as_array().unwrap().len(), 2);
+    refused(&mut with(&format!("{shard} {other_games}")), &["differ"]);
+}
+
+#[test]
+fn the_first_weights_and_an_opponents_files_count_by_their_content() {
+    let folder = TempDir::new().unwrap();
+    let [out, net, file] = ["out", "final.safetensors", "file"].map(|name| folder.path().join(name));
+    let with = |more: &str| {
+        let arguments =
+            format!("--steps 2 --resume --set model.hidden=[2] --set train.init={} {more}", net.display());
+        let mut command = sweep(SMALL, &out, &arguments);
+        command
+            .arg("--opponent")
+            .arg(format!("uci:sh tests/data/engines/mock.sh none,option.EvalFile={}", file.display()));
+        command
+    };
+    fs::copy("tests/data/sweep-v1/start.safetensors", &net).unwrap();
+    let played_with = |content: &str| {
+        fs::write(&file, content).unwrap();
+        json(&mut with("--seeds 1"));
+        lines(out.join("matches.jsonl")).len()
+    };
+    let [first, again, anew] = ["one", "one", "two"].map(played_with);
+    assert!(first == again && anew > again);
+
+    fs::copy(out.join("base_seed-1/final.safetensors"), &net).unwrap();
+    refused(&mut with("--seeds 2"), &["train.init"]);
+    assert!(!out.join("base_seed-2").exists());
+}
+
+#[test]
+fn a_sweep_folder_of_format_1_goes_on_from_the_same_first_weights_alone() {
+    let [out, other] = [(); 2].map(|()| TempDir::new().unwrap());
+    copy(Path::new("tests/data/sweep-v1"), out.path());
+    let with = |folder: &TempDir| {
+        let init = folder.path().join("start.safetensors");
+        let arguments =
+            format!("--resume --seeds 2 --games-per-net 6 --nodes 5 --set train.init={}", init.display());
+        sweep("tests/data/sweep-v1/base_seed-1/config.toml", out.path(), &arguments)
+    };
+    let (net, matches) = (out.path().join("base_seed-1/final.safetensors"), out.path().join("matches.jsonl"));
+    let (weights, played) = (fs::read(&net).unwrap(), lines(matches.clone()));
+    fs::copy(&net, other.path().join("start.safetensors")).unwrap();
+    refused(&mut with(&other), &["train.init"]);
+
+    assert_eq!(json(&mut with(&out))["settings"][0]["runs"].as_array().unwrap().len(), 2);
+    let all = lines(matches);
+    assert!(fs::read(&net).unwrap() == weights && all.starts_with(&played));
+    assert_eq!(all.iter().filter(|line| line["key"] == played[0]["key"]).count(), 1);
 }
 
 #[test]

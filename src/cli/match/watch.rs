@@ -13,7 +13,7 @@ use crate::engine::eval::Score;
 use crate::lab::arena::Spectator;
 
 /// On a terminal each board stays at least this long.
-const PACE: Duration = Duration::from_millis(350);
+const FRAME_TIME: Duration = Duration::from_millis(350);
 
 /// Draws games: in place and in colour on a terminal, and as plain text elsewhere.
 #[derive(Debug)]
@@ -60,7 +60,7 @@ impl Spectator for Watcher {
         let frame = format!("{board}move {}{dots} {san}   {score}\n", before.fullmoves());
         let lead_in = match *self.drawn() {
             Some((when, lines)) if self.is_terminal => {
-                thread::sleep(PACE.saturating_sub(when.elapsed()));
+                thread::sleep(FRAME_TIME.saturating_sub(when.elapsed()));
                 format!("\x1b[{lines}F\x1b[J")
             }
             _ => "\n".into(),
@@ -80,11 +80,11 @@ fn board(position: &Chess, lit: Option<Move>) -> String {
         let piece = position.board().piece_at(square);
         let Some(lit) = lit else { return format!(" {}", piece.map_or('.', |piece| piece.char())) };
         let is_lit = lit.from() == Some(square) || lit.to() == square;
-        let ground = [[137, 180], [100, 143]][usize::from(is_lit)][usize::from(square.is_light())];
-        let ink = piece.map_or(16, |piece| piece.color.fold_wb(231, 16));
+        let background = [[137, 180], [100, 143]][usize::from(is_lit)][usize::from(square.is_light())];
+        let foreground = piece.map_or(16, |piece| piece.color.fold_wb(231, 16));
         let figurine =
             piece.map_or(" ", |piece| ["♟\u{fe0e}", "♞", "♝", "♜", "♛", "♚"][piece.role as usize - 1]);
-        format!("\x1b[48;5;{ground};38;5;{ink}m{figurine} \x1b[0m")
+        format!("\x1b[48;5;{background};38;5;{foreground}m{figurine} \x1b[0m")
     };
     let gap = if lit.is_some() { " " } else { "" };
     let row = |rank: Rank| {

@@ -5,13 +5,13 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::grid::PlannedRun;
-use super::pool::in_parallel;
 use super::request::Request;
-use super::training::Library;
+use super::training::Datasets;
 use crate::experiment::run;
 use crate::lab::arena::Settings;
 use crate::lab::measure::{Length, play_match};
 use crate::lab::player::Limit;
+use crate::support::pool::Pool;
 use crate::support::progress::Monitor;
 
 /// Settings whose speed each worker tries. The others are taken to be as fast as their mean.
@@ -22,16 +22,21 @@ const PLIES_PER_GAME: f64 = 130.0;
 const GAMES_PLAYED_PER_NET_GAME: f64 = 0.6;
 
 /// Seconds until `tasks` are trained, were they all to start afresh.
-pub(super) fn training(tasks: &[&PlannedRun], library: &Library, workers: usize) -> Result<f64> {
+pub(super) fn training(
+    tasks: &[&PlannedRun],
+    datasets: &Datasets,
+    workers: usize,
+    monitor: &Monitor,
+) -> Result<f64> {
     let mut tried: Vec<&PlannedRun> =
         tasks.iter().copied().filter(|task| !task.loaded.config.train.is_timed()).collect();
     tried.sort_by_key(|task| task.combination);
     tried.dedup_by_key(|task| task.combination);
     let stride = tried.len().div_ceil(TRIALS_PER_WORKER * workers).max(1);
     let tried: Vec<&PlannedRun> = tried.into_iter().step_by(stride).collect();
-    let per_sample = in_parallel(&tried, workers, |task| {
+    let per_sample = Pool::new(workers as u64, monitor).map(&tried, |task| {
         let config = &task.loaded.config;
-        Ok(run::seconds_per_step(config, library.games(config)?)? / config.train.batch as f64)
+        Ok(run::seconds_per_step(config, datasets.games(config)?)? / config.train.batch as f64)
     })?;
     let mean = per_sample.iter().sum::<f64>() / per_sample.len().max(1) as f64;
 

@@ -18,6 +18,8 @@ const LONGEST_FOLDER_NAME: usize = 96;
 /// One level of each axis: what the results call a setting.
 pub(super) struct Combination {
     pub(super) name: String,
+    /// What the names of its runs' folders begin with.
+    pub(super) folder_stem: String,
     /// By their numbers.
     pub(super) levels: Vec<usize>,
     pub(super) loaded: Loaded,
@@ -52,11 +54,13 @@ impl Grid {
                 .collect()
         };
         let rows = request.axes.iter().fold(vec![Vec::new()], cross);
-        let combinations =
+        let mut combinations =
             rows.into_iter().map(|levels| combine(request, levels)).collect::<Result<Vec<_>>>()?;
 
         let mut tasks = Vec::new();
-        for (index, (combination, stem)) in combinations.iter().zip(folder_names(&combinations)).enumerate() {
+        let stems = folder_names(&combinations);
+        for (index, (combination, stem)) in combinations.iter_mut().zip(stems).enumerate() {
+            combination.folder_stem.clone_from(&stem);
             let first = combination.loaded.config.train.seed;
             ensure!(
                 first + request.seeds <= i64::MAX as u64,
@@ -122,7 +126,7 @@ fn combine(request: &Request, numbers: Vec<usize>) -> Result<Combination> {
     }
     let mut loaded = Loaded::new(&overlays).with_context(|| format!("setting `{name}`"))?;
     loaded.config.train.threads = loaded.config.train.threads.max(1);
-    Ok(Combination { name, levels: numbers, loaded })
+    Ok(Combination { name, folder_stem: String::new(), levels: numbers, loaded })
 }
 
 /// Refuses a key that another would always override.

@@ -1,4 +1,4 @@
-//! Playing the league's bouts, and keeping their results so that none is played twice.
+//! Playing a sweep's mini-matches, and keeping their results so that none is played twice.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -8,17 +8,17 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::league::{Bout, Lineup, Results};
-use super::pool::in_parallel;
+use super::pairing::{Lineup, MiniMatch, Results};
 use super::request::Request;
 use crate::experiment::run::journal;
 use crate::lab::arena::{Settings, Tally};
 use crate::lab::measure::{Length, play_match};
 use crate::lab::player::Spec;
+use crate::support::pool::Pool;
 use crate::support::progress::Monitor;
 
 /// A net or a fixed opponent.
-pub(super) struct Contender {
+pub(super) struct Participant {
     pub(super) name: String,
     pub(super) spec: Spec,
     /// Changes with the files behind it.
@@ -27,7 +27,7 @@ pub(super) struct Contender {
 
 /// A line of `matches.jsonl`, from `player`'s side.
 #[derive(Clone, Serialize, Deserialize)]
-struct Played {
+struct MatchRecord {
     /// A hash of all that decides the games.
     key: String,
     player: String,
@@ -41,7 +41,7 @@ struct Played {
     warnings: Vec<String>,
 }
 
-impl Played {
+impl MatchRecord {
     fn tally(&self) -> Tally {
         let mut tally = Tally::default();
         (tally.wins, tally.draws, tally.losses) = (self.wins, self.draws, self.losses);
@@ -50,23 +50,23 @@ impl Played {
     }
 }
 
-/// Plays the league, and returns its results and the matches' warnings.
+/// Plays every round, and returns its results and the matches' warnings.
 pub(super) fn play(
     request: &Request,
     lineup: &Lineup,
-    contenders: &[Contender],
+    participants: &[Participant],
     file: &Path,
     workers: usize,
     monitor: &Monitor,
 ) -> Result<(Results, Vec<String>)> {
-    let earlier = journal::salvage(file, |_: &Played| true, monitor)?;
+    let earlier = journal::salvage(file, |_: &MatchRecord| true, monitor)?;
     let earlier: HashMap<_, _> = earlier.iter().map(|played| (played.key.as_str(), played)).collect();
-    let meter = monitor.begin("playing", 0, Some(lineup.nets() as u64 * request.games_per_net));
+    let progress = monitor.begin("playing", 0, Some(lineup.nets() as u64 * request.games_per_net));
     let (limit, writing, mut warnings) = (request.limit, Mutex::new(()), Vec::new());
 
-    let play_bout = |&Bout { players, games, serial }: &Bout, concurrency: usize| {
-        let [first, second] = players.map(|player| &contenders[player]);
-        // The seed orders the book, so each bout has openings of its own.
+    let play_one = |&MiniMatch { players, games, serial }: &MiniMatch, concurrency: usize| {
+        let [first, second] = players.map(|player| &participants[player]);
+        // The seed orders the book, so each match draws its openings afresh.
         let seed = xxh3_64(format!("{}\n{}\n{serial}", first.name, second.name).as_bytes()) >> 32;
         let conditions = format!("{}\n{}\n{limit}\n{seed}\n{games}", first.identity, second.identity);
         let key = format!("{:016x}", xxh3_64(conditions.as_bytes()));
@@ -78,7 +78,7 @@ pub(super) fn play(
             .with_context(|| format!("{} against {}", first.name, second.name))?;
         let Tally { wins, draws, losses, pentanomial, .. } = result.tally;
         let (player, opponent, limit) = (first.name.clone(), second.name.clone(), limit.to_string());
-        let played = Played {
+        let played = MatchRecord {
             key,
             player,
             opponent,
@@ -94,12 +94,13 @@ pub(super) fn play(
         journal::append(file, &played).map(|()| played)
     };
     let results = lineup.play(request.games_per_net, |round| {
-        let played = in_parallel(round, workers, |bout| {
-            let nets = bout.players.iter().filter(|&&player| player < lineup.nets()).count() as u64;
-            play_bout(bout, (workers / round.len()).max(1)).inspect(|_| meter.advance(nets * bout.games))
+        let played = Pool::new(workers as u64, monitor).map(round, |mini_match| {
+            let nets = mini_match.players.iter().filter(|&&player| player < lineup.nets()).count() as u64;
+            play_one(mini_match, (workers / round.len()).max(1))
+                .inspect(|_| progress.advance(nets * mini_match.games))
         })?;
         warnings.extend(played.iter().flat_map(|played| played.warnings.clone()));
-        Ok(played.iter().map(Played::tally).collect())
+        Ok(played.iter().map(MatchRecord::tally).collect())
     })?;
     Ok((results, warnings))
 }

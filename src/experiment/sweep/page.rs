@@ -7,19 +7,19 @@ use minijinja::value::Serde;
 use minijinja::{Environment, context};
 use serde::Serialize;
 
-use super::ranking::{Placed, Ranking};
+use super::ranking::{Ranking, Standing};
 use crate::experiment::page::{SPRITE, THEME};
 use crate::support::humanize::grouped;
 
 /// The stretch of Elo that a chart shows, and where its lines are.
 #[derive(Serialize)]
-struct Ruler {
+struct ChartAxis {
     low: f64,
     span: f64,
     ticks: Vec<f64>,
 }
 
-impl Ruler {
+impl ChartAxis {
     /// Holds zero and each `(elo, error)`.
     fn new(bars: impl Iterator<Item = (f64, f64)>) -> Self {
         let (low, high) = bars.fold((-5.0_f64, 5.0_f64), |(low, high), (elo, error)| {
@@ -40,31 +40,37 @@ impl Ruler {
 
 /// A line of the ranked chart.
 #[derive(Serialize)]
-struct Rung<'a> {
+struct ChartRow<'a> {
     /// A fixed opponent has none.
     rank: Option<usize>,
     #[serde(flatten)]
-    placed: &'a Placed,
+    standing: &'a Standing,
     nets: Vec<f64>,
 }
 
 pub(super) fn render(ranking: &Ranking, folder: &Path) -> Result<String> {
-    let settings = ranking.settings.iter().zip(1..).map(|(setting, rank)| Rung {
+    let settings = ranking.settings.iter().zip(1..).map(|(setting, rank)| ChartRow {
         rank: Some(rank),
-        placed: &setting.placed,
+        standing: &setting.standing,
         nets: setting.runs.iter().filter_map(|run| run.elo).collect(),
     });
-    let opponents = ranking.opponents.iter().map(|placed| Rung { rank: None, placed, nets: Vec::new() });
-    let mut rungs: Vec<_> = settings.chain(opponents).collect();
-    let elo = |rung: &Rung| rung.placed.elo.unwrap_or(f64::MIN);
-    rungs.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
-    let bars = rungs.iter().flat_map(|rung| {
-        rung.placed.elo.zip(rung.placed.elo_error).into_iter().chain(rung.nets.iter().map(|&elo| (elo, 0.0)))
+    let opponents =
+        ranking.opponents.iter().map(|standing| ChartRow { rank: None, standing, nets: Vec::new() });
+    let mut rows: Vec<_> = settings.chain(opponents).collect();
+    let elo = |entry: &ChartRow| entry.standing.elo.unwrap_or(f64::MIN);
+    rows.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
+    let bars = rows.iter().flat_map(|entry| {
+        entry
+            .standing
+            .elo
+            .zip(entry.standing.elo_error)
+            .into_iter()
+            .chain(entry.nets.iter().map(|&elo| (elo, 0.0)))
     });
     let effects = ranking.effects.chunk_by(|a, b| a.key == b.key).map(|effects| {
-        let ruler =
-            Ruler::new(effects.iter().map(|effect| (effect.difference.elo, effect.difference.elo_error)));
-        context! { effects => Serde(effects), ruler => Serde(ruler) }
+        let extent =
+            ChartAxis::new(effects.iter().map(|effect| (effect.difference.elo, effect.difference.elo_error)));
+        context! { effects => Serde(effects), extent => Serde(extent) }
     });
 
     let mut templates = Environment::new();
@@ -80,8 +86,8 @@ pub(super) fn render(ranking: &Ranking, folder: &Path) -> Result<String> {
     Ok(templates.get_template("sweep.html")?.render(context! {
         title => whole.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         sweep => Serde(ranking),
-        rungs => Serde(&rungs),
-        ruler => Serde(Ruler::new(bars)),
+        rows => Serde(&rows),
+        extent => Serde(ChartAxis::new(bars)),
         axes => effects.collect::<Vec<_>>(),
         style => [THEME, include_str!("page.css")].concat(),
         sprite => SPRITE,

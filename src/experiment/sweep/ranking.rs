@@ -1,5 +1,6 @@
 //! A sweep's answers: the settings in order, and what each varied thing is worth.
 
+use anyhow::Result;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -9,7 +10,7 @@ use serde_json::{Map, Value};
 use super::grid::{self, Grid, PlannedRun};
 use super::ratings::{ASSUMED_SEED_ELO, Difference, LEADING_ELO, Ratings, mean};
 use super::request::{Axis, Request, VARIANT};
-use super::training::Fate;
+use super::training::RunOutcome;
 
 /// `sweep.json`.
 #[derive(Serialize)]
@@ -17,7 +18,7 @@ pub(crate) struct Ranking {
     pub(super) format: u32,
     /// The best first, and those with no net last.
     pub(crate) settings: Vec<Setting>,
-    pub(crate) opponents: Vec<Placed>,
+    pub(crate) opponents: Vec<Standing>,
     pub(crate) effects: Vec<Effect>,
     /// What has an Elo of 0, in words.
     pub(crate) zero: String,
@@ -34,7 +35,7 @@ pub(crate) struct Ranking {
 
 /// Where a setting or a fixed opponent stands. A setting with no net has only its name.
 #[derive(Serialize, Default)]
-pub(crate) struct Placed {
+pub(crate) struct Standing {
     pub(crate) name: String,
     pub(crate) elo: Option<f64>,
     pub(crate) elo_error: Option<f64>,
@@ -46,7 +47,7 @@ pub(crate) struct Placed {
 #[derive(Serialize)]
 pub(crate) struct Setting {
     #[serde(flatten)]
-    pub(crate) placed: Placed,
+    pub(crate) standing: Standing,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) variant: Option<String>,
     /// The keys that the variant and the varying set.
@@ -55,12 +56,12 @@ pub(crate) struct Setting {
     pub(crate) samples: u64,
     pub(super) seconds: f64,
     pub(super) validation_accuracy: Option<f64>,
-    pub(super) runs: Vec<Seeded>,
+    pub(super) runs: Vec<SeedResult>,
 }
 
 /// One seed of a setting.
 #[derive(Serialize)]
-pub(super) struct Seeded {
+pub(super) struct SeedResult {
     pub(super) seed: u64,
     /// Within the sweep's folder.
     pub(super) folder: String,
@@ -81,17 +82,17 @@ pub(crate) struct Effect {
 }
 
 /// All that is known once the games are over.
-pub(super) struct Evidence<'a> {
+pub(super) struct Analysis<'a> {
     pub(super) request: &'a Request,
     pub(super) grid: &'a Grid,
     /// Of each task.
-    pub(super) fates: &'a [Fate],
+    pub(super) outcomes: &'a [RunOutcome],
     /// The combinations that have a net, which are the first entrants of `ratings`.
     pub(super) rated: &'a [usize],
     pub(super) ratings: &'a Ratings,
 }
 
-impl Evidence<'_> {
+impl Analysis<'_> {
     /// The entrants whose mean is 0, and how to say so. A far weaker one would add its own large
     /// error to that of every setting.
     pub(super) fn zero(&self) -> (Vec<usize>, String) {
@@ -104,10 +105,10 @@ impl Evidence<'_> {
         (self.ratings.leaders.clone(), words)
     }
 
-    fn place(&self, name: &str, entrant: Option<usize>) -> Placed {
-        let Some(entrant) = entrant else { return Placed { name: name.into(), ..Placed::default() } };
+    fn place(&self, name: &str, entrant: Option<usize>) -> Standing {
+        let Some(entrant) = entrant else { return Standing { name: name.into(), ..Standing::default() } };
         let (own, best) = (self.ratings.compare(&[entrant], &self.zero().0, 1), self.ratings.leaders[0]);
-        Placed {
+        Standing {
             name: name.into(),
             elo: Some(own.elo),
             elo_error: Some(own.elo_error),
@@ -117,7 +118,7 @@ impl Evidence<'_> {
         }
     }
 
-    pub(super) fn opponents(&self) -> Vec<Placed> {
+    pub(super) fn opponents(&self) -> Vec<Standing> {
         let opponents = self.request.opponents.iter().zip(self.rated.len()..);
         opponents.map(|(opponent, entrant)| self.place(&opponent.name, Some(entrant))).collect()
     }
@@ -125,26 +126,26 @@ impl Evidence<'_> {
     pub(super) fn settings(&self) -> Vec<Setting> {
         let mut settings: Vec<_> =
             (0..self.grid.combinations.len()).map(|index| self.setting(index)).collect();
-        let elo = |setting: &Setting| setting.placed.elo.unwrap_or(f64::MIN);
+        let elo = |setting: &Setting| setting.standing.elo.unwrap_or(f64::MIN);
         settings.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
         settings
     }
 
     fn setting(&self, index: usize) -> Setting {
         let (combination, entrant) = (&self.grid.combinations[index], self.rated.binary_search(&index).ok());
-        let placed = self.place(&combination.name, entrant);
+        let standing = self.place(&combination.name, entrant);
         let elos = entrant.map_or(&[][..], |entrant| self.ratings.elos(entrant));
-        let mut net_elos = elos.iter().filter_map(|elo| Some(elo - mean(elos) + placed.elo?));
+        let mut net_elos = elos.iter().filter_map(|elo| Some(elo - mean(elos) + standing.elo?));
         let (mut nets, mut runs) = (Vec::new(), Vec::new());
-        for (task, fate) in self.runs().filter(|(task, _)| task.combination == index) {
-            let (elo, diverged) = match fate {
-                Fate::Trained(net) => {
+        for (task, outcome) in self.runs().filter(|(task, _)| task.combination == index) {
+            let (elo, diverged) = match outcome {
+                RunOutcome::Trained(net) => {
                     nets.push(net);
                     (net_elos.next(), None)
                 }
-                Fate::Diverged(cause) => (None, Some(cause.clone())),
+                RunOutcome::Diverged(cause) => (None, Some(cause.clone())),
             };
-            runs.push(Seeded {
+            runs.push(SeedResult {
                 seed: task.loaded.config.train.seed,
                 folder: task.name.clone(),
                 elo,
@@ -160,13 +161,13 @@ impl Evidence<'_> {
             samples: nets.iter().map(|net| net.samples).sum::<u64>() / nets.len().max(1) as u64,
             seconds: nets.iter().fold(0.0, |sum, net| sum + net.seconds) / nets.len().max(1) as f64,
             validation_accuracy: (!accuracies.is_empty()).then(|| mean(&accuracies)),
-            placed,
+            standing,
             runs,
         }
     }
 
-    fn runs(&self) -> impl Iterator<Item = (&PlannedRun, &Fate)> {
-        self.grid.tasks.iter().zip(self.fates)
+    fn runs(&self) -> impl Iterator<Item = (&PlannedRun, &RunOutcome)> {
+        self.grid.tasks.iter().zip(self.outcomes)
     }
 
     pub(super) fn effects(&self) -> Vec<Effect> {
@@ -212,8 +213,8 @@ impl Evidence<'_> {
     pub(super) fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         for (index, combination) in self.grid.combinations.iter().enumerate() {
-            let fates = self.runs().filter(|(task, _)| task.combination == index);
-            let diverged = fates.filter(|(_, fate)| matches!(fate, Fate::Diverged(_))).count();
+            let outcomes = self.runs().filter(|(task, _)| task.combination == index);
+            let diverged = outcomes.filter(|(_, outcome)| matches!(outcome, RunOutcome::Diverged(_))).count();
             if diverged > 0 && self.rated.contains(&index) {
                 let (name, seeds) = (&combination.name, self.request.seeds);
                 warnings.push(format!(
@@ -229,4 +230,58 @@ impl Evidence<'_> {
         }
         warnings
     }
+}
+
+const CSV_FIGURES: [&str; 10] = [
+    "elo",
+    "elo_error",
+    "against_best",
+    "against_best_error",
+    "within_noise_of_best",
+    "one_sided",
+    "nets",
+    "samples",
+    "seconds",
+    "validation_accuracy",
+];
+
+/// `sweep.csv`: a row for each setting.
+pub(super) fn to_csv(ranking: &Ranking) -> Result<Vec<u8>> {
+    let mut keys: Vec<&str> = Vec::new();
+    for key in ranking.settings.iter().flat_map(|setting| setting.values.keys()) {
+        if !keys.contains(&key.as_str()) {
+            keys.push(key);
+        }
+    }
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record([&["rank", "setting"], &keys[..], &CSV_FIGURES].concat())?;
+    for (setting, rank) in ranking.settings.iter().zip(1_u64..) {
+        let (standing, gap) = (&setting.standing, setting.standing.against_best);
+        let number =
+            |value: Option<f64>, digits| value.map_or(String::new(), |value| format!("{value:.digits$}"));
+        let value = |key: &&str| match setting.values.get(*key) {
+            Some(Value::String(words)) => csv_text(words),
+            other => other.map_or(String::new(), Value::to_string),
+        };
+        let figures: [String; CSV_FIGURES.len()] = [
+            number(standing.elo, 1),
+            number(standing.elo_error, 1),
+            number(gap.map(|gap| gap.elo), 1),
+            number(gap.map(|gap| gap.elo_error), 1),
+            gap.map_or(String::new(), |gap| gap.within_noise.to_string()),
+            standing.one_sided.to_string(),
+            setting.runs.iter().filter(|run| run.diverged.is_none()).count().to_string(),
+            setting.samples.to_string(),
+            number(Some(setting.seconds), 1),
+            number(setting.validation_accuracy, 4),
+        ];
+        let start = [rank.to_string(), csv_text(&standing.name)];
+        writer.write_record(start.into_iter().chain(keys.iter().map(value)).chain(figures))?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+/// A spreadwriter would run what starts like a formula.
+fn csv_text(words: &str) -> String {
+    if words.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{words}") } else { words.to_owned() }
 }

@@ -1,7 +1,7 @@
-//! From games to differences between settings, with errors that hold both kinds of luck.
+//! From games to differences between settings, with errors that hold both kinds of noise.
 //!
 //! ```text
-//! a net's measured Elo = its setting's Elo + the luck of its seed + the luck of its games
+//! a net's measured Elo = its setting's Elo + the noise of its seed + the noise of its games
 //! ```
 //!
 //! The covariance of the last term follows from who played whom. The variance of the middle one is
@@ -10,13 +10,13 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use nalgebra::DMatrix;
 use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, FisherSnedecor, StudentsT};
 
-use super::league::{ELO_PER_LOGIT, Lineup, Results, expected_score};
+use super::pairing::{Lineup, Results};
 
-const Z_95: f64 = 1.959_964;
 /// Settings this close to the best are the leaders.
 pub(super) const LEADING_ELO: f64 = 200.0;
 /// The standard deviation between seeds that stands in when no setting has two nets.
@@ -34,7 +34,7 @@ pub(crate) struct Difference {
 
 /// How the nets of one setting differ.
 #[derive(Clone, Copy)]
-struct Scatter {
+struct SampleVariance {
     setting: usize,
     variance: f64,
     /// The part of it that the games are expected to give.
@@ -47,21 +47,21 @@ struct Scatter {
 struct SeedVariance {
     variance: f64,
     /// Half the variance of that estimate.
-    doubt: f64,
+    uncertainty: f64,
 }
 
 impl SeedVariance {
-    const ASSUMED: Self = Self { variance: ASSUMED_SEED_ELO * ASSUMED_SEED_ELO, doubt: 0.0 };
+    const ASSUMED: Self = Self { variance: ASSUMED_SEED_ELO * ASSUMED_SEED_ELO, uncertainty: 0.0 };
 
     /// By restricted maximum likelihood, in which a setting whose games say little counts for little.
-    fn of(scatters: &[Scatter]) -> Option<Self> {
-        let refine = |luck: Self, _| {
-            let weight = |one: &Scatter| one.freedom / (luck.variance + one.of_games).powi(2);
-            let doubt = scatters.iter().map(weight).sum::<f64>().recip();
-            let excess: f64 = scatters.iter().map(|one| weight(one) * (one.variance - one.of_games)).sum();
-            Self { variance: (excess * doubt).max(0.0), doubt }
+    fn of(samples: &[SampleVariance]) -> Option<Self> {
+        let refine = |pool: Self, _| {
+            let weight = |one: &SampleVariance| one.freedom / (pool.variance + one.of_games).powi(2);
+            let uncertainty = samples.iter().map(weight).sum::<f64>().recip();
+            let excess: f64 = samples.iter().map(|one| weight(one) * (one.variance - one.of_games)).sum();
+            Self { variance: (excess * uncertainty).max(0.0), uncertainty }
         };
-        (!scatters.is_empty()).then(|| (0..20).fold(Self::ASSUMED, refine))
+        (!samples.is_empty()).then(|| (0..20).fold(Self::ASSUMED, refine))
     }
 }
 
@@ -74,38 +74,46 @@ pub(super) struct Ratings {
     /// Of the entrants' means, from the games alone.
     covariance: DMatrix<f64>,
     /// For each player, the first of those that it is tied to by points won in both directions.
-    islands: Vec<usize>,
+    components: Vec<usize>,
     /// The first is the leaders'.
-    lucks: Vec<SeedVariance>,
-    /// For each setting, which of `lucks` is its own.
-    luck_of: Vec<usize>,
+    pools: Vec<SeedVariance>,
+    /// For each setting, which of `pools` is its own.
+    pool_of: Vec<usize>,
     /// The settings near the best, and at least two, the best first.
     pub(super) leaders: Vec<usize>,
 }
 
 impl Ratings {
     pub(super) fn new(lineup: &Lineup, results: &Results) -> Result<Self> {
-        let elos = results.elos(lineup);
-        let of_players = games_covariance(&elos, results)?;
+        let fit = results.fit(lineup)?;
+        let (elos, of_players) = (fit.elos(), fit.pooled_covariance()?);
         let opponents = (lineup.nets()..lineup.players()).map(|player| player..player + 1);
         let members: Vec<_> = lineup.settings.iter().cloned().chain(opponents).collect();
         let block = |a: usize, b: usize| of_players.view_range(members[a].clone(), members[b].clone());
         let covariance = DMatrix::from_fn(members.len(), members.len(), |a, b| block(a, b).mean());
         let mean = |entrant: usize| mean(&elos[members[entrant].clone()]);
 
-        let scatter = |setting: usize| {
+        let sample = |setting: usize| {
             let (nets, centre) = (&elos[members[setting].clone()], mean(setting));
             let (freedom, own) = (nets.len() as f64 - 1.0, block(setting, setting));
             let variance = nets.iter().map(|elo| (elo - centre).powi(2)).sum::<f64>() / freedom;
             let of_games = (own.trace() - own.sum() / nets.len() as f64) / freedom;
-            (freedom > 0.0).then_some(Scatter { setting, variance, of_games, freedom })
+            (freedom > 0.0).then_some(SampleVariance { setting, variance, of_games, freedom })
         };
         let mut leaders: Vec<usize> = (0..lineup.settings.len()).collect();
         leaders.sort_by(|&a, &b| mean(b).total_cmp(&mean(a)));
         let near = leaders.partition_point(|&setting| mean(setting) > mean(leaders[0]) - LEADING_ELO);
-        let stragglers = leaders.split_off(near.max(2).min(leaders.len()));
-        let (lucks, luck_of) = pool_luck([&leaders, &stragglers], scatter);
-        Ok(Self { islands: islands(elos.len(), results), elos, members, covariance, lucks, luck_of, leaders })
+        let trailing = leaders.split_off(near.max(2).min(leaders.len()));
+        let (pools, pool_of) = pool_seed_variance([&leaders, &trailing], sample);
+        Ok(Self {
+            components: components(elos.len(), results),
+            elos,
+            members,
+            covariance,
+            pools,
+            pool_of,
+            leaders,
+        })
     }
 
     /// The Elo of an entrant's players, on no particular scale.
@@ -115,7 +123,7 @@ impl Ratings {
 
     /// The standard deviation that seeds give the leaders, unless it had to be assumed.
     pub(super) fn seed_spread(&self) -> Option<f64> {
-        (self.lucks[0].doubt > 0.0).then(|| self.lucks[0].variance.sqrt())
+        (self.pools[0].uncertainty > 0.0).then(|| self.pools[0].variance.sqrt())
     }
 
     /// The mean of the entrants `these` less that of `those`. If `those` were picked as the best of
@@ -128,7 +136,7 @@ impl Ratings {
             weights.into_iter().enumerate().filter(|&(_, weight)| weight != 0.0).collect();
 
         let (mut elo, mut variance) = (0.0, 0.0);
-        let (mut exposures, mut by_island) = (vec![0.0; self.lucks.len()], vec![0.0; self.elos.len()]);
+        let (mut coefficients, mut by_component) = (vec![0.0; self.pools.len()], vec![0.0; self.elos.len()]);
         for &(entrant, weight) in &terms {
             let share = weight / self.members[entrant].len() as f64;
             elo += weight * mean(self.elos(entrant));
@@ -136,17 +144,18 @@ impl Ratings {
                 .iter()
                 .map(|&(other, its)| weight * its * self.covariance[(entrant, other)])
                 .sum::<f64>();
-            self.members[entrant].clone().for_each(|player| by_island[self.islands[player]] += share);
-            if let Some(&luck) = self.luck_of.get(entrant) {
-                exposures[luck] += weight * share;
+            self.members[entrant].clone().for_each(|player| by_component[self.components[player]] += share);
+            if let Some(&pool) = self.pool_of.get(entrant) {
+                coefficients[pool] += weight * share;
             }
         }
-        let lucks = || self.lucks.iter().zip(&exposures);
-        variance += lucks().map(|(luck, exposure)| exposure * luck.variance).sum::<f64>();
-        let doubt: f64 = lucks().map(|(luck, exposure)| exposure * exposure * luck.doubt).sum();
+        let pools = || self.pools.iter().zip(&coefficients);
+        variance += pools().map(|(pool, coefficient)| coefficient * pool.variance).sum::<f64>();
+        let uncertainty: f64 =
+            pools().map(|(pool, coefficient)| coefficient * coefficient * pool.uncertainty).sum();
         let widening = (1.0 + 0.3 * (candidates.max(2) as f64 - 1.0).ln()).sqrt();
-        let elo_error = widening * student_95(variance * variance / doubt) * variance.sqrt();
-        let one_sided = by_island.iter().any(|weight| weight.abs() > 1e-9);
+        let elo_error = widening * student_95(variance * variance / uncertainty) * variance.sqrt();
+        let one_sided = by_component.iter().any(|weight| weight.abs() > 1e-9);
         Difference { elo, elo_error, within_noise: elo.abs() <= elo_error, one_sided }
     }
 }
@@ -155,73 +164,46 @@ pub(super) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// The covariance of the players' Elo, valid for differences. Draws and paired openings make games
-/// vary less than coin tosses would; by how much is measured once, over all the pairs.
-fn games_covariance(elos: &[f64], results: &Results) -> Result<DMatrix<f64>> {
-    let mut curvature = DMatrix::<f64>::zeros(elos.len(), elos.len());
-    // Fixes the scale, which differences do not depend on.
-    curvature[(0, 0)] = 1.0;
-    let (mut found, mut of_coins, mut pairs) = (0.0, 0.0, 0.0);
-    for (&[a, b], tally) in results.pairings.iter().zip(&results.tallies) {
-        let (score, games) = (expected_score(elos[a] - elos[b]), tally.games() as f64);
-        let information = games * score * (1.0 - score);
-        for (row, column, sign) in [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0), (b, a, -1.0)] {
-            curvature[(row, column)] += sign * information;
-        }
-        let squares = (0_u8..)
-            .zip(tally.pentanomial)
-            .map(|(half_points, count)| count as f64 * (f64::from(half_points) / 2.0 - 2.0 * score).powi(2));
-        (found, of_coins, pairs) =
-            (found + squares.sum::<f64>(), of_coins + information, pairs + games / 2.0);
-    }
-    // The fit has used up a pair for each player. A few pairs' worth of coin tosses keep a tiny
-    // sweep from trusting its own variance.
-    let dispersion = (found + 2.0) / (of_coins * (1.0 - (elos.len() - 1) as f64 / pairs) + 2.0);
-    let inverse = curvature.cholesky().context("the games do not tie the players together")?.inverse();
-    Ok(inverse * (dispersion * ELO_PER_LOGIT * ELO_PER_LOGIT))
-}
-
-/// The estimates of the seeds' luck, the leaders' first, and which of them is each setting's.
-fn pool_luck(
-    [leaders, stragglers]: [&[usize]; 2],
-    scatter: impl Fn(usize) -> Option<Scatter>,
+/// The estimates of the seed variance, the leaders' first, and which of them is each setting's.
+fn pool_seed_variance(
+    [leaders, trailing]: [&[usize]; 2],
+    sample: impl Fn(usize) -> Option<SampleVariance>,
 ) -> (Vec<SeedVariance>, Vec<usize>) {
-    let scatters =
-        |settings: &[usize]| settings.iter().filter_map(|&setting| scatter(setting)).collect::<Vec<_>>();
-    let variance = |settings| SeedVariance::of(&scatters(settings)).map(|luck| luck.variance);
+    let samples =
+        |settings: &[usize]| settings.iter().filter_map(|&setting| sample(setting)).collect::<Vec<_>>();
+    let variance = |settings| SeedVariance::of(&samples(settings)).map(|pool| pool.variance);
     // Weak settings are often erratic too, which should not widen the leaders' errors.
-    let are_apart = variance(leaders).zip(variance(stragglers)).is_some_and(|(near, far)| far > 2.0 * near);
-    let all = [leaders, stragglers].concat();
-    let (mut lucks, mut luck_of) = (Vec::new(), vec![0; all.len()]);
-    for settings in if are_apart { vec![leaders, stragglers] } else { vec![&all[..]] } {
-        let mut scatters = scatters(settings);
-        let erratic: Vec<_> = std::iter::from_fn(|| remove_erratic(&mut scatters)).collect();
-        settings.iter().for_each(|&setting| luck_of[setting] = lucks.len());
-        lucks.push(SeedVariance::of(&scatters).unwrap_or(SeedVariance::ASSUMED));
-        for one in erratic {
-            luck_of[one.setting] = lucks.len();
-            lucks.extend(SeedVariance::of(&[one]));
+    let are_apart = variance(leaders).zip(variance(trailing)).is_some_and(|(near, far)| far > 2.0 * near);
+    let all = [leaders, trailing].concat();
+    let (mut pools, mut pool_of) = (Vec::new(), vec![0; all.len()]);
+    for settings in if are_apart { vec![leaders, trailing] } else { vec![&all[..]] } {
+        let mut samples = samples(settings);
+        let outliers: Vec<_> = std::iter::from_fn(|| remove_outlier(&mut samples)).collect();
+        settings.iter().for_each(|&setting| pool_of[setting] = pools.len());
+        pools.push(SeedVariance::of(&samples).unwrap_or(SeedVariance::ASSUMED));
+        for one in outliers {
+            pool_of[one.setting] = pools.len();
+            pools.extend(SeedVariance::of(&[one]));
         }
     }
-    (lucks, luck_of)
+    (pools, pool_of)
 }
 
-/// Takes out the setting whose seeds differ most, if that is more than the others' luck would give
-/// one time in a hundred (the F test, by Paulson's approximation).
-fn remove_erratic(scatters: &mut Vec<Scatter>) -> Option<Scatter> {
-    let ratio = |one: &Scatter, luck: SeedVariance| one.variance / (luck.variance + one.of_games);
-    let all = SeedVariance::of(scatters)?;
-    scatters.sort_by(|a, b| ratio(a, all).total_cmp(&ratio(b, all)));
-    let (suspect, others) = scatters.split_last()?;
-    let root = ratio(suspect, SeedVariance::of(others)?).cbrt();
-    let [own, theirs] =
-        [suspect.freedom, others.iter().map(|one| one.freedom).sum()].map(|freedom| 2.0 / (9.0 * freedom));
-    let deviations = ((1.0 - theirs) * root - (1.0 - own)) / (own + root * root * theirs).sqrt();
-    scatters.pop_if(|_| deviations > 2.326)
+/// Takes out the setting whose seeds differ most, if that is more than the others' variance would give
+/// one time in a hundred (an F test).
+fn remove_outlier(samples: &mut Vec<SampleVariance>) -> Option<SampleVariance> {
+    let ratio = |one: &SampleVariance, pool: SeedVariance| one.variance / (pool.variance + one.of_games);
+    let all = SeedVariance::of(samples)?;
+    samples.sort_by(|a, b| ratio(a, all).total_cmp(&ratio(b, all)));
+    let (suspect, others) = samples.split_last()?;
+    let (freedom, found) =
+        (others.iter().map(|one| one.freedom).sum(), ratio(suspect, SeedVariance::of(others)?));
+    let chance = FisherSnedecor::new(suspect.freedom, freedom).ok()?.sf(found);
+    samples.pop_if(|_| chance < 0.01)
 }
 
 /// The strongly connected parts of the graph of who took points from whom.
-fn islands(players: usize, results: &Results) -> Vec<usize> {
+fn components(players: usize, results: &Results) -> Vec<usize> {
     let mut edges = [vec![Vec::new(); players], vec![Vec::new(); players]];
     for (&[a, b], tally) in results.pairings.iter().zip(&results.tallies) {
         for (from, to, lost) in [(a, b, tally.losses), (b, a, tally.wins)] {
@@ -240,19 +222,21 @@ fn islands(players: usize, results: &Results) -> Vec<usize> {
         }
         is_reached
     };
-    let mut islands = vec![usize::MAX; players];
-    while let Some(first) = islands.iter().position(|&island| island == usize::MAX) {
+    let mut components = vec![usize::MAX; players];
+    while let Some(first) = components.iter().position(|&component| component == usize::MAX) {
         let [forward, back] = edges.each_ref().map(|edges| reach(edges, first));
         (0..players)
             .filter(|&player| forward[player] && back[player])
-            .for_each(|player| islands[player] = first);
+            .for_each(|player| components[player] = first);
     }
-    islands
+    components
 }
 
-/// The 97.5% point of Student's t, as a series in 1 / `freedom` whose last term makes it right at 1.
+/// The 97.5% quantile of Student's t. A known variance has infinite `freedom`, or 0 / 0 if it is zero.
 fn student_95(freedom: f64) -> f64 {
-    [1.406, 1.590, 2.556, 2.823, 2.372, Z_95].into_iter().fold(0.0, |sum, term| sum / freedom.max(1.0) + term)
+    const AS_GOOD_AS_INFINITE: f64 = 1e4;
+    let freedom = if freedom < AS_GOOD_AS_INFINITE { freedom.max(1.0) } else { AS_GOOD_AS_INFINITE };
+    StudentsT::new(0.0, 1.0, freedom).expect("the freedom is positive").inverse_cdf(0.975)
 }
 
 #[cfg(test)]
@@ -263,7 +247,7 @@ mod tests {
     fn students_t_is_that_of_the_tables() {
         for (freedom, t) in [(1.0, 12.706), (2.0, 4.303), (3.0, 3.182), (12.0, 2.179), (f64::INFINITY, 1.960)]
         {
-            assert!((student_95(freedom) / t - 1.0).abs() < 0.004, "{freedom}: {}", student_95(freedom));
+            assert!((student_95(freedom) / t - 1.0).abs() < 0.0003, "{freedom}: {}", student_95(freedom));
         }
     }
 }

@@ -59,14 +59,14 @@ impl Request {
     /// `document` is a config or a sweep file, and `overrides` the keys of the command line.
     pub(crate) fn new(mut document: Document, overrides: Overlay) -> Result<Self> {
         let own: Vec<_> = document.entries.extract_if(.., |(_, one)| section_of(one).is_some()).collect();
-        let yardstick =
+        let baseline =
             |name: &str| name.parse().map(|spec| Opponent { name: name.into(), spec, is_named: false });
         let mut request = Self {
             base: document.into(),
             is_plain: own.is_empty(),
             overrides,
             axes: Vec::new(),
-            opponents: vec![yardstick("heuristic")?, yardstick("material")?],
+            opponents: vec![baseline("heuristic")?, baseline("material")?],
             seeds: 3,
             games_per_net: 200,
             limit: Limit::default(),

@@ -6,9 +6,10 @@ use std::f64::consts::TAU;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
-use super::league::{Bout, Lineup, Results, expected_score};
+use super::pairing::{Lineup, MiniMatch, Results};
 use super::ratings::{Ratings, mean};
 use crate::lab::arena::Tally;
+use crate::lab::stats::score_of;
 
 /// `heuristic` and `material`.
 const OPPONENTS: [f64; 2] = [-100.0, -450.0];
@@ -24,13 +25,13 @@ struct World<'a> {
 impl World<'_> {
     fn play(&self, rng: &mut Generator) -> (Lineup, Results) {
         let settings = (0..self.settings.len()).map(|index| index * self.seeds..(index + 1) * self.seeds);
-        let lineup = Lineup { settings: settings.collect(), appeals: vec![0.25; 2] };
+        let lineup = Lineup { settings: settings.collect(), weights: vec![0.25; 2] };
         let mut normal =
             || (-2.0 * (1.0 - rng.random::<f64>()).ln()).sqrt() * (TAU * rng.random::<f64>()).cos();
         let nets = self.settings.iter().flat_map(|setting| vec![setting; self.seeds]);
         let elos: Vec<f64> = nets.map(|(elo, spread)| elo + spread * normal()).chain(OPPONENTS).collect();
-        let mut bout = |&Bout { players: [a, b], games, .. }: &Bout| {
-            let (score, mut tally) = (expected_score(elos[a] - elos[b]), Tally::default());
+        let mut mini_match = |&MiniMatch { players: [a, b], games, .. }: &MiniMatch| {
+            let (score, mut tally) = (score_of(elos[a] - elos[b]), Tally::default());
             // Level players draw a quarter of their games, and an opening favours one colour.
             let closeness = score * (1.0 - score);
             for bias in [0.4, -0.4].repeat(games as usize / 2) {
@@ -39,7 +40,8 @@ impl World<'_> {
             }
             tally
         };
-        let results = lineup.play(self.games_per_net, |round| Ok(round.iter().map(&mut bout).collect()));
+        let results =
+            lineup.play(self.games_per_net, |round| Ok(round.iter().map(&mut mini_match).collect()));
         (lineup, results.unwrap())
     }
 
@@ -65,7 +67,7 @@ impl World<'_> {
 }
 
 #[test]
-fn intervals_cover_with_few_seeds_and_any_luck() {
+fn intervals_cover_with_few_seeds_and_any_seed_variance() {
     for (seeds, spread, games_per_net) in
         [(3, 0.0, 200), (3, 15.0, 200), (3, 50.0, 200), (2, 30.0, 200), (3, 15.0, 20), (1, 20.0, 200)]
     {

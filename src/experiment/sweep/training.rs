@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use anyhow::{Context, Result, ensure};
 
 use super::grid::{Grid, PlannedRun};
-use super::pool::in_parallel;
 use crate::data::Games;
 use crate::experiment::run::{self, Diverged, Existing, Trained};
 use crate::support::files;
 use crate::support::humanize::grouped;
+use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor, Progress, ProgressDisplay, ProgressSink};
 use crate::train::config::Config;
 
@@ -19,7 +19,7 @@ use crate::train::config::Config;
 const UNITS_PER_RUN: u64 = 1000;
 
 /// How a run ended.
-pub(super) enum Fate {
+pub(super) enum RunOutcome {
     Trained(Trained),
     /// With the cause.
     Diverged(String),
@@ -31,41 +31,42 @@ impl PlannedRun {
     }
 
     /// Absent while there is something to train or to mend.
-    pub(super) fn fate(&self) -> Option<Fate> {
+    pub(super) fn outcome(&self) -> Option<RunOutcome> {
         let cause = || files::read_text(&self.divergence_note(), 1 << 20).ok();
-        let trained = Trained::read(&self.folder).ok().map(Fate::Trained);
-        trained.or_else(|| cause().map(|cause| Fate::Diverged(cause.trim().into())))
+        let trained = Trained::read(&self.folder).ok().map(RunOutcome::Trained);
+        trained.or_else(|| cause().map(|cause| RunOutcome::Diverged(cause.trim().into())))
     }
 
     /// A run that was killed just after its last checkpoint still lacks its report.
     pub(super) fn is_done(&self) -> bool {
-        self.fate().is_some_and(|fate| matches!(fate, Fate::Diverged(_)) || self.folder.report().exists())
+        self.outcome().is_some_and(|outcome| {
+            matches!(outcome, RunOutcome::Diverged(_)) || self.folder.report().exists()
+        })
     }
 }
 
 /// The games of every combination. Those that several have in common are read once.
-pub(super) struct Library<'a>(Vec<(&'a Config, Games)>);
+pub(super) struct Datasets<'a>(Vec<(&'a Config, Games)>);
 
-impl<'a> Library<'a> {
+impl<'a> Datasets<'a> {
     /// Also checks that every combination can start, and that earlier runs had the same games.
     pub(super) fn open(grid: &'a Grid, scratch: &Path, workers: usize, monitor: &Monitor) -> Result<Self> {
-        let mut library = Self(Vec::new());
+        let mut datasets = Self(Vec::new());
         for combination in &grid.combinations {
             let config = &combination.loaded.config;
-            if library.games(config).is_err() {
-                library.0.push((config, run::open_games(config, scratch, monitor)?));
+            if datasets.games(config).is_err() {
+                datasets.0.push((config, run::open_games(config, scratch, monitor)?));
             }
         }
-        in_parallel(&grid.combinations, workers, |combination| {
-            ensure!(!monitor.is_stopped(), Interrupted("nothing was trained".into()));
+        Pool::new(workers as u64, monitor).map(&grid.combinations, |combination| {
             let config = &combination.loaded.config;
-            run::check(config, library.games(config)?)
+            run::check(config, datasets.games(config)?)
                 .with_context(|| format!("setting `{}`", combination.name))
         })?;
         for task in grid.tasks.iter().filter(|task| task.folder.manifest().exists()) {
-            run::check_same_games(&task.folder, library.games(&task.loaded.config)?)?;
+            run::check_same_games(&task.folder, datasets.games(&task.loaded.config)?)?;
         }
-        Ok(library)
+        Ok(datasets)
     }
 
     pub(super) fn games(&self, Config { data, .. }: &Config) -> Result<&Games> {
@@ -81,19 +82,27 @@ impl<'a> Library<'a> {
 /// Trains or resumes `tasks`. One that diverges is noted in its folder; any other fault stops them all.
 pub(super) fn train(
     tasks: &[&PlannedRun],
-    library: &Library,
+    datasets: &Datasets,
     workers: usize,
     monitor: &Monitor,
 ) -> Result<()> {
-    let meter = Arc::new(monitor.begin("training", 0, Some(UNITS_PER_RUN * tasks.len() as u64)));
+    let progress = Arc::new(monitor.begin("training", 0, Some(UNITS_PER_RUN * tasks.len() as u64)));
     let (stop, done) = (Arc::new(AtomicBool::new(false)), AtomicU64::new(0));
     let train_one = |task: &&PlannedRun| {
         ensure!(!monitor.is_stopped(), Interrupted("no run was begun".into()));
         let (name, sweep) = (task.name.clone(), monitor.clone());
-        let relay =
-            Relay { name, sweep, stop: stop.clone(), meter: meter.clone(), total: 0, done: Arc::default() };
-        let (games, own) = (library.games(&task.loaded.config)?, Monitor::new(Arc::new(relay), stop.clone()));
-        let news = match run::train(&task.loaded, Some(games), task.folder.path(), Existing::Resume, &own) {
+        let relay = ProgressRelay {
+            name,
+            sweep,
+            stop: stop.clone(),
+            progress: progress.clone(),
+            total: 0,
+            done: Arc::default(),
+        };
+        let (games, own) =
+            (datasets.games(&task.loaded.config)?, Monitor::new(Arc::new(relay), stop.clone()));
+        let message = match run::train(&task.loaded, Some(games), task.folder.path(), Existing::Resume, &own)
+        {
             Ok(run) => format!("{} samples in {:.0} s", grouped(run.trained.samples), run.trained.seconds),
             Err(error) => {
                 let Diverged { cause, .. } = error.downcast().with_context(|| task.name.clone())?;
@@ -101,25 +110,32 @@ pub(super) fn train(
                 format!("diverged: {cause}")
             }
         };
-        monitor.note(&format!("[{}/{}] {}: {news}", done.fetch_add(1, Relaxed) + 1, tasks.len(), task.name));
+        monitor.note(&format!(
+            "[{}/{}] {}: {message}",
+            done.fetch_add(1, Relaxed) + 1,
+            tasks.len(),
+            task.name
+        ));
         Ok(())
     };
-    in_parallel(tasks, workers, |task| train_one(task).inspect_err(|_| stop.store(true, Relaxed))).map(drop)
+    Pool::new(workers as u64, monitor)
+        .map(tasks, |task| train_one(task).inspect_err(|_| stop.store(true, Relaxed)))
+        .map(drop)
 }
 
 /// Passes one run's progress and warnings up to the sweep, and the request to stop down to the run.
 #[derive(Clone)]
-struct Relay {
+struct ProgressRelay {
     name: String,
     sweep: Monitor,
     stop: Arc<AtomicBool>,
-    meter: Arc<Progress>,
+    progress: Arc<Progress>,
     /// Of the run's own units; 0 for work that is not its training.
     total: u64,
     done: Arc<AtomicU64>,
 }
 
-impl ProgressSink for Relay {
+impl ProgressSink for ProgressRelay {
     fn note(&self, text: &str) {
         if let Some(warning) = text.strip_prefix("warning: ") {
             self.sweep.note(&format!("warning: {}: {warning}", self.name));
@@ -128,18 +144,18 @@ impl ProgressSink for Relay {
 
     fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Box<dyn ProgressDisplay> {
         let total = total.filter(|_| label == run::TRAINING).unwrap_or(0);
-        let gauge = Self { total, done: Arc::default(), ..self.clone() };
-        gauge.advance(done);
-        Box::new(gauge)
+        let display = Self { total, done: Arc::default(), ..self.clone() };
+        display.advance(done);
+        Box::new(display)
     }
 }
 
-impl ProgressDisplay for Relay {
+impl ProgressDisplay for ProgressRelay {
     fn advance(&self, units: u64) {
         self.stop.fetch_or(self.sweep.is_stopped(), Relaxed);
         let share = |done: u64| (UNITS_PER_RUN * done).checked_div(self.total).unwrap_or(0);
         let before = self.done.fetch_add(units, Relaxed);
-        self.meter.advance(share(before + units) - share(before));
+        self.progress.advance(share(before + units) - share(before));
     }
 
     fn describe(&self, _: String) {}

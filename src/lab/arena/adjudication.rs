@@ -1,4 +1,4 @@
-//! Ending a game early on the players' word.
+//! Ending a game early by the players' scores.
 
 use std::fmt;
 use std::num::NonZeroU32;
@@ -11,7 +11,7 @@ use super::ending::Ending;
 use crate::engine::eval::Score;
 
 /// A score that both players must report for some moves in a row; `None` is `off`.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Rule(Option<Threshold>);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -50,8 +50,6 @@ impl fmt::Display for Rule {
 }
 
 impl Rule {
-    pub(crate) const OFF: Self = Self(None);
-
     /// Whether the latest scores are all there, and each passes `test(score, centipawns)`.
     fn holds(self, scores: &[Option<Score>], position: &Chess, test: impl Fn(i64, i64) -> bool) -> bool {
         let Some(Threshold { centipawns, moves, from_move }) = self.0 else { return false };
@@ -68,32 +66,21 @@ impl Rule {
 /// No rule holds unless it is given: two weak evaluators agree on scores that mean nothing.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Adjudication {
-    pub(crate) resign: Option<Rule>,
-    pub(crate) draw: Option<Rule>,
+    pub(crate) resign: Rule,
+    pub(crate) draw: Rule,
     /// By each player, not counting the opening.
     pub(crate) max_moves: Option<NonZeroU32>,
 }
 
 impl Adjudication {
-    /// With the rules that held, where none was given, in matches whose journal has format 1.
-    pub(super) fn as_in_format_1(self) -> Self {
-        let rule =
-            |centipawns, moves, from_move| Some(Rule(Some(Threshold { centipawns, moves, from_move })));
-        Self { resign: self.resign.or(rule(600, 3, 1)), draw: self.draw.or(rule(20, 8, 34)), ..self }
-    }
-
-    fn rules(&self) -> (Rule, Rule) {
-        (self.resign.unwrap_or(Rule::OFF), self.draw.unwrap_or(Rule::OFF))
-    }
-
     pub(super) fn reads_scores(&self) -> bool {
-        self.rules() != (Rule::OFF, Rule::OFF)
+        self.resign.0.is_some() || self.draw.0.is_some()
     }
 
     /// The verdict, given White's score at each move since the opening. An adjudicated win goes to
     /// the side that the last score favours.
     pub(super) fn verdict(&self, scores: &[Option<Score>], position: &Chess) -> Option<Ending> {
-        let (resign, draw) = self.rules();
+        let Self { resign, draw, .. } = self;
         let won = |sign: i64| resign.holds(scores, position, |score, least| sign * score >= least.max(1));
         if won(1) || won(-1) {
             Some(Ending::AdjudicatedWin)
@@ -108,7 +95,7 @@ impl Adjudication {
 
 impl fmt::Display for Adjudication {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (resign, draw) = self.rules();
+        let Self { resign, draw, .. } = self;
         write!(f, "--resign {resign} --draw {draw}")?;
         self.max_moves.map_or(Ok(()), |moves| write!(f, " --max-moves {moves}"))
     }
@@ -131,8 +118,11 @@ mod tests {
 
     #[test]
     fn adjudication_needs_both_players() {
-        let rules =
-            Adjudication { resign: "600,3".parse().ok(), draw: "20,8,34".parse().ok(), max_moves: None };
+        let rules = Adjudication {
+            resign: "600,3".parse().unwrap(),
+            draw: "20,8,34".parse().unwrap(),
+            max_moves: None,
+        };
         assert_eq!(verdict(rules, [Some(-600), Some(-900)], 3, 20), Some(Ending::AdjudicatedWin));
         assert_eq!(verdict(rules, [Some(-600), Some(-900)], 2, 20), None);
         assert_eq!(verdict(rules, [Some(0), Some(-20)], 8, 34), Some(Ending::AdjudicatedDraw));

@@ -5,15 +5,50 @@
 //! the journal spells out.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::fs::{self, File};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::book::Book;
 use super::ending::Ending;
-use super::preamble::JournalHeader;
+use super::settings::Settings;
+use crate::lab::player::{Player, Timeout};
+use crate::support::journal::{Journal, JournalHeader, open_to_extend};
+
+/// Names in `header` all that decides how `players` play.
+pub(crate) fn describe_players(
+    header: &mut JournalHeader,
+    players: &[Player],
+    timeout: Timeout,
+) -> Result<()> {
+    for (number, player) in (1..).zip(players) {
+        header.set(format!("player {number}"), player.identity());
+        header.set(format!("the limit of player {number}"), player.limit());
+        for (name, hash) in player.fingerprints()? {
+            header.set_file(format!("{name} of player {number}"), hash);
+        }
+    }
+    let timeout = timeout.0.filter(|_| players.iter().any(Player::is_external));
+    header.set_if_given("--timeout", timeout.map(|time| time.as_secs_f64()));
+    Ok(())
+}
+
+/// Names in `header` all that decides how games between `players` go.
+pub(crate) fn describe_games(
+    header: &mut JournalHeader,
+    players: &[Player],
+    settings: &Settings,
+    book: &Book,
+) -> Result<()> {
+    header.set("--seed", settings.seed);
+    header.set("--openings", &book.description);
+    header.set("adjudication", settings.adjudication);
+    header.set_if_given("--time-margin", settings.time_margin);
+    describe_players(header, players, settings.timeout)
+}
 
 /// A finished game.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -38,11 +73,11 @@ pub(super) struct GameResult {
 
 /// The open files of one match. The default keeps nothing.
 #[derive(Default)]
-pub(super) struct Journal {
+pub(super) struct MatchJournal {
     /// Absent when the PGN goes to a pipe or a device.
-    file: Option<File>,
+    journal: Option<Journal>,
     pgn: Option<(File, PathBuf)>,
-    /// How many bytes of the games still to be published the PGN has from an earlier sitting.
+    /// How many bytes of the games still to be published the PGN has from an earlier invocation.
     published: usize,
 }
 
@@ -50,48 +85,26 @@ fn path_beside(pgn: &Path) -> PathBuf {
     pgn.with_added_extension("resume")
 }
 
-/// Whether the match that wrote `pgn` has a journal of format 1.
-pub(super) fn has_format_1(pgn: &Path) -> bool {
-    let first_line = || BufReader::new(File::open(path_beside(pgn)).ok()?).lines().next()?.ok();
-    first_line()
-        .and_then(|line| serde_json::from_str::<JournalHeader>(&line).ok())
-        .is_some_and(|it| it.format == 1)
-}
-
-/// Windows cannot shorten a file that is opened for appending, so writes go where reading ended.
-fn open_to_extend(path: &Path) -> Result<File> {
-    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-    let file =
-        folder.and_then(|()| File::options().read(true).write(true).create(true).truncate(false).open(path));
-    file.with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn append(file: &mut File, line: &impl Serialize) -> io::Result<()> {
-    file.write_all((serde_json::to_string(line)? + "\n").as_bytes())
-}
-
-impl Journal {
-    /// A journal with no name and no PGN, which [`rescue`](Self::rescue) can still save; `None`
-    /// where there is no temporary folder.
-    pub(super) fn unnamed(preamble: &JournalHeader) -> Option<Self> {
-        let mut file = tempfile::tempfile().ok()?;
-        append(&mut file, preamble).ok()?;
-        Some(Self { file: Some(file), ..Self::default() })
+impl MatchJournal {
+    /// One with no PGN, which [`rescue`](Self::rescue) can still save if there is a temporary folder.
+    pub(super) fn unnamed(header: &JournalHeader) -> Self {
+        let journal = Journal::temporary().and_then(|mut journal| journal.start(header).map(|()| journal));
+        Self { journal: journal.ok(), ..Self::default() }
     }
 
     /// Opens the files of a match of `games` games, and returns the games already played.
     pub(super) fn open(
         pgn: &Path,
-        preamble: &JournalHeader,
+        header: &JournalHeader,
         resume: bool,
         games: u64,
     ) -> Result<(Self, BTreeMap<u64, GameResult>)> {
         let (name, path) = (pgn.display(), path_beside(pgn));
-        let cannot_write = || format!("cannot write {name}");
         if pgn.exists() && !pgn.is_file() {
-            let file = File::options().append(true).open(pgn).with_context(cannot_write)?;
+            let file =
+                File::options().append(true).open(pgn).with_context(|| format!("cannot write {name}"))?;
             ensure!(!resume, "--resume needs a regular file, and {name} is not one");
-            return Ok((Self { file: None, pgn: Some((file, pgn.into())), published: 0 }, BTreeMap::new()));
+            return Ok((Self { pgn: Some((file, pgn.into())), ..Self::default() }, BTreeMap::new()));
         }
         let is_empty = fs::metadata(pgn).map_or(true, |found| found.len() == 0);
         ensure!(
@@ -99,37 +112,31 @@ impl Journal {
             "{name} is not empty, and there is no {} to resume it from: name another file",
             path.display()
         );
-        let mut pgn_file = open_to_extend(pgn)?;
-        let mut file = open_to_extend(&path)?;
-        // A file system without locks is no reason to refuse.
-        ensure!(!matches!(file.try_lock(), Err(TryLockError::WouldBlock)), "another match is writing {name}");
+        let (mut file, mut journal, mut text) = (open_to_extend(pgn)?, Journal::open(&path)?, Vec::new());
+        file.read_to_end(&mut text).with_context(|| format!("cannot read {name}"))?;
         ensure!(
-            is_empty || resume,
+            text.is_empty() || resume,
             "{name} already holds games: add --resume to go on, or name another file"
         );
+        if !resume {
+            journal.start(header)?;
+        }
 
-        let cannot_resume = || format!("cannot resume from {}", path.display());
-        let (entries, length) =
-            if resume { read(&file, preamble).with_context(cannot_resume)? } else { Default::default() };
-        let mut text = Vec::new();
-        pgn_file.read_to_end(&mut text).with_context(|| format!("cannot read {name}"))?;
+        let mut entries = BTreeMap::new();
+        for (line, entry) in (2_u64..).zip(journal.resume::<GameResult>(header)?) {
+            let is_sound = entry.half_points <= 2 && entry.culprit <= Some(1);
+            ensure!(is_sound, "{}, line {line}, is damaged", path.display());
+            entries.insert(entry.index, entry);
+        }
         let held = games_in(&text, &entries)
             .with_context(|| format!("cannot resume: {name} has been changed since the match wrote it"))?;
         ensure!(held <= games, "{name} already holds {held} games, more than the {games} asked for");
-        file.set_len(length).and_then(|()| file.seek(SeekFrom::End(0))).with_context(cannot_write)?;
-        if length == 0 {
-            append(&mut file, preamble).with_context(cannot_write)?;
-        }
-        Ok((Self { file: Some(file), pgn: Some((pgn_file, pgn.into())), published: text.len() }, entries))
+        Ok((Self { journal: Some(journal), pgn: Some((file, pgn.into())), published: text.len() }, entries))
     }
 
     /// Keeps a game that has just ended.
-    pub(super) fn keep(&mut self, entry: &GameResult) -> Result<()> {
-        let Some(file) = &mut self.file else { return Ok(()) };
-        append(file, entry).with_context(|| match &self.pgn {
-            Some((_, pgn)) => format!("cannot write {}", path_beside(pgn).display()),
-            None => "cannot write a temporary file".into(),
-        })
+    pub(super) fn append(&mut self, entry: &GameResult) -> Result<()> {
+        self.journal.as_mut().map_or(Ok(()), |journal| journal.append(entry))
     }
 
     /// Adds the next game of the schedule to the PGN.
@@ -144,40 +151,19 @@ impl Journal {
     /// The PGN from which the match can be resumed, if any. An unnamed journal is saved in the
     /// current folder first.
     pub(super) fn rescue(self) -> Result<Option<PathBuf>> {
-        let Some(mut file) = self.file else { return Ok(None) };
+        let Some(mut journal) = self.journal else { return Ok(None) };
         if let Some((_, path)) = self.pgn {
             return Ok(Some(path));
         }
         let mut names = (1..).map(|number| PathBuf::from(format!("interrupted-{number}.pgn")));
         let pgn = names.find(|name| !name.exists() && !path_beside(name).exists()).context("no free name")?;
-        file.rewind()?;
-        io::copy(&mut file, &mut open_to_extend(&path_beside(&pgn))?)?;
-        file.rewind()?;
-        let preamble = serde_json::from_str(&BufReader::new(file).lines().next().context("it is empty")??)?;
-        let (mut saved, entries) = Self::open(&pgn, &preamble, true, u64::MAX)?;
+        let (header, entries) = journal.read::<GameResult>()?.context("the journal is empty")?;
+        let (mut saved, _) = Self::open(&pgn, &header, false, u64::MAX)?;
+        entries.iter().try_for_each(|entry| saved.append(entry))?;
+        let entries: BTreeMap<_, _> = entries.iter().map(|entry| (entry.index, entry)).collect();
         (0..).map_while(|index| entries.get(&index)).try_for_each(|entry| saved.publish(entry))?;
         Ok(Some(pgn))
     }
-}
-
-/// The entries of a journal, and the length of its whole lines.
-fn read(file: &File, preamble: &JournalHeader) -> Result<(BTreeMap<u64, GameResult>, u64)> {
-    let (mut reader, mut line) = (BufReader::new(file), Vec::new());
-    let (mut entries, mut length) = (BTreeMap::new(), 0);
-    while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-        if length == 0 {
-            preamble.ensure_continues(&line)?;
-        } else {
-            let entry = serde_json::from_slice::<GameResult>(&line)
-                .ok()
-                .filter(|entry| entry.half_points <= 2 && entry.culprit <= Some(1));
-            let entry = entry.with_context(|| format!("line {} is damaged", entries.len() + 2))?;
-            entries.insert(entry.index, entry);
-        }
-        length += line.len() as u64;
-        line.clear();
-    }
-    Ok((entries, length))
 }
 
 /// How many games `text` begins, if it is the start of the PGN that `entries` make.
@@ -210,10 +196,9 @@ mod tests {
 
     /// Plays what is missing of three games, which end in the order 1, 0, 2.
     fn finish(pgn: &Path) -> Result<()> {
-        let (mut journal, played) =
-            Journal::open(pgn, &JournalHeader::new(&[], Default::default())?, true, 3)?;
+        let (mut journal, played) = MatchJournal::open(pgn, &JournalHeader::new(), true, 3)?;
         for index in [1, 0, 2].into_iter().filter(|index| !played.contains_key(index)) {
-            journal.keep(&entry(index))?;
+            journal.append(&entry(index))?;
         }
         (0..3).try_for_each(|index| journal.publish(&entry(index)))
     }

@@ -1,33 +1,23 @@
-//! Playing games, with clocks and adjudication: `game` plays one, and `fixtures` many.
+//! Playing games, with clocks and adjudication: `game` plays one, and `schedule` many.
 
 mod adjudication;
 mod book;
-mod cautions;
-mod crew;
 mod ending;
-mod fixtures;
 mod game;
 mod journal;
 mod pairings;
-mod preamble;
-mod record;
-mod seats;
+mod players;
+mod schedule;
 mod settings;
-mod spectator;
 mod standings;
-mod tally;
 mod worker;
 
 pub(crate) use adjudication::{Adjudication, Rule};
 pub(crate) use book::Book;
-pub(crate) use cautions::idle_timeout;
-pub(crate) use crew::Pool;
 pub(crate) use ending::{Ending, Repetitions};
-pub(crate) use fixtures::Schedule;
-pub(crate) use pairings::common_divisor;
-pub(crate) use preamble::{Conditions, JournalHeader};
-pub(crate) use seats::load_all;
-pub(crate) use settings::Settings;
-pub(crate) use spectator::Spectator;
-pub(crate) use standings::{Endings, Standings};
-pub(crate) use tally::Tally;
+pub(crate) use journal::{describe_games, describe_players};
+pub(crate) use pairings::gcd;
+pub(crate) use players::{load_all, unused_timeout};
+pub(crate) use schedule::Schedule;
+pub(crate) use settings::{Settings, Spectator};
+pub(crate) use standings::{Endings, Standings, Tally};

@@ -9,8 +9,6 @@ pub(super) struct Pairings<'a> {
     pub(super) sides: &'a [[usize; 2]],
     /// How many openings there are.
     pub(super) openings: u64,
-    /// Whether the pairings of a round have one opening, as under journals of format 1.
-    pub(super) share_openings: bool,
 }
 
 impl Pairings<'_> {
@@ -36,18 +34,15 @@ impl Pairings<'_> {
     /// No opening is used again until all have been, and no pairing has one again until it has had all.
     pub(super) fn opening(self, index: u64) -> u64 {
         let (pair, round) = (index / 2, index / 2 / self.count());
-        if self.share_openings {
-            return round % self.openings;
-        }
         // After this many rounds a pairing would be back at its first opening, so all move on by one.
-        let cycle = self.openings / common_divisor(self.openings, self.count());
+        let cycle = self.openings / gcd(self.openings, self.count());
         (pair + round / cycle) % self.openings
     }
 }
 
-/// The greatest one.
-pub(crate) fn common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { common_divisor(b, a % b) }
+/// The greatest common divisor.
+pub(crate) fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 #[cfg(test)]
@@ -59,7 +54,7 @@ mod tests {
     #[test]
     fn openings_repeat_as_late_as_they_can() {
         for (count, openings) in [(1, 5), (10, 4000), (6, 8), (3, 3), (10, 4), (4, 1)] {
-            let pairings = Pairings { sides: &vec![[0, 1]; count], openings, share_openings: false };
+            let pairings = Pairings { sides: &vec![[0, 1]; count], openings };
             let distinct = |step: usize| {
                 let pairs = (0..).step_by(step).take(openings as usize);
                 pairs.map(|pair: u64| pairings.opening(2 * pair)).collect::<HashSet<_>>().len() as u64

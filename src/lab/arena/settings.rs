@@ -1,11 +1,13 @@
 //! The conditions under which games are played.
 
+use crate::engine::eval::Score;
+use shakmaty::{Chess, Move};
+use std::fmt::Debug;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::adjudication::Adjudication;
-use super::spectator::Spectator;
 use crate::lab::player::{Limit, Timeout};
 
 /// What a match and a tournament have in common.
@@ -35,4 +37,14 @@ impl Settings {
     pub(super) fn margin(&self, limit: Limit) -> Duration {
         Duration::from_millis(self.time_margin.unwrap_or(if limit.tc.is_some() { 100 } else { 1000 }).into())
     }
+}
+
+/// Is shown one game at a time. The time that it takes is on neither player's clock.
+pub(crate) trait Spectator: Debug + Send + Sync {
+    fn begin(&self, title: &str);
+
+    /// A move, with the mover's score from White's side.
+    fn show(&self, before: &Chess, played: Move, score: Option<Score>);
+
+    fn end(&self, verdict: &str);
 }

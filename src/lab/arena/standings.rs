@@ -1,10 +1,10 @@
 //! The running count of many games' results.
 
+use serde::Serialize;
 use std::collections::BTreeMap;
 
 use super::ending::Ending;
 use super::journal::GameResult;
-use super::tally::Tally;
 use crate::lab::player::Player;
 
 /// A match that may go on for long hears of players that play alike after this many pairs.
@@ -64,13 +64,18 @@ impl Standings {
             self.identical_pairs[pairing] += 1;
         }
         if self.tallies[pairing].games() == 2 * PAIRS_TO_NOTICE {
-            warnings.extend(self.likeness(pairing, sides, players));
+            warnings.extend(self.same_moves_warning(pairing, sides, players));
         }
         warnings
     }
 
     /// A warning if most pairs of a pairing were one game played twice.
-    pub(super) fn likeness(&self, pairing: usize, sides: [usize; 2], players: &[Player]) -> Option<String> {
+    pub(super) fn same_moves_warning(
+        &self,
+        pairing: usize,
+        sides: [usize; 2],
+        players: &[Player],
+    ) -> Option<String> {
         let [first, second] = sides.map(|side| players[side].name());
         (4 * self.identical_pairs[pairing] > self.tallies[pairing].games()).then(|| {
             format!(
@@ -82,5 +87,37 @@ impl Standings {
 
     pub(crate) fn forfeits_of(&self, player: usize) -> Endings {
         self.forfeits.get(&player).cloned().unwrap_or_default()
+    }
+}
+
+/// The games between two players, from the first one's side. They are added in playing order, so
+/// that each two make a colour-swapped pair.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub(crate) struct Tally {
+    pub(crate) wins: u64,
+    pub(crate) draws: u64,
+    pub(crate) losses: u64,
+    /// How many pairs gave 0, 1/2, 1, 3/2 and 2 points.
+    pub(crate) pentanomial: [u64; 5],
+    #[serde(skip)]
+    unpaired: Option<usize>,
+}
+
+impl Tally {
+    /// Adds a game: 0 for a loss, 1 for a draw, 2 for a win.
+    pub(crate) fn add(&mut self, half_points: usize) {
+        *[&mut self.losses, &mut self.draws, &mut self.wins][half_points] += 1;
+        match self.unpaired.take() {
+            Some(first) => self.pentanomial[first + half_points] += 1,
+            None => self.unpaired = Some(half_points),
+        }
+    }
+
+    pub(crate) fn games(&self) -> u64 {
+        self.wins + self.draws + self.losses
+    }
+
+    pub(crate) fn points(&self) -> f64 {
+        self.wins as f64 + self.draws as f64 / 2.0
     }
 }

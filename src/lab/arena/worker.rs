@@ -1,6 +1,7 @@
-//! One game of many: seating its players, and summing it up.
+//! One game of many: starting its players, and summing it up.
 
 use std::hash::{Hash, Hasher};
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use shakmaty::Color;
@@ -13,9 +14,16 @@ use super::pairings::Pairings;
 use super::settings::Settings;
 use crate::engine::search::Signals;
 use crate::lab::player::{EngineHandle, Player};
+use crate::support::pool::StopSignal;
+
+impl StopSignal for Signals {
+    fn flag(&self) -> &AtomicBool {
+        &self.stop
+    }
+}
 
 /// What the threads that play share.
-pub(super) struct Work<'a> {
+pub(super) struct Worker<'a> {
     pub(super) players: &'a [Player],
     pub(super) pairings: Pairings<'a>,
     pub(super) book: &'a Book,
@@ -23,15 +31,15 @@ pub(super) struct Work<'a> {
 }
 
 /// A thread's running players, by their number, which it keeps from game to game.
-type Seats<'a> = Vec<(usize, EngineHandle<'a>)>;
+type Engines<'a> = Vec<(usize, EngineHandle<'a>)>;
 
-impl<'a> Work<'a> {
-    pub(super) fn play(&self, seats: &mut Seats<'a>, index: u64, signals: &Signals) -> Result<GameResult> {
+impl<'a> Worker<'a> {
+    pub(super) fn play(&self, idle: &mut Engines<'a>, index: u64, signals: &Signals) -> Result<GameResult> {
         let Self { players, pairings, book, settings } = *self;
         let (sides, first_colour) = (pairings.players(index), Pairings::first_colour(index));
-        seats.retain(|(player, _)| sides.iter().any(|side| side == player));
-        let mut seated = sides.map(|player| match seats.iter().position(|(seated, _)| *seated == player) {
-            Some(at) => seats.swap_remove(at).1,
+        idle.retain(|(player, _)| sides.iter().any(|side| side == player));
+        let mut engines = sides.map(|player| match idle.iter().position(|(number, _)| *number == player) {
+            Some(at) => idle.swap_remove(at).1,
             None => players[player].thinker(),
         });
         let players = sides.map(|player| &players[player]);
@@ -41,18 +49,21 @@ impl<'a> Work<'a> {
         }
         let arbiter =
             Arbiter { settings, signals, seed: xxh3_64_with_seed(&index.to_le_bytes(), settings.seed) };
-        let played = arbiter.play(book.get(pairings.opening(index)), &mut seated)?;
+        let played = arbiter.play(book.get(pairings.opening(index)), &mut engines)?;
         if let Some(spectator) = &settings.spectator {
             spectator.end(&format!("{} {}", played.outcome, played.verdict()));
         }
-        seats.extend(sides.zip(seated));
+        idle.extend(sides.zip(engines));
         let mut moves = Xxh3::new();
         played.game.moves.hash(&mut moves);
         Ok(GameResult {
             index,
             half_points: played.outcome.winner().map_or(1, |winner| 2 * usize::from(winner == first_colour)),
             ending: played.ending,
-            warnings: Color::ALL.into_iter().filter_map(|side| played.doubt(side, players[side])).collect(),
+            warnings: Color::ALL
+                .into_iter()
+                .filter_map(|side| played.node_limit_warning(side, players[side]))
+                .collect(),
             pgn: played.pgn(number, players),
             moves_hash: played.forfeit.is_none().then(|| moves.finish()),
             culprit: played.forfeit.as_ref().map(|&(side, _)| usize::from(side != first_colour)),

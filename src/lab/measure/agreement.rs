@@ -75,8 +75,8 @@ pub(crate) fn measure_agreement(
         }
         _ => {
             let limit = player.limit().or(Limit { depth: Some(1), ..Limit::default() });
-            survey(player, &examples, concurrency, monitor, |thinker, example, signals| {
-                by_search(thinker, example, limit, signals)
+            survey(player, &examples, concurrency, monitor, |engine, example, signals| {
+                by_search(engine, example, limit, signals)
             })?
         }
     };
@@ -157,20 +157,20 @@ fn rank<V: PartialOrd>(moves: &[Move], values: &[V], played: Move) -> (f64, f64)
 /// Three searches: for the move, and for the scores after the played move and one other. A player
 /// without scores gets half the pairs.
 fn by_search(
-    thinker: &mut EngineHandle,
+    engine: &mut EngineHandle,
     example: &Example,
     limit: Limit,
     signals: &Signals,
 ) -> Result<(f64, f64)> {
     let Example { position, played, seed } = example;
-    let chosen = think_afresh(thinker, position, limit, *seed, signals)?.best();
+    let chosen = think_afresh(engine, position, limit, *seed, signals)?.best();
     let mut others = position.legal_moves();
     others.retain(|other| other != played);
     let other = *others.choose(&mut Xoshiro256PlusPlus::seed_from_u64(!seed)).unwrap_or(played);
     let mut value = |choice| -> Result<_> {
         let reply = match after(position, choice) {
             child if child.is_game_over() => Some(AnyEvaluator::Material.judge(&child)),
-            child => think_afresh(thinker, &child, limit, *seed, signals)?.score,
+            child => think_afresh(engine, &child, limit, *seed, signals)?.score,
         };
         Ok(reply.map(|score| -score))
     };

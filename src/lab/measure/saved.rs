@@ -1,5 +1,4 @@
-//! The results that a run folder keeps: a file for each match and tournament that it took part in,
-//! and the last tournament again as `compare.json`.
+//! The results that a run folder keeps: a file for each match and tournament that it took part in.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -44,7 +43,7 @@ pub(crate) struct SavedComparison {
 
 impl Comparison {
     /// Leaves a copy in each run folder that took part.
-    pub(crate) fn save(&self, contest: ResultKind) -> Result<()> {
+    pub(crate) fn save(&self, kind: ResultKind) -> Result<()> {
         let saved_at = date(SystemTime::now())?;
         let save = |folder| {
             let own = self.players.iter().filter(|player| player.folder.as_ref() == Some(folder));
@@ -52,7 +51,7 @@ impl Comparison {
             let saved = SavedComparison {
                 comparison: self.clone(),
                 own_players,
-                contest,
+                contest: kind,
                 saved_at: saved_at.clone(),
             };
             saved.add_to(&RunFolder::new(folder))
@@ -75,10 +74,12 @@ fn date(time: SystemTime) -> Result<String> {
 pub(crate) fn saved_results(run: &RunFolder) -> Result<Vec<SavedComparison>> {
     let mut results =
         kept_files(run)?.iter().map(|path| SavedComparison::load(path)).collect::<Result<Vec<_>>>()?;
-    if let Some(last) = SavedComparison::read(run)?
-        && !last.is_kept(run)?
-    {
-        results.push(last);
+    // A stored `compare.json` may be the only copy of its tournament.
+    if run.comparison().exists() {
+        let last = SavedComparison::load(&run.comparison())?;
+        if !last.is_kept(run)? {
+            results.push(last);
+        }
     }
     results.sort_by(|a, b| a.saved_at.cmp(&b.saved_at));
     Ok(results)
@@ -98,11 +99,6 @@ fn kept_files(run: &RunFolder) -> Result<Vec<PathBuf>> {
 }
 
 impl SavedComparison {
-    /// The last tournament that `run` took part in, if any.
-    pub(crate) fn read(run: &RunFolder) -> Result<Option<Self>> {
-        Some(run.comparison()).filter(|path| path.exists()).map(|path| Self::load(&path)).transpose()
-    }
-
     fn load(path: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
@@ -119,15 +115,6 @@ impl SavedComparison {
         Ok(saved)
     }
 
-    fn add_to(&self, run: &RunFolder) -> Result<()> {
-        self.keep(run)?;
-        if self.contest == ResultKind::Tournament {
-            Self::read(run)?.iter().try_for_each(|last| last.keep(run))?;
-            self.write(&run.comparison())?;
-        }
-        Ok(())
-    }
-
     /// The end of its file's name. The same games, played or resumed again, are kept once.
     fn signature(&self) -> Result<String> {
         Ok(format!("-{:016x}.json", xxh3_64(&serde_json::to_vec(&self.comparison)?)))
@@ -138,14 +125,14 @@ impl SavedComparison {
         Ok(kept_files(run)?.iter().any(|path| path.to_string_lossy().ends_with(&signature)))
     }
 
-    fn keep(&self, run: &RunFolder) -> Result<()> {
+    fn add_to(&self, run: &RunFolder) -> Result<()> {
+        if self.is_kept(run)? {
+            return Ok(());
+        }
         // Windows allows no colon in a name.
         let name = self.saved_at.replace(|c: char| !c.is_ascii_alphanumeric(), "") + &self.signature()?;
-        if self.is_kept(run)? { Ok(()) } else { self.write(&run.comparison_folder().join(name)) }
-    }
-
-    fn write(&self, path: &Path) -> Result<()> {
-        files::write_atomically(path, (serde_json::to_string_pretty(self)? + "\n").as_bytes())
+        let text = serde_json::to_string_pretty(self)? + "\n";
+        files::write_atomically(&run.comparison_folder().join(name), text.as_bytes())
     }
 }
 
@@ -153,7 +140,7 @@ impl SavedComparison {
 mod tests {
     use super::*;
     use crate::lab::arena::Settings;
-    use crate::lab::measure::duel::{Length, play_match};
+    use crate::lab::measure::matches::{Length, play_match};
     use crate::lab::player::{Limit, Spec};
     use crate::support::progress::Monitor;
 

@@ -13,7 +13,7 @@ use crate::lab::player::Player;
 use crate::support::progress::Monitor;
 
 /// The JSON names every bad line, and standard error this many.
-const BAD_LINES_TOLD: usize = 20;
+const BAD_LINES_SHOWN: usize = 20;
 
 /// The values of a file's positions.
 #[derive(Debug, Default, Serialize)]
@@ -54,7 +54,7 @@ pub(crate) fn score_fens(player: &Player, path: &Path, monitor: &Monitor) -> Res
         }
         let position = position_of(text).map_err(|error| {
             let error = format!("{error:#}");
-            if found.bad_lines.len() < BAD_LINES_TOLD {
+            if found.bad_lines.len() < BAD_LINES_SHOWN {
                 monitor.note(&format!("warning: {name}, line {line}: {error}"));
             }
             found.bad_lines.push(BadLine { line, error });
@@ -62,7 +62,7 @@ pub(crate) fn score_fens(player: &Player, path: &Path, monitor: &Monitor) -> Res
         found.scores.push(position.ok().map(|position| static_value(&mut evaluator, &position).0));
         Ok(())
     })?;
-    if found.bad_lines.len() > BAD_LINES_TOLD {
+    if found.bad_lines.len() > BAD_LINES_SHOWN {
         monitor.note(&format!("warning: {} lines are bad in all; --json lists them", found.bad_lines.len()));
     }
     if found.scores.len() == found.bad_lines.len() {

@@ -7,7 +7,6 @@ use serde::Serialize;
 use shakmaty::san::{San, SanPlus};
 use shakmaty::{Chess, Move, Position};
 
-use super::mate;
 use super::survey::{survey, think_afresh};
 use crate::chess::{EpdRecord, parse_move};
 use crate::data;
@@ -56,7 +55,7 @@ impl<'a> Problem<'a> {
         let best = best.into_iter().map(|word| legal(position, word)).collect::<Result<Vec<_>>>()?;
         // A move to avoid that fits two pieces is to be avoided with either.
         let am = operand(record, "am").unwrap_or_default();
-        let avoid = words(&am).map(|word| readings(position, word)).collect::<Result<Vec<_>>>()?.concat();
+        let avoid = words(&am).map(|word| candidates(position, word)).collect::<Result<Vec<_>>>()?.concat();
         let distance = mates.first().map(|word| word[1..].to_owned()).or(operand(record, "dm"));
         let mate = distance.filter(|_| best.is_empty()).map(|text| {
             let moves = text.trim().parse().ok().filter(|&moves| moves != 0);
@@ -82,7 +81,7 @@ impl<'a> Problem<'a> {
         } else {
             self.best.contains(&played)
         };
-        let mates = |moves| mate::solves(&self.record.position, played, score, moves);
+        let mates = |moves| solves_mate(&self.record.position, played, score, moves);
         is_best && !self.avoid.contains(&played) && self.mate.is_none_or(mates)
     }
 }
@@ -96,7 +95,7 @@ fn words(list: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The legal moves that `text` can mean: at least one.
-fn readings(position: &Chess, text: &str) -> Result<Vec<Move>> {
+fn candidates(position: &Chess, text: &str) -> Result<Vec<Move>> {
     if let Some(only) = parse_move(position, text) {
         return Ok(vec![only]);
     }
@@ -114,7 +113,7 @@ fn readings(position: &Chess, text: &str) -> Result<Vec<Move>> {
 }
 
 fn legal(position: &Chess, text: &str) -> Result<Move> {
-    let found = readings(position, text)?;
+    let found = candidates(position, text)?;
     let written = || found.iter().map(|&one| San::from_move(position, one).to_string()).collect::<Vec<_>>();
     ensure!(found.len() == 1, "`{text}` is ambiguous: write {}", written().join(" or "));
     Ok(found[0])
@@ -152,12 +151,11 @@ pub(crate) fn run_suite(
     let place = |record: &EpdRecord| format!("{}, line {}", path.display(), record.line);
     let problems = records.iter().map(|record| Problem::new(record).with_context(|| place(record)));
     let problems = problems.collect::<Result<Vec<_>>>()?;
-    let solve = |thinker: &mut EngineHandle, problem: &Problem, signals: &Signals| {
+    let solve = |engine: &mut EngineHandle, problem: &Problem, signals: &Signals| {
         let record = problem.record;
-        let thought =
-            think_afresh(thinker, &record.position, player.limit(), seed ^ record.line as u64, signals);
-        let answer =
-            thought.and_then(|thought| Ok((thought.best().context("no move is legal")?, thought.score)));
+        let search =
+            think_afresh(engine, &record.position, player.limit(), seed ^ record.line as u64, signals);
+        let answer = search.and_then(|search| Ok((search.best().context("no move is legal")?, search.score)));
         let (played, score) = answer.with_context(|| place(record))?;
         Ok((played, problem.is_solved_by(played, score)))
     };
@@ -180,4 +178,47 @@ pub(crate) fn run_suite(
         max_points,
         unsolved,
     })
+}
+
+/// Mates of up to this many moves are proved here. For longer ones the player's word is taken.
+const LONGEST_PROOF: i32 = 3;
+
+/// Whether `played`, which its player scores as `score`, mates within `moves` moves. A negative
+/// number is a position that is lost in so many, and the player must see just that.
+fn solves_mate(position: &Chess, played: Move, score: Option<Score>, moves: i32) -> bool {
+    let claimed = score.and_then(Score::moves_to_mate);
+    if moves < 0 {
+        return claimed == Some(moves);
+    }
+    (moves > LONGEST_PROOF && claimed.is_some_and(|claimed| (1..=moves).contains(&claimed)))
+        || forces_mate(position, played, moves.min(LONGEST_PROOF))
+}
+
+fn forces_mate(position: &Chess, played: Move, moves: i32) -> bool {
+    let mut after = position.clone();
+    after.play_unchecked(played);
+    let loses = |&reply: &Move| {
+        let mut next = after.clone();
+        next.play_unchecked(reply);
+        next.legal_moves().iter().any(|&played| forces_mate(&next, played, moves - 1))
+    };
+    after.is_checkmate() || (moves > 1 && !after.is_stalemate() && after.legal_moves().iter().all(loses))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chess::{parse_fen, parse_move};
+
+    #[test]
+    fn short_mates_are_proved_and_long_ones_believed() {
+        let position = parse_fen("7k/8/5K2/8/8/8/8/R7 w - - 0 1").unwrap();
+        let judge = |text, claim: Option<i32>, moves| {
+            let score = claim.map(|claim| -Score::mated_in(2 * claim - 1));
+            solves_mate(&position, parse_move(&position, text).unwrap(), score, moves)
+        };
+        assert!(judge("Kf7", None, 2) && judge("Kg6", None, 2) && judge("Kf7", None, 9));
+        assert!(!judge("Kf7", Some(1), 1) && !judge("Ra8+", Some(2), 2));
+        assert!(judge("Ke5", Some(6), 6) && !judge("Ke5", Some(7), 6) && !judge("Ke5", None, 6));
+    }
 }

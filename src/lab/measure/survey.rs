@@ -5,11 +5,11 @@ use shakmaty::Chess;
 
 use crate::chess::Game;
 use crate::engine::search::Signals;
-use crate::lab::arena::Pool;
-use crate::lab::player::{EngineHandle, Limit, Player, SearchResult};
+use crate::lab::player::{EngineHandle, Limit, Player, SearchResult, copies_that_fit};
+use crate::support::pool::Pool;
 use crate::support::progress::Monitor;
 
-/// `answer` for each of `items`, in their order. Each thread has a thinker of its own.
+/// `answer` for each of `items`, in their order. Each thread has an engine of its own.
 pub(super) fn survey<T: Sync, R: Send>(
     player: &Player,
     items: &[T],
@@ -17,14 +17,14 @@ pub(super) fn survey<T: Sync, R: Send>(
     monitor: &Monitor,
     answer: impl Fn(&mut EngineHandle, &T, &Signals) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let (meter, mut answers) = (monitor.begin("positions", 0, Some(items.len() as u64)), Vec::new());
-    let crew = Pool::new(concurrency, player.threads(), monitor);
-    crew.run_in_order(
+    let (progress, mut answers) = (monitor.begin("positions", 0, Some(items.len() as u64)), Vec::new());
+    let concurrency = concurrency.unwrap_or_else(|| copies_that_fit(player.threads()));
+    Pool::new(concurrency, monitor).run_in_order(
         items.iter(),
         || player.thinker(),
         answer,
         |found| {
-            meter.advance(1);
+            progress.advance(1);
             answers.push(found);
             Ok(())
         },
@@ -32,16 +32,16 @@ pub(super) fn survey<T: Sync, R: Send>(
     Ok(answers)
 }
 
-/// What a player thinks of `position` with nothing else in mind, whichever thread asks.
+/// A search of `position` as in a new game, so that it does not matter which thread asks.
 pub(super) fn think_afresh(
-    thinker: &mut EngineHandle,
+    engine: &mut EngineHandle,
     position: &Chess,
     limit: Limit,
     seed: u64,
     signals: &Signals,
 ) -> Result<SearchResult> {
     let game = Game { start: position.clone(), moves: Vec::new() };
-    let thought =
-        thinker.new_game(seed, signals).and_then(|()| thinker.think(&game, limit, signals, &mut |_| {}));
-    thought.with_context(|| format!("{} failed", thinker.player().name()))
+    let search =
+        engine.new_game(seed, signals).and_then(|()| engine.think(&game, limit, signals, &mut |_| {}));
+    search.with_context(|| format!("{} failed", engine.player().name()))
 }

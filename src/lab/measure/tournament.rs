@@ -5,12 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::comparison::Comparison;
-use super::origin::folder_name;
-use crate::lab::arena::{self, Conditions, Schedule, Settings, Standings};
+use super::comparison::{Comparison, folder_name};
+use crate::lab::arena::{self, Schedule, Settings, Standings};
 use crate::lab::player::{Player, Spec, did_you_mean};
-use crate::lab::stats::fit_ratings;
+use crate::lab::stats::RatingFit;
 use crate::net::run_folder::RunFolder;
+use crate::support::journal::JournalHeader;
 use crate::support::progress::Monitor;
 
 /// The shape of a tournament.
@@ -49,20 +49,17 @@ impl Tournament {
         let players = arena::load_all(field.iter().map(|entrant| &entrant.spec), settings, monitor)?;
         let anchor = self.find_anchor(specs, &field, &players)?;
 
-        let conditions = Conditions::from([("--gauntlet".into(), self.gauntlet.to_string())]);
-        let fixtures = Schedule {
-            players: &players,
-            pairings: &pairings,
-            games: Some(self.games),
-            settings,
-            conditions,
-        };
+        let mut header = JournalHeader::new();
+        header.set("--gauntlet", self.gauntlet);
+        let schedule =
+            Schedule { players: &players, pairings: &pairings, games: Some(self.games), settings, header };
         let total = self.games.saturating_mul(pairings.len() as u64);
         let referee = |so_far: &Standings| ControlFlow::Continue(format!("{} of {total}", so_far.games));
-        let standings = fixtures.play(&referee, monitor)?;
+        let standings = schedule.play(&referee, monitor)?;
 
-        let mut ratings = fit_ratings(players.len(), &pairings, &standings.tallies, anchor);
-        ratings.iter_mut().for_each(|(elo, _)| *elo += f64::from(self.anchor_elo));
+        let fit = RatingFit::new(players.len(), &pairings, &standings.tallies, anchor)?;
+        let elos = fit.elos().into_iter().map(|elo| elo + f64::from(self.anchor_elo));
+        let ratings = elos.zip(fit.errors()?).collect();
         Ok(Comparison::new(&players, &pairings, standings, ratings, anchor, settings.seed))
     }
 

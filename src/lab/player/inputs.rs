@@ -1,27 +1,16 @@
-//! The files that decide how a player plays, by which a resumed match knows that it is the same.
+//! The files that decide how a player plays, by which a resumed job knows that it is the same.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
-use xxhash_rust::xxh3::Xxh3;
+use anyhow::Result;
 
 use crate::net::run_folder::checkpoint_at;
+use crate::support::journal::content_hash;
 
 /// ` (file hash 0123456789abcdef)`.
 pub(super) fn file_hash(path: &Path) -> Result<String> {
-    let read = || -> io::Result<u64> {
-        let (mut reader, mut hash) = (BufReader::with_capacity(1 << 18, File::open(path)?), Xxh3::new());
-        while let bytes @ [_, ..] = reader.fill_buf()? {
-            hash.update(bytes);
-            let count = bytes.len();
-            reader.consume(count);
-        }
-        Ok(hash.digest())
-    };
-    Ok(format!(" (file hash {:016x})", read().with_context(|| format!("cannot read {}", path.display()))?))
+    Ok(format!(" (file hash {})", content_hash(path)?))
 }
 
 /// A file that an outside engine is told of.

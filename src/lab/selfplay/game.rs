@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use shakmaty::{Chess, KnownOutcome, Move, Position};
 
-use super::dice::Dice;
+use super::starts::UniqueChoices;
 use crate::chess::Game;
 use crate::data::ScoredGame;
 use crate::engine::search::Signals;
@@ -43,7 +43,7 @@ pub(super) struct SelfPlayGame {
 
 /// A game in progress.
 struct Playout {
-    crop: SelfPlayGame,
+    record: SelfPlayGame,
     position: Chess,
     repetitions: Repetitions,
     ending: Option<Ending>,
@@ -57,7 +57,7 @@ impl Playout {
         let (position, repetitions, ending) = Repetitions::of(&recent);
         let stored = ScoredGame { game: recent.clone(), ..ScoredGame::default() };
         Self {
-            crop: SelfPlayGame { stored, ..SelfPlayGame::default() },
+            record: SelfPlayGame { stored, ..SelfPlayGame::default() },
             position,
             repetitions,
             ending,
@@ -66,12 +66,12 @@ impl Playout {
     }
 
     fn plies(&self) -> usize {
-        self.crop.stored.game.moves.len()
+        self.record.stored.game.moves.len()
     }
 
     /// Records the `score` of the position, and plays on from it.
     fn play(&mut self, score: Option<i16>, played: Move, is_random: bool) {
-        let stored = &mut self.crop.stored;
+        let stored = &mut self.record.stored;
         stored.scores.push(score);
         stored.game.moves.push(played);
         stored.given.push(is_random);
@@ -86,59 +86,59 @@ impl Playout {
 }
 
 impl GameOptions {
-    /// Plays from `start`. The `dice` choose the first random plies, and the `seed` all else.
+    /// Plays from `start`. The `choices` decide the first random plies, and the `seed` all else.
     pub(super) fn play(
         &self,
-        thinker: &mut EngineHandle,
+        engine: &mut EngineHandle,
         start: Chess,
-        mut dice: Dice,
+        mut choices: UniqueChoices,
         seed: u64,
         signals: &Signals,
     ) -> Result<SelfPlayGame> {
         let mut playout = Playout::new(start);
         while playout.ending.is_none() && playout.plies() < self.random_plies as usize {
             let moves = playout.position.legal_moves();
-            playout.play(None, moves[dice.pick(moves.len())], true);
+            playout.play(None, moves[choices.pick(moves.len())], true);
         }
-        playout.crop.is_repeat = dice.has_repeated();
+        playout.record.is_repeat = choices.has_repeated();
         let opening = playout.plies();
-        if let Err(error) = self.play_on(&mut playout, thinker, seed, signals) {
-            playout.crop.failure = Some(error.downcast()?);
+        if let Err(error) = self.play_on(&mut playout, engine, seed, signals) {
+            playout.record.failure = Some(error.downcast()?);
         }
         // A result is earned when the rules end the game, and the player chose every move that led there.
-        let Playout { mut crop, position, ending, .. } = playout;
-        let chosen = &crop.stored.given[opening..];
+        let Playout { mut record, position, ending, .. } = playout;
+        let chosen = &record.stored.given[opening..];
         let winner = |ending| (ending == Ending::Checkmate).then_some(!position.turn());
         let earned = ending.filter(|_| !chosen.is_empty() && !chosen.contains(&true));
-        crop.stored.outcome = earned.map(|ending| KnownOutcome::from_winner(winner(ending)));
-        Ok(crop)
+        record.stored.outcome = earned.map(|ending| KnownOutcome::from_winner(winner(ending)));
+        Ok(record)
     }
 
     fn play_on(
         &self,
         playout: &mut Playout,
-        thinker: &mut EngineHandle,
+        engine: &mut EngineHandle,
         seed: u64,
         signals: &Signals,
     ) -> Result<()> {
         let last_ply = self.max_moves.map_or(usize::MAX, |moves| playout.plies() + 2 * moves.get() as usize);
-        let (limit, is_aimless) = (thinker.player().limit(), thinker.player().is_random());
+        let (limit, is_random) = (engine.player().limit(), engine.player().is_random());
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(!seed);
-        thinker.new_game(seed, signals)?;
+        engine.new_game(seed, signals)?;
         while playout.ending.is_none() && playout.plies() < last_ply && !signals.stop.load(Ordering::Relaxed)
         {
-            let thought = thinker.think(&playout.recent, limit, signals, &mut |_| {})?;
-            let (position, Some(best)) = (&playout.position, thought.best()) else { break };
+            let search = engine.think(&playout.recent, limit, signals, &mut |_| {})?;
+            let (position, Some(best)) = (&playout.position, search.best()) else { break };
             let random =
                 rng.random_bool(self.random_share).then(|| position.legal_moves().choose(&mut rng).copied());
             let played = random.flatten().unwrap_or(best);
             let is_quiet = !position.is_check() && !best.is_capture() && !best.is_promotion();
             // Readers tell a quiet position by the move played, which would hide that this one is not.
-            let score = thought.score.filter(|_| is_quiet || played == best);
-            playout.crop.quiet += u64::from(is_quiet && score.is_some());
+            let score = search.score.filter(|_| is_quiet || played == best);
+            playout.record.quiet += u64::from(is_quiet && score.is_some());
             let for_white = score.map(|score| score.for_white(position.turn()).0 as i16);
-            playout.play(for_white, played, played != best || is_aimless);
-            if thought.score.zip(self.stop_at).is_some_and(|(score, most)| score.0.unsigned_abs() > most) {
+            playout.play(for_white, played, played != best || is_random);
+            if search.score.zip(self.stop_at).is_some_and(|(score, most)| score.0.unsigned_abs() > most) {
                 break;
             }
         }

@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::dice::mix;
 use super::game::{GameOptions, SelfPlayGame};
-use super::starts::{StartFrom, Starts};
-use super::unfinished;
+use super::output::{self, Output};
+use super::starts::{StartFrom, Starts, mix};
 use crate::data::UnfinishedStore;
 use crate::engine::search::Signals;
-use crate::lab::arena::{Conditions, JournalHeader, Pool};
-use crate::lab::player::{EngineHandle, Limit, Player};
+use crate::lab::arena::describe_players;
+use crate::lab::player::{EngineHandle, Limit, Player, Timeout, copies_that_fit};
+use crate::support::journal::JournalHeader;
+use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor};
 
 const DEFAULT_NODES: u64 = 5_000;
@@ -23,9 +24,9 @@ const MOST_FAILURES_IN_A_ROW: u64 = 10;
 /// How much to play.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Amount {
-    /// In all, with those of earlier sittings.
+    /// In all, with those of earlier invocations.
     Games(u64),
-    /// No game starts after this much of this sitting.
+    /// No game starts after this much of this invocation.
     Time(Duration),
 }
 
@@ -35,13 +36,15 @@ pub(crate) struct SelfPlay {
     pub(crate) store: PathBuf,
     pub(crate) amount: Amount,
     pub(crate) from: StartFrom,
-    pub(crate) manner: GameOptions,
+    pub(crate) options: GameOptions,
     pub(crate) seed: u64,
     pub(crate) resume: bool,
     pub(crate) concurrency: Option<u64>,
+    /// The one that the player was loaded with.
+    pub(crate) timeout: Timeout,
 }
 
-/// What the store holds, and how fast this sitting filled it.
+/// What the store holds, and how fast this invocation filled it.
 #[derive(Debug, Clone, Default, Serialize)]
 pub(crate) struct SelfPlaySummary {
     pub(crate) store: String,
@@ -51,7 +54,7 @@ pub(crate) struct SelfPlaySummary {
     pub(crate) plies: u64,
     /// Positions.
     pub(crate) scored: u64,
-    /// The games that were there before this sitting. All that follows is about this sitting alone.
+    /// The games that were there before this invocation. All that follows is about this invocation alone.
     pub(crate) resumed_from: u64,
     pub(crate) seconds: f64,
     pub(crate) scored_per_second: f64,
@@ -74,78 +77,77 @@ impl SelfPlaySummary {
 impl SelfPlay {
     /// Plays the games and writes the store. A stopped monitor leaves them to be resumed.
     pub(crate) fn run(&self, player: Player, monitor: &Monitor) -> Result<SelfPlaySummary> {
-        unfinished::check(&self.store, self.resume)?;
+        output::check(&self.store, self.resume)?;
         ensure!(
             !player.limit().is_timed(),
             "self-play takes nodes or a depth: on a clock its games would depend on the machine"
         );
         let player = player.or_limit(Limit::nodes(DEFAULT_NODES)).softened().with_fitting_table();
         let starts = Starts::open(&self.from, self.seed, &player, monitor)?;
-        let play = |thinker: &mut EngineHandle, index: u64, signals: &Signals| {
-            let (start, dice) = starts.get(index, self.seed)?;
-            let crop = self.manner.play(thinker, start, dice, mix(self.seed, index), signals);
-            crop.with_context(|| format!("{} cannot play", player.name()))
+        let play = |engine: &mut EngineHandle, index: u64, signals: &Signals| {
+            let (start, choices) = starts.get(index, self.seed)?;
+            let record = self.options.play(engine, start, choices, mix(self.seed, index), signals);
+            record.with_context(|| format!("{} cannot play", player.name()))
         };
-        let preamble = JournalHeader::new(std::slice::from_ref(&player), self.conditions(&starts))?;
-        let replay = |index| Ok(play(&mut player.thinker(), index, &Signals::default())?.stored.game);
-        let draft = unfinished::open(&self.store, &preamble, self.resume, monitor, replay)?;
+        let output = Output::open(&self.store, &self.header(&player, &starts)?, self.resume, monitor)?;
+        let first = output.unfinished.games;
 
         let (total, time) = match self.amount {
-            Amount::Games(games) => (games.max(draft.games), None),
+            Amount::Games(games) => (games.max(first), None),
             Amount::Time(time) => (u64::MAX, Some(time)),
         };
-        let first = draft.games;
-        let mut sitting = Collector::new(draft, &player, monitor);
-        let started = sitting.started;
-        let meter = match time {
+        let mut collector = Collector::new(output, &player, monitor);
+        let started = collector.started;
+        let progress = match time {
             None => monitor.begin("games", first, Some(total)),
             Some(time) => monitor.begin("games", 0, Some(time.as_millis() as u64)),
         };
         let mut shown = 0;
         let indices = (first..total)
             .take_while(|&index| index == first || time.is_none_or(|time| started.elapsed() < time));
-        let crew = Pool::new(self.concurrency, player.threads(), monitor);
-        let played = crew.run_in_order(
+        let concurrency = self.concurrency.unwrap_or_else(|| copies_that_fit(player.threads()));
+        let played = Pool::new(concurrency, monitor).run_in_order(
             indices,
             || player.thinker(),
             play,
-            |crop| {
-                sitting.take(crop)?;
+            |record| {
+                collector.take(record)?;
                 let done = time.map_or(shown + 1, |time| started.elapsed().min(time).as_millis() as u64);
-                meter.describe(format!("{} games, {} scored", sitting.draft.games, sitting.draft.scored));
-                meter.advance(done - std::mem::replace(&mut shown, done));
+                let UnfinishedStore { games, scored, .. } = collector.output.unfinished;
+                progress.describe(format!("{games} games, {scored} scored"));
+                progress.advance(done - std::mem::replace(&mut shown, done));
                 Ok(())
             },
         );
         match played {
             Err(error) if error.is::<Interrupted>() => bail!(Interrupted(format!(
                 "{0} games are kept; add --resume to go on, or --resume --games {0} to store just these",
-                sitting.draft.games
+                collector.output.unfinished.games
             ))),
             played => played?,
         }
-        sitting.finish(self)
+        collector.finish(self)
     }
 
-    fn conditions(&self, starts: &Starts) -> Conditions {
-        let GameOptions { random_plies, random_share, max_moves, stop_at } = self.manner;
-        let conditions = [
-            ("--seed", Some(self.seed.to_string())),
-            ("--openings", Some(starts.description())),
-            ("--random-plies", Some(random_plies.to_string())),
-            ("--random-share", Some(random_share.to_string())),
-            ("--max-moves", max_moves.map(|moves| moves.to_string())),
-            ("--stop-at", stop_at.map(|score| score.to_string())),
-        ];
-        conditions.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
+    fn header(&self, player: &Player, starts: &Starts) -> Result<JournalHeader> {
+        let GameOptions { random_plies, random_share, max_moves, stop_at } = self.options;
+        let mut header = JournalHeader::new();
+        header.set("--seed", self.seed);
+        header.set("--openings", starts.description());
+        header.set("--random-plies", random_plies);
+        header.set("--random-share", random_share);
+        header.set_if_given("--max-moves", max_moves);
+        header.set_if_given("--stop-at", stop_at);
+        describe_players(&mut header, std::slice::from_ref(player), self.timeout)?;
+        Ok(header)
     }
 }
 
-/// Takes in the games of one run of the program.
+/// Takes in the games of one invocation.
 struct Collector<'a> {
-    draft: UnfinishedStore,
+    output: Output,
     monitor: &'a Monitor,
-    harvest: SelfPlaySummary,
+    summary: SelfPlaySummary,
     started: Instant,
     scored_before: u64,
     quiet: u64,
@@ -153,64 +155,70 @@ struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    fn new(draft: UnfinishedStore, player: &Player, monitor: &'a Monitor) -> Self {
+    fn new(output: Output, player: &Player, monitor: &'a Monitor) -> Self {
         let (name, limit) = (player.name().into(), player.limit().to_string());
-        let mut harvest =
-            SelfPlaySummary { player: name, limit, resumed_from: draft.games, ..SelfPlaySummary::default() };
+        let mut summary = SelfPlaySummary {
+            player: name,
+            limit,
+            resumed_from: output.unfinished.games,
+            ..SelfPlaySummary::default()
+        };
         if player.threads() > 1 {
-            harvest.warn(
+            summary.warn(
                 monitor,
                 "a player of several threads plays other games each time, whatever the seed".into(),
             );
         }
         Self {
-            scored_before: draft.scored,
-            draft,
+            scored_before: output.unfinished.scored,
+            output,
             monitor,
-            harvest,
+            summary,
             started: Instant::now(),
             quiet: 0,
             failures_in_a_row: 0,
         }
     }
 
-    fn take(&mut self, crop: SelfPlayGame) -> Result<()> {
-        let harvest = &mut self.harvest;
-        if crop.is_repeat {
-            harvest.warn(
+    fn take(&mut self, record: SelfPlayGame) -> Result<()> {
+        let summary = &mut self.summary;
+        if record.is_repeat {
+            summary.warn(
                 self.monitor,
                 "the starts have run out, so games may repeat: raise --random-plies".into(),
             );
         }
-        self.failures_in_a_row = crop.failure.as_ref().map_or(0, |_| self.failures_in_a_row + 1);
-        if let Some(failure) = crop.failure {
-            let name = harvest.player.clone();
+        self.failures_in_a_row = record.failure.as_ref().map_or(0, |_| self.failures_in_a_row + 1);
+        if let Some(failure) = record.failure {
+            let name = summary.player.clone();
             ensure!(
                 self.failures_in_a_row < MOST_FAILURES_IN_A_ROW,
                 "{name} fails in game after game: {failure}"
             );
-            harvest.failures += 1;
-            if harvest.failures == 1 {
-                harvest
-                    .warn(self.monitor, format!("{name} cut game {} short: {failure}", self.draft.games + 1));
+            summary.failures += 1;
+            if summary.failures == 1 {
+                summary.warn(
+                    self.monitor,
+                    format!("{name} cut game {} short: {failure}", self.output.unfinished.games + 1),
+                );
             }
         }
-        harvest.without_outcome += u64::from(crop.stored.outcome.is_none());
-        self.quiet += crop.quiet;
-        self.draft.push(&crop.stored)
+        summary.without_outcome += u64::from(record.stored.outcome.is_none());
+        self.quiet += record.quiet;
+        self.output.unfinished.push(&record.stored)
     }
 
     fn finish(mut self, job: &SelfPlay) -> Result<SelfPlaySummary> {
-        let UnfinishedStore { games, plies, scored, .. } = self.draft;
-        let name = self.harvest.player.clone();
-        ensure!(scored > 0 || self.harvest.failures < games, "{name} failed in every game");
+        let UnfinishedStore { games, plies, scored, .. } = self.output.unfinished;
+        let name = self.summary.player.clone();
+        ensure!(scored > 0 || self.summary.failures < games, "{name} failed in every game");
         if scored == 0 {
-            self.harvest.warn(self.monitor, format!("{name} gave no scores"));
+            self.summary.warn(self.monitor, format!("{name} gave no scores"));
         }
         if matches!(job.amount, Amount::Games(asked) if asked < games) {
-            self.harvest.warn(self.monitor, format!("there were {games} games already, and all are kept"));
+            self.summary.warn(self.monitor, format!("there were {games} games already, and all are kept"));
         }
-        self.draft.finish(&job.store)?;
+        self.output.finish()?;
         let seconds = self.started.elapsed().as_secs_f64();
         Ok(SelfPlaySummary {
             store: job.store.display().to_string(),
@@ -220,7 +228,7 @@ impl<'a> Collector<'a> {
             seconds,
             scored_per_second: (scored - self.scored_before) as f64 / seconds,
             quiet_per_second: self.quiet as f64 / seconds,
-            ..self.harvest
+            ..self.summary
         })
     }
 }

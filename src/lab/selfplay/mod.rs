@@ -1,13 +1,12 @@
 //! A player against itself, into a store with scores.
 //!
 //! A game depends on the seed and its number alone. `starts` says where it begins, `game` plays it,
-//! `unfinished` keeps it, and `job` does so for many on all cores.
+//! `output` keeps it, and `job` does so for many on all cores.
 
-mod dice;
 mod game;
 mod job;
+mod output;
 mod starts;
-mod unfinished;
 
 pub(crate) use game::GameOptions;
 pub(crate) use job::{Amount, SelfPlay, SelfPlaySummary};

@@ -1,20 +1,20 @@
-//! Where games begin: at the end of a book's line, or at any point of a real game.
+//! Where games begin: at the end of a book's line, or at any point of a real game, and with which random plies.
 
 use std::path::PathBuf;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use anyhow::{Context, Result};
 use shakmaty::Chess;
 
-use super::dice::{Dice, mix};
 use crate::data::{self, Filters, Games};
-use crate::lab::arena::{Book, common_divisor};
+use crate::lab::arena::{Book, gcd};
 use crate::lab::player::Player;
 use crate::support::progress::Monitor;
 
 /// A book whose lines are longer than this on average holds whole games.
 const LONGEST_BOOK_PLIES: u64 = 40;
 
-/// What the user names as the beginnings.
+/// What the user names as the starts.
 #[derive(Debug, Clone)]
 pub(crate) enum StartFrom {
     /// As a match's openings, or else games: a store, a folder, or a PGN of whole games.
@@ -23,7 +23,7 @@ pub(crate) enum StartFrom {
     Games(Vec<PathBuf>),
 }
 
-/// The beginnings, opened.
+/// The starts, opened.
 pub(super) enum Starts {
     Book(Book),
     Games(Box<Games>),
@@ -68,7 +68,7 @@ impl Starts {
         Ok(Self::Games(Box::new(games)))
     }
 
-    /// Tells these beginnings from others, wherever their files lie.
+    /// Tells these starts from others, wherever their files lie.
     pub(super) fn description(&self) -> String {
         match self {
             Self::Book(book) => book.description.clone(),
@@ -79,26 +79,27 @@ impl Starts {
         }
     }
 
-    /// Where game `index` begins, and the dice for its random plies. Each line or game has its turn
+    /// Where game `index` begins, and the choices for its random plies. Each line or game has its turn
     /// before any has another.
-    pub(super) fn get(&self, index: u64, seed: u64) -> Result<(Chess, Dice)> {
+    pub(super) fn get(&self, index: u64, seed: u64) -> Result<(Chess, UniqueChoices)> {
         match self {
             Self::Book(book) => {
                 let (lap, number) = (index / book.len(), index % book.len());
-                Ok((book.get(number).position(), Dice::new(number, seed, lap)))
+                Ok((book.get(number).position(), UniqueChoices::new(number, seed, lap)))
             }
             Self::Games(games) => {
                 let count = games.len() as u64;
                 let number = scatter(index % count, count, seed);
-                let (game, mut dice) = (games.get(number as usize)?, Dice::new(number, seed, index / count));
-                let (wanted, mut ply, mut position) = (dice.pick(game.plies().max(1)), 0, game.start());
+                let (game, mut choices) =
+                    (games.get(number as usize)?, UniqueChoices::new(number, seed, index / count));
+                let (wanted, mut ply, mut position) = (choices.pick(game.plies().max(1)), 0, game.start());
                 game.replay(|before, _| {
                     if ply == wanted {
                         position = before.clone();
                     }
                     ply += 1;
                 })?;
-                Ok((position, dice))
+                Ok((position, choices))
             }
         }
     }
@@ -108,8 +109,42 @@ impl Starts {
 fn scatter(index: u64, count: u64, seed: u64) -> u64 {
     const GOLDEN_SECTION: f64 = 0.618_034;
     let mut strides = (count as f64 * GOLDEN_SECTION) as u64..;
-    let stride = strides.find(|&stride| common_divisor(stride, count) == 1).unwrap_or(1);
+    let stride = strides.find(|&stride| gcd(stride, count) == 1).unwrap_or(1);
     ((u128::from(index) * u128::from(stride) + u128::from(mix(seed, count))) % u128::from(count)) as u64
+}
+
+/// Choices that look random, and yet never come out alike twice.
+///
+/// Each lap of one key makes another series of choices, until every series has been made. So games
+/// from one start all differ, with no list of those played so far.
+pub(super) struct UniqueChoices {
+    /// Depends on the key and the choices so far, and not on the lap.
+    state: u64,
+    /// The lap's number, less the digits that choices have used.
+    lap: u64,
+}
+
+impl UniqueChoices {
+    pub(super) fn new(key: u64, seed: u64, lap: u64) -> Self {
+        Self { state: mix(seed, key), lap }
+    }
+
+    /// A number below `count`: the lap's next digit in that base, shifted at random.
+    pub(super) fn pick(&mut self, count: usize) -> usize {
+        let count = count as u64;
+        let choice = (self.lap % count + self.state % count) % count;
+        (self.lap, self.state) = (self.lap / count, mix(self.state, choice));
+        choice as usize
+    }
+
+    /// Whether an earlier lap made the same choices.
+    pub(super) fn has_repeated(&self) -> bool {
+        self.lap > 0
+    }
+}
+
+pub(super) fn mix(seed: u64, number: u64) -> u64 {
+    xxh3_64_with_seed(&number.to_le_bytes(), seed)
 }
 
 #[cfg(test)]
@@ -128,5 +163,20 @@ mod tests {
         }
         let tenths: HashSet<_> = (0..20).map(|index| scatter(index, 1_000_000, 7) / 100_000).collect();
         assert_eq!(tenths.len(), 10);
+    }
+
+    #[test]
+    fn laps_differ_until_the_choices_run_out() {
+        let draw = |seed, lap| {
+            let mut choices = UniqueChoices::new(3, seed, lap);
+            let first = choices.pick(4);
+            // As in chess, one choice decides how many follow.
+            ([first, choices.pick(5 + first), choices.pick(3)], choices.has_repeated())
+        };
+        let fresh: Vec<_> =
+            (0..500).map(|lap| draw(1, lap)).filter(|(_, has_repeated)| !has_repeated).collect();
+        assert_eq!((fresh.len(), fresh.iter().collect::<HashSet<_>>().len()), (78, 78));
+        assert!((0..60).all(|lap| !draw(1, lap).1));
+        assert!((0..60).filter(|&lap| draw(1, lap) == draw(2, lap)).count() < 10);
     }
 }

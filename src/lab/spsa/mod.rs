@@ -3,83 +3,123 @@
 //! For each pair of games every parameter is moved a step up for one side and down for the other,
 //! by the toss of a coin. Then all move a little towards the side that scored more.
 
-mod input;
+mod parameters;
 mod state;
 
+use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::lab::arena::Settings;
+use crate::lab::arena::{self, Book, Settings};
 use crate::lab::measure::{Length, play_match};
 use crate::lab::player::copies_that_fit;
 use crate::support::files;
+use crate::support::journal::{self, JournalHeader};
+use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor};
-pub(crate) use input::{built_in, read};
+pub(crate) use parameters::{built_in, read};
 pub(crate) use state::{Tuned, Tuning};
 
 const FILE_LIMIT: u64 = 16 << 20;
+/// A pair of two forfeits measures nothing, so another is tried in its place, up to this many in all.
+const MOST_TRIES: u64 = 3;
 
 impl Tuning {
-    /// The tuning that `path` holds, if it is this one; or this one, if there is no such file.
-    pub(crate) fn or_saved(self, path: &Path, resume: bool) -> Result<Self> {
-        let name = path.display();
-        if !path.exists() {
-            return Ok(self);
-        }
-        ensure!(resume, "{name} exists; go on with --resume, or choose another file");
-        let saved: Self = serde_json::from_str(&files::read_text(path, FILE_LIMIT)?)
-            .with_context(|| format!("{name} is not a tuning's file"))?;
-        let difference = saved.differs_from(&self);
-        difference.map_or(Ok(saved), |what| Err(anyhow!("cannot resume {name}: {what}")))
-    }
+    /// Plays the pairs that are left, and saves the state to `path` after each.
+    pub(crate) fn run(
+        self,
+        path: &Path,
+        resume: bool,
+        settings: &Settings,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        files::ensure_file_name(path)?;
+        let players = arena::load_all([&self.player.parse()?], settings, monitor)?;
+        let book = Book::open(settings.openings.as_deref(), settings.seed)?;
+        let mut header = self.described_in(JournalHeader::new());
+        arena::describe_games(&mut header, &players, settings, &book)?;
+        // The state is replaced at each save, so it cannot carry the lock itself.
+        let lock = journal::lock(&path.with_added_extension("lock"))?;
+        let _lock = lock.with_context(|| format!("another process is writing {}", path.display()))?;
+        let tuning = match path.exists() {
+            true => Self::load(path, header, resume, monitor)?,
+            false => self.start(header),
+        };
 
-    /// Plays the pairs that are left, and saves itself to `path` after each.
-    pub(crate) fn run(self, path: &Path, settings: &Settings, monitor: &Monitor) -> Result<Self> {
-        let meter = monitor.begin("tuning", self.played, Some(self.pairs));
-        // With the number of the next pair to start.
-        let shared = Mutex::new((self.played, self));
-        let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let play_next = || -> Result<bool> {
-            let (seed, trial) = {
-                let (next, tuning) = &mut *lock();
-                if *next >= tuning.pairs {
-                    return Ok(false);
-                }
-                *next += 1;
-                let seed = settings.seed.rotate_left(32) ^ *next;
-                (seed, tuning.trial(&mut Xoshiro256PlusPlus::seed_from_u64(seed)))
-            };
-            let ([up, down], settings) =
-                (&trial.players, Settings { seed, concurrency: Some(1), ..settings.clone() });
-            let tally =
-                play_match(&up.parse()?, &down.parse()?, Length::Games(2), &settings, &monitor.muted())?
-                    .tally;
-            let tuning = &mut lock().1;
-            tuning.learn(&trial, tally.wins as f64 - tally.losses as f64);
-            files::write_atomically(path, &serde_json::to_vec_pretty(tuning)?)?;
-            meter.advance(1);
-            Ok(true)
-        };
-        let work = || {
-            // One thread's failure leaves the others nothing to start.
-            while play_next().inspect_err(|_| lock().0 = u64::MAX)? {}
-            Ok(())
-        };
-        let result: Result<()> = thread::scope(|scope| {
-            let count = settings.concurrency.unwrap_or_else(|| copies_that_fit(1));
-            let workers: Vec<_> = (0..count).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .try_for_each(|worker| worker.join().map_err(|_| anyhow!("a thread ended early"))?)
-        });
-        let tuning = lock().1.clone();
+        let (pairs, progress) =
+            (tuning.played..tuning.pairs, monitor.begin("tuning", tuning.played, Some(tuning.pairs)));
+        let job = Job { tuning: Mutex::new(tuning), path, settings, monitor };
+        let concurrency = settings.concurrency.unwrap_or_else(|| copies_that_fit(players[0].threads()));
+        let played = Pool::new(concurrency, monitor).run(
+            pairs,
+            || (),
+            |(), pair, _: &AtomicBool| job.play_pair(pair),
+            |()| {
+                progress.advance(1);
+                Ok(ControlFlow::Continue(()))
+            },
+        );
+        let tuning = job.tuning().clone();
         let advice = format!("{} pairs played; to go on, repeat the command with --resume", tuning.played);
         ensure!(!monitor.is_stopped(), Interrupted(advice));
-        result.map(|()| tuning)
+        played.map(|()| tuning)
+    }
+
+    fn load(path: &Path, header: JournalHeader, resume: bool, monitor: &Monitor) -> Result<Self> {
+        let name = path.display();
+        ensure!(resume, "{name} exists; go on with --resume, or choose another file");
+        let saved: Self = serde_json::from_str(&files::read_text(path, FILE_LIMIT)?)
+            .with_context(|| format!("{name} is not an SPSA state"))?;
+        if saved.header.is_none() {
+            monitor.note(&format!(
+                "warning: {name} does not record its net, openings or seed; these are taken to be the same"
+            ));
+        }
+        saved.resume(header).with_context(|| format!("cannot resume from {name}"))
+    }
+}
+
+/// What the threads that play share.
+struct Job<'a> {
+    tuning: Mutex<Tuning>,
+    path: &'a Path,
+    settings: &'a Settings,
+    monitor: &'a Monitor,
+}
+
+impl Job<'_> {
+    fn tuning(&self) -> MutexGuard<'_, Tuning> {
+        self.tuning.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Plays a pair around the latest values, and moves them by its result.
+    fn play_pair(&self, pair: u64) -> Result<()> {
+        let mut causes = String::new();
+        for attempt in 0..MOST_TRIES {
+            let seed = self.settings.seed.rotate_left(32) ^ (pair + 1) ^ attempt.rotate_right(8);
+            let perturbation = self.tuning().perturb(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
+            let [up, down] = &perturbation.players;
+            let settings = Settings { seed, concurrency: Some(1), ..self.settings.clone() };
+            let result =
+                play_match(&up.parse()?, &down.parse()?, Length::Games(2), &settings, &self.monitor.muted())?;
+            let forfeits: u64 = result.players.iter().flat_map(|player| player.forfeits.values()).sum();
+            causes = result.warnings.join("; ");
+
+            let mut tuning = self.tuning();
+            if forfeits > 0 && tuning.forfeits == 0 {
+                self.monitor.note(&format!("warning: {causes}"));
+            }
+            tuning.forfeits += forfeits;
+            if forfeits < 2 {
+                tuning.update(&perturbation, result.tally.wins as f64 - result.tally.losses as f64);
+                return files::write_atomically(self.path, &serde_json::to_vec_pretty(&*tuning)?);
+            }
+        }
+        bail!("every game of {MOST_TRIES} pairs in a row was forfeited, so nothing can be tuned: {causes}")
     }
 }

@@ -1,24 +1,32 @@
 //! The values so far, and how a pair of games moves them.
 
+use anyhow::{Result, ensure};
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-use super::input::Tunable;
+use super::parameters::Tunable;
+use crate::support::journal::JournalHeader;
 
-const FORMAT: u32 = 1;
-/// The usual exponents by which steps and rates shrink, and the share of the pairs that steadies the first rates.
+const FORMAT: u32 = 2;
+/// Spall's gamma and alpha, by which steps and rates shrink, and his A as a share of the pairs.
 const STEP_DECAY: f64 = 0.101;
 const RATE_DECAY: f64 = 0.602;
-const STEADYING: f64 = 0.1;
+const STABILITY: f64 = 0.1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Tuning {
     format: u32,
-    player: String,
+    pub(super) player: String,
     limit: String,
     pub(crate) pairs: u64,
     pub(crate) played: u64,
+    /// Games lost by a crash, a hang, an illegal move or on time.
+    #[serde(default)]
+    pub(crate) forfeits: u64,
     pub(crate) parameters: Vec<Tuned>,
+    /// Format 1 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) header: Option<JournalHeader>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -36,7 +44,7 @@ impl Tuned {
 }
 
 /// Two players, and how far each parameter is up in the first and down in the second.
-pub(super) struct Trial {
+pub(super) struct Perturbation {
     pub(super) players: [String; 2],
     steps: Vec<f64>,
 }
@@ -44,43 +52,62 @@ pub(super) struct Trial {
 impl Tuning {
     pub(crate) fn new(player: &str, limit: String, pairs: u64, parameters: Vec<Tunable>) -> Self {
         let parameters = parameters.into_iter().map(|given| Tuned { value: given.start, given }).collect();
-        Self { format: FORMAT, player: player.into(), limit, pairs, played: 0, parameters }
+        Self {
+            format: FORMAT,
+            player: player.into(),
+            limit,
+            pairs,
+            played: 0,
+            forfeits: 0,
+            parameters,
+            header: None,
+        }
     }
 
-    pub(super) fn differs_from(&self, other: &Self) -> Option<String> {
-        let given = |tuning: &Self| tuning.parameters.iter().map(|it| it.given.clone()).collect::<Vec<_>>();
-        let differences = [
-            (self.format > FORMAT, "it is from a newer Tercet".into()),
-            (self.player != other.player, format!("its player was {}", self.player)),
-            (self.limit != other.limit, format!("its limit was `{}`", self.limit)),
-            (self.pairs != other.pairs, format!("it had --games {}", 2 * self.pairs)),
-            (given(self) != given(other), "its parameters were others".into()),
-        ];
-        differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
+    /// `header`, with what this state itself says of its job.
+    pub(super) fn described_in(&self, mut header: JournalHeader) -> JournalHeader {
+        let line = |Tuned { given, .. }: &Tuned| given.to_string();
+        header.set("--parameters", self.parameters.iter().map(line).collect::<Vec<_>>().join("; "));
+        header.set("--games", 2 * self.pairs);
+        header.set("PLAYER", &self.player);
+        header.set("the limit", &self.limit);
+        header
     }
 
-    pub(super) fn trial(&self, rng: &mut impl Rng) -> Trial {
+    pub(super) fn start(self, header: JournalHeader) -> Self {
+        Self { format: FORMAT, header: Some(header), ..self }
+    }
+
+    /// Goes on under `header`, if that is this state's job. What format 1 did not record is taken on trust.
+    pub(super) fn resume(self, header: JournalHeader) -> Result<Self> {
+        ensure!(self.format <= FORMAT, "it has format {}, from a newer Tercet", self.format);
+        header.ensure_continues(&self.described_in(self.header.clone().unwrap_or_else(|| header.clone())))?;
+        Ok(self.start(header))
+    }
+
+    pub(super) fn perturb(&self, rng: &mut impl Rng) -> Perturbation {
         let growth = (self.pairs as f64 / (self.played + 1) as f64).powf(STEP_DECAY);
-        let mut trial = Trial { players: [self.player.clone(), self.player.clone()], steps: Vec::new() };
+        let mut perturbation =
+            Perturbation { players: [self.player.clone(), self.player.clone()], steps: Vec::new() };
         for Tuned { given, value } in &self.parameters {
             let step = given.step * growth * if rng.random() { 1.0 } else { -1.0 };
-            // Rounding by chance lets a whole number feel where between two it stands.
+            // Stochastic rounding lets the fraction of an integer option have an effect.
             let dither: f64 = rng.random();
-            for (player, moved) in trial.players.iter_mut().zip([value + step, value - step]) {
+            for (player, moved) in perturbation.players.iter_mut().zip([value + step, value - step]) {
                 let moved = if given.is_whole { (moved + dither).floor() } else { moved };
                 *player += &format!(",option.{}={}", given.name, moved.clamp(given.least, given.most) + 0.0);
             }
-            trial.steps.push(step);
+            perturbation.steps.push(step);
         }
-        trial
+        perturbation
     }
 
     /// `lead` is the first player's wins less its losses.
-    pub(super) fn learn(&mut self, trial: &Trial, lead: f64) {
+    pub(super) fn update(&mut self, perturbation: &Perturbation, lead: f64) {
         self.played += 1;
-        let steadying = STEADYING * self.pairs as f64;
-        let growth = ((steadying + self.pairs as f64) / (steadying + self.played as f64)).powf(RATE_DECAY);
-        for (Tuned { given, value }, step) in self.parameters.iter_mut().zip(&trial.steps) {
+        let stability = STABILITY * self.pairs as f64;
+        let growth = ((stability + self.pairs as f64) / (stability + self.played as f64)).powf(RATE_DECAY);
+        for (Tuned { given, value }, step) in self.parameters.iter_mut().zip(&perturbation.steps) {
             let gain = given.rate * given.step * given.step * growth;
             *value = (*value + gain * lead / step).clamp(given.least, given.most);
         }
@@ -113,11 +140,12 @@ mod tests {
             values.zip([90.0, 25.0]).map(|(value, best)| -0.03 * (value - best).powi(2)).sum::<f64>()
         };
         while tuning.played < tuning.pairs {
-            let trial = tuning.trial(&mut rng);
-            let chance =
-                (1.0 + 10_f64.powf((elo(&trial.players[1]) - elo(&trial.players[0])) / 400.0)).recip();
+            let perturbation = tuning.perturb(&mut rng);
+            let chance = (1.0
+                + 10_f64.powf((elo(&perturbation.players[1]) - elo(&perturbation.players[0])) / 400.0))
+            .recip();
             let lead = (0..2).map(|_| if rng.random_bool(chance) { 1.0 } else { -1.0 }).sum();
-            tuning.learn(&trial, lead);
+            tuning.update(&perturbation, lead);
         }
         let [a, b] = [0, 1].map(|index| tuning.parameters[index].setting());
         assert!((a - 90.0).abs() < 8.0 && (b - 25.0).abs() < 8.0, "{a} {b}");

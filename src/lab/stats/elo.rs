@@ -1,15 +1,36 @@
 //! From counts of results to an Elo difference and its error.
 
-use std::f64::consts::{LN_10, TAU};
+use std::f64::consts::LN_10;
 use std::fmt;
 
 use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::scale::{Z_95, elo_of};
 use crate::lab::arena::Tally;
 
 /// With fewer, even winning every game is within chance, and the pairs say little of their own spread.
 pub(crate) const FEWEST_GAMES: u64 = 10;
+
+/// Half the width of a 95% normal interval, in standard deviations.
+pub(super) const Z_95: f64 = 1.959_964;
+
+/// The expected score of a player who is `elo` stronger.
+pub(crate) fn score_of(elo: f64) -> f64 {
+    1.0 / (1.0 + 10_f64.powf(-elo / 400.0))
+}
+
+/// The inverse of [`score_of`].
+fn elo_of(score: f64) -> f64 {
+    400.0 * (score / (1.0 - score)).log10()
+}
+
+/// The mean of independent values, and half its 95% interval.
+pub(crate) fn mean_with_error(values: &[f64]) -> (f64, f64) {
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / count;
+    (mean, Z_95 * (variance / count).sqrt())
+}
 
 impl Tally {
     /// What at least one game says. An odd last game counts in the score but not in the variance.
@@ -90,7 +111,7 @@ impl Estimate {
             elo_bound,
             normalized_elo: deviations * per_deviation,
             normalized_elo_error: Z_95 * per_deviation,
-            los: normal_cdf(deviations),
+            los: Normal::standard().cdf(deviations),
             too_few_games: games < FEWEST_GAMES as f64,
         }
     }
@@ -106,16 +127,6 @@ impl fmt::Display for Estimate {
             None => write!(f, "Elo {:+.1} +- {:.1}", self.elo, self.elo_error),
         }
     }
-}
-
-/// By the series 1/2 + density(x) (x + x^3/3 + x^5/15 + ...).
-fn normal_cdf(x: f64) -> f64 {
-    let x = x.clamp(-8.0, 8.0);
-    let terms = (1..200).scan(x, |term, k| {
-        *term *= x * x / f64::from(2 * k + 1);
-        Some(*term)
-    });
-    (0.5 + (x + terms.sum::<f64>()) * (-x * x / 2.0).exp() / TAU.sqrt()).clamp(0.0, 1.0)
 }
 
 #[cfg(test)]

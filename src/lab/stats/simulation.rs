@@ -5,7 +5,6 @@ use std::f64::consts::LN_10;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::scale::score_of;
 use super::*;
 use crate::lab::arena::Tally;
 
@@ -60,8 +59,8 @@ fn the_interval_of_a_rating_covers_95_percent() {
     let pairings = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
     let covered = rate(4_000, || {
         let tallies = pairings.map(|[a, b]| play(25, truth[a] - truth[b], &mut rng));
-        let (elo, error) = fit_ratings(4, &pairings, &tallies, 0)[3];
-        (elo - truth[3]).abs() <= error
+        let fit = RatingFit::new(4, &pairings, &tallies, 0).unwrap();
+        (fit.elos()[3] - truth[3]).abs() <= fit.errors().unwrap()[3]
     });
     println!("round robin of 4, 25 pairs each: {:.1}% covered", 100.0 * covered);
     assert!((0.93..0.965).contains(&covered), "{covered}");

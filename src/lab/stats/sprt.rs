@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::scale::score_of;
+use super::elo::score_of;
 
 /// A probability for each result of a pair.
 type Distribution = [f64; 5];

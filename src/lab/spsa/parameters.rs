@@ -1,5 +1,6 @@
 //! What to tune: OpenBench's SPSA input, a line for each option.
 
+use std::fmt;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -20,6 +21,15 @@ pub(crate) struct Tunable {
     /// The last step either way, and the last learning rate: OpenBench's C and R.
     pub(crate) step: f64,
     pub(crate) rate: f64,
+}
+
+/// As a line of the input.
+impl fmt::Display for Tunable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, is_whole, start, least, most, step, rate } = self;
+        let kind = if *is_whole { "int" } else { "float" };
+        write!(f, "{name}, {kind}, {start}, {least}, {most}, {step}, {rate}")
+    }
 }
 
 /// The parameters of this program's own search.

@@ -5,27 +5,27 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::grid::{Grid, PlannedRun, SweepShard};
-use super::league::{self, Lineup};
-use super::matches::{self, Contender};
-use super::pool::in_parallel;
-use super::ranking::{Evidence, Ranking, Setting};
+use super::matches::{self, Participant};
+use super::pairing::{self, Lineup};
+use super::ranking::{Analysis, Ranking, Setting, to_csv};
 use super::ratings::Ratings;
 use super::request::{Opponent, Request};
-use super::training::{self, Fate, Library};
-use super::{forecast, page, sheet};
-use crate::experiment::run::{self};
+use super::training::{self, Datasets, RunOutcome};
+use super::{forecast, journal, page};
+use crate::experiment::run;
 use crate::lab::player::copies_that_fit;
 use crate::support::files;
 use crate::support::humanize::lasting;
+use crate::support::journal::{content_hash, lock};
+use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor};
 
 const FORMAT: u32 = 1;
 const MATCHES_FILE: &str = "matches.jsonl";
-/// Beside a net's, for `material` and `heuristic` unless they were asked for.
-const YARDSTICK_APPEAL: f64 = 0.25;
+/// The pairing weight, where a net's is 1, of `material` and `heuristic` unless they were asked for.
+const BASELINE_WEIGHT: f64 = 0.25;
 const MOST_MATCH_WARNINGS: usize = 5;
 
 /// Where and how a request is carried out. Only the time budgets' results depend on it.
@@ -49,7 +49,7 @@ pub(crate) enum SweepResult {
 }
 
 pub(crate) fn sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Result<SweepResult> {
-    carry_out(request, execution, monitor).map_err(|error| match error.is::<Interrupted>() {
+    run_sweep(request, execution, monitor).map_err(|error| match error.is::<Interrupted>() {
         true => {
             Interrupted("what was done is kept; to go on, repeat the command with --resume".into()).into()
         }
@@ -57,18 +57,19 @@ pub(crate) fn sweep(request: &Request, execution: &Execution, monitor: &Monitor)
     })
 }
 
-fn carry_out(request: &Request, execution: &Execution, monitor: &Monitor) -> Result<SweepResult> {
+fn run_sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Result<SweepResult> {
     let &Execution { out, resume, shard, cores } = execution;
     let (name, grid) = (out.display(), Grid::new(request, out)?);
-    let fewest = league::fewest_games(request.opponents.len());
+    let fewest = pairing::fewest_games(request.opponents.len());
     ensure!(
         request.games_per_net >= fewest && request.games_per_net.is_multiple_of(2),
         "the games for each net must be an even number, and at least {fewest}"
     );
     let opponents = request.opponents.iter().map(opponent).collect::<Result<Vec<_>>>()?;
     let begun: Vec<&PlannedRun> = grid.tasks.iter().filter(|task| task.folder.manifest().exists()).collect();
+    let is_new = begun.is_empty() && !out.join(MATCHES_FILE).exists() && !journal::path(out).exists();
     ensure!(
-        resume || shard.is_some() || (begun.is_empty() && !out.join(MATCHES_FILE).exists()),
+        resume || shard.is_some() || is_new,
         "{name} already holds a sweep; continue or extend it with --resume, or choose another --out"
     );
     begun.iter().try_for_each(|task| run::check_resumable(&task.folder, &task.loaded.config).map(drop))?;
@@ -76,62 +77,63 @@ fn carry_out(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
     warnings.iter().for_each(|warning| monitor.note(&format!("warning: {warning}")));
 
     // Shards share the folder, until one of them has the games to play.
-    let lock = || run::lock(out, ".sweep.lock");
+    let lock = || lock(&out.join(".sweep.lock"));
     let held = if shard.is_some() {
         None
     } else {
         Some(lock()?.with_context(|| format!("{name} is in use by another sweep"))?)
     };
     let cores = cores.unwrap_or_else(|| copies_that_fit(1)) as usize;
-    train(request, &grid, execution, cores, monitor)?;
-    let fates: Vec<Fate> = grid.tasks.iter().filter_map(PlannedRun::fate).collect();
-    let pending_runs = grid.tasks.len() - fates.len();
+    std::fs::create_dir_all(out).with_context(|| format!("cannot write in {name}"))?;
+    let datasets = Datasets::open(&grid, out, cores, monitor)?;
+    journal::enter(out, &grid, &datasets, monitor)?;
+    train(request, &grid, &datasets, shard, cores, monitor)?;
+    drop(datasets);
+    let outcomes: Vec<RunOutcome> = grid.tasks.iter().filter_map(PlannedRun::outcome).collect();
+    let pending_runs = grid.tasks.len() - outcomes.len();
     let held = if held.is_none() && pending_runs == 0 { lock()? } else { held };
     if held.is_none() || pending_runs > 0 {
         return Ok(SweepResult::Waiting { settings: [], pending_runs });
     }
 
-    let mut ranking = rank(request, &grid, &fates, opponents, out, cores, monitor)?;
+    let mut ranking = rank(request, &grid, &outcomes, opponents, out, cores, monitor)?;
     ranking.warnings.splice(0..0, warnings);
     files::write_atomically(&out.join("sweep.json"), &serde_json::to_vec_pretty(&ranking)?)?;
-    files::write_atomically(&ranking.csv, &sheet::render(&ranking)?)?;
+    files::write_atomically(&ranking.csv, &to_csv(&ranking)?)?;
     files::write_atomically(&ranking.page, page::render(&ranking, out)?.as_bytes())?;
     Ok(SweepResult::Ranked(Box::new(ranking)))
 }
 
-fn opponent(Opponent { name, spec, .. }: &Opponent) -> Result<Contender> {
-    let identity = spec.load().context("an opponent cannot play")?.identity().to_owned();
-    Ok(Contender { name: name.clone(), spec: spec.clone(), identity })
+fn opponent(Opponent { name, spec, .. }: &Opponent) -> Result<Participant> {
+    let player = spec.load().context("an opponent cannot play")?;
+    let identity =
+        player.fingerprints()?.into_values().fold(player.identity().to_owned(), |all, hash| all + &hash);
+    Ok(Participant { name: name.clone(), spec: spec.clone(), identity })
 }
 
 /// Trains the runs that are this process's and are not done.
 fn train(
     request: &Request,
     grid: &Grid,
-    execution: &Execution,
+    datasets: &Datasets,
+    shard: Option<SweepShard>,
     cores: usize,
     monitor: &Monitor,
 ) -> Result<()> {
-    let is_own = |index| execution.shard.is_none_or(|shard| shard.has(index));
+    let is_own = |index| shard.is_none_or(|shard| shard.has(index));
     let own = grid.tasks.iter().enumerate().filter(|&(index, task)| is_own(index) && !task.is_done());
     let mut tasks: Vec<&PlannedRun> = own.map(|(_, task)| task).collect();
-    if tasks.is_empty() && execution.shard.is_some() {
+    if tasks.is_empty() {
         return Ok(());
     }
     // A machine that drifts in speed then does so for all the settings alike.
     tasks.sort_by_key(|task| task.loaded.config.train.seed);
     let threads = tasks.iter().map(|task| task.loaded.config.train.threads).max().unwrap_or(1);
-    let workers = (cores / threads).clamp(1, tasks.len().max(1));
-    std::fs::create_dir_all(execution.out)
-        .with_context(|| format!("cannot write in {}", execution.out.display()))?;
-    let library = Library::open(grid, execution.out, cores, monitor)?;
-    if tasks.is_empty() {
-        return Ok(());
-    }
+    let workers = (cores / threads).clamp(1, tasks.len());
 
-    let training = forecast::training(&tasks, &library, workers)?;
+    let training = forecast::training(&tasks, datasets, workers, monitor)?;
     let playing = forecast::matches(request, grid.tasks.len(), cores, monitor)?;
-    let whole = match execution.shard {
+    let whole = match shard {
         Some(_) => "The last shard to finish plays the games.".to_owned(),
         None => format!("In all it will take about {}.", lasting(training + playing)),
     };
@@ -144,47 +146,47 @@ fn train(
         request.limit,
         lasting(playing),
     ));
-    training::train(&tasks, &library, workers, monitor)
+    training::train(&tasks, datasets, workers, monitor)
 }
 
 /// Plays the games, and draws the conclusions.
 fn rank(
     request: &Request,
     grid: &Grid,
-    fates: &[Fate],
-    opponents: Vec<Contender>,
+    outcomes: &[RunOutcome],
+    opponents: Vec<Participant>,
     out: &Path,
     cores: usize,
     monitor: &Monitor,
 ) -> Result<Ranking> {
-    let appeal =
-        |opponent: &Opponent| if opponent.is_named { request.seeds as f64 } else { YARDSTICK_APPEAL };
-    let mut lineup = Lineup { settings: Vec::new(), appeals: request.opponents.iter().map(appeal).collect() };
-    let (mut contenders, mut rated, mut nets) = (Vec::new(), Vec::new(), Vec::new());
-    for (task, fate) in grid.tasks.iter().zip(fates) {
-        let Fate::Trained(net) = fate else { continue };
-        nets.push((contenders.len(), task, net.steps));
-        let identity = format!("{:016x}", xxh3_64(&files::read_bounded(&net.checkpoint, 4 << 30)?));
+    let weight = |opponent: &Opponent| if opponent.is_named { request.seeds as f64 } else { BASELINE_WEIGHT };
+    let mut lineup = Lineup { settings: Vec::new(), weights: request.opponents.iter().map(weight).collect() };
+    let (mut participants, mut rated, mut nets) = (Vec::new(), Vec::new(), Vec::new());
+    for (task, outcome) in grid.tasks.iter().zip(outcomes) {
+        let RunOutcome::Trained(net) = outcome else { continue };
+        nets.push((participants.len(), task, net.steps));
+        let identity = content_hash(&net.checkpoint)?;
         let spec = run::player(&task.loaded.config, &net.checkpoint)?;
         match lineup.settings.last_mut() {
             Some(seeds) if rated.last() == Some(&task.combination) => seeds.end += 1,
             _ => {
-                lineup.settings.push(contenders.len()..contenders.len() + 1);
+                lineup.settings.push(participants.len()..participants.len() + 1);
                 rated.push(task.combination);
             }
         }
-        contenders.push(Contender { name: task.name.clone(), spec, identity });
+        participants.push(Participant { name: task.name.clone(), spec, identity });
     }
-    if let ([], [Fate::Diverged(cause), ..]) = (&rated[..], fates) {
+    if let ([], [RunOutcome::Diverged(cause), ..]) = (&rated[..], outcomes) {
         bail!("every run diverged (the first: {cause}); try a lower optimiser.learning_rate");
     }
-    contenders.extend(opponents);
+    participants.extend(opponents);
     let (results, of_matches) =
-        matches::play(request, &lineup, &contenders, &out.join(MATCHES_FILE), cores, monitor)?;
+        matches::play(request, &lineup, &participants, &out.join(MATCHES_FILE), cores, monitor)?;
     // A run that plays rating matches of its own keeps those in its report.
     nets.retain(|(_, task, _)| task.loaded.config.rating.games == 0);
-    in_parallel(&nets, cores, |&(net, task, step)| {
-        for (opponent, Contender { name, .. }) in contenders.iter().enumerate().skip(lineup.nets()).rev() {
+    Pool::new(cores as u64, monitor).map(&nets, |&(net, task, step)| {
+        for (opponent, Participant { name, .. }) in participants.iter().enumerate().skip(lineup.nets()).rev()
+        {
             run::record(&task.folder, step, name, &results.between([net, opponent]))?;
         }
         run::report(&task.folder, monitor);
@@ -192,17 +194,17 @@ fn rank(
     })?;
 
     let ratings = Ratings::new(&lineup, &results)?;
-    let evidence = Evidence { request, grid, fates, rated: &rated, ratings: &ratings };
-    let (mut warnings, of_matches) = (evidence.warnings(), BTreeSet::from_iter(of_matches));
+    let analysis = Analysis { request, grid, outcomes, rated: &rated, ratings: &ratings };
+    let (mut warnings, of_matches) = (analysis.warnings(), BTreeSet::from_iter(of_matches));
     let more = of_matches.len().checked_sub(MOST_MATCH_WARNINGS).filter(|&more| more > 0);
     warnings.extend(of_matches.into_iter().take(MOST_MATCH_WARNINGS));
     warnings.extend(more.map(|more| format!("{MATCHES_FILE} has {more} more warnings")));
     Ok(Ranking {
         format: FORMAT,
-        settings: evidence.settings(),
-        opponents: evidence.opponents(),
-        effects: evidence.effects(),
-        zero: evidence.zero().1,
+        settings: analysis.settings(),
+        opponents: analysis.opponents(),
+        effects: analysis.effects(),
+        zero: analysis.zero().1,
         seed_spread: ratings.seed_spread(),
         seeds: request.seeds,
         games: results.tallies.iter().map(|tally| tally.games()).sum(),

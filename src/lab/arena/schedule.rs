@@ -6,15 +6,15 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 
 use super::book::Book;
-use super::cautions::{cautions, most_threads};
-use super::crew::Pool;
-use super::journal::{self, GameResult, Journal};
+use super::journal::{GameResult, MatchJournal, describe_games};
 use super::pairings::Pairings;
-use super::preamble::{Conditions, JournalHeader};
+use super::players::{most_threads, setting_warnings};
 use super::settings::Settings;
 use super::standings::Standings;
-use super::worker::Work;
-use crate::lab::player::Player;
+use super::worker::Worker;
+use crate::lab::player::{Player, copies_that_fit};
+use crate::support::journal::JournalHeader;
+use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor, Progress};
 
 /// The games of a match or a tournament.
@@ -25,7 +25,7 @@ pub(crate) struct Schedule<'a> {
     pub(crate) games: Option<u64>,
     pub(crate) settings: &'a Settings,
     /// What else a resumed match must have in common with its beginning.
-    pub(crate) conditions: Conditions,
+    pub(crate) header: JournalHeader,
 }
 
 /// Given the standings after each game: whether to go on, and what the live line says.
@@ -38,43 +38,32 @@ impl Schedule<'_> {
 
     /// Plays until the games end or the `referee` ends them.
     pub(crate) fn play(&self, referee: &Referee, monitor: &Monitor) -> Result<Standings> {
-        let (players, total, mut settings) = (self.players, self.total(), self.settings.clone());
+        let (players, total, settings) = (self.players, self.total(), self.settings);
         let book = Book::open(settings.openings.as_deref(), settings.seed)?;
         if book.has_chess960() {
             players.iter().try_for_each(Player::ensure_chess960)?;
         }
-        // A match goes on as it began.
-        let is_format_1 = settings.resume && settings.pgn.as_deref().is_some_and(journal::has_format_1);
-        if is_format_1 {
-            settings.adjudication = settings.adjudication.as_in_format_1();
-        }
-        let pairings = Pairings { sides: self.pairings, openings: book.len(), share_openings: is_format_1 };
-        let (journal, waiting) = self.open_journal(&settings, &book)?;
+        let pairings = Pairings { sides: self.pairings, openings: book.len() };
+        let (journal, waiting) = self.open_journal(&book)?;
         let played_before: HashSet<_> = waiting.keys().copied().collect();
-        let crew = Pool::new(
-            settings.spectator.as_ref().map(|_| 1).or(settings.concurrency),
-            most_threads(players),
-            monitor,
-        );
+        let concurrency = settings.spectator.as_ref().map(|_| 1).or(settings.concurrency);
+        let concurrency = concurrency.unwrap_or_else(|| copies_that_fit(most_threads(players)));
 
-        let (standings, meter) = (Standings::new(self.pairings.len()), Progress::default());
+        let (standings, progress) = (Standings::new(self.pairings.len()), Progress::default());
         let mut keeper =
-            Scorekeeper { fixtures: self, pairings, referee, monitor, meter, journal, waiting, standings };
-        keeper.warn(cautions(players, self.settings, crew.size.min(total)));
-        if settings.adjudication != self.settings.adjudication {
-            keeper.warn([format!("this match began under {}, and goes on so", settings.adjudication)]);
-        }
+            Scorekeeper { schedule: self, pairings, referee, monitor, progress, journal, waiting, standings };
+        keeper.warn(setting_warnings(players, settings, concurrency.min(total)));
         // A match of known length hears of this at once, and an open-ended one when it happens.
         keeper.warn(self.games.and_then(|_| repeats(pairings, total)));
         if keeper.catch_up()?.is_continue() {
             if settings.spectator.is_none() {
-                keeper.meter = monitor.begin("games", keeper.standings.games, self.games.map(|_| total));
+                keeper.progress = monitor.begin("games", keeper.standings.games, self.games.map(|_| total));
             }
-            let work = Work { players, pairings, book: &book, settings: &settings };
-            let played = crew.run(
+            let worker = Worker { players, pairings, book: &book, settings };
+            let played = Pool::new(concurrency, monitor).run(
                 (0..total).filter(|index| !played_before.contains(index)),
                 Vec::new,
-                |seats, index, signals| work.play(seats, index, signals),
+                |engines, index, signals| worker.play(engines, index, signals),
                 |game| keeper.take(game),
             );
             match played {
@@ -85,19 +74,16 @@ impl Schedule<'_> {
         Ok(keeper.finish())
     }
 
-    fn open_journal(&self, settings: &Settings, book: &Book) -> Result<(Journal, BTreeMap<u64, GameResult>)> {
+    fn open_journal(&self, book: &Book) -> Result<(MatchJournal, BTreeMap<u64, GameResult>)> {
+        let settings = self.settings;
         if settings.pgn.is_none() && !settings.rescue {
             return Ok(Default::default());
         }
-        let mut conditions = self.conditions.clone();
-        conditions.insert("--seed".into(), settings.seed.to_string());
-        conditions.insert("--openings".into(), book.description.clone());
-        conditions.insert("adjudication".into(), settings.adjudication.to_string());
-        conditions.extend(settings.time_margin.map(|margin| ("--time-margin".into(), margin.to_string())));
-        let preamble = JournalHeader::new(self.players, conditions)?;
+        let mut header = self.header.clone();
+        describe_games(&mut header, self.players, settings, book)?;
         match &settings.pgn {
-            Some(pgn) => Journal::open(pgn, &preamble, settings.resume, self.total()),
-            None => Ok((Journal::unnamed(&preamble).unwrap_or_default(), BTreeMap::new())),
+            Some(pgn) => MatchJournal::open(pgn, &header, settings.resume, self.total()),
+            None => Ok((MatchJournal::unnamed(&header), BTreeMap::new())),
         }
     }
 }
@@ -111,19 +97,19 @@ fn repeats(pairings: Pairings, games: u64) -> Option<String> {
              makes the error too small"
         ))
     } else {
-        (count > 1 && (games > fresh || pairings.share_openings))
+        (count > 1 && games > fresh)
             .then(|| "pairings share openings, so their games are not independent, which makes the errors too small".into())
     }
 }
 
-/// Takes in finished games, and counts them in the order of the fixtures.
+/// Takes in finished games, and counts them in the order of the schedule.
 struct Scorekeeper<'a> {
-    fixtures: &'a Schedule<'a>,
+    schedule: &'a Schedule<'a>,
     pairings: Pairings<'a>,
     referee: &'a Referee<'a>,
     monitor: &'a Monitor,
-    meter: Progress,
-    journal: Journal,
+    progress: Progress,
+    journal: MatchJournal,
     /// Games that ended before an earlier one.
     waiting: BTreeMap<u64, GameResult>,
     standings: Standings,
@@ -141,7 +127,7 @@ impl Scorekeeper<'_> {
     }
 
     fn take(&mut self, game: GameResult) -> Result<ControlFlow<()>> {
-        self.journal.keep(&game)?;
+        self.journal.append(&game)?;
         self.waiting.insert(game.index, game);
         self.catch_up()
     }
@@ -152,15 +138,15 @@ impl Scorekeeper<'_> {
             self.journal.publish(&game)?;
             let pairing = self.pairings.pairing(game.index);
             let warnings =
-                self.standings.add(pairing, self.pairings.sides[pairing], &game, self.fixtures.players);
+                self.standings.add(pairing, self.pairings.sides[pairing], &game, self.schedule.players);
             self.warn(warnings);
-            if self.fixtures.games.is_none() {
+            if self.schedule.games.is_none() {
                 self.warn(repeats(self.pairings, self.standings.games));
             }
             match (self.referee)(&self.standings) {
-                ControlFlow::Continue(line) if self.standings.games < self.fixtures.total() => {
-                    self.meter.describe(line);
-                    self.meter.advance(1);
+                ControlFlow::Continue(line) if self.standings.games < self.schedule.total() => {
+                    self.progress.describe(line);
+                    self.progress.advance(1);
                 }
                 _ => return Ok(ControlFlow::Break(())),
             }
@@ -170,7 +156,7 @@ impl Scorekeeper<'_> {
 
     fn finish(mut self) -> Standings {
         for (pairing, &sides) in self.pairings.sides.iter().enumerate() {
-            self.warn(self.standings.likeness(pairing, sides, self.fixtures.players));
+            self.warn(self.standings.same_moves_warning(pairing, sides, self.schedule.players));
         }
         self.standings
     }
@@ -180,7 +166,7 @@ impl Scorekeeper<'_> {
         if let [tally] = self.standings.tallies[..] {
             message += &format!(" (+{} ={} -{})", tally.wins, tally.draws, tally.losses);
         }
-        let keeps = self.fixtures.settings.pgn.is_some() || self.standings.games > 0;
+        let keeps = self.schedule.settings.pgn.is_some() || self.standings.games > 0;
         if let Some(pgn) = if keeps { self.journal.rescue()? } else { None } {
             let pgn = pgn.display().to_string();
             let pgn = shlex::try_quote(&pgn)?;

@@ -3,7 +3,6 @@
 //! Each net first meets each fixed opponent briefly. Then, round after round, it is drawn against
 //! others with a chance in proportion to what their games would tell, going by the ratings so far.
 
-use std::f64::consts::LN_10;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -11,31 +10,30 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::lab::arena::Tally;
-use crate::lab::stats::fit_ratings;
+use crate::lab::stats::{RatingFit, score_of};
 
-pub(super) const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
-const LONGEST_BOUT: u64 = 20;
+const LONGEST_MATCH: u64 = 20;
 const DRAWS_PER_ROUND: usize = 2;
 /// Games between two seeds of one setting say nothing of how good it is.
-const SIBLING_APPEAL: f64 = 0.1;
+const SIBLING_WEIGHT: f64 = 0.1;
 
 /// The players by their numbers: the nets, setting by setting, and then the fixed opponents.
 pub(super) struct Lineup {
     /// The nets of each setting. None is empty.
     pub(super) settings: Vec<Range<usize>>,
     /// How readily each fixed opponent is drawn, beside a net.
-    pub(super) appeals: Vec<f64>,
+    pub(super) weights: Vec<f64>,
 }
 
 /// A short match. The first player is a net.
-pub(super) struct Bout {
+pub(super) struct MiniMatch {
     pub(super) players: [usize; 2],
     pub(super) games: u64,
     /// Differs each time that the same two meet.
     pub(super) serial: u64,
 }
 
-/// The bouts so far.
+/// The matches so far.
 #[derive(Default)]
 pub(super) struct Results {
     pub(super) pairings: Vec<[usize; 2]>,
@@ -56,18 +54,10 @@ impl Results {
         sum
     }
 
-    /// Each player's Elo above the first net.
-    pub(super) fn elos(&self, lineup: &Lineup) -> Vec<f64> {
-        fit_ratings(lineup.players(), &self.pairings, &self.tallies, 0)
-            .into_iter()
-            .map(|(elo, _)| elo)
-            .collect()
+    /// The ratings, with the first net as the anchor.
+    pub(super) fn fit(&self, lineup: &Lineup) -> Result<RatingFit> {
+        RatingFit::new(lineup.players(), &self.pairings, &self.tallies, 0)
     }
-}
-
-/// The score that a player can expect who is `elo` ahead.
-pub(super) fn expected_score(elo: f64) -> f64 {
-    (1.0 + (-elo / ELO_PER_LOGIT).exp()).recip()
 }
 
 /// A pair of games with each fixed opponent, and one with another net.
@@ -81,33 +71,37 @@ impl Lineup {
     }
 
     pub(super) fn players(&self) -> usize {
-        self.nets() + self.appeals.len()
+        self.nets() + self.weights.len()
     }
 
     /// Has `play` play each round. The same results always lead to the same next round.
     pub(super) fn play(
         &self,
         games_per_net: u64,
-        mut play: impl FnMut(&[Bout]) -> Result<Vec<Tally>>,
+        mut play: impl FnMut(&[MiniMatch]) -> Result<Vec<Tally>>,
     ) -> Result<Results> {
         let in_pairs = |games: u64| (games / 2 * 2).max(2);
         let (length, opponents) =
-            (in_pairs((games_per_net / 10).min(LONGEST_BOUT)), self.appeals.len() as u64);
+            (in_pairs((games_per_net / 10).min(LONGEST_MATCH)), self.weights.len() as u64);
         let games = in_pairs(length / opponents);
         let meet_all = |net| {
-            (self.nets()..self.players()).map(move |other| Bout { players: [net, other], games, serial: 0 })
+            (self.nets()..self.players()).map(move |other| MiniMatch {
+                players: [net, other],
+                games,
+                serial: 0,
+            })
         };
-        let mut round: Vec<Bout> = (0..self.nets()).flat_map(meet_all).collect();
+        let mut round: Vec<MiniMatch> = (0..self.nets()).flat_map(meet_all).collect();
         let (mut results, mut left, mut serial) = (Results::default(), games_per_net - games * opponents, 0);
         while !round.is_empty() {
             results.tallies.extend(play(&round)?);
-            results.pairings.extend(round.drain(..).map(|bout| bout.players));
-            let elos = results.elos(self);
+            results.pairings.extend(round.drain(..).map(|mini_match| mini_match.players));
+            let elos = results.fit(self)?.elos();
             for _ in 0..DRAWS_PER_ROUND {
                 let games = length.min(left);
                 (left, serial) = (left - games, serial + 1);
                 let pairs = if games > 0 { self.draw(&elos, serial) } else { Vec::new() };
-                round.extend(pairs.into_iter().map(|players| Bout { players, games, serial }));
+                round.extend(pairs.into_iter().map(|players| MiniMatch { players, games, serial }));
             }
         }
         Ok(results)
@@ -121,14 +115,14 @@ impl Lineup {
         for (net, siblings) in self.settings.iter().flat_map(|nets| nets.clone().map(move |net| (net, nets)))
         {
             for other in net + 1..self.players() {
-                let appeal = match other.checked_sub(nets) {
-                    Some(opponent) => self.appeals[opponent],
-                    None if siblings.contains(&other) => SIBLING_APPEAL,
+                let weight = match other.checked_sub(nets) {
+                    Some(opponent) => self.weights[opponent],
+                    None if siblings.contains(&other) => SIBLING_WEIGHT,
                     None => 1.0,
                 };
-                let score = expected_score(elos[net] - elos[other]);
+                let score = score_of(elos[net] - elos[other]);
                 waits.push((
-                    -(1.0 - rng.random::<f64>()).ln() / (appeal * score * (1.0 - score)),
+                    -(1.0 - rng.random::<f64>()).ln() / (weight * score * (1.0 - score)),
                     [net, other],
                 ));
             }

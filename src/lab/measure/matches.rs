@@ -6,9 +6,10 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::comparison::Comparison;
-use crate::lab::arena::{self, Conditions, Endings, Schedule, Settings, Standings, Tally};
+use crate::lab::arena::{self, Endings, Schedule, Settings, Standings, Tally};
 use crate::lab::player::Spec;
 use crate::lab::stats::{Decision, Estimate, Sprt};
+use crate::support::journal::JournalHeader;
 use crate::support::progress::Monitor;
 
 /// When a match ends.
@@ -83,9 +84,10 @@ pub(crate) fn play_match(
     let players = arena::load_all([first, second], settings, monitor)?;
     let describe =
         |test: Sprt| format!("{},{},{},{} {:?}", test.elo0, test.elo1, test.alpha, test.beta, test.model);
-    let conditions = Conditions::from_iter(sprt.map(|test| ("--sprt".into(), describe(test))));
-    let fixtures = Schedule { players: &players, pairings: &[[0, 1]], games, settings, conditions };
-    let standings = fixtures.play(&|standings| referee(standings, sprt), monitor)?;
+    let mut header = JournalHeader::new();
+    header.set_if_given("--sprt", sprt.map(describe));
+    let schedule = Schedule { players: &players, pairings: &[[0, 1]], games, settings, header };
+    let standings = schedule.play(&|standings| referee(standings, sprt), monitor)?;
     let (tally, estimate) = (standings.tallies[0], standings.tallies[0].estimate());
     let ratings = vec![(estimate.elo, estimate.elo_error), (0.0, 0.0)];
     let side = |index: usize| Contestant {

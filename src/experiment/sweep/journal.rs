@@ -1,0 +1,86 @@
+//! What a sweep's folder has been asked to train, so that no later or simultaneous command mixes
+//! other runs in.
+//!
+//! The header names each setting's config, games and first weights. A command that adds settings
+//! appends its own header. Matches need no place in it: each is stored under a hash of all that
+//! decides it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::grid::Grid;
+use super::training::Datasets;
+use crate::support::journal::{Journal, JournalHeader};
+use crate::support::progress::Monitor;
+use crate::train::config::Config;
+
+const GAMES: &str = "data.games";
+const INIT: &str = "train.init";
+
+pub(super) fn path(folder: &Path) -> PathBuf {
+    folder.join("sweep.journal")
+}
+
+/// Fails unless `grid` agrees with all that the folder has been asked before, and then records it.
+/// Shards that start together take turns at this.
+pub(super) fn enter(folder: &Path, grid: &Grid, datasets: &Datasets, monitor: &Monitor) -> Result<()> {
+    let header = header(grid, datasets)?;
+    let cannot = || format!("cannot go on with the sweep in {}", folder.display());
+    let mut journal = Journal::open_in_turn(&path(folder))?;
+    let Some((first, later)) = journal.read::<JournalHeader>()? else {
+        for before in headers_of_runs(grid, monitor)? {
+            header.ensure_agrees(&before).with_context(cannot)?;
+        }
+        return journal.start(&header);
+    };
+    let earlier = || later.iter().chain([&first]);
+    earlier().try_for_each(|before| header.ensure_agrees(before)).with_context(cannot)?;
+    if earlier().all(|before| header.adds_to(before)) { journal.append(&header) } else { Ok(()) }
+}
+
+fn header(grid: &Grid, datasets: &Datasets) -> Result<JournalHeader> {
+    let mut header = JournalHeader::new();
+    for combination in &grid.combinations {
+        let config = &combination.loaded.config;
+        let name = |key: &str| format!("{key} of {}", combination.folder_stem);
+        // A run's seed is in the name of its folder.
+        for (key, value) in
+            config.without_folders().values().into_iter().filter(|(key, _)| key != "train.seed")
+        {
+            header.set(name(&key), value);
+        }
+        // These two count by their content, wherever the files lie.
+        let sources = datasets.games(config)?.sources().into_iter();
+        let hashes: Vec<_> = sources.map(|source| source.hash + &source.score_hash).collect();
+        header.set(name(GAMES), format!("hash {}", hashes.join(" ")));
+        header.set(name(INIT), init_hash(config)?);
+    }
+    Ok(header)
+}
+
+/// For a folder of format 1, which has no journal: each run's config says which net it started from.
+fn headers_of_runs(grid: &Grid, monitor: &Monitor) -> Result<Vec<JournalHeader>> {
+    let mut headers = Vec::new();
+    for task in grid.tasks.iter().filter(|task| task.folder.config().exists()) {
+        let mut header = JournalHeader::new();
+        match init_hash(&Config::load(&task.folder.config(), &[])?) {
+            Ok(hash) => {
+                header.set(format!("{INIT} of {}", grid.combinations[task.combination].folder_stem), hash)
+            }
+            Err(error) => {
+                monitor.note(&format!("warning: {}: {error:#}; it is taken to be the same", task.name))
+            }
+        }
+        headers.push(header);
+    }
+    Ok(headers)
+}
+
+fn init_hash(config: &Config) -> Result<String> {
+    let Some(weights) = config.init()? else { return Ok("none".into()) };
+    let mut hash = Xxh3::new();
+    weights.tensors.iter().flatten().for_each(|weight| hash.update(&weight.to_le_bytes()));
+    Ok(format!("hash {:016x}", hash.digest()))
+}

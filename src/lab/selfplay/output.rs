@@ -1,0 +1,116 @@
+//! Where the games go: to `STORE.resume` until they are all there, and then to the store.
+//!
+//! A store holds no settings, so `STORE.journal` keeps the header of its job, and the hash of each
+//! store that the job has finished.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::chess::Game;
+use crate::data::{self, Filters, Games, ScoredGame, StoredGame, UnfinishedStore};
+use crate::engine::eval::Score;
+use crate::support::files;
+use crate::support::journal::{Journal, JournalHeader, content_hash};
+use crate::support::progress::Monitor;
+
+/// Refuses, before anything slow is done, an output whose contents would be lost.
+pub(super) fn check(store: &Path, resume: bool) -> Result<()> {
+    data::ensure_replaceable(store)?;
+    ensure!(
+        resume || !exists(store),
+        "{} exists: add --resume to extend it, or name another file",
+        store.display()
+    );
+    Ok(())
+}
+
+fn exists(store: &Path) -> bool {
+    store.metadata().is_ok_and(|file| file.len() > 0)
+}
+
+/// An entry of the journal.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Finished {
+    store_hash: String,
+}
+
+/// The files of a job in progress.
+pub(super) struct Output {
+    pub(super) unfinished: UnfinishedStore,
+    store: PathBuf,
+    journal: Journal,
+}
+
+impl Output {
+    /// With the games that the job of this `header` has already played, finished or not.
+    pub(super) fn open(
+        store: &Path,
+        header: &JournalHeader,
+        resume: bool,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let [path, journal_path] = ["resume", "journal"].map(|ending| store.with_added_extension(ending));
+        let unknown = || {
+            let advice = match path.exists() {
+                true => format!("move it aside to go on with the games of {} alone", path.display()),
+                false => "name another file, and train on both".into(),
+            };
+            format!(
+                "cannot extend {}: no {} says how it was played; {advice}",
+                store.display(),
+                journal_path.display()
+            )
+        };
+        ensure!(!exists(store) || journal_path.exists(), unknown());
+        let mut journal = Journal::open(&journal_path)?;
+
+        let begun = path.exists().then(|| UnfinishedStore::resume(&path)).transpose()?;
+        let begun = begun.filter(|begun| begun.games > 0);
+        if let Some(UnfinishedStore { games, description, .. }) = &begun {
+            let name = path.display();
+            ensure!(resume, "{name} holds {games} games: add --resume to go on, or delete it");
+            let before = serde_json::from_str(description).with_context(|| format!("{name} is damaged"))?;
+            header.ensure_continues(&before).with_context(|| format!("cannot resume from {name}"))?;
+        }
+        let finished = if exists(store) {
+            let is_own = journal.resume(header)?.contains(&Finished { store_hash: content_hash(store)? });
+            ensure!(is_own, unknown());
+            let filters = Filters { keep_duplicates: true, ..Filters::default() };
+            Some(Games::open(&[store.into()], &filters, files::parent(store), monitor)?)
+        } else {
+            journal.start(header)?;
+            None
+        };
+
+        let mut unfinished =
+            begun.map_or_else(|| UnfinishedStore::create(&path, &serde_json::to_string(header)?), Ok)?;
+        if let Some(games) = finished {
+            for index in unfinished.games as usize..games.len() {
+                unfinished.push(&read(&games.get(index)?)?)?;
+            }
+        }
+        Ok(Self { unfinished, store: store.into(), journal })
+    }
+
+    /// Writes the store.
+    pub(super) fn finish(mut self) -> Result<()> {
+        self.unfinished.finish(&self.store)?;
+        self.journal.append(&Finished { store_hash: content_hash(&self.store)? })
+    }
+}
+
+fn read(stored: &StoredGame) -> Result<ScoredGame> {
+    let mut game = Game { start: stored.start(), moves: Vec::new() };
+    stored.replay(|_, played| game.moves.push(played))?;
+    let scores = (0..stored.plies()).map(|ply| stored.score(ply).map(as_searched)).collect();
+    let given = (0..stored.plies()).map(|ply| !stored.is_choice(ply)).collect();
+    Ok(ScoredGame { game, outcome: stored.outcome(), scores, given })
+}
+
+/// A store counts a mate in moves, and a search in plies.
+fn as_searched(stored: i16) -> i16 {
+    let moves = Score::MATE.0 as i16 - stored.abs();
+    if Score(stored.into()).moves_to_mate().is_some() { stored - moves * stored.signum() } else { stored }
+}
