@@ -27,13 +27,13 @@ impl Host {
     /// Sends `commands`, and returns all that comes back up to the line that starts with `last`.
     fn ask(&mut self, commands: &str, last: &str) -> String {
         writeln!(self.child.stdin.as_mut().unwrap(), "{commands}").unwrap();
-        let mut heard = String::new();
+        let mut output = String::new();
         loop {
             let line = self.lines.recv_timeout(Duration::from_secs(120));
-            let line = line.unwrap_or_else(|_| panic!("no `{last}` after `{commands}`, only:\n{heard}"));
-            heard += &format!("{line}\n");
+            let line = line.unwrap_or_else(|_| panic!("no `{last}` after `{commands}`, only:\n{output}"));
+            output += &format!("{line}\n");
             if line.starts_with(last) {
-                return heard;
+                return output;
             }
         }
     }
@@ -106,10 +106,10 @@ fn infinite_and_ponder_wait_to_be_asked_even_on_a_mate() {
         host.ask(&format!("{MATE_IN_ONE}\ngo {go}"), "info depth 3");
         std::thread::sleep(Duration::from_millis(50));
         assert_eq!(host.ask("isready", "readyok"), "readyok\n");
-        let heard = host.go(release);
+        let output = host.go(release);
         assert!(
-            heard.ends_with("bestmove a1a8\n") && heard.contains("pv a1a8") == go.starts_with("ponder"),
-            "{heard}"
+            output.ends_with("bestmove a1a8\n") && output.contains("pv a1a8") == go.starts_with("ponder"),
+            "{output}"
         );
     }
 }
@@ -119,8 +119,8 @@ fn every_search_can_be_stopped() {
     let mut host = Host::start();
     for search in ["full", "basic", "alphabeta", "minimax", "policy", "topk", "mcts"] {
         host.ask(&format!("setoption name Search value {search}\ngo infinite"), "info depth");
-        let heard = host.go("stop");
-        assert!(!heard.contains("bestmove 0000") && !heard.contains("error"), "{heard}");
+        let output = host.go("stop");
+        assert!(!output.contains("bestmove 0000") && !output.contains("error"), "{output}");
     }
 }
 
@@ -136,8 +136,8 @@ fn bad_commands_get_a_notice() {
         ("setoption name Evaluator value magic", "heuristic"),
         ("setoption name SyzygyPath value ./no such folder/", "no such folder"),
     ] {
-        let heard = host.ask(&format!("{command}\nisready"), "readyok");
-        assert!(heard.starts_with("info string") && heard.contains(cause), "{heard}");
+        let output = host.ask(&format!("{command}\nisready"), "readyok");
+        assert!(output.starts_with("info string") && output.contains(cause), "{output}");
     }
     assert!(!host.go("go depth 2").contains("bestmove 0000"));
 }
@@ -147,8 +147,8 @@ fn a_bad_position_gets_no_move() {
     let mut host = Host::start();
     for position in ["", "fen", "fen 8/8/8/8/8/8/8/8 w - - 0 1", "startpos e2e4", "startpos moves e2e4 e2e4"]
     {
-        let heard = host.go(&format!("position {position}\ngo depth 1"));
-        assert!(heard.starts_with("info string error") && heard.ends_with("bestmove 0000\n"), "{heard}");
+        let output = host.go(&format!("position {position}\ngo depth 1"));
+        assert!(output.starts_with("info string error") && output.ends_with("bestmove 0000\n"), "{output}");
     }
     assert!(!host.go("position startpos moves e2e4\ngo depth 1").contains("bestmove 0000"));
 }
@@ -161,12 +161,12 @@ fn a_bad_net_is_never_replaced_by_another() {
     std::fs::copy(shipped("default"), &copy).unwrap();
     let mut host = Host::start();
     for bad in ["missing.safetensors".into(), PROGRAM.into(), shipped("policy")] {
-        let heard = host.go(&format!("setoption name EvalFile value {bad}\ngo depth 1"));
-        assert!(heard.contains(&bad) && heard.ends_with("bestmove 0000\n"), "{heard}");
+        let output = host.go(&format!("setoption name EvalFile value {bad}\ngo depth 1"));
+        assert!(output.contains(&bad) && output.ends_with("bestmove 0000\n"), "{output}");
     }
     for good in [copy.display().to_string(), format!("{}/tests/data/run-v1", env!("CARGO_MANIFEST_DIR"))] {
-        let heard = host.go(&format!("setoption name EvalFile value {good}\ngo depth 1"));
-        assert!(heard.starts_with("info depth 1"), "{heard}");
+        let output = host.go(&format!("setoption name EvalFile value {good}\ngo depth 1"));
+        assert!(output.starts_with("info depth 1"), "{output}");
     }
 }
 
@@ -174,14 +174,14 @@ fn a_bad_net_is_never_replaced_by_another() {
 fn a_piped_script_runs_to_its_end() {
     let script =
         b"\xff\xfe\r\nsetoption name Evaluator value material\r\n\tgo  depth 6\r\ngo depth 7\ngo infinite";
-    let heard = piped(&[], script);
-    assert!(heard.contains("info depth 7") && heard.matches("bestmove").count() == 3, "{heard}");
+    let output = piped(&[], script);
+    assert!(output.contains("info depth 7") && output.matches("bestmove").count() == 3, "{output}");
 }
 
 #[test]
 fn bench_counts_the_same_nodes_every_time() {
-    let heard = [piped(&["bench", "5"], b""), piped(&[], b"bench 5\n")];
-    let [first, second] = heard.each_ref().map(|line| line.split_once(" nodes ").unwrap());
+    let output = [piped(&["bench", "5"], b""), piped(&[], b"bench 5\n")];
+    let [first, second] = output.each_ref().map(|line| line.split_once(" nodes ").unwrap());
     assert!(first.0 == second.0 && first.0.parse::<u64>().unwrap() > 1_000 && first.1.ends_with(" nps\n"));
 }
 
@@ -193,8 +193,8 @@ fn unknown_words_before_a_command_are_passed_over() {
 }
 
 /// The number after `word` on the last line that has it.
-fn last(heard: &str, word: &str) -> i64 {
-    heard.rsplit_once(&format!(" {word} ")).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+fn last(output: &str, word: &str) -> i64 {
+    output.rsplit_once(&format!(" {word} ")).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
 }
 
 #[test]
@@ -210,8 +210,8 @@ fn a_refused_option_leaves_the_hash_table_as_it_was() {
 #[test]
 fn each_piped_search_gets_its_whole_time() {
     let started = std::time::Instant::now();
-    let heard = piped(&[], b"go movetime 300\ngo movetime 300\ngo movetime 300\n");
-    assert!(heard.matches("bestmove").count() == 3 && started.elapsed() >= Duration::from_millis(900));
+    let output = piped(&[], b"go movetime 300\ngo movetime 300\ngo movetime 300\n");
+    assert!(output.matches("bestmove").count() == 3 && started.elapsed() >= Duration::from_millis(900));
 }
 
 #[test]
@@ -227,8 +227,8 @@ fn chess960_is_played_once_it_is_asked_for() {
     for rights in ["HBhb", "KQkq"] {
         let position = format!("position fen 1r4kr/p6p/8/8/8/8/P6P/1R4KR w {rights} - 0 1");
         assert!(host.go(&format!("{position}\ngo depth 2 searchmoves g1h1")).contains("bestmove g1h1"));
-        let heard = host.go(&format!("{position} moves g1h1\ngo depth 2 searchmoves b8f8"));
-        assert!(heard.contains("bestmove b8f8"), "{heard}");
+        let output = host.go(&format!("{position} moves g1h1\ngo depth 2 searchmoves b8f8"));
+        assert!(output.contains("bestmove b8f8"), "{output}");
     }
 }
 
@@ -237,9 +237,9 @@ fn a_lost_queen_reads_as_a_lost_game() {
     let script = b"setoption name UCI_ShowWDL value true
         position fen rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNB1KBNR w KQkq - 0 1
         go depth 8\n";
-    let heard = piped(&[], script);
-    let lost: u32 = heard.rsplit_once(" wdl ").unwrap().1.split(' ').nth(2).unwrap().parse().unwrap();
-    assert!(lost > 980, "{heard}");
+    let output = piped(&[], script);
+    let lost: u32 = output.rsplit_once(" wdl ").unwrap().1.split(' ').nth(2).unwrap().parse().unwrap();
+    assert!(lost > 980, "{output}");
 }
 
 #[test]
@@ -252,8 +252,8 @@ fn eval_gives_the_static_value_for_white() {
 #[test]
 fn genfens_gives_whole_fens_that_follow_the_seed_and_the_book() {
     let fens = |command: &str| -> Vec<String> {
-        let heard = piped(&[command, "quit"], b"");
-        heard.lines().map(|line| line.strip_prefix("info string genfens ").unwrap().into()).collect()
+        let output = piped(&[command, "quit"], b"");
+        output.lines().map(|line| line.strip_prefix("info string genfens ").unwrap().into()).collect()
     };
     let seven = fens("genfens 3 seed 7 book None ");
     assert!(seven.len() == 3 && seven.iter().all(|fen| fen.split(' ').count() == 6) && seven[0] != seven[1]);

@@ -26,15 +26,15 @@ LICHESS_BOT_OPTIONS = {
 }
 
 
-class Complaints(logging.Handler):
+class Warnings(logging.Handler):
     """python-chess only logs an illegal line or a malformed field; here that fails the run."""
 
     def __init__(self):
         super().__init__(logging.WARNING)
-        self.heard = []
+        self.messages = []
 
     def emit(self, record):
-        self.heard.append(record.getMessage())
+        self.messages.append(record.getMessage())
 
 
 def start(options):
@@ -127,15 +127,15 @@ def the_tables_are_obeyed(folder):
 def main():
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    complaints = Complaints()
-    logging.getLogger("chess.engine").addHandler(complaints)
+    warnings = Warnings()
+    logging.getLogger("chess.engine").addHandler(warnings)
     every_evaluator_plays_whole_games()
     the_policy_searches_play_whole_games()
     lichess_bot_plays_and_ponders()
     analysis_gives_several_lines()
     if len(sys.argv) == 3:
         the_tables_are_obeyed(sys.argv[2])
-    assert not complaints.heard, complaints.heard
+    assert not warnings.messages, warnings.messages
     print("ok")
 
 

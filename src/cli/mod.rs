@@ -7,7 +7,6 @@ mod conditions;
 mod demo;
 mod eval;
 mod export;
-mod interrupt;
 mod r#match;
 mod play;
 mod prepare;
@@ -131,7 +130,7 @@ pub(crate) fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<Interrupted>() => {
             progress::tell(&format!("{error:#}"));
-            ExitCode::from(interrupt::EXIT_STATUS)
+            ExitCode::from(progress::INTERRUPTED_STATUS)
         }
         Err(error) => {
             progress::tell(&format!("error: {error:#}"));

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::lab::player::{PLAYER_HELP, Spec};
-use crate::web::{Roster, Server};
+use crate::web::{PlayerList, Server};
 
 #[derive(clap::Args)]
 #[command(after_help = PLAYER_HELP)]
@@ -18,7 +18,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
-    let server = Server::bind(args.port, Roster::load(&args.players)?)?;
+    let server = Server::bind(args.port, PlayerList::load(&args.players)?)?;
     let url = server.url();
     output.print(&json!({ "url": url }), || format!("Open {url} in a browser. Ctrl-C stops the server."))?;
     server.run()

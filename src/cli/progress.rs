@@ -1,13 +1,41 @@
-//! Progress on standard error: bars on a terminal, and a line now and then in a log.
+//! A command's monitor: progress on standard error (bars on a terminal, a line now and then in a log), and
+//! Ctrl-C as a request to stop.
 
 use std::io::{IsTerminal, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, Once};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 
-use super::interrupt;
 use crate::support::progress::{Monitor, ProgressDisplay, ProgressSink};
+
+/// The shell's exit status for a process ended by Ctrl-C.
+pub(super) const INTERRUPTED_STATUS: u8 = 130;
+
+static STOP_REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// From now on the first Ctrl-C, SIGTERM or hang-up only sets [`STOP_REQUESTED`]; a second ends the
+/// process. Under `nohup` a hang-up is still ignored.
+fn watch_for_interrupt() {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(|| {
+        // SAFETY: ignoring a signal runs no code. It is the way to learn what `nohup` asked for.
+        #[cfg(unix)]
+        let outlives_terminal = unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) } == libc::SIG_IGN;
+        // Without a handler the signal ends the process, which every writer here survives.
+        let _ = ctrlc::set_handler(|| {
+            if STOP_REQUESTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(INTERRUPTED_STATUS.into());
+            }
+        });
+        #[cfg(unix)]
+        if outlives_terminal {
+            // SAFETY: as above.
+            unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+        }
+    });
+}
 
 /// Between the first lines in a log. Later ones come more seldom, so that a night's run stays short.
 const FIRST_PAUSE: Duration = Duration::from_secs(10);
@@ -15,12 +43,12 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
 /// Shows progress. Ctrl-C ends the process, so this is for work that has nothing to save.
 pub(super) fn monitor() -> Monitor {
-    Monitor::new(Arc::new(Stderr(MultiProgress::new())), interrupt::REQUESTED.clone())
+    Monitor::new(Arc::new(Stderr(MultiProgress::new())), STOP_REQUESTED.clone())
 }
 
 /// Shows progress, and makes Ctrl-C the request to stop.
 pub(super) fn stoppable_monitor() -> Monitor {
-    interrupt::watch();
+    watch_for_interrupt();
     monitor()
 }
 
@@ -41,7 +69,8 @@ impl ProgressSink for Stderr {
     }
 }
 
-/// By the mean rate since `first`, as indicatif's own estimate forgets faster than a game ends. None before any work.
+/// By the mean rate since `first`, as indicatif's own estimate forgets faster than a game ends. None before
+/// any work.
 fn time_left(elapsed: Duration, first: u64, done: u64, total: u64) -> Option<HumanDuration> {
     let share = total.saturating_sub(done) as f64 / done.saturating_sub(first) as f64;
     Duration::try_from_secs_f64(elapsed.as_secs_f64() * share).ok().map(HumanDuration)

@@ -7,27 +7,28 @@ use std::time::{Duration, Instant};
 
 const HEAD_LIMIT: usize = 64 << 10;
 const BODY_LIMIT: u64 = 1 << 20;
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 /// No script, style or frame from anywhere else, and the page in no other site's frame.
-const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'";
+const CONTENT_SECURITY_POLICY: &str =
+    "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'";
 
 /// A request that is not served: the status, and what to tell the user.
 #[derive(Debug)]
-pub(super) struct Refusal(pub(super) u16, pub(super) String);
+pub(super) struct HttpError(pub(super) u16, pub(super) String);
 
-impl Refusal {
+impl HttpError {
     pub(super) fn new(status: u16, reason: &str) -> Self {
         Self(status, reason.to_owned())
     }
 }
 
-impl From<anyhow::Error> for Refusal {
+impl From<anyhow::Error> for HttpError {
     fn from(error: anyhow::Error) -> Self {
         Self(400, format!("{error:#}"))
     }
 }
 
-impl From<io::Error> for Refusal {
+impl From<io::Error> for HttpError {
     fn from(_: io::Error) -> Self {
         Self::new(408, "the request did not arrive whole")
     }
@@ -66,12 +67,12 @@ impl RequestHead {
 }
 
 /// A socket whose reads fail after a deadline, however slowly the bytes trickle in.
-struct Timed {
+struct DeadlineStream {
     stream: TcpStream,
     deadline: Instant,
 }
 
-impl Read for Timed {
+impl Read for DeadlineStream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         // A timeout of zero is an error, which ends the reading just as well.
         self.stream.set_read_timeout(Some(self.deadline.saturating_duration_since(Instant::now())))?;
@@ -80,21 +81,21 @@ impl Read for Timed {
 }
 
 /// One client, from its request to the end of the answer.
-pub(super) struct Connection(BufReader<Timed>);
+pub(super) struct Connection(BufReader<DeadlineStream>);
 
 impl Connection {
     pub(super) fn new(stream: TcpStream) -> io::Result<Self> {
         stream.set_nodelay(true)?;
-        stream.set_write_timeout(Some(PATIENCE))?;
-        Ok(Self(BufReader::new(Timed { stream, deadline: Instant::now() + PATIENCE })))
+        stream.set_write_timeout(Some(TIMEOUT))?;
+        Ok(Self(BufReader::new(DeadlineStream { stream, deadline: Instant::now() + TIMEOUT })))
     }
 
     /// Whether a request begins. Browsers open spare connections, and those must get no answer.
-    pub(super) fn speaks(&mut self) -> bool {
+    pub(super) fn has_request(&mut self) -> bool {
         self.0.fill_buf().is_ok_and(|bytes| !bytes.is_empty())
     }
 
-    pub(super) fn read_head(&mut self) -> Result<RequestHead, Refusal> {
+    pub(super) fn read_head(&mut self) -> Result<RequestHead, HttpError> {
         let mut bytes = Vec::new();
         while bytes.len() < HEAD_LIMIT {
             let (known, arrived) = (bytes.len(), self.0.fill_buf()?);
@@ -102,7 +103,9 @@ impl Connection {
                 return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
             }
             bytes.extend(arrived.iter().take(HEAD_LIMIT - known));
-            match RequestHead::parse(&bytes).map_err(|_| Refusal::new(400, "this is not an HTTP request"))? {
+            match RequestHead::parse(&bytes)
+                .map_err(|_| HttpError::new(400, "this is not an HTTP request"))?
+            {
                 Some((head, length)) => {
                     self.0.consume(length - known);
                     return Ok(head);
@@ -110,14 +113,14 @@ impl Connection {
                 None => self.0.consume(bytes.len() - known),
             }
         }
-        Err(Refusal::new(431, "the headers are too long"))
+        Err(HttpError::new(431, "the headers are too long"))
     }
 
-    pub(super) fn read_body(&mut self, head: &RequestHead) -> Result<Vec<u8>, Refusal> {
+    pub(super) fn read_body(&mut self, head: &RequestHead) -> Result<Vec<u8>, HttpError> {
         let length = head.values("content-length").next().and_then(|text| text.parse::<u64>().ok());
-        let length = length.ok_or_else(|| Refusal::new(411, "the request must state its length"))?;
+        let length = length.ok_or_else(|| HttpError::new(411, "the request must state its length"))?;
         if length > BODY_LIMIT {
-            return Err(Refusal(
+            return Err(HttpError(
                 413,
                 format!("the request is larger than the limit of {} MB", BODY_LIMIT >> 20),
             ));
@@ -133,7 +136,7 @@ impl Connection {
         let length = length.map(|bytes| format!("Content-Length: {bytes}\r\n")).unwrap_or_default();
         self.write(&format!(
             "HTTP/1.1 {status} {phrase}\r\nContent-Type: {media_type}; charset=utf-8\r\n{length}\
-             Content-Security-Policy: {POLICY}\r\nX-Content-Type-Options: nosniff\r\n\
+             Content-Security-Policy: {CONTENT_SECURITY_POLICY}\r\nX-Content-Type-Options: nosniff\r\n\
              Cache-Control: no-store\r\nConnection: close\r\n\r\n"
         ))
     }

@@ -8,16 +8,16 @@ use serde::{Deserialize, Serialize};
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color, Position};
 
-use super::moves::coordinates;
-use super::roster::Roster;
+use super::game::to_uci;
+use super::players::PlayerList;
 use crate::chess::parse_fen;
 use crate::engine::eval::{AnyEvaluator, Evaluator, Score, worth};
 use crate::engine::search;
 
 /// For one position's captures. A board full of queens would take millions.
-const MOST_EVALUATIONS: u32 = 2_000;
+const MAX_EVALUATIONS: u32 = 2_000;
 /// For all the captures of one request, which only a very wide net needs.
-const LONGEST_FOR_THE_NET: Duration = Duration::from_secs(2);
+const NET_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Something from each of the three evaluators.
 #[derive(Serialize)]
@@ -29,12 +29,12 @@ pub(super) struct ByEvaluator<T> {
 
 /// A score from White's side.
 #[derive(Serialize)]
-pub(super) struct ShownScore {
+pub(super) struct ScoreForWhite {
     centipawns: i32,
     text: String,
 }
 
-impl ShownScore {
+impl ScoreForWhite {
     /// `score` is `turn`'s.
     pub(super) fn new(score: Score, turn: Color) -> Self {
         let score = score.for_white(turn);
@@ -51,9 +51,9 @@ pub(super) struct Lens {
 
 impl Lens {
     /// With the net of the player called `net`, or the shipped one.
-    pub(super) fn new(net: Option<&str>, roster: &Roster) -> Result<Self> {
-        let learned = roster.net(net.unwrap_or("default"))?;
-        Ok(Self { learned, deadline: Instant::now() + LONGEST_FOR_THE_NET })
+    pub(super) fn new(net: Option<&str>, players: &PlayerList) -> Result<Self> {
+        let learned = players.net(net.unwrap_or("default"))?;
+        Ok(Self { learned, deadline: Instant::now() + NET_TIMEOUT })
     }
 
     fn each<T>(&mut self, mut look: impl FnMut(&mut AnyEvaluator) -> T) -> ByEvaluator<T> {
@@ -65,26 +65,26 @@ impl Lens {
     }
 
     /// The static scores, which `tercet eval` also gives.
-    pub(super) fn scores(&mut self, position: &Chess) -> ByEvaluator<ShownScore> {
-        self.each(|evaluator| ShownScore::new(evaluator.judge(position), position.turn()))
+    pub(super) fn scores(&mut self, position: &Chess) -> ByEvaluator<ScoreForWhite> {
+        self.each(|evaluator| ScoreForWhite::new(evaluator.judge(position), position.turn()))
     }
 
-    /// The scores once the captures in the air have been played out.
-    pub(super) fn quiet_scores(&mut self, position: &Chess) -> ByEvaluator<ShownScore> {
+    /// The scores once a quiescence search has played out the captures.
+    pub(super) fn quiet_scores(&mut self, position: &Chess) -> ByEvaluator<ScoreForWhite> {
         let deadline = self.deadline;
-        self.each(|evaluator| settled(evaluator, position, deadline))
+        self.each(|evaluator| quiet_score(evaluator, position, deadline))
     }
 }
 
 /// Ends a quiescence search that goes on too long: once it is spent, every side stands pat.
 #[derive(Clone)]
-struct Rationed {
+struct LimitedEvaluator {
     evaluator: AnyEvaluator,
     left: u32,
     deadline: Instant,
 }
 
-impl Evaluator for Rationed {
+impl Evaluator for LimitedEvaluator {
     fn evaluate(&mut self, position: &Chess) -> Score {
         let is_late = matches!(self.evaluator, AnyEvaluator::Learned(_)) && Instant::now() > self.deadline;
         self.left = if is_late { 0 } else { self.left.saturating_sub(1) };
@@ -93,17 +93,17 @@ impl Evaluator for Rationed {
 }
 
 /// The score after captures or, where they are too many to follow, the static one marked as rough.
-fn settled(evaluator: &mut AnyEvaluator, position: &Chess, deadline: Instant) -> ShownScore {
+fn quiet_score(evaluator: &mut AnyEvaluator, position: &Chess, deadline: Instant) -> ScoreForWhite {
     if position.is_game_over() || position.halfmoves() >= 100 {
-        return ShownScore::new(evaluator.judge(position), position.turn());
+        return ScoreForWhite::new(evaluator.judge(position), position.turn());
     }
-    let mut rationed = Rationed { evaluator: evaluator.clone(), left: MOST_EVALUATIONS, deadline };
-    let score = search::quiet_value(&mut rationed, position);
-    if rationed.left > 0 {
-        return ShownScore::new(score, position.turn());
+    let mut limited = LimitedEvaluator { evaluator: evaluator.clone(), left: MAX_EVALUATIONS, deadline };
+    let score = search::quiet_value(&mut limited, position);
+    if limited.left > 0 {
+        return ScoreForWhite::new(score, position.turn());
     }
-    let shown = ShownScore::new(evaluator.judge(position), position.turn());
-    ShownScore { text: format!("≈{}", shown.text), ..shown }
+    let shown = ScoreForWhite::new(evaluator.judge(position), position.turn());
+    ScoreForWhite { text: format!("≈{}", shown.text), ..shown }
 }
 
 #[derive(Deserialize)]
@@ -114,7 +114,7 @@ pub(super) struct LensRequest {
 }
 
 #[derive(Serialize)]
-pub(super) struct Insight {
+pub(super) struct LensResponse {
     ranking: ByEvaluator<Vec<RankedMove>>,
     /// Centipawns to the piece's owner, by square.
     worth: BTreeMap<String, i32>,
@@ -124,16 +124,16 @@ pub(super) struct Insight {
 struct RankedMove {
     r#move: String,
     san: String,
-    score: ShownScore,
+    score: ScoreForWhite,
 }
 
 /// The legal moves, best first, by each evaluator, and each piece's worth to the net.
-pub(super) fn inspect(request: LensRequest, roster: &Roster) -> Result<Insight> {
+pub(super) fn inspect(request: LensRequest, players: &PlayerList) -> Result<LensResponse> {
     let position = parse_fen(&request.fen)?;
-    let mut lens = Lens::new(request.net.as_deref(), roster)?;
+    let mut lens = Lens::new(request.net.as_deref(), players)?;
     let worths = worth::piece_worths(&mut lens.learned, &position);
     let deadline = lens.deadline;
-    Ok(Insight {
+    Ok(LensResponse {
         ranking: lens.each(|evaluator| rank(evaluator, &position, deadline)),
         worth: worths.into_iter().map(|(square, _, worth)| (square.to_string(), worth)).collect(),
     })
@@ -143,7 +143,7 @@ fn rank(evaluator: &mut AnyEvaluator, position: &Chess, deadline: Instant) -> Ve
     let ranked = position.legal_moves().into_iter().map(|played| {
         let mut after = position.clone();
         let san = SanPlus::from_move_and_play_unchecked(&mut after, played).to_string();
-        RankedMove { r#move: coordinates(played), san, score: settled(evaluator, &after, deadline) }
+        RankedMove { r#move: to_uci(played), san, score: quiet_score(evaluator, &after, deadline) }
     });
     let mut ranked: Vec<_> = ranked.collect();
     ranked.sort_by_key(|entry| entry.score.centipawns * position.turn().fold_wb(-1, 1));

@@ -1,18 +1,15 @@
 //! The board in the browser. The page keeps the game and sends it with each request; this side
 //! knows the rules and the players, and remembers nothing.
 
-mod account;
+mod game;
 mod http;
 mod lens;
-mod moves;
-mod quota;
-mod roster;
-mod sheet;
-mod text;
+mod pgn;
+mod players;
 mod think;
 
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::sync::Arc;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -21,14 +18,13 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::json;
 
-pub(crate) use roster::Roster;
-
 use crate::experiment::page;
-use http::{Connection, Refusal, RequestHead};
-use quota::Quota;
+use http::{Connection, HttpError, RequestHead};
 
-const MOST_CONNECTIONS: usize = 256;
-const MOST_SEARCHES: usize = 4;
+pub(crate) use players::PlayerList;
+
+const MAX_CONNECTIONS: usize = 256;
+const MAX_SEARCHES: usize = 4;
 const JSON: &str = "application/json";
 const FILES: &[(&str, &str)] = &[
     ("/theme.css", page::THEME),
@@ -56,20 +52,20 @@ const FILES: &[(&str, &str)] = &[
 pub(crate) struct Server {
     listener: TcpListener,
     port: u16,
-    roster: Roster,
-    searches: Arc<Quota>,
+    players: PlayerList,
+    searches: Arc<Semaphore>,
 }
 
 impl Server {
     /// Takes `port`, or any free one for 0.
-    pub(crate) fn bind(port: u16, roster: Roster) -> Result<Self> {
+    pub(crate) fn bind(port: u16, players: PlayerList) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .with_context(|| format!("cannot listen on port {port} (--port 0 picks a free one)"))?;
         Ok(Self {
             port: listener.local_addr()?.port(),
             listener,
-            roster,
-            searches: Quota::new(MOST_SEARCHES),
+            players,
+            searches: Semaphore::new(MAX_SEARCHES),
         })
     }
 
@@ -79,7 +75,7 @@ impl Server {
 
     /// Serves until the process ends, each connection on a thread of its own.
     pub(crate) fn run(self) -> ! {
-        let (server, connections) = (Arc::new(self), Quota::new(MOST_CONNECTIONS));
+        let (server, connections) = (Arc::new(self), Semaphore::new(MAX_CONNECTIONS));
         loop {
             let Some(permit) = connections.take() else { continue };
             let server = Arc::clone(&server);
@@ -98,8 +94,8 @@ impl Server {
 
     fn serve(&self, stream: TcpStream) {
         let Ok(mut connection) = Connection::new(stream) else { return };
-        if connection.speaks()
-            && let Err(Refusal(status, reason)) = self.route(&mut connection)
+        if connection.has_request()
+            && let Err(HttpError(status, reason)) = self.route(&mut connection)
         {
             // The client may be gone, and then there is nobody to tell.
             let _ = connection.answer(status, JSON, &json!({ "error": reason }).to_string());
@@ -107,7 +103,7 @@ impl Server {
         connection.close();
     }
 
-    fn route(&self, connection: &mut Connection) -> Result<(), Refusal> {
+    fn route(&self, connection: &mut Connection) -> Result<(), HttpError> {
         let head = connection.read_head()?;
         check_sender(&head)?;
         match (head.method.as_str(), head.path.as_str()) {
@@ -115,33 +111,37 @@ impl Server {
                 let page = include_str!("page/index.html").replace("<!-- pieces -->", page::SPRITE);
                 Ok(connection.answer(200, "text/html", &page)?)
             }
-            ("GET", "/api/players") => reply(connection, json!({ "players": self.roster.offers() })),
+            ("GET", "/api/players") => reply(connection, json!({ "players": self.players.list() })),
             ("GET", path) if let Some((_, text)) = FILES.iter().find(|(name, _)| *name == path) => {
                 let media_type = if path.ends_with(".css") { "text/css" } else { "text/javascript" };
                 Ok(connection.answer(200, media_type, text)?)
             }
             ("POST", "/api/game") => {
-                exchange(connection, &head, |asked| account::describe(asked, &self.roster))
+                handle_json(connection, &head, |request| game::describe(request, &self.players))
             }
-            ("POST", "/api/lens") => exchange(connection, &head, |asked| lens::inspect(asked, &self.roster)),
-            ("POST", "/api/move") => exchange(connection, &head, moves::resolve),
-            ("POST", "/api/chess960") => exchange(connection, &head, |IgnoredAny| Ok(sheet::random_start())),
-            ("POST", "/api/load") => exchange(connection, &head, text::load),
-            ("POST", "/api/save") => exchange(connection, &head, text::save),
+            ("POST", "/api/lens") => {
+                handle_json(connection, &head, |request| lens::inspect(request, &self.players))
+            }
+            ("POST", "/api/move") => handle_json(connection, &head, game::resolve),
+            ("POST", "/api/chess960") => {
+                handle_json(connection, &head, |IgnoredAny| Ok(game::random_start()))
+            }
+            ("POST", "/api/load") => handle_json(connection, &head, pgn::load),
+            ("POST", "/api/save") => handle_json(connection, &head, pgn::save),
             ("POST", "/api/think") => {
-                let task = think::Thinking::new(read_json(connection, &head)?, &self.roster)?;
-                let busy = || Refusal::new(503, "too many engines are thinking; try again");
+                let task = think::SearchTask::new(read_json(connection, &head)?, &self.players)?;
+                let busy = || HttpError::new(503, "too many engines are thinking; try again");
                 let _permit = self.searches.take().ok_or_else(busy)?;
                 Ok(task.stream(connection)?)
             }
-            _ => Err(Refusal::new(404, "there is no such page")),
+            _ => Err(HttpError::new(404, "there is no such page")),
         }
     }
 }
 
 /// Only this machine's own name may be the host, which defeats DNS rebinding, and only the page
 /// itself may be the origin. The port is free, so that a tunnel can forward another.
-fn check_sender(head: &RequestHead) -> Result<(), Refusal> {
+fn check_sender(head: &RequestHead) -> Result<(), HttpError> {
     let is_local = |host: &str| {
         let (name, port) = host.split_once(':').unwrap_or((host, "80"));
         (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost")) && port.parse::<u16>().is_ok()
@@ -152,27 +152,61 @@ fn check_sender(head: &RequestHead) -> Result<(), Refusal> {
         {
             Ok(())
         }
-        _ => Err(Refusal::new(403, "only the page at 127.0.0.1 or localhost may use this server")),
+        _ => Err(HttpError::new(403, "only the page at 127.0.0.1 or localhost may use this server")),
     }
 }
 
-fn read_json<T: DeserializeOwned>(connection: &mut Connection, head: &RequestHead) -> Result<T, Refusal> {
+fn read_json<T: DeserializeOwned>(connection: &mut Connection, head: &RequestHead) -> Result<T, HttpError> {
     // Another site can send a form or plain text unasked, but not JSON.
     if !head.values("content-type").any(|value| value.split(';').next() == Some(JSON)) {
-        return Err(Refusal::new(415, "the request must be JSON"));
+        return Err(HttpError::new(415, "the request must be JSON"));
     }
     Ok(serde_json::from_slice(&connection.read_body(head)?).context("bad request")?)
 }
 
-fn exchange<Q: DeserializeOwned, A: Serialize>(
+fn handle_json<Q: DeserializeOwned, A: Serialize>(
     connection: &mut Connection,
     head: &RequestHead,
     work: impl FnOnce(Q) -> Result<A>,
-) -> Result<(), Refusal> {
+) -> Result<(), HttpError> {
     let answer = work(read_json(connection, head)?)?;
     reply(connection, answer)
 }
 
-fn reply(connection: &Connection, answer: impl Serialize) -> Result<(), Refusal> {
+fn reply(connection: &Connection, answer: impl Serialize) -> Result<(), HttpError> {
     Ok(connection.answer(200, JSON, &serde_json::to_string(&answer).context("cannot write the answer")?)?)
+}
+
+/// Long enough for a search that the page has just given up to notice.
+const MAX_WAIT: Duration = Duration::from_secs(3);
+
+/// A bound on how many connections or searches go on at once.
+struct Semaphore {
+    free: Mutex<usize>,
+    returned: Condvar,
+}
+
+/// Goes back when it is dropped.
+struct Permit(Arc<Semaphore>);
+
+impl Semaphore {
+    fn new(count: usize) -> Arc<Self> {
+        Arc::new(Self { free: Mutex::new(count), returned: Condvar::new() })
+    }
+
+    /// Waits a while for a permit.
+    fn take(self: &Arc<Self>) -> Option<Permit> {
+        let free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited = self.returned.wait_timeout_while(free, MAX_WAIT, |free| *free == 0);
+        let (mut free, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        *free = free.checked_sub(1)?;
+        Some(Permit(Arc::clone(self)))
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        *self.0.free.lock().unwrap_or_else(PoisonError::into_inner) += 1;
+        self.0.returned.notify_one();
+    }
 }

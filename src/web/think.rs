@@ -11,24 +11,23 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use shakmaty::{Move, Position};
 
+use super::game::{CheckedGame, GameRecord, numbered_san, to_uci};
 use super::http::Connection;
-use super::lens::ShownScore;
-use super::moves::{coordinates, numbered};
-use super::roster::Roster;
-use super::sheet::{CheckedGame, ScoreSheet};
+use super::lens::ScoreForWhite;
+use super::players::PlayerList;
 use crate::chess::Game;
 use crate::engine::search::{self, Signals};
 use crate::lab::player::{Limit, Player, SearchResult};
 
-const LONGEST: Duration = Duration::from_secs(10);
-const USUAL_MILLISECONDS: u64 = 1_000;
+const MAX_MOVETIME: Duration = Duration::from_secs(10);
+const DEFAULT_MILLISECONDS: u64 = 1_000;
 /// A page that has gone is noticed only by writing to it, so an empty line is sent this often.
 const HEARTBEAT: Duration = Duration::from_millis(100);
 
 #[derive(Deserialize)]
 pub(super) struct ThinkRequest {
     #[serde(flatten)]
-    sheet: ScoreSheet,
+    record: GameRecord,
     player: String,
     search: Option<String>,
     depth: Option<u8>,
@@ -37,30 +36,34 @@ pub(super) struct ThinkRequest {
 }
 
 /// A request that has been checked.
-pub(super) struct Thinking {
+pub(super) struct SearchTask {
     game: Game,
     player: Player,
     limit: Limit,
 }
 
-impl Thinking {
-    pub(super) fn new(request: ThinkRequest, roster: &Roster) -> Result<Self> {
-        let CheckedGame { game, endings, .. } = request.sheet.check()?;
+impl SearchTask {
+    pub(super) fn new(request: ThinkRequest, players: &PlayerList) -> Result<Self> {
+        let CheckedGame { game, endings, .. } = request.record.check()?;
         ensure!(endings[game.moves.len()].is_none(), "the game is over");
-        let offered = roster.player(&request.player)?;
+        let named = players.player(&request.player)?;
         let player = match request.search {
-            Some(search) => offered.with_algorithm(search.parse()?)?,
-            None => offered.clone(),
+            Some(search) => named.with_algorithm(search.parse()?)?,
+            None => named.clone(),
         };
         let (depth, movetime) = (request.depth.map(u32::from), request.movetime.map(Duration::from_millis));
         ensure!(depth.is_none_or(|depth| (1..=100).contains(&depth)), "the depth must be from 1 to 100");
         ensure!(
-            movetime.is_none_or(|time| !time.is_zero() && time <= LONGEST),
+            movetime.is_none_or(|time| !time.is_zero() && time <= MAX_MOVETIME),
             "a move may take from a millisecond to {} seconds",
-            LONGEST.as_secs()
+            MAX_MOVETIME.as_secs()
         );
-        let asked = Limit { depth, movetime, ..Limit::default() };
-        Ok(Self { game, limit: asked.or(player.limit()).or(Limit::movetime(USUAL_MILLISECONDS)), player })
+        let requested = Limit { depth, movetime, ..Limit::default() };
+        Ok(Self {
+            game,
+            limit: requested.or(player.limit()).or(Limit::movetime(DEFAULT_MILLISECONDS)),
+            player,
+        })
     }
 
     /// Thinks until the limit, the longest time allowed, or the page's going away.
@@ -71,13 +74,13 @@ impl Thinking {
             search::searching_thread().spawn_scoped(scope, move || {
                 let chosen = self.choose(signals, &mut |line| drop(sender.send(line)));
                 let _ = sender.send(match chosen {
-                    Ok(best) => json!({ "move": coordinates(best) }),
+                    Ok(best) => json!({ "move": to_uci(best) }),
                     Err(error) => json!({ "error": format!("{}: {error:#}", self.player.name()) }),
                 });
             })?;
-            let mut heard = connection.begin(200, "application/x-ndjson", None).is_ok();
+            let mut connected = connection.begin(200, "application/x-ndjson", None).is_ok();
             loop {
-                if !heard || started.elapsed() >= LONGEST {
+                if !connected || started.elapsed() >= MAX_MOVETIME {
                     signals.stop.store(true, Ordering::Relaxed);
                 }
                 let line = match messages.recv_timeout(HEARTBEAT) {
@@ -85,23 +88,23 @@ impl Thinking {
                     Err(RecvTimeoutError::Timeout) => "\n".to_owned(),
                     Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 };
-                heard = heard && connection.write(&line).is_ok();
+                connected = connected && connection.write(&line).is_ok();
             }
         })
     }
 
     fn choose(&self, signals: &Signals, report: &mut dyn FnMut(Value)) -> Result<Move> {
         let position = self.game.position();
-        let mut tell = |thought: &SearchResult| {
-            let score = thought.score.map(|score| ShownScore::new(score, position.turn()));
-            let line = numbered(&position, &thought.pv);
-            report(json!({ "depth": thought.depth, "nodes": thought.nodes, "score": score, "line": line }));
+        let mut tell = |result: &SearchResult| {
+            let score = result.score.map(|score| ScoreForWhite::new(score, position.turn()));
+            let line = numbered_san(&position, &result.pv);
+            report(json!({ "depth": result.depth, "nodes": result.nodes, "score": score, "line": line }));
         };
-        let mut thinker = self.player.thinker();
+        let mut engine = self.player.thinker();
         // A new seed each time, so that games with a choice among equal moves differ.
-        thinker.new_game(RandomState::new().hash_one(0), signals)?;
-        let thought = thinker.think(&self.game, self.limit, signals, &mut tell)?;
-        tell(&thought);
-        thought.best().context("it found no move")
+        engine.new_game(RandomState::new().hash_one(0), signals)?;
+        let result = engine.think(&self.game, self.limit, signals, &mut tell)?;
+        tell(&result);
+        result.best().context("it found no move")
     }
 }

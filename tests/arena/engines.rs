@@ -21,14 +21,14 @@ fn an_untidy_engine_gets_its_options_and_clocks() {
     let lab = Lab::new();
     let result = lab.json(&against_sound_engine("log heard,option.own style=TRUE,tc=40/600+2", "--nodes 9"));
     assert_eq!(result["endings"], json!({"repetition": 2}));
-    let heard = lab.read("heard");
+    let output = lab.read("heard");
     for line in [
         "setoption name Threads value 1",
         "setoption name Own Style value true",
         "position startpos moves g1f3 g8f6",
         "go wtime 600000 btime 600000 winc 2000 binc 2000 movestogo 40",
     ] {
-        assert!(heard.lines().any(|heard| heard == line), "{line}: {heard}");
+        assert!(output.lines().any(|output| output == line), "{line}: {output}");
     }
     lab.assert_fails(&against_sound_engine("none,option.Thread=2", ""), "did you mean `Threads`?");
     lab.assert_fails(&against_sound_engine("mute", "--timeout 0.2"), "no `uciok`");

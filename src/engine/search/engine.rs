@@ -4,17 +4,41 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_xoshiro::Xoshiro256PlusPlus;
 use shakmaty::{Chess, Move, Position};
 
-use super::budget::{Budget, Counters};
-use super::draw::shuffle;
 use super::full::{Full, Task};
-use super::line::Line;
+use super::limits::{Budget, Counters};
+use super::path::SearchPath;
 use super::plain::Plain;
-use super::value::{DRAW, mated_at};
-use super::{Algorithm, Info, Limits, Options, Signals};
+use super::{Algorithm, DRAW, Limits, Options, Signals, mated_at};
+use crate::chess::board::Node;
 use crate::engine::eval::{AnyEvaluator, Score};
 use crate::net::Policy;
+
+/// One line of play, its score, and the work done so far.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Info {
+    /// Plies searched in full.
+    pub(crate) depth: u32,
+    /// Plies in the longest line.
+    pub(crate) seldepth: u32,
+    /// This line's rank: 1 is the best.
+    pub(crate) multi_pv: usize,
+    /// For the side to move.
+    pub(crate) score: Score,
+    /// Whether the search ended before it could learn by how much the move beats `score`.
+    pub(crate) is_lower_bound: bool,
+    /// The move to play, then those expected. It is empty only when there is no legal move.
+    pub(crate) pv: Vec<Move>,
+    pub(crate) nodes: u64,
+    pub(crate) time: Duration,
+    /// Thousandths of the transposition table that this search has written.
+    pub(crate) hashfull: u32,
+    pub(crate) tb_hits: u64,
+}
 
 enum Searcher {
     Full(Box<Full<AnyEvaluator>>),
@@ -28,7 +52,7 @@ enum Searcher {
 /// Chooses moves. It learns from one search to the next, until [`Engine::new_game`].
 pub(crate) struct Engine {
     evaluator: AnyEvaluator,
-    method: Searcher,
+    searcher: Searcher,
     options: Options,
 }
 
@@ -36,7 +60,7 @@ impl Engine {
     pub(crate) fn new(evaluator: AnyEvaluator, options: Options) -> Result<Self> {
         options.check()?;
         let policy = || options.policy.clone().map_or_else(Policy::embedded, Ok);
-        let method = match options.algorithm {
+        let searcher = match options.algorithm {
             Algorithm::Full | Algorithm::Basic => Searcher::Full(Box::new(Full::new(&evaluator, &options)?)),
             Algorithm::Minimax => Searcher::Minimax,
             Algorithm::AlphaBeta => Searcher::AlphaBeta,
@@ -44,13 +68,13 @@ impl Engine {
             Algorithm::TopK => Searcher::TopK(policy()?),
             Algorithm::Mcts => Searcher::Mcts(policy()?),
         };
-        Ok(Self { evaluator, method, options })
+        Ok(Self { evaluator, searcher, options })
     }
 
     /// Forgets everything: the engine now plays like a new one with this seed.
     pub(crate) fn new_game(&mut self, seed: u64) {
         self.options.seed = seed;
-        if let Searcher::Full(full) = &mut self.method {
+        if let Searcher::Full(full) = &mut self.searcher {
             full.clear();
         }
     }
@@ -71,8 +95,8 @@ impl Engine {
         report: &mut dyn FnMut(&Info),
     ) -> Info {
         self.options.tuning.install();
-        let (counters, mut line) = (Counters::default(), Line::default());
-        let root = line.start(start, moves);
+        let (counters, mut path) = (Counters::default(), SearchPath::default());
+        let root = path.start(start, moves);
         let budget = Budget::new(
             limits,
             signals,
@@ -80,11 +104,11 @@ impl Engine {
             root.position.fullmoves().get(),
             self.options.move_overhead,
         );
-        let mut choices = root.position.legal_moves();
-        if limits.search_moves.iter().any(|wanted| choices.contains(wanted)) {
-            choices.retain(|choice| limits.search_moves.contains(choice));
+        let mut root_moves = root.position.legal_moves();
+        if limits.search_moves.iter().any(|wanted| root_moves.contains(wanted)) {
+            root_moves.retain(|choice| limits.search_moves.contains(choice));
         }
-        if choices.is_empty() {
+        if root_moves.is_empty() {
             let info =
                 Info { score: Score(if root.in_check() { mated_at(0) } else { DRAW }), ..budget.work() };
             report(&info);
@@ -92,30 +116,40 @@ impl Engine {
         }
 
         let Options { multi_pv, seed, k, .. } = self.options;
-        let lines = multi_pv.min(choices.len());
-        if let Searcher::Full(full) = &mut self.method {
+        let lines = multi_pv.min(root_moves.len());
+        let shuffled = match self.searcher {
+            Searcher::Minimax | Searcher::AlphaBeta => true,
             // Material finds most moves equal, and the first of them is a poor choice to make every time.
-            let shuffled = matches!(self.evaluator, AnyEvaluator::Material);
-            if shuffled {
-                shuffle(&mut choices, &root, seed);
-            }
+            Searcher::Full(_) => matches!(self.evaluator, AnyEvaluator::Material),
+            _ => false,
+        };
+        if shuffled {
+            shuffle(&mut root_moves, &root, seed);
+        }
+        if let Searcher::Full(full) = &mut self.searcher {
             return full.search(
-                &Task { start, moves, root: &root, choices: &choices, shuffled, lines },
+                &Task { start, moves, root: &root, root_moves: &root_moves, shuffled, lines },
                 budget,
                 report,
             );
         }
         let mut plain =
-            Plain { evaluator: &mut self.evaluator, line, budget, root: &root, choices, lines, report };
-        match &self.method {
-            Searcher::Minimax => plain.minimax(seed),
-            Searcher::AlphaBeta => plain.alpha_beta(seed),
-            Searcher::Policy(policy) => plain.favourite(policy),
+            Plain { evaluator: &mut self.evaluator, path, budget, root: &root, root_moves, lines, report };
+        match &self.searcher {
+            Searcher::Minimax => plain.minimax(),
+            Searcher::AlphaBeta => plain.alpha_beta(),
+            Searcher::Policy(policy) => plain.policy_move(policy),
             Searcher::TopK(policy) => plain.top_k(policy, k),
             Searcher::Mcts(policy) => plain.mcts(policy),
             Searcher::Full(_) => unreachable!("the full search has returned"),
         }
     }
+}
+
+/// The first of equally good moves is played, so a shuffle breaks ties at random.
+fn shuffle(root_moves: &mut [Move], root: &Node, seed: u64) {
+    let turn = u64::from(root.position.fullmoves().get()) << 32;
+    root_moves.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed ^ root.key ^ turn));
 }
 
 #[cfg(test)]
@@ -124,10 +158,10 @@ mod tests {
 
     #[test]
     fn the_search_is_the_same_without_bit_instructions() {
-        let [plain, fast] = [true, false].map(|forgoes| {
+        let [plain, fast] = [true, false].map(|disabled| {
             let mut engine = Engine::new(AnyEvaluator::Heuristic, Options::default()).unwrap();
-            if let (Searcher::Full(full), true) = (&mut engine.method, forgoes) {
-                full.forgo_bit_instructions();
+            if let (Searcher::Full(full), true) = (&mut engine.searcher, disabled) {
+                full.disable_bit_instructions();
             }
             let limits = Limits { depth: Some(10), ..Limits::default() };
             let info = engine.search(&Chess::new(), &[], &limits, &Signals::default(), &mut |_| {});

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use shakmaty::{Chess, Move, Position};
 use shakmaty_syzygy::{Tablebase, Wdl};
 
-use super::value::{DRAW, TABLEBASE_WIN};
+use super::{DRAW, TABLEBASE_WIN};
 
 /// The tables of one or more folders. A position whose table is missing or unreadable is searched.
 pub(crate) struct Tablebases(Tablebase<Chess>);
@@ -54,7 +54,7 @@ pub(super) struct Probe<'a> {
 }
 
 /// What the tables say of the root.
-pub(super) struct Verdict {
+pub(super) struct RootProbe {
     pub(super) value: i32,
     /// The moves that keep it.
     pub(super) moves: Vec<Move>,
@@ -68,7 +68,7 @@ impl Probe<'_> {
     }
 
     /// The value as if the last move had been a capture or a pawn's.
-    fn fresh_value(&self, position: &Chess, ply: usize) -> Option<i32> {
+    fn wdl_value(&self, position: &Chess, ply: usize) -> Option<i32> {
         Some(match self.tables.probe_wdl_after_zeroing(position).ok()? {
             Wdl::Win => TABLEBASE_WIN - ply as i32,
             Wdl::Loss => ply as i32 - TABLEBASE_WIN,
@@ -82,22 +82,22 @@ impl Probe<'_> {
         if position.halfmoves() != 0 || !self.covers(position) {
             return None;
         }
-        self.fresh_value(position, ply)
+        self.wdl_value(position, ply)
     }
 
     /// With `.rtbz` files, of winning moves only the quickest to a mate, capture or pawn move are
     /// kept, so that a win always makes progress.
-    pub(super) fn best_moves(&self, root: &Chess, moves: &[Move]) -> Option<Verdict> {
+    pub(super) fn best_moves(&self, root: &Chess, moves: &[Move]) -> Option<RootProbe> {
         if !self.covers(root) {
             return None;
         }
         let by_distance = moves.iter().map(|&played| self.rank(root, played)).collect::<Option<Vec<_>>>();
         let needs_search = by_distance.is_none();
-        let by_result = |&played: &Move| Some((-self.fresh_value(&root.clone().play(played).ok()?, 0)?, 0));
+        let by_result = |&played: &Move| Some((-self.wdl_value(&root.clone().play(played).ok()?, 0)?, 0));
         let ranks = by_distance.or_else(|| moves.iter().map(by_result).collect())?;
         let best = *ranks.iter().max()?;
         let kept = moves.iter().zip(ranks).filter(|&(_, rank)| rank == best).map(|(&played, _)| played);
-        Some(Verdict { value: best.0, moves: kept.collect(), needs_search })
+        Some(RootProbe { value: best.0, moves: kept.collect(), needs_search })
     }
 
     /// A move's value under the fifty-move rule, then its merit among moves of that value.

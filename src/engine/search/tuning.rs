@@ -6,7 +6,7 @@
 /// One ply, in the unit of reductions.
 pub(super) const PLY: i32 = 1024;
 
-super::parameter::table! {
+self::table! {
     // name                     = value, range, a step that SPSA can feel, unit
     aspiration_depth            = 4,    2..=8,       1,    "depth from which the root has a window";
     aspiration_window           = 10,   4..=40,      3,    "cp on each side of the last score";
@@ -15,7 +15,7 @@ super::parameter::table! {
     reverse_futility_depth      = 9,    3..=14,      1,    "depth, at most";
     reverse_futility_margin     = 40,   15..=120,    8,    "cp a depth";
     reverse_futility_improving  = 34,   0..=120,     12,   "cp less when improving";
-    reverse_futility_doubt      = 25,   0..=128,     16,   "64ths of the correction's size, on top";
+    reverse_futility_correction = 25,   0..=128,     16,   "64ths of the correction's size, on top";
     razor_depth                 = 3,    1..=6,       1,    "depth, at most";
     razor_margin                = 171,  60..=400,    30,   "cp a depth";
 
@@ -30,7 +30,7 @@ super::parameter::table! {
     probcut_depth               = 5,    4..=100,     1,    "depth, at least";
     probcut_margin              = 108,  50..=300,    22,   "cp over beta that a capture must hold in a shallow search";
     probcut_improving           = 35,   0..=100,     12,   "cp less when improving";
-    unknown_node_depth          = 4,    2..=8,       1,    "depth from which a node without a table move loses a ply";
+    iir_depth                   = 4,    2..=8,       1,    "depth from which a node without a TT move is reduced by a ply";
     hindsight_deeper            = 3,    1..=100,     1,    "plies of reduction from which a move that improved gets one back";
     hindsight_shallower         = 55,   0..=9000,    20,   "cp that a reduced move must lose to be reduced further";
 
@@ -43,28 +43,28 @@ super::parameter::table! {
     futility_base               = 33,   10..=200,    14,   "cp";
     futility_margin             = 45,   20..=160,    11,   "cp a reduced depth";
     futility_history            = 21,   0..=80,      8,    "cp for 8,192 points";
-    quiet_exchange_margin       = 25,   5..=80,      6,    "cp a reduced depth squared";
-    noisy_exchange_margin       = 94,   30..=200,    16,   "cp a depth";
+    quiet_see_margin            = 25,   5..=80,      6,    "cp a reduced depth squared";
+    noisy_see_margin            = 94,   30..=200,    16,   "cp a depth";
     quiescence_margin           = 82,   10..=240,    20,   "cp that a capture may gain beyond its material";
     quiescence_gain             = 129,  60..=300,    30,   "percent of a capture's material that it may gain";
 
     singular_depth              = 6,    4..=10,      1,    "depth, at least";
-    singular_table_slack        = 3,    1..=5,       1,    "plies by which the table's entry may be shallower";
+    singular_tt_slack           = 3,    1..=5,       1,    "plies by which the TT entry may be shallower";
     singular_margin             = 13,   4..=40,      3,    "16ths of a cp a depth";
     double_margin               = 10,   0..=60,      5,    "cp further, for a second ply";
     triple_margin               = 55,   10..=9000,   16,   "cp further, for a quiet move's third ply";
     double_limit                = 7,    2..=12,      1,    "double extensions in one line";
 
-    reduction_from              = 2,    2..=5,       1,    "place in the order from which moves are reduced; one more on a best line";
+    reduction_from              = 2,    2..=5,       1,    "place in the order from which moves are reduced; one more on the PV";
     reduction_base              = 900,  0..=1800,    180,  "1024ths of a ply";
     reduction_slope             = 468,  200..=800,   55,   "1024ths of a ply, times ln(depth) ln(move number)";
     reduction_noisy             = 811,  0..=2600,    260,  "1024ths of a ply less, for a capture or promotion";
-    reduction_pv                = 932,  0..=2400,    240,  "1024ths of a ply less, where the node is or was on a best line";
+    reduction_pv                = 932,  0..=2400,    240,  "1024ths of a ply less, where the node is or was on the PV";
     reduction_cut               = 1053, 0..=2600,    260,  "1024ths of a ply, where a cutoff is expected";
     reduction_worsening         = 517,  0..=1400,    200,  "1024ths of a ply, when not improving";
     reduction_check             = 938,  0..=2000,    240,  "1024ths of a ply less, for a check";
     reduction_killer            = 678,  0..=1800,    240,  "1024ths of a ply less, for the killer";
-    reduction_table_noisy       = 311,  0..=1600,    240,  "1024ths of a ply, for a quiet move where the table's move is not";
+    reduction_tt_noisy          = 311,  0..=1600,    240,  "1024ths of a ply, for a quiet move where the TT move is not";
     reduction_cutoffs           = 714,  0..=1800,    240,  "1024ths of a ply, once the replies have cut off several times";
     reduction_doubt             = 14,   0..=48,      6,    "1024ths of a ply less for each cp of correction";
     reduction_history           = 102,  20..=240,    20,   "1024ths of a ply less for 1,024 points";
@@ -74,7 +74,7 @@ super::parameter::table! {
     history_bonus_slope         = 300,  80..=600,    50,   "points a depth";
     history_bonus_base          = 87,   0..=300,     50,   "points less";
     history_bonus_limit         = 2550, 800..=4500,  400,  "points";
-    history_blame               = 112,  40..=200,    20,   "percent of the bonus, against a move that was tried in vain";
+    history_malus               = 112,  40..=200,    20,   "percent of the bonus, against a move that was tried in vain";
     history_after_reduction     = 46,   0..=200,     30,   "percent of the bonus, for a reduced move that held in a full search";
     history_previous            = 80,   0..=250,     30,   "percent of the bonus, for a move that no reply could answer";
     history_gain                = 10,   0..=50,      6,    "points for each cp that a quiet move adds to the evaluation";
@@ -102,10 +102,77 @@ super::parameter::table! {
     horizon_moves               = 45,   20..=80,     8,    "the move from which it is late in the game";
     increment_share             = 65,   30..=100,    10,   "percent of the increment in the soft limit";
     hard_over_soft              = 400,  200..=700,   60,   "percent";
-    unsettled_time              = 150,  100..=240,   15,   "percent of the soft limit when the best move has just changed";
-    settling_time               = 12,   2..=16,      2,    "percent less for each iteration that it has stayed";
-    settled_iterations          = 6,    2..=6,       1,    "iterations after which staying saves no more";
+    stability_base              = 150,  100..=240,   15,   "percent of the soft limit when the best move has just changed";
+    stability_slope             = 12,   2..=16,      2,    "percent less for each iteration that it has stayed";
+    stability_limit             = 6,    2..=6,       1,    "iterations after which staying saves no more";
     effort_time                 = 190,  130..=260,   15,   "percent of the soft limit, less the best move's percent of the nodes";
     falling_time                = 12,   0..=40,      5,    "tenths of a percent more for each cp that the score has fallen";
     voting                      = 1,    0..=1,       1,    "whether the threads vote for the move";
+}
+
+#[cfg(not(feature = "tune"))]
+macro_rules! table {
+    ($($name:ident = $value:expr, $range:expr, $step:expr, $unit:literal;)*) => {
+        $(#[doc = $unit] #[inline(always)] pub(super) const fn $name() -> i32 { $value })*
+
+        /// A build without `tune` has none to offer.
+        pub(super) const PARAMETERS: &[Parameter] = &[];
+    };
+}
+
+#[cfg(feature = "tune")]
+macro_rules! table {
+    ($($name:ident = $value:expr, $range:expr, $step:expr, $unit:literal;)*) => {
+        #[allow(non_camel_case_types)]
+        enum Index { $($name),* }
+
+        pub(super) const PARAMETERS: &[Parameter] =
+            &[$(Parameter { name: stringify!($name), value: $value, range: $range, step: $step }),*];
+
+        thread_local! {
+            pub(super) static VALUES: [std::cell::Cell<i32>; PARAMETERS.len()] =
+                const { [$(std::cell::Cell::new($value)),*] };
+        }
+
+        $(#[doc = $unit] #[inline(always)] pub(super) fn $name() -> i32 {
+            VALUES.with(|values| values[Index::$name as usize].get())
+        })*
+    };
+}
+
+use table;
+
+/// A number that can be tuned.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Parameter {
+    pub(crate) name: &'static str,
+    pub(crate) value: i32,
+    pub(crate) range: std::ops::RangeInclusive<i32>,
+    /// How far SPSA moves it either way to compare.
+    pub(crate) step: i32,
+}
+
+/// A line of OpenBench's SPSA input, with its usual learning rate.
+impl std::fmt::Display for Parameter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { name, value, range, step } = self;
+        write!(f, "{name}, int, {value}, {}, {}, {step}, 0.002", range.start(), range.end())
+    }
+}
+
+/// What a `tune` build offers for tuning. Any other build has none.
+pub(crate) fn parameters() -> &'static [Parameter] {
+    PARAMETERS
+}
+
+/// A value for each of [`PARAMETERS`].
+#[derive(Clone)]
+pub(crate) struct Tuning(pub(super) Vec<i32>);
+
+impl Tuning {
+    /// Makes these the values for searches on this thread.
+    pub(super) fn install(&self) {
+        #[cfg(feature = "tune")]
+        VALUES.with(|cells| cells.iter().zip(&self.0).for_each(|(cell, &value)| cell.set(value)));
+    }
 }

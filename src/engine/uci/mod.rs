@@ -3,16 +3,11 @@
 //! This thread reads the host's lines, and acts itself only on those that cannot wait for a search
 //! to end. All others go in order to a [`Session`] on a second thread.
 
-mod bench;
-#[cfg(any(test, fuzzing))]
-pub(crate) mod fuzz;
-mod genfens;
-mod go;
+mod openbench;
+mod options;
 mod output;
-mod position;
+mod parse;
 mod session;
-mod settings;
-mod words;
 
 use std::io::{BufRead, Write};
 use std::process::ExitCode;
@@ -21,10 +16,9 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Weak};
 
 use crate::engine::search::{Signals, searching_thread};
-use go::Go;
-use output::say;
+use output::send;
+use parse::{Go, first_word, from_command};
 use session::{Command, Session};
-use words::{first_word, from_command};
 
 const USAGE: &str = "\
 Tercet's chess engine. Without arguments it speaks UCI.
@@ -46,11 +40,11 @@ pub(crate) fn main() -> ExitCode {
         .join(" ");
     let result = match first_word(&line) {
         ("", _) => serve(),
-        ("bench" | "genfens" | "spsa", _) => Session::default().other(&line),
+        ("bench" | "genfens" | "spsa", _) => Session::default().run_command(&line),
         ("--version" | "-V", "") => {
-            return say_and_succeed(concat!("tercet-uci ", env!("CARGO_PKG_VERSION")));
+            return print_and_succeed(concat!("tercet-uci ", env!("CARGO_PKG_VERSION")));
         }
-        ("--help" | "-h", "") => return say_and_succeed(USAGE),
+        ("--help" | "-h", "") => return print_and_succeed(USAGE),
         _ => Err(anyhow::anyhow!("unexpected arguments `{line}`\n\n{USAGE}")),
     };
     result.map_or_else(
@@ -62,8 +56,8 @@ pub(crate) fn main() -> ExitCode {
     )
 }
 
-fn say_and_succeed(text: &str) -> ExitCode {
-    say(text);
+fn print_and_succeed(text: &str) -> ExitCode {
+    send(text);
     ExitCode::SUCCESS
 }
 
@@ -71,7 +65,7 @@ fn serve() -> anyhow::Result<()> {
     let (queue, commands) = mpsc::channel();
     let session = searching_thread().spawn(|| {
         let mut session = Session::default();
-        commands.into_iter().for_each(|command| session.obey(command));
+        commands.into_iter().for_each(|command| session.execute(command));
     })?;
     let mut reader = Reader { queue, searches: Vec::new() };
     for line in std::io::stdin().lock().split(b'\n').map_while(Result::ok) {
@@ -84,15 +78,15 @@ fn serve() -> anyhow::Result<()> {
 }
 
 /// A `go` that may not have been answered yet.
-struct Pending {
+struct PendingSearch {
     /// The session drops its reference just before it answers.
     signals: Weak<Signals>,
-    ends_unasked: bool,
+    has_limit: bool,
 }
 
 struct Reader {
     queue: Sender<Command>,
-    searches: Vec<Pending>,
+    searches: Vec<PendingSearch>,
 }
 
 impl Reader {
@@ -111,14 +105,14 @@ impl Reader {
                 return true;
             }
             ("isready", _) if !self.searches.is_empty() => {
-                say("readyok");
+                send("readyok");
                 return true;
             }
             ("go", words) => {
                 let go = Go::parse(words);
                 let signals = Arc::new(Signals { ponder: go.ponder.into(), ..Signals::default() });
                 self.searches
-                    .push(Pending { signals: Arc::downgrade(&signals), ends_unasked: go.ends_unasked() });
+                    .push(PendingSearch { signals: Arc::downgrade(&signals), has_limit: go.has_limit() });
                 Command::Go(Box::new(go), signals)
             }
             _ => Command::Other(line.to_owned()),
@@ -133,9 +127,34 @@ impl Reader {
     /// The input has ended. Searches with limits finish, so that a script can be piped in.
     fn close(mut self) {
         self.searches.retain(|search| {
-            !search.ends_unasked
-                || search.signals.upgrade().is_some_and(|signals| signals.ponder.load(Relaxed))
+            !search.has_limit || search.signals.upgrade().is_some_and(|signals| signals.ponder.load(Relaxed))
         });
         self.signals().for_each(|signals| signals.stop.store(true, Relaxed));
+    }
+}
+
+/// The parsing of a host's lines, up to where a search would start. It may not panic.
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz {
+    use shakmaty::{CastlingMode, Chess};
+
+    use super::options::UciOptions;
+    use super::parse::{Go, first_word, from_command, parse_position};
+
+    pub(crate) fn lines(bytes: &[u8]) {
+        let (mut options, mut board) = (UciOptions::default(), Chess::default());
+        for line in String::from_utf8_lossy(bytes).lines() {
+            match first_word(from_command(line)) {
+                ("go", words) => drop(Go::parse(words).limits(&board)),
+                // An option that names files would read them.
+                ("setoption", text) if !text.contains(['/', '.']) => drop(options.set(text)),
+                ("position", text) => {
+                    for mode in [CastlingMode::Chess960, CastlingMode::Standard] {
+                        board = parse_position(text, mode).map_or(board, |game| game.position());
+                    }
+                }
+                _ => {}
+            }
+        }
     }
 }

@@ -9,37 +9,37 @@ use crate::engine::eval::Score;
 use crate::engine::search::Info;
 
 /// The lead, in centipawns, that wins half of the shipped net's games; `docs/engine.md` has the method.
-const EVEN_ODDS_LEAD: f64 = 82.0;
+const WDL_MIDPOINT: f64 = 82.0;
 /// Centipawns that multiply the odds of a win by e.
-const ODDS_SCALE: f64 = 56.0;
+const WDL_SCALE: f64 = 56.0;
 
 /// Writes one line. A host that has gone also closes the input, which ends the program.
-pub(super) fn say(line: impl Display) {
+pub(super) fn send(line: impl Display) {
     let mut out = std::io::stdout().lock();
     let _ = out.write_all(format!("{line}\n").as_bytes()).and_then(|()| out.flush());
 }
 
 /// Tells the user something, on one line.
-pub(super) fn notice(text: impl Display) {
-    say(format_args!("info string {}", format!("{text:#}").replace(char::is_control, " ")));
+pub(super) fn info_string(text: impl Display) {
+    send(format_args!("info string {}", format!("{text:#}").replace(char::is_control, " ")));
 }
 
 /// Thousandths of wins, draws and losses: a forecast from the score alone.
 fn wdl(score: Score) -> [u32; 3] {
     let wins =
-        |lead: i32| (1000.0 / (1.0 + ((EVEN_ODDS_LEAD - f64::from(lead)) / ODDS_SCALE).exp())).round() as u32;
+        |lead: i32| (1000.0 / (1.0 + ((WDL_MIDPOINT - f64::from(lead)) / WDL_SCALE).exp())).round() as u32;
     let (won, lost) = (wins(score.0), wins(-score.0));
     [won, 1000 - won - lost, lost]
 }
 
 /// How moves and scores are written.
 #[derive(Clone, Copy)]
-pub(super) struct Style {
+pub(super) struct OutputFormat {
     pub(super) castling: CastlingMode,
     pub(super) show_wdl: bool,
 }
 
-impl Style {
+impl OutputFormat {
     pub(super) fn info(self, info: &Info) {
         let &Info { depth, seldepth, multi_pv, score, nodes, time, hashfull, tb_hits, .. } = info;
         let mut line = format!("info depth {depth} seldepth {seldepth} multipv {multi_pv} score ");
@@ -57,7 +57,7 @@ impl Style {
         for (index, played) in info.pv.iter().enumerate() {
             line += &format!("{} {}", if index == 0 { " pv" } else { "" }, played.to_uci(self.castling));
         }
-        say(line);
+        send(line);
     }
 
     /// The answer to `go`: a line's first move and the reply expected, or the null move.

@@ -9,7 +9,7 @@ use plotters::prelude::*;
 /// Plotters rounds to whole pixels, so charts are drawn this many times larger than they are shown.
 const ZOOM: u32 = 3;
 const SIZE: (u32, u32) = (360 * ZOOM, 230 * ZOOM);
-const MOST_POINTS: usize = 300;
+const MAX_POINTS: usize = 300;
 const GREY: RGBColor = RGBColor(128, 134, 138);
 /// Told apart with the common kinds of colour blindness, on a light page and on a dark one.
 const PALETTE: [RGBColor; 8] = [
@@ -55,7 +55,7 @@ pub(super) struct Series {
 
 /// Curves over one x axis; `from_zero` keeps y = 0 in view.
 pub(super) fn curves(series: &[Series], x_label: &str, from_zero: bool) -> Result<String> {
-    let series: Vec<_> = series.iter().map(|one| (colour(one.colour), thinned(&one.points))).collect();
+    let series: Vec<_> = series.iter().map(|one| (colour(one.colour), downsample(&one.points))).collect();
     let points = || series.iter().flat_map(|(_, points)| points);
     let x = extent(points().map(|point| point.x).chain([0.0]));
     let heights = points().flat_map(|point| [point.y - point.error, point.y + point.error]);
@@ -126,7 +126,7 @@ fn draw(
 }
 
 /// The finite points; a long series is averaged in equal groups.
-fn thinned(points: &[Point]) -> Vec<Point> {
+fn downsample(points: &[Point]) -> Vec<Point> {
     // The losses of a run that diverged can be large enough to overflow an axis.
     let drawable = |point: &&Point| [point.x, point.y, point.error].iter().all(|value| value.abs() < 1e30);
     let points: Vec<Point> = points.iter().filter(drawable).copied().collect();
@@ -134,7 +134,7 @@ fn thinned(points: &[Point]) -> Vec<Point> {
         let mean = |part: fn(&Point) -> f64| group.iter().map(part).sum::<f64>() / group.len() as f64;
         Point { x: mean(|point| point.x), y: mean(|point| point.y), error: mean(|point| point.error) }
     };
-    points.chunks(points.len().div_ceil(MOST_POINTS).max(1)).map(averaged).collect()
+    points.chunks(points.len().div_ceil(MAX_POINTS).max(1)).map(averaged).collect()
 }
 
 /// A range that holds `values` with a little room, and is never empty.
@@ -183,7 +183,7 @@ mod tests {
     #[test]
     fn a_long_series_is_averaged() {
         let points: Vec<_> = (0..600).map(|x| Point { x: x.into(), y: (x % 2).into(), error: 0.0 }).collect();
-        let thin = thinned(&points);
-        assert!(thin.len() == MOST_POINTS && thin.iter().all(|point| point.y == 0.5));
+        let thin = downsample(&points);
+        assert!(thin.len() == MAX_POINTS && thin.iter().all(|point| point.y == 0.5));
     }
 }

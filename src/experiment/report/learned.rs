@@ -3,10 +3,9 @@
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
-use shakmaty::{ByRole, Chess, Color, Position, Role};
+use shakmaty::{Board, ByRole, Chess, Color, Position, Role, Square};
 
 use super::chart;
-use super::diagram::{self, DrawnPiece, HeatCell};
 use super::positions::{self, Phase};
 use crate::chess::{self, board};
 use crate::engine::eval::{Evaluator, Material, Score, worth};
@@ -18,7 +17,7 @@ const HEAT_MAP_STRIDE: usize = 5;
 
 /// The part of the page about one net.
 #[derive(Serialize)]
-pub(super) struct Findings {
+pub(super) struct NetAnalysis {
     positions: usize,
     values: Vec<ValueRow>,
     heat_maps: Vec<HeatMap>,
@@ -70,11 +69,11 @@ pub(crate) fn piece_values(evaluator: &mut impl Evaluator) -> Result<[i32; 5]> {
 }
 
 /// Examines `evaluator` on `positions`; `series` picks the colour of its chart.
-pub(super) fn examine(
+pub(super) fn analyse(
     evaluator: &(impl Evaluator + Sync),
     positions: &[Chess],
     series: usize,
-) -> Result<Findings> {
+) -> Result<NetAnalysis> {
     let scores = in_parallel(evaluator, positions, |evaluator, position| {
         let learned = worth::score_for(evaluator, position, Color::White);
         (worth::score_for(&mut Material, position, Color::White), learned)
@@ -86,9 +85,9 @@ pub(super) fn examine(
     let heat_map = |(role, name): (Role, _)| HeatMap {
         name,
         role: role.char(),
-        cells: diagram::heat_map(&square_values(evaluator, &few, role)),
+        cells: heat_cells(&square_values(evaluator, &few, role)),
     };
-    Ok(Findings {
+    Ok(NetAnalysis {
         positions: positions.len(),
         values: value_table(evaluator, positions),
         heat_maps: Role::ALL.into_iter().zip(ROLE_NAMES).map(heat_map).collect(),
@@ -144,9 +143,9 @@ fn value_table(evaluator: &(impl Evaluator + Sync), positions: &[Chess]) -> Vec<
 fn square_values(evaluator: &(impl Evaluator + Sync), positions: &[Chess], role: Role) -> [Option<f64>; 64] {
     let placements = in_parallel(evaluator, positions, |evaluator, position| {
         // The move number draws the side and the piece, so the owner is to move half of the time.
-        let lot = position.fullmoves().get() as usize;
-        let owner = Color::from_white(lot.is_multiple_of(2));
-        let home = position.board().by_piece(role.of(owner)).into_iter().cycle().nth(lot / 2);
+        let move_number = position.fullmoves().get() as usize;
+        let owner = Color::from_white(move_number.is_multiple_of(2));
+        let home = position.board().by_piece(role.of(owner)).into_iter().cycle().nth(move_number / 2);
         (owner, home.map(|home| worth::placements(evaluator, position, home)).unwrap_or_default())
     });
     let mut gains: [Vec<f64>; 64] = std::array::from_fn(|_| Vec::new());
@@ -177,16 +176,58 @@ fn disagreements(positions: &[Chess], scores: &[(i32, i32)]) -> Vec<Disagreement
     let shown = ranked.into_iter().take(DISAGREEMENTS).map(|(position, &(material, learned))| Disagreement {
         fen: chess::fen(position),
         turn: position.turn().fold_wb("White", "Black"),
-        pieces: diagram::pieces(position.board()),
+        pieces: diagram_pieces(position.board()),
         learned: Score(learned).to_string(),
         material: Score(material).to_string(),
     });
     shown.collect()
 }
 
+/// A piece on a diagram; `x` and `y` count squares from a8.
+#[derive(Serialize)]
+struct DrawnPiece {
+    x: u32,
+    y: u32,
+    role: char,
+    colour: &'static str,
+}
+
+/// A square of a heat map. `heat` runs from -1 to 1.
+#[derive(Serialize)]
+struct HeatCell {
+    x: u32,
+    y: u32,
+    name: String,
+    centipawns: i32,
+    heat: f64,
+}
+
+fn from_a8(square: Square) -> (u32, u32) {
+    (square.file().to_u32(), 7 - square.rank().to_u32())
+}
+
+fn diagram_pieces(board: &Board) -> Vec<DrawnPiece> {
+    let placed = board.iter().map(|(square, piece)| {
+        let (x, y) = from_a8(square);
+        DrawnPiece { x, y, role: piece.role.char(), colour: piece.color.fold_wb("white", "black") }
+    });
+    placed.collect()
+}
+
+/// The squares that have a value, coloured against the largest of them.
+fn heat_cells(values: &[Option<f64>; 64]) -> Vec<HeatCell> {
+    let largest = values.iter().flatten().fold(1.0, |largest: f64, value| largest.max(value.abs()));
+    let cell = |square: Square| {
+        let ((x, y), value) = (from_a8(square), values[square.to_usize()]?);
+        let heat = (value / largest * 100.0).round() / 100.0;
+        Some(HeatCell { x, y, name: square.to_string(), centipawns: value.round() as i32, heat })
+    };
+    Square::ALL.into_iter().filter_map(cell).collect()
+}
+
 #[cfg(test)]
 mod tests {
-    use shakmaty::{Bitboard, Square};
+    use shakmaty::Bitboard;
 
     use super::*;
 
@@ -207,9 +248,9 @@ mod tests {
     #[test]
     fn material_implies_its_own_values() {
         assert_eq!(piece_values(&mut Material).unwrap(), [100, 300, 300, 500, 900]);
-        let findings = examine(&Material, positions::quiet().unwrap(), 0).unwrap();
-        assert_eq!(findings.correlation.as_deref(), Some("1.00"));
-        let rook = findings.values[3].by_phase.iter().flatten().map(|worth| worth.value.as_str());
+        let analysis = analyse(&Material, positions::quiet().unwrap(), 0).unwrap();
+        assert_eq!(analysis.correlation.as_deref(), Some("1.00"));
+        let rook = analysis.values[3].by_phase.iter().flatten().map(|worth| worth.value.as_str());
         assert_eq!(rook.collect::<Vec<_>>(), ["5.00"; 3]);
     }
 
@@ -220,7 +261,7 @@ mod tests {
             let expected = if square == Square::F5 { 45.0..50.0 } else { -3.0..0.1 };
             assert!(expected.contains(&value.unwrap()), "{square}: {value:?}");
         }
-        let first = &examine(&Outpost, positions, 0).unwrap().disagreements[0];
+        let first = &analyse(&Outpost, positions, 0).unwrap().disagreements[0];
         let pawns = |score: &str| score.parse::<f64>().unwrap();
         assert_eq!((pawns(&first.learned) - pawns(&first.material)).abs(), 0.5);
     }

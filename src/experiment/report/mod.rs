@@ -1,9 +1,8 @@
 //! One self-contained HTML page about one or more runs.
 
 mod chart;
-mod diagram;
+mod head_to_head;
 mod learned;
-mod meetings;
 mod positions;
 mod run;
 mod strength;
@@ -15,13 +14,13 @@ use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
 
-pub(crate) use learned::piece_values;
-
 use crate::experiment::page::{SPRITE, THEME, short_names};
 use crate::net::run_folder::RunFolder;
 use crate::support::files;
 use crate::support::humanize::grouped;
 use run::ShownRun;
+
+pub(crate) use learned::piece_values;
 
 /// Writes the page about `runs` to `out`. The page of one unfinished run reloads itself.
 pub(crate) fn write(runs: &[RunFolder], out: &Path) -> Result<()> {

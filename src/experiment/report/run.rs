@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::learned::{self, Findings};
-use super::meetings::{self, Meeting};
+use super::head_to_head::{self, HeadToHead};
+use super::learned::{self, NetAnalysis};
 use super::{chart, positions};
 use crate::engine::eval::AnyEvaluator;
 use crate::experiment::records::{Manifest, Metrics, Rating};
@@ -19,10 +19,10 @@ use crate::support::humanize::grouped;
 
 const CONFIG_LIMIT: u64 = 1 << 20;
 /// Positions examined times weights of the net: a very large net is shown on fewer positions.
-const EXAMINATION_BUDGET: usize = 1_000_000_000;
-const FEWEST_POSITIONS: usize = 100;
+const ANALYSIS_BUDGET: usize = 1_000_000_000;
+const MIN_POSITIONS: usize = 100;
 /// Training waits for the report, so an unfinished run's net is shown on this many times fewer.
-const HASTE: usize = 5;
+const UNFINISHED_DIVISOR: usize = 5;
 
 /// What a run folder holds so far.
 #[derive(Serialize)]
@@ -33,10 +33,10 @@ pub(super) struct ShownRun {
     config: String,
     is_finished: bool,
     figures: Vec<Figure>,
-    meetings: Vec<Meeting>,
-    net: Option<ExaminedNet>,
+    matchups: Vec<HeadToHead>,
+    net: Option<AnalysedNet>,
     /// Why there is no `net`.
-    absence: Option<String>,
+    why_no_net: Option<String>,
     #[serde(skip)]
     pub(super) metrics: Vec<Metrics>,
     #[serde(skip)]
@@ -54,20 +54,24 @@ struct Figure {
 }
 
 #[derive(Serialize)]
-struct ExaminedNet {
+struct AnalysedNet {
     file: String,
     scale_fitted: bool,
-    findings: Findings,
+    analysis: NetAnalysis,
 }
 
-impl ExaminedNet {
-    fn examine(network: Arc<Network>, path: &Path, series: usize, haste: usize) -> Result<Self> {
+impl AnalysedNet {
+    fn analyse(network: Arc<Network>, path: &Path, series: usize, divisor: usize) -> Result<Self> {
         let positions = positions::quiet()?;
-        let count = (EXAMINATION_BUDGET / network.parameters()).max(FEWEST_POSITIONS).min(positions.len());
+        let count = (ANALYSIS_BUDGET / network.parameters()).max(MIN_POSITIONS).min(positions.len());
         Ok(Self {
             file: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             scale_fitted: network.scale().fitted,
-            findings: learned::examine(&AnyEvaluator::learned(network), &positions[..count / haste], series)?,
+            analysis: learned::analyse(
+                &AnyEvaluator::learned(network),
+                &positions[..count / divisor],
+                series,
+            )?,
         })
     }
 }
@@ -78,11 +82,12 @@ impl ShownRun {
         let (manifest, metrics, ratings) =
             (folder.read_manifest()?, folder.read_metrics()?, folder.read_ratings()?);
         let (results, is_finished) = (saved_results(folder)?, folder.final_checkpoint().exists());
-        let (meetings, haste) = (meetings::gather(&ratings, &results), if is_finished { 1 } else { HASTE });
-        let (net, absence) = match folder.latest_checkpoint() {
+        let (matchups, divisor) =
+            (head_to_head::gather(&ratings, &results), if is_finished { 1 } else { UNFINISHED_DIVISOR });
+        let (net, why_no_net) = match folder.latest_checkpoint() {
             Err(_) => (None, Some("This run has no checkpoint yet.".to_owned())),
             Ok(path) => match Network::load(&path) {
-                Ok(network) => (Some(ExaminedNet::examine(network, &path, index, haste)?), None),
+                Ok(network) => (Some(AnalysedNet::analyse(network, &path, index, divisor)?), None),
                 Err(_) if Policy::load(&path).is_ok() => (
                     None,
                     Some("This is a policy net: it chooses moves and gives positions no score.".to_owned()),
@@ -94,12 +99,12 @@ impl ShownRun {
             name,
             colour: chart::css_colour(index),
             config: files::read_text(&folder.config(), CONFIG_LIMIT)?,
-            figures: figures(&manifest, &metrics, meetings.first(), is_finished),
+            figures: figures(&manifest, &metrics, matchups.first(), is_finished),
             is_finished,
-            meetings,
+            matchups,
             manifest,
             net,
-            absence,
+            why_no_net,
             metrics,
             ratings,
             results,
@@ -110,14 +115,14 @@ impl ShownRun {
 fn figures(
     manifest: &Manifest,
     metrics: &[Metrics],
-    meeting: Option<&Meeting>,
+    matchup: Option<&HeadToHead>,
     finished: bool,
 ) -> Vec<Figure> {
     let last = metrics.last();
     let figure = |label, value, remark: &str| Figure { label, value, remark: remark.to_owned() };
-    let strength = match meeting {
+    let strength = match matchup {
         None => figure("Strength", None, "not measured yet"),
-        Some(Meeting { opponent, percent, record, elo, .. }) => {
+        Some(HeadToHead { opponent, percent, record, elo, .. }) => {
             let games = grouped(record.iter().sum());
             let elo = elo.as_ref().map_or("too few to tell".into(), |elo| format!("Elo {elo}"));
             figure("Strength", Some(percent.clone()), &format!("against {opponent} in {games} games: {elo}"))

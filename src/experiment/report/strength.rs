@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::chart::{self, Point, Series};
-use super::meetings::tally_between;
+use super::head_to_head::tally_between;
 use super::run::ShownRun;
 use super::training::{Panel, overlay};
 use crate::experiment::records::Rating;

@@ -7,18 +7,31 @@ use anyhow::{Context, Result, bail, ensure};
 use shakmaty::{CastlingMode, Position};
 
 use super::command;
-use super::forfeit::{Forfeit, ForfeitReason};
-use super::hints::did_you_mean;
+use super::handle::{Forfeit, ForfeitReason, SearchResult};
 use super::inputs::NamedFile;
-use super::process::{Cancel, Process, Silence};
-use super::protocol::{self, Declared};
+use super::limit::MoveLimits;
+use super::process::{Cancel, Process, ReceiveError};
+use super::protocol::{self, DeclaredOption};
+use super::spec::did_you_mean;
 use super::stopwatch::{Deadline, Stopwatch};
-use super::thought::{MoveLimits, SearchResult};
-use super::timeout::Timeout;
 use crate::chess::{Game, is_chess960};
 
+/// How long an outside engine may take where no clock limits it, if the user has said.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Timeout(pub(crate) Option<Duration>);
+
+impl Timeout {
+    pub(super) fn for_ready(self) -> Duration {
+        self.0.unwrap_or(Duration::from_secs(20))
+    }
+
+    pub(super) fn for_move(self) -> Duration {
+        self.0.unwrap_or(Duration::from_secs(60))
+    }
+}
+
 /// Set wherever an engine has them and the user says nothing, so that matches are fair by default.
-const FAIR_OPTIONS: [(&str, &str); 2] = [("Threads", "1"), ("OwnBook", "false")];
+const DEFAULT_OPTIONS: [(&str, &str); 2] = [("Threads", "1"), ("OwnBook", "false")];
 const CHESS960: &str = "UCI_Chess960";
 /// How long an engine gets to answer `stop`.
 const STOP_GRACE: Duration = Duration::from_secs(1);
@@ -50,14 +63,14 @@ impl Launcher {
         let (name, files) = (command.into(), argument_files(&words));
         let mut launcher =
             Self { name, words, setup: Vec::new(), timeout, threads: 1, files, castling: None };
-        let (mut engine, greeting) = launcher.greet(cancel)?;
-        if let Some(name) = greeting.iter().find_map(|line| line.strip_prefix("id name ")) {
+        let (mut engine, reply) = launcher.handshake(cancel)?;
+        if let Some(name) = reply.iter().find_map(|line| line.strip_prefix("id name ")) {
             launcher.name = format!("{:.80}", name.trim());
         }
-        let declared: Vec<_> = greeting.iter().filter_map(|line| Declared::parse(line)).collect();
+        let declared: Vec<_> = reply.iter().filter_map(|line| DeclaredOption::parse(line)).collect();
         let find = |name: &str| declared.iter().find(|option| option.name.eq_ignore_ascii_case(name));
         let given = |name: &str| options.iter().find(|(given, _)| given.eq_ignore_ascii_case(name));
-        for (name, value) in FAIR_OPTIONS {
+        for (name, value) in DEFAULT_OPTIONS {
             let differs = find(name).filter(|option| option.default.as_deref() != Some(value));
             if given(name).is_none() {
                 launcher.setup.extend(differs.and_then(|option| option.command(value).ok()));
@@ -98,21 +111,21 @@ impl Launcher {
         Path::new(&self.words[0])
     }
 
-    pub(super) fn start(&self, cancel: Cancel) -> Result<External> {
-        let (mut engine, _) = self.greet(cancel)?;
+    pub(super) fn start(&self, cancel: Cancel) -> Result<UciEngine> {
+        let (mut engine, _) = self.handshake(cancel)?;
         self.set_up(&mut engine, cancel)?;
         Ok(engine)
     }
 
-    fn greet(&self, cancel: Cancel) -> Result<(External, Vec<String>)> {
+    fn handshake(&self, cancel: Cancel) -> Result<(UciEngine, Vec<String>)> {
         let process = Process::spawn(&self.words).with_context(|| format!("cannot run {}", self.words[0]))?;
         let castling = self.castling.unwrap_or(CastlingMode::Standard);
-        let mut engine = External { process, timeout: self.timeout, usual_castling: castling, castling };
-        let greeting = engine.ask("uci", "uciok", cancel)?;
-        Ok((engine, greeting))
+        let mut engine = UciEngine { process, timeout: self.timeout, usual_castling: castling, castling };
+        let reply = engine.ask("uci", "uciok", cancel)?;
+        Ok((engine, reply))
     }
 
-    fn set_up(&self, engine: &mut External, cancel: Cancel) -> Result<()> {
+    fn set_up(&self, engine: &mut UciEngine, cancel: Cancel) -> Result<()> {
         self.setup.iter().for_each(|command| engine.process.send(command));
         engine.ask("isready", "readyok", cancel).map(drop)
     }
@@ -132,7 +145,7 @@ fn argument_files(words: &[String]) -> Vec<NamedFile> {
 }
 
 /// A running engine. After any failure its state is unknown, and it must be dropped.
-pub(super) struct External {
+pub(super) struct UciEngine {
     process: Process,
     timeout: Timeout,
     /// How it writes castling in standard chess, and how it does now.
@@ -140,7 +153,7 @@ pub(super) struct External {
     castling: CastlingMode,
 }
 
-impl External {
+impl UciEngine {
     pub(super) fn new_game(&mut self, cancel: Cancel) -> Result<()> {
         self.process.send("ucinewgame");
         self.ask("isready", "readyok", cancel).map(drop)
@@ -149,7 +162,7 @@ impl External {
     pub(super) fn think(
         &mut self,
         game: &Game,
-        allowance: &MoveLimits,
+        limits: &MoveLimits,
         stop: Cancel,
         report: &mut dyn FnMut(&SearchResult),
     ) -> Result<SearchResult> {
@@ -161,43 +174,43 @@ impl External {
         self.process.send(&protocol::position(game, castling));
         // Clears whatever the last search left unread, before the clock starts.
         self.ask("isready", "readyok", stop)?;
-        self.process.send(&protocol::go(allowance, position.turn()));
+        self.process.send(&protocol::go(limits, position.turn()));
         let stopwatch = Stopwatch::start();
-        let patience = allowance.allowed.unwrap_or(self.timeout.to_move());
-        let (mut deadline, mut cancel) = (stopwatch.at(patience), stop);
-        let mut thought = SearchResult::default();
+        let timeout = limits.allowed.unwrap_or(self.timeout.for_move());
+        let (mut deadline, mut cancel) = (stopwatch.at(timeout), stop);
+        let mut result = SearchResult::default();
         loop {
             let line = match self.process.receive(deadline, cancel) {
                 Ok(line) => line,
-                Err(Silence::Cancelled) => {
+                Err(ReceiveError::Cancelled) => {
                     self.process.send("stop");
                     (deadline, cancel) = (Deadline::after(STOP_GRACE), &|| false);
                     continue;
                 }
-                Err(Silence::TimedOut) if allowance.allowed.is_some() => {
-                    let detail = format!("no move within {} ms", patience.as_millis());
+                Err(ReceiveError::TimedOut) if limits.allowed.is_some() => {
+                    let detail = format!("no move within {} ms", timeout.as_millis());
                     return Err(Forfeit { fault: ForfeitReason::Time, detail }.into());
                 }
-                Err(silence) => return Err(self.failure(silence, "bestmove", patience).into()),
+                Err(error) => return Err(self.failure(error, "bestmove", timeout).into()),
             };
-            thought.time = stopwatch.elapsed();
+            result.time = stopwatch.elapsed();
             let mut words = line.split_whitespace();
             if words.next() == Some("bestmove") {
                 let text = words.next().unwrap_or_default();
                 let illegal =
                     || Forfeit { fault: ForfeitReason::IllegalMove, detail: format!("bestmove {text:.20}") };
                 let best = protocol::read_move(&position, text).ok_or_else(illegal)?;
-                if thought.pv.first() != Some(&best) {
-                    thought.pv = vec![best];
+                if result.pv.first() != Some(&best) {
+                    result.pv = vec![best];
                 }
-                return Ok(thought);
+                return Ok(result);
             }
-            if protocol::read_info(&line, &position, &mut thought) {
-                report(&thought);
+            if protocol::read_info(&line, &position, &mut result) {
+                report(&result);
             }
-            let is_far_past = |most: u64| thought.nodes > 10 * most + 500_000;
+            let is_far_past = |most: u64| result.nodes > 10 * most + 500_000;
             ensure!(
-                !allowance.limit.nodes.is_some_and(is_far_past),
+                !limits.limit.nodes.is_some_and(is_far_past),
                 "it ignores `go nodes`: give it a depth or a time"
             );
         }
@@ -205,36 +218,36 @@ impl External {
 
     /// Sends `question`, and returns the `id` and `option` lines that come before `answer`.
     fn ask(&mut self, question: &str, answer: &str, cancel: Cancel) -> Result<Vec<String>> {
-        const MOST_LINES: usize = 2000;
+        const MAX_LINES: usize = 2000;
         self.process.send(question);
-        let patience = self.timeout.to_get_ready();
-        let (deadline, mut lines) = (Deadline::after(patience), Vec::new());
+        let timeout = self.timeout.for_ready();
+        let (deadline, mut lines) = (Deadline::after(timeout), Vec::new());
         loop {
             let line =
-                self.process.receive(deadline, cancel).map_err(|why| self.failure(why, answer, patience))?;
+                self.process.receive(deadline, cancel).map_err(|why| self.failure(why, answer, timeout))?;
             match line.split_whitespace().next() {
                 Some(word) if word == answer => return Ok(lines),
-                Some("id" | "option") if lines.len() < MOST_LINES => lines.push(line),
+                Some("id" | "option") if lines.len() < MAX_LINES => lines.push(line),
                 _ => {}
             }
         }
     }
 
-    fn failure(&mut self, silence: Silence, awaited: &str, patience: Duration) -> Forfeit {
-        let (fault, detail) = match silence {
-            Silence::Ended => {
-                (ForfeitReason::Crash, format!("ended before `{awaited}`, {}", self.process.post_mortem()))
+    fn failure(&mut self, error: ReceiveError, awaited: &str, timeout: Duration) -> Forfeit {
+        let (fault, detail) = match error {
+            ReceiveError::Ended => {
+                (ForfeitReason::Crash, format!("ended before `{awaited}`, {}", self.process.exit_message()))
             }
-            Silence::TimedOut => {
-                (ForfeitReason::Hang, format!("no `{awaited}` within the --timeout of {patience:?}"))
+            ReceiveError::TimedOut => {
+                (ForfeitReason::Hang, format!("no `{awaited}` within the --timeout of {timeout:?}"))
             }
-            Silence::Cancelled => (ForfeitReason::Hang, format!("stopped before `{awaited}`")),
+            ReceiveError::Cancelled => (ForfeitReason::Hang, format!("stopped before `{awaited}`")),
         };
         Forfeit { fault, detail }
     }
 }
 
-impl Drop for External {
+impl Drop for UciEngine {
     fn drop(&mut self) {
         self.process.send("stop\nquit");
     }

@@ -4,9 +4,14 @@ use std::fmt;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use shakmaty::{ByColor, Color};
 
+use crate::engine::search::{self, Limits};
+
+/// A soft limit of nodes becomes hard at this multiple, since one iteration can explode.
+const HARD_OVER_SOFT_NODES: u64 = 20;
 /// A week: far above any real limit, and far below an overflow.
-const LONGEST_SECONDS: f64 = 604_800.0;
+const MAX_SECONDS: f64 = 604_800.0;
 
 /// Limits on each move; the first one reached ends the search.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -77,7 +82,7 @@ pub(crate) fn parse_depth(text: &str) -> Result<u32> {
 }
 
 pub(crate) fn parse_movetime(text: &str) -> Result<Duration> {
-    parse_up_to(text, LONGEST_SECONDS as u64 * 1000).map(Duration::from_millis)
+    parse_up_to(text, MAX_SECONDS as u64 * 1000).map(Duration::from_millis)
 }
 
 /// `SECONDS` or `MINUTES:SECONDS`, with or without an `s` after it.
@@ -86,7 +91,7 @@ fn seconds(text: &str) -> Option<Duration> {
     let text = text.trim().strip_suffix('s').unwrap_or(text);
     let (minutes, seconds) = text.split_once(':').unwrap_or(("0", text));
     let total = 60.0 * number(minutes)? + number(seconds)?;
-    (total <= LONGEST_SECONDS).then(|| Duration::from_millis((total * 1000.0).round() as u64))
+    (total <= MAX_SECONDS).then(|| Duration::from_millis((total * 1000.0).round() as u64))
 }
 
 /// A time above zero, in seconds.
@@ -158,6 +163,38 @@ impl GameClock {
             self.left += self.control.base;
             self.moves_to_go = self.control.moves;
         }
+    }
+}
+
+/// The limits on one move.
+pub(crate) struct MoveLimits {
+    pub(crate) limit: Limit,
+    pub(crate) clocks: ByColor<Option<GameClock>>,
+    /// The time after which the move is late, under a time limit.
+    pub(crate) allowed: Option<Duration>,
+}
+
+impl MoveLimits {
+    pub(crate) fn new(
+        limit: Limit,
+        clocks: ByColor<Option<GameClock>>,
+        mover: Color,
+        margin: Duration,
+    ) -> Self {
+        let time = clocks[mover].map(|clock| clock.left).into_iter().chain(limit.movetime).min();
+        Self { limit, clocks, allowed: time.map(|time| time + margin) }
+    }
+
+    pub(super) fn limits(&self, mover: Color) -> Limits {
+        let Limit { depth, nodes, movetime, is_soft, .. } = self.limit;
+        let clock = self.clocks[mover].map(|clock| search::Clock {
+            remaining: clock.left,
+            increment: clock.increment(),
+            moves_to_go: clock.moves_to_go,
+        });
+        let soft_nodes = nodes.filter(|_| is_soft);
+        let nodes = soft_nodes.map(|soft| soft * HARD_OVER_SOFT_NODES).or(nodes);
+        Limits { depth, nodes, soft_nodes, movetime, clock, ..Limits::default() }
     }
 }
 

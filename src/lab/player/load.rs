@@ -3,15 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use super::command::is_program;
-use super::external::Launcher;
-use super::hints::{did_you_mean, engine_hint, no_such_player};
+use super::command::{is_program, locate};
+use super::external::{Launcher, Timeout};
 use super::inputs::file_hash;
 use super::loaded::{Player, PlayerKind};
-use super::spec::{Spec, Who};
-use super::timeout::Timeout;
+use super::spec::{BUILT_IN, PlayerId, Spec, did_you_mean};
 use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Algorithm, Engine, EngineOption, Options};
 use crate::net::run_folder::checkpoint_at;
@@ -24,7 +22,7 @@ impl Spec {
         self.load_within(Timeout::default(), &Monitor::default())
     }
 
-    /// As [`load`](Self::load), with another patience for an outside engine, and a way to end the wait.
+    /// As [`load`](Self::load), with another timeout for an outside engine, and a way to end the wait.
     pub(crate) fn load_within(&self, timeout: Timeout, monitor: &Monitor) -> Result<Player> {
         let loaded = self.load_unnamed(timeout, monitor);
         ensure!(!monitor.is_stopped(), Interrupted("nothing was played".into()));
@@ -40,25 +38,26 @@ impl Spec {
             checkpoints: Vec::new(),
             spec: self.clone(),
             limit: self.limit,
-            mind: PlayerKind::Random,
+            kind: PlayerKind::Random,
         };
-        match &self.who {
-            Who::Random => {}
-            Who::Uci(command) => {
+        match &self.id {
+            PlayerId::Random => {}
+            PlayerId::Uci(command) => {
                 let launcher = Launcher::probe(command, &self.options, timeout, &|| monitor.is_stopped())?;
                 player.name = format!("{}{}", launcher.name, self.keys());
                 // A program may be allowed to run and not to be read.
                 player.identity += &file_hash(launcher.program()).unwrap_or_default();
-                player.mind = PlayerKind::External(launcher);
+                player.kind = PlayerKind::External(launcher);
             }
-            _ => player.mind = self.load_built_in(&mut player)?,
+            _ => player.kind = self.load_built_in(&mut player)?,
         }
         Ok(player)
     }
 
     fn check_keys(&self) -> Result<()> {
-        let is_external = matches!(self.who, Who::Uci(_));
-        let search = (!is_external && self.who != Who::Random).then(|| self.algorithm.unwrap_or_default());
+        let is_external = matches!(self.id, PlayerId::Uci(_));
+        let search =
+            (!is_external && self.id != PlayerId::Random).then(|| self.algorithm.unwrap_or_default());
         let searches = is_external || search.is_some_and(|search| search != Algorithm::Policy);
         let has_options = is_external || search.is_some_and(Algorithm::uses_table);
         let (has_policy, is_full) =
@@ -91,15 +90,15 @@ impl Spec {
             set_option(&mut options, name, value).with_context(|| format!("`option.{name}={value}`"))?;
         }
         let mut policy = self.policy.as_deref().filter(|&path| path != "default");
-        let evaluator = match &self.who {
-            Who::Material => Some(AnyEvaluator::Material),
-            Who::Heuristic => Some(AnyEvaluator::Heuristic),
-            Who::Path(path) if !path.exists() => return Err(no_such_player(path)),
-            Who::Path(path) if options.algorithm == Algorithm::Policy && self.policy.is_none() => {
+        let evaluator = match &self.id {
+            PlayerId::Material => Some(AnyEvaluator::Material),
+            PlayerId::Heuristic => Some(AnyEvaluator::Heuristic),
+            PlayerId::Path(path) if !path.exists() => return Err(no_such_player(path)),
+            PlayerId::Path(path) if options.algorithm == Algorithm::Policy && self.policy.is_none() => {
                 policy = Some(path);
                 None
             }
-            Who::Path(path) => Some(load_net(path, player)?),
+            PlayerId::Path(path) => Some(load_net(path, player)?),
             _ => Some(AnyEvaluator::learned(Network::embedded()?)),
         };
         options.policy = match policy {
@@ -131,15 +130,38 @@ fn load_net(path: &Path, player: &mut Player) -> Result<AnyEvaluator> {
 }
 
 fn set_option(options: &mut Options, name: &str, value: &str) -> Result<()> {
-    let knob = EngineOption::named(name).filter(|knob| knob.is_for_players()).with_context(|| {
+    let option = EngineOption::named(name).filter(|option| option.is_for_players()).with_context(|| {
         let known: Vec<_> =
-            EngineOption::all().filter(|knob| knob.is_for_players()).map(EngineOption::name).collect();
+            EngineOption::all().filter(|option| option.is_for_players()).map(EngineOption::name).collect();
         let hint = did_you_mean(name, known.iter().copied());
         format!("no such option{hint} (built-in players have {})", known.join(", "))
     })?;
-    let notes = knob.set(options, value)?;
-    ensure!(knob != EngineOption::SyzygyPath || options.syzygy.is_some(), "no tables: {}", notes.join("; "));
+    let notes = option.set(options, value)?;
+    ensure!(
+        option != EngineOption::SyzygyPath || options.syzygy.is_some(),
+        "no tables: {}",
+        notes.join("; ")
+    );
     Ok(())
+}
+
+/// The error for a path that is not there, which may be a mistyped name.
+fn no_such_player(path: &Path) -> anyhow::Error {
+    let text = path.display().to_string();
+    let is_word = !text.contains(std::path::is_separator) && !text.ends_with(".safetensors");
+    let is_installed = locate(&text).is_some_and(|found| is_program(&found));
+    let hint = match did_you_mean(&text, BUILT_IN) {
+        hint if is_installed || (hint.is_empty() && is_word) => format!("; {}", engine_hint(path)),
+        hint => hint,
+    };
+    anyhow!(
+        "no such file or folder{hint} (a player is {}, a checkpoint, a run folder or uci:COMMAND)",
+        BUILT_IN.join(", ")
+    )
+}
+
+fn engine_hint(path: &Path) -> String {
+    format!("for an engine write `uci:{}`", path.display())
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::external::Launcher;
 use super::inputs::file_hash;
 use super::limit::Limit;
-use super::spec::{Spec, Who};
+use super::spec::{PlayerId, Spec};
 use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Algorithm, EngineOption, Options};
 use crate::net::Network;
@@ -37,7 +37,7 @@ pub(crate) struct Player {
     pub(super) checkpoints: Vec<PathBuf>,
     pub(super) spec: Spec,
     pub(super) limit: Limit,
-    pub(super) mind: PlayerKind,
+    pub(super) kind: PlayerKind,
 }
 
 impl Player {
@@ -55,7 +55,7 @@ impl Player {
 
     /// The files that it plays by, its net first.
     pub(crate) fn files(&self) -> Vec<&Path> {
-        match &self.mind {
+        match &self.kind {
             PlayerKind::External(launcher) => launcher.files.iter().map(|file| file.path.as_path()).collect(),
             _ => self.checkpoints.iter().map(PathBuf::as_path).collect(),
         }
@@ -64,11 +64,11 @@ impl Player {
     /// A hash of each thing that it plays by and that [`identity`](Self::identity) leaves out.
     pub(crate) fn fingerprints(&self) -> Result<BTreeMap<String, String>> {
         let mut found = BTreeMap::new();
-        if let PlayerKind::External(launcher) = &self.mind {
+        if let PlayerKind::External(launcher) = &self.kind {
             let readable = launcher.files.iter().filter_map(|file| Some((file, file_hash(&file.path).ok()?)));
             found
                 .extend(readable.map(|(file, hash)| (format!("the file {}", file.name), hash.trim().into())));
-        } else if self.spec.who == Who::Default {
+        } else if self.spec.id == PlayerId::Default {
             let made = Network::embedded_checkpoint()?.metadata.training;
             let hash = xxh3_64(made.config.to_string().as_bytes());
             found.insert("the shipped net".into(), format!("step {} of config {hash:016x}", made.step));
@@ -84,12 +84,12 @@ impl Player {
 
     /// Refuses an outside engine that knows only standard chess.
     pub(crate) fn ensure_chess960(&self) -> Result<()> {
-        if let PlayerKind::External(launcher) = &self.mind { launcher.ensure_chess960() } else { Ok(()) }
+        if let PlayerKind::External(launcher) = &self.kind { launcher.ensure_chess960() } else { Ok(()) }
     }
 
     /// Whether it may score its moves. An outside engine need not.
     pub(crate) fn gives_scores(&self) -> bool {
-        !matches!(self.mind, PlayerKind::Random | PlayerKind::BuiltIn(None, _))
+        !matches!(self.kind, PlayerKind::Random | PlayerKind::BuiltIn(None, _))
     }
 
     /// Its own limit, which may be unset.
@@ -99,7 +99,7 @@ impl Player {
 
     /// Its static evaluator. Outside engines, `random` and a policy alone have none.
     pub(crate) fn evaluator(&self) -> Option<AnyEvaluator> {
-        match &self.mind {
+        match &self.kind {
             PlayerKind::BuiltIn(evaluator, _) => evaluator.clone(),
             _ => None,
         }
@@ -117,7 +117,7 @@ impl Player {
     }
 
     pub(crate) fn options(&self) -> Option<&Options> {
-        match &self.mind {
+        match &self.kind {
             PlayerKind::BuiltIn(_, options) => Some(options),
             _ => None,
         }
@@ -126,7 +126,7 @@ impl Player {
     /// The same evaluator under another search.
     pub(crate) fn with_algorithm(&self, algorithm: Algorithm) -> Result<Self> {
         let mut player = self.clone();
-        match &mut player.mind {
+        match &mut player.kind {
             PlayerKind::BuiltIn(_, options) if options.algorithm == algorithm => {}
             PlayerKind::BuiltIn(Some(_), options) => {
                 (options.algorithm, options.without) = (algorithm, Default::default())
@@ -155,7 +155,7 @@ impl Player {
         let is_given =
             self.spec.options.iter().any(|(name, _)| EngineOption::named(name) == Some(EngineOption::Hash));
         let at_depth = self.limit.depth.map(|depth| 50 << depth.min(20));
-        if let PlayerKind::BuiltIn(_, options) = &mut self.mind
+        if let PlayerKind::BuiltIn(_, options) = &mut self.kind
             && let Some(nodes) = self.limit.nodes.into_iter().chain(at_depth).min().filter(|_| !is_given)
         {
             options.hash_mb = nodes.div_ceil(NODES_PER_MB).min(options.hash_mb as u64) as usize;
@@ -164,15 +164,15 @@ impl Player {
     }
 
     pub(crate) fn is_random(&self) -> bool {
-        matches!(self.mind, PlayerKind::Random)
+        matches!(self.kind, PlayerKind::Random)
     }
 
     pub(crate) fn is_external(&self) -> bool {
-        matches!(self.mind, PlayerKind::External(_))
+        matches!(self.kind, PlayerKind::External(_))
     }
 
     pub(crate) fn threads(&self) -> usize {
-        match &self.mind {
+        match &self.kind {
             PlayerKind::BuiltIn(_, options) => options.threads,
             PlayerKind::Random => 1,
             PlayerKind::External(launcher) => launcher.threads,

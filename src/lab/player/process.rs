@@ -11,7 +11,7 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::stopwatch::Deadline;
 
-const LONGEST_LINE: u64 = 1 << 16;
+const MAX_LINE_BYTES: u64 = 1 << 16;
 const QUEUED_LINES: usize = 256;
 const POLL: Duration = Duration::from_millis(20);
 /// How long a program gets to end by itself.
@@ -22,7 +22,7 @@ pub(super) type Cancel<'a> = &'a dyn Fn() -> bool;
 
 /// Why no line came.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Silence {
+pub(super) enum ReceiveError {
     Ended,
     TimedOut,
     Cancelled,
@@ -35,7 +35,7 @@ pub(super) struct Process {
     _watchdog: Group,
     input: Sender<String>,
     output: Receiver<String>,
-    last_complaint: Arc<Mutex<String>>,
+    last_stderr: Arc<Mutex<String>>,
 }
 
 impl Process {
@@ -52,8 +52,8 @@ impl Process {
         thread::spawn(move || to_write.iter().try_for_each(|line| stdin.write_all(line.as_bytes())));
         let (read, output) = mpsc::sync_channel(QUEUED_LINES);
         thread::spawn(move || lines(stdout).try_for_each(|line| read.send(line)));
-        let last_complaint = Arc::new(Mutex::new(String::new()));
-        let slot = Arc::clone(&last_complaint);
+        let last_stderr = Arc::new(Mutex::new(String::new()));
+        let slot = Arc::clone(&last_stderr);
         thread::spawn(move || {
             lines(stderr).try_for_each(|line| slot.lock().ok().map(|mut slot| *slot = line))
         });
@@ -63,7 +63,7 @@ impl Process {
             group,
             input,
             output,
-            last_complaint,
+            last_stderr,
         })
     }
 
@@ -73,18 +73,18 @@ impl Process {
     }
 
     /// The next line that is not blank.
-    pub(super) fn receive(&mut self, deadline: Deadline, cancel: Cancel) -> Result<String, Silence> {
+    pub(super) fn receive(&mut self, deadline: Deadline, cancel: Cancel) -> Result<String, ReceiveError> {
         loop {
             if cancel() {
-                return Err(Silence::Cancelled);
+                return Err(ReceiveError::Cancelled);
             }
-            let left = deadline.left().ok_or(Silence::TimedOut)?;
+            let left = deadline.left().ok_or(ReceiveError::TimedOut)?;
             match self.output.recv_timeout(left.min(POLL)) {
                 Ok(line) => return Ok(line),
-                Err(RecvTimeoutError::Disconnected) => return Err(Silence::Ended),
+                Err(RecvTimeoutError::Disconnected) => return Err(ReceiveError::Ended),
                 // Something that the program started may still hold the pipe open.
                 Err(RecvTimeoutError::Timeout) if self.has_failed() => {
-                    return self.output.recv_timeout(GRACE).map_err(|_| Silence::Ended);
+                    return self.output.recv_timeout(GRACE).map_err(|_| ReceiveError::Ended);
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }
@@ -96,14 +96,14 @@ impl Process {
     }
 
     /// How the program ended, with its last words on standard error.
-    pub(super) fn post_mortem(&mut self) -> String {
+    pub(super) fn exit_message(&mut self) -> String {
         let status = self.wait_briefly().map_or("closed its output".into(), |status| status.to_string());
         let deadline = Instant::now() + GRACE;
-        while Arc::strong_count(&self.last_complaint) > 1 && Instant::now() < deadline {
+        while Arc::strong_count(&self.last_stderr) > 1 && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(2));
         }
-        match self.last_complaint.lock() {
-            Ok(complaint) if !complaint.is_empty() => format!("{status}: {complaint:.200}"),
+        match self.last_stderr.lock() {
+            Ok(line) if !line.is_empty() => format!("{status}: {line:.200}"),
             _ => status,
         }
     }
@@ -161,7 +161,7 @@ fn lines(pipe: impl Read) -> impl Iterator<Item = String> {
     let mut reader = BufReader::new(pipe);
     let next = move || {
         let mut bytes = Vec::new();
-        let count = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes).ok()?;
+        let count = reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).ok()?;
         (count > 0).then(|| String::from_utf8_lossy(&bytes).replace(char::is_control, " ").trim().to_owned())
     };
     std::iter::from_fn(next).filter(|line| !line.is_empty())

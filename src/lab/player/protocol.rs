@@ -4,19 +4,20 @@ use anyhow::{Result, ensure};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Color, Move, Position};
 
-use super::thought::{MoveLimits, SearchResult};
+use super::handle::SearchResult;
+use super::limit::MoveLimits;
 use crate::chess::{Game, fen};
 use crate::engine::eval::Score;
 
 /// An option that an engine declares.
-pub(super) struct Declared {
+pub(super) struct DeclaredOption {
     pub(super) name: String,
     kind: String,
     pub(super) default: Option<String>,
     range: Option<(i64, i64)>,
 }
 
-impl Declared {
+impl DeclaredOption {
     /// Reads an `option` line, however much of it is missing.
     pub(super) fn parse(line: &str) -> Option<Self> {
         let words: Vec<_> = line.split_whitespace().collect();
@@ -63,11 +64,11 @@ pub(super) fn position(game: &Game, mode: CastlingMode) -> String {
     line
 }
 
-pub(super) fn go(allowance: &MoveLimits, mover: Color) -> String {
+pub(super) fn go(limits: &MoveLimits, mover: Color) -> String {
     let mut words = Vec::new();
-    if let Some(own) = allowance.clocks[mover] {
+    if let Some(own) = limits.clocks[mover] {
         // Engines expect both clocks, also when the opponent plays without one.
-        let [white, black] = [Color::White, Color::Black].map(|side| allowance.clocks[side].unwrap_or(own));
+        let [white, black] = [Color::White, Color::Black].map(|side| limits.clocks[side].unwrap_or(own));
         words.push(format!(
             "wtime {} btime {}",
             white.left.as_millis().max(1),
@@ -76,9 +77,9 @@ pub(super) fn go(allowance: &MoveLimits, mover: Color) -> String {
         words.push(format!("winc {} binc {}", white.increment().as_millis(), black.increment().as_millis()));
         words.extend(own.moves_to_go.map(|moves| format!("movestogo {moves}")));
     }
-    words.extend(allowance.limit.movetime.map(|time| format!("movetime {}", time.as_millis())));
-    words.extend(allowance.limit.depth.map(|depth| format!("depth {depth}")));
-    words.extend(allowance.limit.nodes.map(|nodes| format!("nodes {nodes}")));
+    words.extend(limits.limit.movetime.map(|time| format!("movetime {}", time.as_millis())));
+    words.extend(limits.limit.depth.map(|depth| format!("depth {depth}")));
+    words.extend(limits.limit.nodes.map(|nodes| format!("nodes {nodes}")));
     if words.is_empty() { "go infinite".into() } else { format!("go {}", words.join(" ")) }
 }
 
@@ -89,31 +90,31 @@ pub(super) fn read_move(position: &Chess, text: &str) -> Option<Move> {
     read(&text).or_else(|| read(&format!("{text}q")))
 }
 
-/// Adds what an `info` line says about the best line to `thought`; true if it gave an exact score.
-pub(super) fn read_info(line: &str, position: &Chess, thought: &mut SearchResult) -> bool {
+/// Adds what an `info` line says about the best line to `result`; true if it gave an exact score.
+pub(super) fn read_info(line: &str, position: &Chess, result: &mut SearchResult) -> bool {
     let words: Vec<_> = line.split_whitespace().take_while(|&word| word != "string").collect();
     let after = |key| words.iter().position(|&word| word == key).map(|at| &words[at + 1..]);
     let number = |key| after(key)?.first()?.parse::<i64>().ok();
     if words.first() != Some(&"info") || number("multipv").is_some_and(|rank| rank > 1) {
         return false;
     }
-    thought.nodes = number("nodes").map_or(thought.nodes, i64::unsigned_abs);
+    result.nodes = number("nodes").map_or(result.nodes, i64::unsigned_abs);
     if words.iter().any(|&word| word == "lowerbound" || word == "upperbound") {
         return false;
     }
     let most = i64::from(Score::MAX_EVAL.0);
-    thought.score = Some(match (number("cp"), number("mate").map(|moves| moves.clamp(-400, 400) as i32)) {
+    result.score = Some(match (number("cp"), number("mate").map(|moves| moves.clamp(-400, 400) as i32)) {
         (Some(centipawns), _) => Score(centipawns.clamp(-most, most) as i32),
         (_, Some(moves @ 1..)) => -Score::mated_in(2 * moves - 1),
         (_, Some(moves)) => Score::mated_in(-2 * moves),
         (None, None) => return false,
     });
-    thought.depth = number("depth").and_then(|depth| depth.try_into().ok()).unwrap_or(thought.depth);
+    result.depth = number("depth").and_then(|depth| depth.try_into().ok()).unwrap_or(result.depth);
     if let Some(line) = after("pv") {
         let mut position = position.clone();
         let play =
             |text: &&str| read_move(&position, text).inspect(|&played| position.play_unchecked(played));
-        thought.pv = line.iter().map_while(play).collect();
+        result.pv = line.iter().map_while(play).collect();
     }
     true
 }
@@ -138,9 +139,8 @@ mod tests {
 
     #[test]
     fn only_the_best_line_gives_the_score() {
-        let (position, mut thought) = (Chess::default(), SearchResult::default());
-        let mut read =
-            |line| (read_info(line, &position, &mut thought), thought.score.map(|s| s.to_string()));
+        let (position, mut result) = (Chess::default(), SearchResult::default());
+        let mut read = |line| (read_info(line, &position, &mut result), result.score.map(|s| s.to_string()));
         assert_eq!(read("info string score cp 5"), (false, None));
         assert_eq!(read("info depth 3 score mate -2"), (true, Some("-M2".into())));
         assert_eq!(read("info depth 4 score mate 3 pv e2e4 e7e5 junk d2d4"), (true, Some("+M3".into())));
@@ -148,7 +148,7 @@ mod tests {
         assert_eq!(read("info depth 9 score cp 900 lowerbound pv d2d4"), (false, Some("+M3".into())));
         assert_eq!(read("info depth 9 score upperbound mate -1"), (false, Some("+M3".into())));
         assert_eq!(read("info score cp -99999999999"), (true, Some("-200.00".into())));
-        assert_eq!((thought.depth, thought.pv.len()), (4, 2));
+        assert_eq!((result.depth, result.pv.len()), (4, 2));
     }
 
     #[test]
@@ -162,10 +162,10 @@ mod tests {
 
     #[test]
     fn option_values_are_checked() {
-        let hash = Declared::parse("option name Big  Hash type spin default 16 min 1 max 64").unwrap();
+        let hash = DeclaredOption::parse("option name Big  Hash type spin default 16 min 1 max 64").unwrap();
         assert_eq!(hash.command("64").unwrap(), "setoption name Big Hash value 64");
         assert!(hash.command("65").unwrap_err().to_string().contains("from 1 to 64"));
-        assert!(Declared::parse("option name Book type check").unwrap().command("yes").is_err());
-        assert!(Declared::parse("option type spin").is_none());
+        assert!(DeclaredOption::parse("option name Book type check").unwrap().command("yes").is_err());
+        assert!(DeclaredOption::parse("option type spin").is_none());
     }
 }

@@ -7,10 +7,10 @@ use std::str::FromStr;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::command;
-use super::hints::{BUILT_IN, did_you_mean};
 use super::limit::{self, Limit, TimeControl};
 use crate::engine::search::{Algorithm, Without};
 
+pub(super) const BUILT_IN: [&str; 4] = ["default", "material", "heuristic", "random"];
 const KEYS: [&str; 9] = ["name", "search", "depth", "nodes", "movetime", "tc", "policy", "k", "without"];
 
 /// What `--help` says about players.
@@ -32,7 +32,7 @@ For example: material,search=minimax,depth=2
 
 /// What plays.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Who {
+pub(super) enum PlayerId {
     Default,
     Material,
     Heuristic,
@@ -49,7 +49,7 @@ pub(crate) struct Spec {
     text: String,
     /// Where in `text` the keys begin.
     keys_at: usize,
-    pub(super) who: Who,
+    pub(super) id: PlayerId,
     pub(crate) name: Option<String>,
     pub(super) algorithm: Option<Algorithm>,
     pub(super) limit: Limit,
@@ -65,16 +65,18 @@ impl FromStr for Spec {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let keys_at = end_of_who(text);
-        let who = match &text[..keys_at] {
+        let keys_at = end_of_id(text);
+        let id = match &text[..keys_at] {
             "" => bail!("a player is {}, a checkpoint, a run folder or uci:COMMAND", BUILT_IN.join(", ")),
-            "default" => Who::Default,
-            "material" => Who::Material,
-            "heuristic" => Who::Heuristic,
-            "random" => Who::Random,
-            other => other.strip_prefix("uci:").map_or(Who::Path(other.into()), |c| Who::Uci(c.into())),
+            "default" => PlayerId::Default,
+            "material" => PlayerId::Material,
+            "heuristic" => PlayerId::Heuristic,
+            "random" => PlayerId::Random,
+            other => {
+                other.strip_prefix("uci:").map_or(PlayerId::Path(other.into()), |c| PlayerId::Uci(c.into()))
+            }
         };
-        let mut spec = Self { text: text.into(), keys_at, ..Self::of(who) };
+        let mut spec = Self { text: text.into(), keys_at, ..Self::of(id) };
         let (mut rest, mut seen) = (&text[keys_at..], Vec::new());
         while let Some(field) = rest.strip_prefix(',') {
             let (key, after) = key_of(field).with_context(|| format!("expected key=value at `{rest}`"))?;
@@ -103,11 +105,11 @@ impl fmt::Display for Spec {
 }
 
 impl Spec {
-    fn of(who: Who) -> Self {
+    fn of(id: PlayerId) -> Self {
         Self {
             text: String::new(),
             keys_at: 0,
-            who,
+            id,
             name: None,
             algorithm: None,
             limit: Limit::default(),
@@ -122,18 +124,18 @@ impl Spec {
     /// The player of a checkpoint or run folder, whatever characters its path holds.
     pub(crate) fn checkpoint(path: &Path) -> Self {
         let text = path.display().to_string();
-        Self { keys_at: text.len(), text, ..Self::of(Who::Path(path.into())) }
+        Self { keys_at: text.len(), text, ..Self::of(PlayerId::Path(path.into())) }
     }
 
     /// The checkpoint or run folder that plays, if one does.
     pub(crate) fn path(&self) -> Option<&Path> {
-        if let Who::Path(path) = &self.who { Some(path) } else { None }
+        if let PlayerId::Path(path) = &self.id { Some(path) } else { None }
     }
 
     /// All that it says which may be the path of a file that it needs.
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
-        let words = match &self.who {
-            Who::Uci(command) => {
+        let words = match &self.id {
+            PlayerId::Uci(command) => {
                 command::split(command).into_iter().flatten().chain([command.clone()]).collect()
             }
             _ => Vec::new(),
@@ -151,7 +153,7 @@ impl Spec {
 
     /// The same keys for another checkpoint, under another name.
     pub(crate) fn for_checkpoint(&self, path: PathBuf, name: String) -> Self {
-        Self { who: Who::Path(path), name: Some(name), ..self.clone() }
+        Self { id: PlayerId::Path(path), name: Some(name), ..self.clone() }
     }
 
     /// The keys as they were written, each with its comma.
@@ -214,7 +216,7 @@ fn end_of_value(text: &str, is_path: bool) -> usize {
     existing.or(ends(text).next()).unwrap_or(text.len())
 }
 
-fn end_of_who(text: &str) -> usize {
+fn end_of_id(text: &str) -> usize {
     if let Some(command) = text.strip_prefix("uci:") {
         let existing =
             ends(command).rev().find(|&end| command::program_at(Path::new(&command[..end])).is_some());
@@ -228,6 +230,18 @@ fn end_of_who(text: &str) -> usize {
     if is_whole && !Path::new(&text[..end]).exists() { first.len() } else { end }
 }
 
+/// `; did you mean ...?` with the nearest name, or nothing if none is near.
+pub(crate) fn did_you_mean<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let similarity = |name: &str| {
+        let bare = name.strip_prefix("option.").filter(|_| !word.contains('.')).unwrap_or(name);
+        strsim::normalized_damerau_levenshtein(&word.to_lowercase(), &bare.to_lowercase())
+    };
+    let nearest = names.into_iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b)));
+    nearest
+        .filter(|name| similarity(name) >= 0.5)
+        .map_or(String::new(), |name| format!("; did you mean `{name}`?"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -235,21 +249,21 @@ mod tests {
     #[test]
     fn keys_are_read() {
         let spec: Spec = "material,search=minimax, depth=2,name=Doe, J".parse().unwrap();
-        assert_eq!((spec.who, spec.algorithm), (Who::Material, Some(Algorithm::Minimax)));
+        assert_eq!((spec.id, spec.algorithm), (PlayerId::Material, Some(Algorithm::Minimax)));
         assert_eq!((spec.limit.depth, spec.name.as_deref()), (Some(2), Some("Doe, J")));
     }
 
     #[test]
     fn commands_and_paths_keep_their_commas_and_spaces() {
         let spec: Spec = "uci:my engine -x 'a,b=c' 1,2,option.Use NNUE=false,tc=1+0.1".parse().unwrap();
-        assert_eq!(spec.who, Who::Uci("my engine -x 'a,b=c' 1,2".into()));
+        assert_eq!(spec.id, PlayerId::Uci("my engine -x 'a,b=c' 1,2".into()));
         assert_eq!(spec.options, [("Use NNUE".into(), "false".into())]);
 
         let folder = tempfile::tempdir().unwrap();
         let run = folder.path().join("my runs, old/kappa=1,k=2");
         std::fs::create_dir_all(&run).unwrap();
         let spec: Spec = format!("{0},policy={0},k=3", run.display()).parse().unwrap();
-        assert_eq!((spec.who, spec.policy, spec.k), (Who::Path(run.clone()), Some(run), Some(3)));
+        assert_eq!((spec.id, spec.policy, spec.k), (PlayerId::Path(run.clone()), Some(run), Some(3)));
     }
 
     #[test]

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 const TICK: Duration = Duration::from_millis(10);
 /// Under the margin that a move on a clock has by default.
-const SHORTEST_PAUSE: Duration = Duration::from_millis(80);
+const MIN_PAUSE: Duration = Duration::from_millis(80);
 
 /// When the time was last read, and how long the process had been running then.
 static LAST_READING: LazyLock<Mutex<(Instant, Duration)>> = LazyLock::new(|| {
@@ -26,7 +26,7 @@ fn running_time() -> Duration {
     let (read_at, running) = &mut *LAST_READING.lock().unwrap_or_else(PoisonError::into_inner);
     let now = Instant::now();
     let gap = now - std::mem::replace(read_at, now);
-    *running += if gap < SHORTEST_PAUSE { gap } else { TICK };
+    *running += if gap < MIN_PAUSE { gap } else { TICK };
     *running
 }
 

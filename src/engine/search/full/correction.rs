@@ -2,8 +2,8 @@
 
 use shakmaty::Position;
 
-use super::cache::prefetch;
-use super::history::nudge;
+use super::history::apply_gravity;
+use super::tt::prefetch;
 use crate::chess::board::{Node, Part};
 use crate::engine::search::tuning::*;
 
@@ -14,11 +14,11 @@ const LIMIT: i32 = 1024;
 const STEP_LIMIT: i32 = 256;
 
 /// A table for each [`Part`] of the board and one for the last two moves, by side to move.
-pub(super) struct Correction(Vec<[[i16; 2]; SIZE]>);
+pub(super) struct CorrectionHistory(Vec<[[i16; 2]; SIZE]>);
 
-/// `earlier` holds the history slots of the last two moves.
+/// `earlier` holds the piece-to indices of the last two moves.
 #[inline(always)]
-fn places(node: &Node, earlier: [usize; 2]) -> [usize; TABLES] {
+fn indices(node: &Node, earlier: [usize; 2]) -> [usize; TABLES] {
     let part = |part| usize::from(node.part_key(part)) % SIZE;
     let moves = (earlier[0] * 1237 + earlier[1]) % SIZE;
     [
@@ -31,7 +31,7 @@ fn places(node: &Node, earlier: [usize; 2]) -> [usize; TABLES] {
     ]
 }
 
-impl Correction {
+impl CorrectionHistory {
     pub(super) fn new() -> Self {
         Self(vec![[[0; 2]; SIZE]; TABLES])
     }
@@ -43,9 +43,9 @@ impl Correction {
     /// Starts to fetch what [`Self::get`] will read.
     #[inline(always)]
     pub(super) fn prefetch(&self, node: &Node, earlier: [usize; 2]) {
-        let (tables, places) = (&self.0[..TABLES], places(node, earlier));
+        let (tables, indices) = (&self.0[..TABLES], indices(node, earlier));
         for table in 0..TABLES {
-            prefetch(&tables[table][places[table]]);
+            prefetch(&tables[table][indices[table]]);
         }
     }
 
@@ -55,20 +55,20 @@ impl Correction {
         let sides = correction_sides();
         let weights =
             [correction_pawns(), sides, sides, correction_minors(), correction_majors(), correction_moves()];
-        let (side, places) = (node.position.turn() as usize, places(node, earlier));
+        let (side, indices) = (node.position.turn() as usize, indices(node, earlier));
         let (tables, mut sum) = (&self.0[..TABLES], 0);
         for table in 0..TABLES {
-            sum += weights[table] * i32::from(tables[table][places[table]][side]);
+            sum += weights[table] * i32::from(tables[table][indices[table]][side]);
         }
         sum / LIMIT
     }
 
     /// A search of `depth` found `error` centipawns more than the corrected evaluation.
     #[inline(always)]
-    pub(super) fn learn(&mut self, node: &Node, earlier: [usize; 2], depth: i32, error: i32) {
+    pub(super) fn update(&mut self, node: &Node, earlier: [usize; 2], depth: i32, error: i32) {
         let step = (error * depth * correction_rate() / 256).clamp(-STEP_LIMIT, STEP_LIMIT);
-        for (table, place) in self.0.iter_mut().zip(places(node, earlier)) {
-            nudge(&mut table[place][node.position.turn() as usize], step, LIMIT);
+        for (table, index) in self.0.iter_mut().zip(indices(node, earlier)) {
+            apply_gravity(&mut table[index][node.position.turn() as usize], step, LIMIT);
         }
     }
 }

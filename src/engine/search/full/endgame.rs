@@ -1,4 +1,5 @@
-//! Mating a bare king. Masters resign long before, so a net learned from them has no idea how.
+//! Mop-up evaluation: mating a bare king. Masters resign long before, so a net learned from them has no
+//! idea how.
 
 use shakmaty::{Bitboard, Chess, Position, Rank, Square, attacks};
 
@@ -8,15 +9,15 @@ use crate::engine::search::tuning::{approach_step, corner_step, edge_step};
 /// Evaluators are held below this, so that a certain win beats whatever they say.
 pub(super) const EVALUATOR_LIMIT: i32 = 5_000;
 /// Centipawns for facing a bare king with a queen, a rook or a pawn that will promote.
-const CERTAIN_WIN: i32 = EVALUATOR_LIMIT + 1_000;
+const KNOWN_WIN: i32 = EVALUATOR_LIMIT + 1_000;
 /// Centipawns, beyond its material, that the pawn is still short of a queen.
 const QUEENING_GAIN: i32 = 400;
 /// Centipawns for each rank that a pawn has gone, when the bare king cannot catch it.
-const RUNNER_STEP: i32 = 10;
+const PAWN_RANK_BONUS: i32 = 10;
 
-/// Whether a value is a win that the term below vouches for, or a proven one.
+/// Whether a value is a win that the term below vouches for, or a mate or tablebase result.
 #[inline(always)]
-pub(super) fn is_certain(value: i32) -> bool {
+pub(super) fn is_known_win(value: i32) -> bool {
     value.abs() > EVALUATOR_LIMIT
 }
 
@@ -34,14 +35,14 @@ fn coordinates(square: Square) -> (i32, i32) {
 #[inline(always)]
 pub(super) fn bare_king_value(position: &Chess) -> Option<i32> {
     match (position.us().single_square(), position.them().single_square()) {
-        (None, Some(king)) => drive(position, position.us(), king),
-        (Some(king), None) => drive(position, position.them(), king).map(|value| -value),
+        (None, Some(king)) => mop_up_value(position, position.us(), king),
+        (Some(king), None) => mop_up_value(position, position.them(), king).map(|value| -value),
         _ => None,
     }
 }
 
 #[inline(never)]
-fn drive(position: &Chess, strong: Bitboard, bare_king: Square) -> Option<i32> {
+fn mop_up_value(position: &Chess, strong: Bitboard, bare_king: Square) -> Option<i32> {
     let board = position.board();
     let (file, rank) = coordinates(bare_king);
     let (own_file, own_rank) = coordinates((strong & board.kings()).first()?);
@@ -51,9 +52,9 @@ fn drive(position: &Chess, strong: Bitboard, bare_king: Square) -> Option<i32> {
     let dark = board.bishops().intersects(Bitboard::DARK_SQUARES);
     let light = board.bishops().intersects(Bitboard::LIGHT_SQUARES);
     let cornered = if board.rooks_and_queens().any() {
-        CERTAIN_WIN + edge_step() * from_centre
+        KNOWN_WIN + edge_step() * from_centre
     } else if board.pawns().any() {
-        CERTAIN_WIN + RUNNER_STEP * runner_rank(position, strong, bare_king)? - QUEENING_GAIN
+        KNOWN_WIN + PAWN_RANK_BONUS * unstoppable_pawn_rank(position, strong, bare_king)? - QUEENING_GAIN
     } else if dark && light {
         edge_step() * from_centre
     } else if (dark || light) && board.knights().any() {
@@ -75,7 +76,7 @@ fn drive(position: &Chess, strong: Bitboard, bare_king: Square) -> Option<i32> {
 }
 
 /// The rank of the furthest pawn that has a clear way, and is outside the bare king's square.
-fn runner_rank(position: &Chess, strong: Bitboard, bare_king: Square) -> Option<i32> {
+fn unstoppable_pawn_rank(position: &Chess, strong: Bitboard, bare_king: Square) -> Option<i32> {
     let board = position.board();
     let side = board.color_at(strong.first()?)?;
     let rank_if_free = |pawn: Square| {

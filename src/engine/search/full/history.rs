@@ -5,30 +5,30 @@ use shakmaty::{Bitboard, Color};
 use crate::chess::board::PackedMove;
 use crate::engine::search::tuning::*;
 
-/// How many [`slot`]s there are.
-pub(super) const SLOTS: usize = 13 * 64;
-/// The slot of a null move, and of the moves before the root.
-pub(super) const NO_SLOT: usize = 12 * 64;
+/// How many [`piece_to`] indices there are.
+pub(super) const PIECE_TO_COUNT: usize = 13 * 64;
+/// The piece-to index of a null move, and of the moves before the root.
+pub(super) const NO_PIECE_TO: usize = 12 * 64;
 
 /// Pawn structures that are told apart.
-const STRUCTURES: usize = 256;
-/// The points that an entry can reach.
+const PAWN_BUCKETS: usize = 256;
+/// The largest score of an entry.
 const LIMIT: i32 = 16_384;
 
-/// Numbers a move by its piece and target.
+/// Indexes a move by its piece and target square.
 #[inline(always)]
-pub(super) fn slot(side: Color, played: PackedMove) -> usize {
+pub(super) fn piece_to(side: Color, played: PackedMove) -> usize {
     (side as usize * 6 + played.role_index() - 1) * 64 + played.target() as usize
 }
 
-/// Moves `entry` by `bonus`, less so the nearer it is to `limit`, so that old news fades.
+/// History gravity: moves `entry` by `bonus`, less so the nearer it is to `limit`, so that old results fade.
 #[inline(always)]
-pub(super) fn nudge(entry: &mut i16, bonus: i32, limit: i32) {
+pub(super) fn apply_gravity(entry: &mut i16, bonus: i32, limit: i32) {
     let old = i32::from(*entry);
     *entry = (old + bonus - old * bonus.abs() / limit) as i16;
 }
 
-/// The points for a cutoff at `depth`.
+/// The bonus for a cutoff at `depth`.
 #[inline(always)]
 pub(super) fn bonus(depth: i32) -> i32 {
     (history_bonus_slope() * depth - history_bonus_base()).clamp(0, history_bonus_limit())
@@ -36,18 +36,18 @@ pub(super) fn bonus(depth: i32) -> i32 {
 
 /// What a move's history depends on besides the move.
 #[derive(Clone, Copy)]
-pub(super) struct Context {
+pub(super) struct HistoryContext {
     pub(super) side: Color,
-    /// The slots of the moves one, two and four plies ago.
+    /// The piece-to indices of the moves one, two and four plies ago.
     pub(super) earlier: [usize; 3],
     pub(super) pawn_key: u16,
     /// The squares that the opponent attacks.
     pub(super) attacked: Bitboard,
 }
 
-impl Context {
+impl HistoryContext {
     pub(super) const BLANK: Self =
-        Self { side: Color::White, earlier: [NO_SLOT; 3], pawn_key: 0, attacked: Bitboard::EMPTY };
+        Self { side: Color::White, earlier: [NO_PIECE_TO; 3], pawn_key: 0, attacked: Bitboard::EMPTY };
 
     #[inline(always)]
     fn main(&self, played: PackedMove) -> (usize, usize) {
@@ -59,20 +59,20 @@ impl Context {
     }
 
     #[inline(always)]
-    fn structure(&self) -> usize {
-        usize::from(self.pawn_key) % STRUCTURES
+    fn pawn_bucket(&self) -> usize {
+        usize::from(self.pawn_key) % PAWN_BUCKETS
     }
 }
 
-/// Points for each move, from several views of it.
+/// A score for each move, from several views of it.
 pub(super) struct History {
     /// Quiet moves by side and by whether their two squares are attacked, then by those squares.
     main: Box<[[i16; 4096]; 8]>,
-    /// Quiet moves by an earlier move's slot, then their own.
-    continuation: Vec<[i16; SLOTS]>,
-    /// Quiet moves by pawn structure, then by slot.
-    pawns: Vec<[i16; SLOTS]>,
-    /// Captures and promotions by slot and victim.
+    /// Quiet moves by an earlier move's piece-to index, then their own.
+    continuation: Vec<[i16; PIECE_TO_COUNT]>,
+    /// Quiet moves by pawn structure, then by piece-to index.
+    pawns: Vec<[i16; PIECE_TO_COUNT]>,
+    /// Captures and promotions by piece-to index and victim.
     capture: Vec<[i16; 8]>,
     /// Whether there is more than the main history.
     pub(super) extended: bool,
@@ -82,9 +82,9 @@ impl History {
     pub(super) fn new() -> Self {
         Self {
             main: Box::new([[0; 4096]; 8]),
-            continuation: vec![[0; SLOTS]; SLOTS],
-            pawns: vec![[0; SLOTS]; STRUCTURES],
-            capture: vec![[0; 8]; SLOTS],
+            continuation: vec![[0; PIECE_TO_COUNT]; PIECE_TO_COUNT],
+            pawns: vec![[0; PIECE_TO_COUNT]; PAWN_BUCKETS],
+            capture: vec![[0; 8]; PIECE_TO_COUNT],
             extended: true,
         }
     }
@@ -97,47 +97,47 @@ impl History {
     }
 
     #[inline(always)]
-    pub(super) fn quiet(&self, context: &Context, played: PackedMove) -> i32 {
-        let (own, (view, squares)) = (slot(context.side, played), context.main(played));
+    pub(super) fn quiet(&self, context: &HistoryContext, played: PackedMove) -> i32 {
+        let (own, (view, squares)) = (piece_to(context.side, played), context.main(played));
         let after = |index: usize| i32::from(self.continuation[context.earlier[index]][own]);
-        let pawns = i32::from(self.pawns[context.structure()][own]);
+        let pawns = i32::from(self.pawns[context.pawn_bucket()][own]);
         let weighted = (history_far_weight() * after(2) + history_pawn_weight() * pawns) >> 6;
         i32::from(self.main[view][squares]) + after(0) + after(1) + weighted
     }
 
     #[inline(always)]
     pub(super) fn noisy(&self, side: Color, played: PackedMove) -> i32 {
-        self.capture[slot(side, played)][played.victim_index()].into()
+        self.capture[piece_to(side, played)][played.victim_index()].into()
     }
 
-    /// Adds `points`, which may be negative, to every view of a move.
+    /// Adds `score`, which may be negative, to every view of a move.
     #[inline(always)]
-    pub(super) fn reward(&mut self, context: &Context, played: PackedMove, points: i32) {
-        let own = slot(context.side, played);
+    pub(super) fn update(&mut self, context: &HistoryContext, played: PackedMove, score: i32) {
+        let own = piece_to(context.side, played);
         if !played.is_noisy() {
-            self.reward_main(context, played, points);
-            self.reward_continuations(context, played, points);
+            self.update_main(context, played, score);
+            self.update_continuations(context, played, score);
         }
         if self.extended {
             let entry = match played.is_noisy() {
                 true => &mut self.capture[own][played.victim_index()],
-                false => &mut self.pawns[context.structure()][own],
+                false => &mut self.pawns[context.pawn_bucket()][own],
             };
-            nudge(entry, points, LIMIT);
+            apply_gravity(entry, score, LIMIT);
         }
     }
 
     #[inline(always)]
-    pub(super) fn reward_main(&mut self, context: &Context, played: PackedMove, points: i32) {
+    pub(super) fn update_main(&mut self, context: &HistoryContext, played: PackedMove, score: i32) {
         let (view, squares) = context.main(played);
-        nudge(&mut self.main[view][squares], points, LIMIT);
+        apply_gravity(&mut self.main[view][squares], score, LIMIT);
     }
 
     #[inline(always)]
-    pub(super) fn reward_continuations(&mut self, context: &Context, played: PackedMove, points: i32) {
+    pub(super) fn update_continuations(&mut self, context: &HistoryContext, played: PackedMove, score: i32) {
         for earlier in context.earlier {
-            if self.extended && earlier != NO_SLOT {
-                nudge(&mut self.continuation[earlier][slot(context.side, played)], points, LIMIT);
+            if self.extended && earlier != NO_PIECE_TO {
+                apply_gravity(&mut self.continuation[earlier][piece_to(context.side, played)], score, LIMIT);
             }
         }
     }

@@ -1,26 +1,22 @@
-//! The tournament search. Read `deepen`, then `node`, which names each step and the file that holds it.
+//! The tournament search. Read `root`, then `node`, which names each step and the file that holds it.
 //!
-//! Threads search the same root and share nothing but the table (lazy SMP): each finds what the
+//! Threads search the same root and share nothing but the transposition table (lazy SMP): each finds what the
 //! others have stored, and so they spread out over the tree.
 
-mod cache;
 mod correction;
-mod deepen;
-mod depth;
 mod endgame;
 mod history;
-mod learn;
-mod moves;
+mod history_update;
+mod move_loop;
+mod move_picker;
 mod node;
 #[cfg(test)]
 mod perft;
-mod picker;
-mod prune;
+mod pruning;
 mod quiescence;
-mod table;
-mod task;
-mod threats;
-mod vote;
+mod reductions;
+mod root;
+mod tt;
 mod worker;
 
 use std::sync::Arc;
@@ -28,23 +24,37 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
 use anyhow::Result;
+use shakmaty::{Chess, Move};
 
-use super::budget::Budget;
-use super::options::Tuning;
-use super::syzygy::Verdict;
-use super::tuning::voting;
-use super::value::TABLEBASE_WIN;
-use super::{Algorithm, Info, Options, Tablebases, Without, searching_thread};
+use super::limits::Budget;
+use super::syzygy::RootProbe;
+use super::tuning::{Tuning, voting};
+use super::{Algorithm, Info, Options, TABLEBASE_WIN, Tablebases, Without, is_decisive, searching_thread};
+use crate::chess::board::Node;
 use crate::engine::eval::{Evaluator, Score};
-use table::Table;
-pub(super) use task::Task;
-use worker::{Memory, Worker};
+use tt::TranspositionTable;
+use worker::{ThreadData, Worker};
+
+/// What to search.
+#[derive(Clone, Copy)]
+pub(super) struct Task<'a> {
+    pub(super) start: &'a Chess,
+    pub(super) moves: &'a [Move],
+    /// The position after `moves`.
+    pub(super) root: &'a Node,
+    /// The moves to choose among: at least one.
+    pub(super) root_moves: &'a [Move],
+    /// Whether their order breaks ties at random, and so must be kept.
+    pub(super) shuffled: bool,
+    /// How many of them to report.
+    pub(super) lines: usize,
+}
 
 /// What the full search keeps between moves.
 pub(super) struct Full<E> {
-    table: Table,
+    tt: TranspositionTable,
     /// One for each thread.
-    memories: Vec<Memory<E>>,
+    threads: Vec<ThreadData<E>>,
     without: Without,
     tablebases: Option<Arc<Tablebases>>,
     tablebase_pieces: usize,
@@ -54,8 +64,8 @@ pub(super) struct Full<E> {
 impl<E: Evaluator> Full<E> {
     pub(super) fn new(evaluator: &E, options: &Options) -> Result<Self> {
         Ok(Self {
-            table: Table::new(options.hash_mb)?,
-            memories: (0..options.threads).map(|_| Memory::new(evaluator.clone())).collect(),
+            tt: TranspositionTable::new(options.hash_mb)?,
+            threads: (0..options.threads).map(|_| ThreadData::new(evaluator.clone())).collect(),
             without: if options.algorithm == Algorithm::Basic {
                 Without::EVERYTHING
             } else {
@@ -68,26 +78,26 @@ impl<E: Evaluator> Full<E> {
     }
 
     pub(super) fn clear(&mut self) {
-        self.table.clear();
-        self.memories.iter_mut().for_each(Memory::clear);
+        self.tt.clear();
+        self.threads.iter_mut().for_each(ThreadData::clear);
     }
 
     pub(super) fn search(&mut self, task: &Task, budget: Budget, report: &mut dyn FnMut(&Info)) -> Info {
-        self.table.next_search();
-        let (table, without, tuning, counters) = (&self.table, self.without, &self.tuning, budget.counters);
+        self.tt.next_search();
+        let (tt, without, tuning, counters) = (&self.tt, self.without, &self.tuning, budget.counters);
 
         // The tables choose among the root's moves. If they know the way to the end, the search
         // only looks for a mate.
         let mut tablebases = self.tablebases.as_deref().map(|tables| tables.up_to(self.tablebase_pieces));
-        let known = tablebases.and_then(|tables| tables.best_moves(&task.root.position, task.choices));
+        let known = tablebases.and_then(|tables| tables.best_moves(&task.root.position, task.root_moves));
         let mut task = *task;
-        if let Some(Verdict { moves, needs_search, .. }) = &known {
-            counters.tb_hits.fetch_add(task.choices.len() as u64, Relaxed);
-            (task.choices, task.lines) = (moves, task.lines.min(moves.len()));
+        if let Some(RootProbe { moves, needs_search, .. }) = &known {
+            counters.tb_hits.fetch_add(task.root_moves.len() as u64, Relaxed);
+            (task.root_moves, task.lines) = (moves, task.lines.min(moves.len()));
             tablebases = tablebases.filter(|_| *needs_search);
         }
-        let amend = |mut info: Info| {
-            if let Some(Verdict { value, .. }) = known
+        let with_tb_score = |mut info: Info| {
+            if let Some(RootProbe { value, .. }) = known
                 && info.score.0.abs() <= TABLEBASE_WIN
             {
                 info.score = Score(value);
@@ -95,28 +105,31 @@ impl<E: Evaluator> Full<E> {
             info
         };
 
-        let (main, helpers) = self.memories.split_first_mut().expect("there is at least one thread");
+        let (main, helpers) = self.threads.split_first_mut().expect("there is at least one thread");
         thread::scope(|scope| {
             let mut running = Vec::new();
-            for memory in helpers {
+            for thread_data in helpers {
                 let budget = budget.clone();
-                let help = move || {
+                let search_helper = move || {
                     tuning.install();
-                    Worker::new(memory, table, tablebases, without, budget).help(&task)
+                    Worker::new(thread_data, tt, tablebases, without, budget).search_helper(&task)
                 };
                 // A helper that the system refuses only costs strength.
-                running.extend(searching_thread().spawn_scoped(scope, help));
+                running.extend(searching_thread().spawn_scoped(scope, search_helper));
             }
             let votes = task.lines == 1 && !budget.is_fixed_depth() && voting() == 1;
-            let mut worker = Worker::new(main, table, tablebases, without, budget);
-            let mut lines = vec![worker.lead(&task, &mut |info| report(&amend(info)))];
+            let mut worker = Worker::new(main, tt, tablebases, without, budget);
+            let mut lines = vec![worker.search_main(&task, &mut |info| report(&with_tb_score(info)))];
             counters.finished.store(true, Relaxed);
             lines.extend(
                 running.into_iter().filter_map(|helper| helper.join().ok()).filter(|line| line.depth > 0),
             );
-            let chosen = if votes { vote::winner(&lines) } else { 0 };
-            let best =
-                amend(Info { nodes: lines[0].nodes, time: lines[0].time, ..lines.swap_remove(chosen) });
+            let chosen = if votes { best_thread(&lines) } else { 0 };
+            let best = with_tb_score(Info {
+                nodes: lines[0].nodes,
+                time: lines[0].time,
+                ..lines.swap_remove(chosen)
+            });
             if chosen > 0 {
                 report(&best);
             }
@@ -128,9 +141,49 @@ impl<E: Evaluator> Full<E> {
 #[cfg(test)]
 impl<E> Full<E> {
     /// Searches as a processor without POPCNT and BMI would.
-    pub(super) fn forgo_bit_instructions(&mut self) {
-        self.memories
+    pub(super) fn disable_bit_instructions(&mut self) {
+        self.threads
             .iter_mut()
-            .for_each(|memory| memory.bits = crate::chess::board::BitInstructions::ABSENT);
+            .for_each(|thread_data| thread_data.bits = crate::chess::board::BitInstructions::ABSENT);
+    }
+}
+
+/// Centipawns by which the lowest score counts as above nothing.
+const VOTE_FLOOR: i32 = 10;
+
+/// Each thread votes for its move, the more the deeper it went and the better it scores. A decisive
+/// result needs no vote. The first line is the main thread's, and wins ties.
+fn best_thread(lines: &[Info]) -> usize {
+    let lowest = lines.iter().map(|line| line.score.0).min().unwrap_or(0);
+    let weight = |line: &Info| i64::from(line.score.0 - lowest + VOTE_FLOOR) * i64::from(line.depth);
+    let merit = |line: &Info| {
+        let proof = if is_decisive(line.score.0) { line.score.0 } else { 0 };
+        // A thread that has proven a move lost outweighs those that have not seen it yet.
+        let agreeing = || lines.iter().filter(|other| other.pv[0] == line.pv[0]);
+        let refuted = agreeing().any(|other| other.score.0 < 0 && is_decisive(other.score.0));
+        (!refuted, proof, agreeing().map(weight).sum::<i64>(), line.depth)
+    };
+    (0..lines.len()).rev().max_by_key(|&index| merit(&lines[index])).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::{Chess, Position};
+
+    use super::*;
+
+    #[test]
+    fn two_threads_outvote_one_unless_it_has_a_proof() {
+        let moves = Chess::new().legal_moves();
+        let line = |choice: usize, score, depth| Info {
+            pv: vec![moves[choice]],
+            score: Score(score),
+            depth,
+            ..Info::default()
+        };
+        assert_eq!(best_thread(&[line(0, 20, 9), line(0, 20, 9)]), 0);
+        assert_eq!(best_thread(&[line(0, 22, 9), line(1, 20, 9), line(1, 20, 10)]), 2);
+        assert_eq!(best_thread(&[line(0, 900, 9), line(0, 900, 9), line(1, 31_990, 5)]), 2);
+        assert_eq!(best_thread(&[line(0, 50, 9), line(1, -300, 9), line(0, -31_990, 11)]), 1);
     }
 }

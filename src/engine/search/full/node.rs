@@ -4,19 +4,19 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use shakmaty::Position;
 
-use super::endgame::{EVALUATOR_LIMIT, is_certain};
-use super::table::{Bound, Entry};
+use super::endgame::{EVALUATOR_LIMIT, is_known_win};
+use super::tt::{Bound, TtEntry};
 use super::worker::{NO_EVAL, Worker};
 use crate::chess::board::{Node, PackedMove};
 use crate::engine::eval::Evaluator;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::tuning::*;
-use crate::engine::search::value::{DRAW, MAX_DEPTH, MAX_PLY, mated_at};
+use crate::engine::search::{DRAW, MAX_DEPTH, MAX_PLY, mated_at};
 
 /// What the parent expects of a node.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    /// On the best line: its exact value is wanted.
+pub(super) enum NodeType {
+    /// On the principal variation (PV): its exact value is wanted.
     Pv,
     /// One move will reach beta.
     Cut,
@@ -24,8 +24,8 @@ pub(super) enum Kind {
     All,
 }
 
-impl Kind {
-    /// The kind of a child that is searched with a null window.
+impl NodeType {
+    /// The type of a child that is searched with a null window.
     pub(super) fn opposite(self) -> Self {
         if self == Self::Cut { Self::All } else { Self::Cut }
     }
@@ -39,15 +39,15 @@ pub(super) struct NodeContext<'a> {
     pub(super) depth: i32,
     pub(super) alpha: i32,
     pub(super) beta: i32,
-    pub(super) kind: Kind,
-    pub(super) entry: Option<Entry>,
-    /// Whether the node is, or once was, on a best line.
+    pub(super) node_type: NodeType,
+    pub(super) entry: Option<TtEntry>,
+    /// Whether the node is, or once was, on the PV.
     pub(super) was_pv: bool,
     pub(super) raw_eval: i32,
     /// The adjusted evaluation, or [`NO_EVAL`] in check.
     pub(super) eval: i32,
     /// The size of the correction in `eval`: how little the evaluator is to be trusted here.
-    pub(super) doubt: i32,
+    pub(super) correction_size: i32,
     /// Whether `eval` is better than on this side's last turn.
     pub(super) improving: bool,
     /// The move that a singular search leaves out, or `NONE`.
@@ -58,13 +58,13 @@ pub(super) struct NodeContext<'a> {
 pub(super) struct Candidate {
     pub(super) played: PackedMove,
     /// Its place in the order, from 1.
-    pub(super) number: i32,
+    pub(super) move_count: i32,
     pub(super) history: i32,
-    /// The plain reduction for that place, in 1024ths of a ply.
+    /// The base reduction for that place, in 1024ths of a ply.
     pub(super) reduction: i32,
     /// Plies added to its depth, or taken away.
     pub(super) extension: i32,
-    pub(super) table_move_is_noisy: bool,
+    pub(super) tt_move_is_noisy: bool,
 }
 
 impl<E: Evaluator> Worker<'_, E> {
@@ -78,7 +78,7 @@ impl<E: Evaluator> Worker<'_, E> {
         depth: i32,
         alpha: i32,
         beta: i32,
-        kind: Kind,
+        node_type: NodeType,
     ) -> i32 {
         // 1. At the horizon, play out the captures (`quiescence`).
         if depth <= 0 || ply >= MAX_PLY - 1 {
@@ -86,97 +86,108 @@ impl<E: Evaluator> Worker<'_, E> {
         }
         self.bits.run(
             #[inline(always)]
-            move || self.search_node(node, ply, depth, alpha, beta, kind),
+            move || self.search_node(node, ply, depth, alpha, beta, node_type),
         )
     }
 
     #[inline(always)]
-    fn search_node(&mut self, node: &Node, ply: usize, depth: i32, alpha: i32, beta: i32, kind: Kind) -> i32 {
-        // 2. The game may be over, or a shorter mate already known.
+    fn search_node(
+        &mut self,
+        node: &Node,
+        ply: usize,
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+        node_type: NodeType,
+    ) -> i32 {
+        // 2. The game may be over, or a shorter mate already known (mate distance pruning).
         self.pvs[ply].clear();
-        if self.budget.is_spent() || self.line.is_drawn(node) {
+        if self.budget.is_spent() || self.path.is_drawn(node) {
             return DRAW;
         }
-        // A best line is followed to the end, so that it shows the whole mate.
-        if kind != Kind::Pv && (mated_at(ply) >= beta || -mated_at(ply + 1) <= alpha) {
+        // The PV is followed to the end, so that it shows the whole mate.
+        if node_type != NodeType::Pv && (mated_at(ply) >= beta || -mated_at(ply + 1) <= alpha) {
             return mated_at(ply).max(alpha).min(-mated_at(ply + 1));
         }
 
-        // 3. An earlier search may have the answer (`table`), except near the fifty-move draw,
+        // 3. An earlier search may have the answer (`tt`), except near the fifty-move draw,
         // which the key knows nothing of. So may the endgame tables.
-        let entry = self.table.probe(node.key, ply);
+        let entry = self.tt.probe(node.key, ply);
         if let Some(entry) = entry
-            && kind != Kind::Pv
+            && node_type != NodeType::Pv
             && entry.depth >= depth
-            && entry.settles(beta)
+            && entry.cuts_off(beta)
             && node.position.halfmoves() < 90
         {
             return entry.value;
         }
         if let Some(value) = self.tablebases.and_then(|tables| tables.value(&node.position, ply)) {
             self.budget.counters.tb_hits.fetch_add(1, Relaxed);
-            let (depth, was_pv) = (MAX_DEPTH as i32, kind == Kind::Pv);
-            self.table.store(
+            let (depth, was_pv) = (MAX_DEPTH as i32, node_type == NodeType::Pv);
+            self.tt.store(
                 node.key,
                 ply,
-                Entry { best: 0, value, raw_eval: NO_EVAL, depth, bound: Bound::Exact, was_pv },
+                TtEntry { best: 0, value, raw_eval: NO_EVAL, depth, bound: Bound::Exact, was_pv },
             );
             return value;
         }
 
-        // 4. Evaluate, and judge the last move by that (`learn`).
-        let mut visit = self.visit(node, ply, depth, (alpha, beta), kind, entry);
-        visit.depth += self.judge_last_move(&visit);
+        // 4. Evaluate, and review the last move by that (`history_update`).
+        let mut ctx = self.enter_node(node, ply, depth, (alpha, beta), node_type, entry);
+        ctx.depth += self.review_last_move(&ctx);
 
-        // 5. Far outside the window, no move needs a search (`prune`).
-        if kind != Kind::Pv
+        // 5. Far outside the window, no move needs a search (`pruning`).
+        if node_type != NodeType::Pv
             && !node.in_check()
-            && let Some(value) = self.prune_node(&visit)
+            && let Some(value) = self.prune_node(&ctx)
         {
             return value;
         }
 
-        // 6. A node without a table move has never mattered, and would be searched in a poor order.
-        let unknown = entry.is_none_or(|entry| entry.best == 0);
-        if self.uses(Idea::Reductions) && unknown && kind != Kind::All && visit.depth >= unknown_node_depth()
+        // 6. Internal iterative reduction: a node without a TT move would be searched in a poor order.
+        let lacks_tt_move = entry.is_none_or(|entry| entry.best == 0);
+        if self.uses(Idea::Reductions)
+            && lacks_tt_move
+            && node_type != NodeType::All
+            && ctx.depth >= iir_depth()
         {
-            visit.depth -= 1;
+            ctx.depth -= 1;
         }
 
-        // 7. Search the moves (`moves`), and remember the result (`learn`).
-        let (value, best) = self.search_moves(&visit);
+        // 7. Search the moves (`move_loop`), and remember the result (`history_update`).
+        let (value, best) = self.search_moves(&ctx);
         if let Some(best) = best {
-            self.record(&visit, value, best);
+            self.store_result(&ctx, value, best);
         }
         value
     }
 
     /// Evaluates a node and sets up its frame.
     #[inline(always)]
-    pub(super) fn visit<'n>(
+    pub(super) fn enter_node<'n>(
         &mut self,
         node: &'n Node,
         ply: usize,
         depth: i32,
         (alpha, beta): (i32, i32),
-        kind: Kind,
-        entry: Option<Entry>,
+        node_type: NodeType,
+        entry: Option<TtEntry>,
     ) -> NodeContext<'n> {
-        let was_pv = kind == Kind::Pv || entry.is_some_and(|entry| entry.was_pv);
-        let (raw_eval, eval, doubt) = self.evals(node, ply, entry);
+        let was_pv = node_type == NodeType::Pv || entry.is_some_and(|entry| entry.was_pv);
+        let (raw_eval, eval, correction_size) = self.evals(node, ply, entry);
         if entry.is_none() && !node.in_check() {
-            let blank = Entry { best: 0, value: DRAW, raw_eval, depth: 0, bound: Bound::None, was_pv };
-            self.table.store(node.key, ply, blank);
+            let blank = TtEntry { best: 0, value: DRAW, raw_eval, depth: 0, bound: Bound::None, was_pv };
+            self.tt.store(node.key, ply, blank);
         }
-        let earlier = [2, 4].map(|plies| self.frames.before(ply, plies).eval);
+        let earlier = [2, 4].map(|plies| self.stack.before(ply, plies).eval);
         let improving =
             !node.in_check() && eval > if earlier[0] == NO_EVAL { earlier[1] } else { earlier[0] };
 
-        let double_extensions = self.frames.before(ply, 1).double_extensions;
-        let frame = self.frames.at(ply);
+        let double_extensions = self.stack.before(ply, 1).double_extensions;
+        let frame = self.stack.at(ply);
         (frame.eval, frame.double_extensions) = (eval, double_extensions);
-        self.frames.at(ply + 1).killer = PackedMove::NONE;
-        self.frames.at(ply + 2).cutoffs = 0;
+        self.stack.at(ply + 1).killer = PackedMove::NONE;
+        self.stack.at(ply + 2).cutoffs = 0;
         let excluded = PackedMove::NONE;
         NodeContext {
             node,
@@ -184,12 +195,12 @@ impl<E: Evaluator> Worker<'_, E> {
             depth,
             alpha,
             beta,
-            kind,
+            node_type,
             entry,
             was_pv,
             raw_eval,
             eval,
-            doubt,
+            correction_size,
             improving,
             excluded,
         }
@@ -197,7 +208,7 @@ impl<E: Evaluator> Worker<'_, E> {
 
     /// The raw evaluation, the adjusted one, and the size of the correction in that.
     #[inline(always)]
-    pub(super) fn evals(&mut self, node: &Node, ply: usize, entry: Option<Entry>) -> (i32, i32, i32) {
+    pub(super) fn evals(&mut self, node: &Node, ply: usize, entry: Option<TtEntry>) -> (i32, i32, i32) {
         if node.in_check() {
             return (NO_EVAL, NO_EVAL, 0);
         }
@@ -206,7 +217,11 @@ impl<E: Evaluator> Worker<'_, E> {
         let (faded, correction) = self.adjust(node, ply, raw);
         (
             raw,
-            if is_certain(raw) { raw } else { (faded + correction).clamp(-EVALUATOR_LIMIT, EVALUATOR_LIMIT) },
+            if is_known_win(raw) {
+                raw
+            } else {
+                (faded + correction).clamp(-EVALUATOR_LIMIT, EVALUATOR_LIMIT)
+            },
             correction.abs(),
         )
     }

@@ -2,10 +2,9 @@
 
 use shakmaty::Position;
 
-use super::history::{Context, History};
-use super::picker::Picker;
-use super::table::Table;
-use super::threats::Threats;
+use super::history::{History, HistoryContext};
+use super::move_picker::{MovePicker, Threats};
+use super::tt::TranspositionTable;
 use crate::chess::board::{Node, PackedMove};
 use crate::chess::parse_fen;
 use crate::engine::eval::{AnyEvaluator, Evaluator};
@@ -14,12 +13,12 @@ use crate::net::Network;
 
 struct Perft {
     history: History,
-    table: Table,
+    tt: TranspositionTable,
     /// Follows the whole walk.
     evaluator: AnyEvaluator,
     /// Has seen no position.
     fresh: AnyEvaluator,
-    /// By depth, the last two moves seen: as table move and killer they are only sometimes legal.
+    /// By depth, the last two moves seen: as TT move and killer they are only sometimes legal.
     hints: [[PackedMove; 2]; 8],
 }
 
@@ -27,12 +26,12 @@ impl Perft {
     fn count(&mut self, node: &Node, depth: usize) -> u64 {
         assert_eq!(node.key, Node::new(node.position.clone()).key);
         assert_eq!(self.evaluator.evaluate(&node.position), self.fresh.clone().evaluate(&node.position));
-        let context = Context { side: node.position.turn(), ..Context::BLANK };
-        let [table_move, killer] = self.hints[depth];
+        let history_ctx = HistoryContext { side: node.position.turn(), ..HistoryContext::BLANK };
+        let [tt_move, killer] = self.hints[depth];
         let mut picker =
-            Picker::new(node, &context, &Threats::NONE, Without::default(), table_move.short(), killer);
+            MovePicker::new(node, &history_ctx, &Threats::NONE, Without::default(), tt_move.short(), killer);
         let mut leaves = 0;
-        while let Some(played) = picker.next(&self.history, &self.table) {
+        while let Some(played) = picker.next(&self.history, &self.tt) {
             self.hints[depth][usize::from(!played.is_noisy() && leaves % 2 == 0)] = played;
             leaves += if depth == 1 { 1 } else { self.count(&node.after(played), depth - 1) };
         }
@@ -45,7 +44,7 @@ fn perft_matches_the_known_counts() {
     let fresh = AnyEvaluator::learned(Network::embedded().unwrap());
     let mut perft = Perft {
         history: History::new(),
-        table: Table::new(1).unwrap(),
+        tt: TranspositionTable::new(1).unwrap(),
         evaluator: fresh.clone(),
         fresh,
         hints: Default::default(),
@@ -69,7 +68,7 @@ fn perft_matches_shakmatys_where_castling_moves_only_the_rook_or_only_the_king()
     let fresh = AnyEvaluator::Heuristic;
     let mut perft = Perft {
         history: History::new(),
-        table: Table::new(1).unwrap(),
+        tt: TranspositionTable::new(1).unwrap(),
         evaluator: fresh.clone(),
         fresh,
         hints: Default::default(),

@@ -2,16 +2,15 @@
 
 use shakmaty::Position;
 
-use super::endgame::{is_certain, is_lost};
-use super::picker::Picker;
-use super::table::{Bound, Entry};
-use super::threats::Threats;
+use super::endgame::{is_known_win, is_lost};
+use super::move_picker::{MovePicker, Threats};
+use super::tt::{Bound, TtEntry};
 use super::worker::Worker;
 use crate::chess::board::{Node, PackedMove, exchange_reaches, gain};
 use crate::engine::eval::Evaluator;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::tuning::*;
-use crate::engine::search::value::{DRAW, MAX_PLY, is_proven, mated_at};
+use crate::engine::search::{DRAW, MAX_PLY, is_decisive, mated_at};
 
 impl<E: Evaluator> Worker<'_, E> {
     /// The value of `node` once it is quiet, with bounds as in [`Self::search`].
@@ -19,47 +18,47 @@ impl<E: Evaluator> Worker<'_, E> {
     pub(super) fn quiescence(&mut self, node: &Node, ply: usize, alpha: i32, beta: i32) -> i32 {
         self.bits.run(
             #[inline(always)]
-            move || self.quiet_node(node, ply, alpha, beta),
+            move || self.quiescence_node(node, ply, alpha, beta),
         )
     }
 
     #[inline(always)]
-    fn quiet_node(&mut self, node: &Node, ply: usize, mut alpha: i32, beta: i32) -> i32 {
+    fn quiescence_node(&mut self, node: &Node, ply: usize, mut alpha: i32, beta: i32) -> i32 {
         self.pvs[ply].clear();
         self.seldepth = self.seldepth.max(ply);
-        if self.budget.is_spent() || ply >= MAX_PLY - 1 || self.line.is_drawn(node) {
+        if self.budget.is_spent() || ply >= MAX_PLY - 1 || self.path.is_drawn(node) {
             return DRAW;
         }
-        let (entry, is_pv) = (self.table.probe(node.key, ply), beta - alpha > 1);
+        let (entry, is_pv) = (self.tt.probe(node.key, ply), beta - alpha > 1);
         if let Some(entry) = entry
             && !is_pv
-            && entry.settles(beta)
+            && entry.cuts_off(beta)
         {
             return entry.value;
         }
 
-        // Out of check the side to move may stand on what it has.
+        // Out of check the side to move may stand pat.
         let (raw_eval, eval, _) = self.evals(node, ply, entry);
-        let searched = entry.filter(|entry| entry.settles(eval) && !is_proven(entry.value));
+        let searched = entry.filter(|entry| entry.cuts_off(eval) && !is_decisive(entry.value));
         let mut value =
             if node.in_check() { mated_at(ply) } else { searched.map_or(eval, |entry| entry.value) };
         let was_pv = entry.is_some_and(|entry| entry.was_pv);
-        let mut found = Entry { best: 0, value, raw_eval, depth: 0, bound: Bound::None, was_pv };
+        let mut found = TtEntry { best: 0, value, raw_eval, depth: 0, bound: Bound::None, was_pv };
         if value >= beta {
             if entry.is_none() {
-                self.table.store(node.key, ply, found);
+                self.tt.store(node.key, ply, found);
             }
             return value;
         }
         alpha = alpha.max(value);
 
-        let table_move = entry.map_or(0, |entry| entry.best);
-        let context = self.context(node, ply, &Threats::NONE);
+        let tt_move = entry.map_or(0, |entry| entry.best);
+        let history_ctx = self.history_ctx(node, ply, &Threats::NONE);
         let mut picker =
-            Picker::new(node, &context, &Threats::NONE, self.without, table_move, PackedMove::NONE);
+            MovePicker::new(node, &history_ctx, &Threats::NONE, self.without, tt_move, PackedMove::NONE);
         (picker.skip_quiet, picker.skip_bad) = (!node.in_check(), !node.in_check());
-        while let Some(played) = picker.next(self.history, self.table) {
-            self.table.prefetch(node.likely_key_after(played));
+        while let Some(played) = picker.next(self.history, self.tt) {
+            self.tt.prefetch(node.likely_key_after(played));
             if !node.in_check()
                 && let Some(most) = self.futile_value(node, played, eval, alpha)
             {
@@ -68,7 +67,7 @@ impl<E: Evaluator> Worker<'_, E> {
             }
             let child = self.play(node, ply, played);
             let reply = -self.quiescence(&child, ply + 1, -beta, -alpha);
-            self.line.undo();
+            self.path.undo();
             if self.budget.is_spent() {
                 return DRAW;
             }
@@ -88,16 +87,16 @@ impl<E: Evaluator> Worker<'_, E> {
             }
         }
         let bound = if value >= beta { Bound::Lower } else { Bound::Upper };
-        self.table.store(node.key, ply, Entry { value, bound, ..found });
+        self.tt.store(node.key, ply, TtEntry { value, bound, ..found });
         value
     }
 
-    /// The most that a capture can bring `eval` to, if that is not past `alpha`.
+    /// Delta pruning: the most that a capture can bring `eval` to, if that is not past `alpha`.
     #[inline(always)]
     fn futile_value(&self, node: &Node, played: PackedMove, eval: i32, alpha: i32) -> Option<i32> {
         let without_material = eval + quiescence_margin();
         // Near a bare king a capture is worth far more than its material.
-        let is_ending = node.position.them().count() <= 2 || is_certain(eval);
+        let is_ending = node.position.them().count() <= 2 || is_known_win(eval);
         if !self.uses(Idea::Futility) || without_material > alpha || is_ending {
             return None;
         }

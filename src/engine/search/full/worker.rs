@@ -3,20 +3,19 @@
 use arrayvec::ArrayVec;
 use shakmaty::Position;
 
-use super::correction::Correction;
-use super::endgame::{EVALUATOR_LIMIT, bare_king_value, is_certain};
-use super::history::{Context, History, NO_SLOT, slot};
-use super::table::Table;
-use super::threats::Threats;
+use super::correction::CorrectionHistory;
+use super::endgame::{EVALUATOR_LIMIT, bare_king_value, is_known_win};
+use super::history::{History, HistoryContext, NO_PIECE_TO, piece_to};
+use super::move_picker::Threats;
+use super::tt::TranspositionTable;
 use crate::chess::board::{BitInstructions, Node, PackedMove, Part};
 use crate::engine::eval::Evaluator;
-use crate::engine::search::Without;
-use crate::engine::search::budget::Budget;
 use crate::engine::search::ideas::Idea;
-use crate::engine::search::line::Line;
+use crate::engine::search::limits::Budget;
+use crate::engine::search::path::SearchPath;
 use crate::engine::search::syzygy::Probe;
 use crate::engine::search::tuning::*;
-use crate::engine::search::value::{INFINITE, MAX_PLY};
+use crate::engine::search::{INFINITE, MAX_PLY, Without};
 
 /// Stands for the evaluation of a position in check, which has none.
 pub(super) const NO_EVAL: i32 = -INFINITE;
@@ -26,13 +25,13 @@ const FULL_BOARD_PIECES: i32 = 16;
 
 /// What a node leaves for the nodes near it in the line.
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct StackFrame {
     pub(super) eval: i32,
-    pub(super) context: Context,
+    pub(super) history_ctx: HistoryContext,
     /// The move being searched, or `NONE` for a null move.
     pub(super) played: PackedMove,
-    /// That move's history slot.
-    pub(super) slot: usize,
+    /// That move's piece-to index.
+    pub(super) piece_to: usize,
     /// The plies by which that move is reduced.
     pub(super) reduction: i32,
     /// The quiet move that last caused a cutoff at this ply.
@@ -42,12 +41,12 @@ pub(super) struct Frame {
     pub(super) double_extensions: i32,
 }
 
-impl Frame {
+impl StackFrame {
     const BLANK: Self = Self {
         eval: NO_EVAL,
-        context: Context::BLANK,
+        history_ctx: HistoryContext::BLANK,
         played: PackedMove::NONE,
-        slot: NO_SLOT,
+        piece_to: NO_PIECE_TO,
         reduction: 0,
         killer: PackedMove::NONE,
         cutoffs: 0,
@@ -62,41 +61,41 @@ impl Frame {
 }
 
 /// The frames by ply. Plies before the root wrap round to the far end, which stays blank.
-pub(super) struct Frames([Frame; 2 * MAX_PLY]);
+pub(super) struct SearchStack([StackFrame; 2 * MAX_PLY]);
 
-impl Frames {
+impl SearchStack {
     #[inline(always)]
-    pub(super) fn at(&mut self, ply: usize) -> &mut Frame {
+    pub(super) fn at(&mut self, ply: usize) -> &mut StackFrame {
         &mut self.0[ply % (2 * MAX_PLY)]
     }
 
     #[inline(always)]
-    pub(super) fn before(&self, ply: usize, plies: usize) -> &Frame {
+    pub(super) fn before(&self, ply: usize, plies: usize) -> &StackFrame {
         &self.0[ply.wrapping_sub(plies) % (2 * MAX_PLY)]
     }
 }
 
 /// What a thread keeps from one search to the next.
-pub(super) struct Memory<E> {
+pub(super) struct ThreadData<E> {
     evaluator: E,
     history: History,
-    correction: Correction,
+    correction: CorrectionHistory,
     pub(super) bits: BitInstructions,
     pvs: Vec<ArrayVec<PackedMove, MAX_PLY>>,
 }
 
-impl<E: Evaluator> Memory<E> {
+impl<E: Evaluator> ThreadData<E> {
     pub(super) fn new(evaluator: E) -> Self {
-        let mut memory = Self {
+        let mut thread_data = Self {
             evaluator,
             history: History::new(),
-            correction: Correction::new(),
+            correction: CorrectionHistory::new(),
             bits: BitInstructions::detect(),
             pvs: vec![ArrayVec::new(); MAX_PLY + 1],
         };
         // Writing the tables brings their pages into memory before a clock runs.
-        memory.clear();
-        memory
+        thread_data.clear();
+        thread_data
     }
 
     pub(super) fn clear(&mut self) {
@@ -108,17 +107,17 @@ impl<E: Evaluator> Memory<E> {
 /// One thread during one search.
 pub(super) struct Worker<'a, E> {
     evaluator: &'a mut E,
-    pub(super) line: Line,
+    pub(super) path: SearchPath,
     pub(super) history: &'a mut History,
-    pub(super) correction: &'a mut Correction,
-    /// The best line found from each ply.
+    pub(super) correction: &'a mut CorrectionHistory,
+    /// The PV found from each ply.
     pub(super) pvs: &'a mut [ArrayVec<PackedMove, MAX_PLY>],
-    pub(super) table: &'a Table,
+    pub(super) tt: &'a TranspositionTable,
     pub(super) tablebases: Option<Probe<'a>>,
     pub(super) without: Without,
     pub(super) bits: BitInstructions,
     pub(super) budget: Budget<'a>,
-    pub(super) frames: Frames,
+    pub(super) stack: SearchStack,
     /// The depth of the current iteration.
     pub(super) root_depth: i32,
     pub(super) seldepth: usize,
@@ -128,27 +127,27 @@ pub(super) struct Worker<'a, E> {
 
 impl<'a, E: Evaluator> Worker<'a, E> {
     pub(super) fn new(
-        memory: &'a mut Memory<E>,
-        table: &'a Table,
+        thread_data: &'a mut ThreadData<E>,
+        tt: &'a TranspositionTable,
         tablebases: Option<Probe<'a>>,
         without: Without,
         budget: Budget<'a>,
     ) -> Self {
-        let Memory { evaluator, history, correction, bits, pvs } = memory;
+        let ThreadData { evaluator, history, correction, bits, pvs } = thread_data;
         history.extended = without.keeps(Idea::Histories);
-        let frames = Frames([Frame::BLANK; 2 * MAX_PLY]);
+        let stack = SearchStack([StackFrame::BLANK; 2 * MAX_PLY]);
         Self {
             evaluator,
-            line: Line::default(),
+            path: SearchPath::default(),
             history,
             correction,
             pvs,
-            table,
+            tt,
             tablebases,
             without,
             bits: *bits,
             budget,
-            frames,
+            stack,
             root_depth: 0,
             seldepth: 0,
             first_null_ply: 0,
@@ -160,14 +159,14 @@ impl<'a, E: Evaluator> Worker<'a, E> {
         self.without.keeps(idea)
     }
 
-    /// Plays a move. [`Line::undo`] takes it back.
+    /// Plays a move. [`SearchPath::undo`] takes it back.
     #[inline(always)]
     pub(super) fn play(&mut self, node: &Node, ply: usize, played: PackedMove) -> Node {
         self.budget.count();
-        let frame = self.frames.at(ply);
-        (frame.played, frame.slot) = (played, slot(node.position.turn(), played));
-        let child = self.line.play(node, played);
-        self.correction.prefetch(&child, self.last_slots(ply + 1));
+        let frame = self.stack.at(ply);
+        (frame.played, frame.piece_to) = (played, piece_to(node.position.turn(), played));
+        let child = self.path.play(node, played);
+        self.correction.prefetch(&child, self.last_moves(ply + 1));
         child
     }
 
@@ -177,20 +176,20 @@ impl<'a, E: Evaluator> Worker<'a, E> {
     }
 
     #[inline(always)]
-    pub(super) fn context(&self, node: &Node, ply: usize, threats: &Threats) -> Context {
-        let slot = |plies| self.frames.before(ply, plies).slot;
-        Context {
+    pub(super) fn history_ctx(&self, node: &Node, ply: usize, threats: &Threats) -> HistoryContext {
+        let piece_to = |plies| self.stack.before(ply, plies).piece_to;
+        HistoryContext {
             side: node.position.turn(),
-            earlier: [slot(1), slot(2), slot(4)],
+            earlier: [piece_to(1), piece_to(2), piece_to(4)],
             pawn_key: node.part_key(Part::Pawns),
             attacked: threats.attacked,
         }
     }
 
-    /// The history slots of the last two moves.
+    /// The piece-to indices of the last two moves.
     #[inline(always)]
-    pub(super) fn last_slots(&self, ply: usize) -> [usize; 2] {
-        [self.frames.before(ply, 1).slot, self.frames.before(ply, 2).slot]
+    pub(super) fn last_moves(&self, ply: usize) -> [usize; 2] {
+        [self.stack.before(ply, 1).piece_to, self.stack.before(ply, 2).piece_to]
     }
 
     /// The value that depends on the position alone, as the table keeps it.
@@ -205,7 +204,7 @@ impl<'a, E: Evaluator> Worker<'a, E> {
     /// the pieces go, which makes it keep them; and apart from that, what searches have found it to lack.
     #[inline(always)]
     pub(super) fn adjust(&self, node: &Node, ply: usize, raw: i32) -> (i32, i32) {
-        if is_certain(raw) {
+        if is_known_win(raw) {
             return (raw, 0);
         }
         let (board, clock) = (node.position.board(), node.position.halfmoves().min(100) as i32);
@@ -213,11 +212,11 @@ impl<'a, E: Evaluator> Worker<'a, E> {
         let shrunk = raw - raw * gone * ending_fade() / (100 * FULL_BOARD_PIECES);
         (
             shrunk * (fifty_move_fade() - clock) / fifty_move_fade(),
-            self.correction.get(node, self.last_slots(ply)),
+            self.correction.get(node, self.last_moves(ply)),
         )
     }
 
-    /// The best line from `ply` is now `played`, then the best line after it.
+    /// The PV from `ply` is now `played`, then the PV after it.
     pub(super) fn extend_pv(&mut self, ply: usize, played: PackedMove) {
         let (here, deeper) = self.pvs[ply..].split_at_mut(1);
         here[0].clear();

@@ -7,14 +7,11 @@ use shakmaty::Position;
 use super::Plain;
 use crate::chess::board::{Node, gain};
 use crate::engine::eval::Evaluator;
-use crate::engine::search::Info;
-use crate::engine::search::draw::shuffle;
-use crate::engine::search::value::INFINITE;
+use crate::engine::search::{INFINITE, Info};
 
 impl<E: Evaluator> Plain<'_, E> {
-    /// Chooses the move that [`Self::minimax`] does with the same seed.
-    pub(crate) fn alpha_beta(&mut self, seed: u64) -> Info {
-        shuffle(&mut self.choices, self.root, seed);
+    /// Chooses the move that [`Self::minimax`] does.
+    pub(crate) fn alpha_beta(&mut self) -> Info {
         self.deepen(|search, node, depth, beta| search.alpha_beta_value(node, depth, 1, -INFINITE, beta))
     }
 
@@ -29,7 +26,7 @@ impl<E: Evaluator> Plain<'_, E> {
         beta: i32,
     ) -> Option<i32> {
         let mut moves = node.position.legal_moves();
-        if let Some(result) = self.line.result(node, !moves.is_empty(), ply) {
+        if let Some(result) = self.path.result(node, !moves.is_empty(), ply) {
             return Some(result);
         }
         if depth == 0 {

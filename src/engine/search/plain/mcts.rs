@@ -9,14 +9,13 @@ use super::Plain;
 use super::policy::by_prior;
 use crate::chess::board::Node;
 use crate::engine::eval::{Evaluator, Score};
-use crate::engine::search::Info;
-use crate::engine::search::value::{INFINITE, MAX_DEPTH, mated_at};
+use crate::engine::search::{INFINITE, Info, MAX_DEPTH, mated_at};
 use crate::net::Policy;
 
 /// Weight of the prior against the mean result, which runs from -1 to 1.
-const EXPLORATION: f32 = 1.5;
-/// How much worse than its parent an untried move is taken to be, on the same scale.
-const UNTRIED_PENALTY: f32 = 0.2;
+const C_PUCT: f32 = 1.5;
+/// First-play urgency: how much worse than its parent an untried move is taken to be, on the same scale.
+const FPU_REDUCTION: f32 = 0.2;
 /// The lead, in centipawns, that counts as a result of 1/2.
 const HALF_WIN: f32 = 300.0;
 /// The tree stops growing at this many moves, about 256 MB, and the search then ends.
@@ -32,8 +31,8 @@ struct Edge {
     mean: f32,
     /// Set when the move is known to give mate.
     mates: bool,
-    /// Its replies' places in the tree: empty until its second visit.
-    replies: Range<u32>,
+    /// Its children's indices: empty until its second visit.
+    children: Range<u32>,
 }
 
 /// Squashes centipawns into -1..1, slowly enough that more is still better in a won position.
@@ -50,42 +49,42 @@ struct Tree(Vec<Edge>);
 
 impl Tree {
     fn add(&mut self, played: Move, prior: f32) {
-        self.0.push(Edge { played, prior, visits: 0, mean: 0.0, mates: false, replies: 0..0 });
+        self.0.push(Edge { played, prior, visits: 0, mean: 0.0, mates: false, children: 0..0 });
     }
 
     fn expand(&mut self, parent: usize, priors: Vec<(Move, f32)>) {
         let first = self.0.len() as u32;
         priors.into_iter().for_each(|(played, prior)| self.add(played, prior));
-        self.0[parent].replies = first..self.0.len() as u32;
+        self.0[parent].children = first..self.0.len() as u32;
     }
 
     /// Last first, so that `max_by` gives a tie to the likelier move.
-    fn replies(&self, parent: usize) -> impl Iterator<Item = usize> + use<> {
-        self.0[parent].replies.clone().rev().map(|index| index as usize)
+    fn children(&self, parent: usize) -> impl Iterator<Item = usize> + use<> {
+        self.0[parent].children.clone().rev().map(|index| index as usize)
     }
 
     /// The PUCT rule.
     fn select(&self, parent: usize) -> usize {
         let Edge { visits, mean, .. } = self.0[parent];
-        let curiosity = EXPLORATION * (visits as f32).sqrt();
-        let urgency = |edge: &Edge| match edge.visits {
+        let exploration = C_PUCT * (visits as f32).sqrt();
+        let puct = |edge: &Edge| match edge.visits {
             _ if edge.mates => f32::INFINITY,
-            0 => -mean - UNTRIED_PENALTY + curiosity * edge.prior,
-            visits => edge.mean + curiosity * edge.prior / (visits as f32 + 1.0),
+            0 => -mean - FPU_REDUCTION + exploration * edge.prior,
+            visits => edge.mean + exploration * edge.prior / (visits as f32 + 1.0),
         };
-        let scored = self.replies(parent).map(|index| (urgency(&self.0[index]), index));
+        let scored = self.children(parent).map(|index| (puct(&self.0[index]), index));
         scored.max_by(|a, b| a.0.total_cmp(&b.0)).expect("an expanded edge has replies").1
     }
 
-    fn merit(&self, index: usize) -> (bool, u32) {
+    fn rank_key(&self, index: usize) -> (bool, u32) {
         (self.0[index].mates, self.0[index].visits)
     }
 
     /// The most visited line that begins with the edge `first`.
     fn line(&self, first: usize) -> Vec<Move> {
         let next = |&index: &usize| {
-            self.replies(index)
-                .max_by_key(|&reply| self.merit(reply))
+            self.children(index)
+                .max_by_key(|&reply| self.rank_key(reply))
                 .filter(|&reply| self.0[reply].visits > 0)
         };
         std::iter::successors(Some(first), next).map(|index| self.0[index].played).collect()
@@ -96,8 +95,8 @@ impl<E: Evaluator> Plain<'_, E> {
     /// Chooses the move that most playouts went through.
     pub(crate) fn mcts(&mut self, policy: &Policy) -> Info {
         let mut tree = Tree(Vec::new());
-        tree.add(self.choices[0], 1.0);
-        tree.expand(0, by_prior(policy, &self.root.position, &self.choices));
+        tree.add(self.root_moves[0], 1.0);
+        tree.expand(0, by_prior(policy, &self.root.position, &self.root_moves));
         tree.0[0].mean = -to_result(self.evaluate(self.root));
         tree.0[0].visits = 1;
         let mut depth = 0;
@@ -110,7 +109,7 @@ impl<E: Evaluator> Plain<'_, E> {
                     && tree.0.len() < MAX_EDGES
                     && self.budget.allows_more(Score::DRAW, 1.0);
             }
-            let best = self.publish_tree(&tree, depth);
+            let best = self.report_tree(&tree, depth);
             let ended = playouts == u32::MAX || best.score.moves_to_mate().is_some();
             if !going || ended || depth >= self.budget.max_depth() {
                 return best;
@@ -137,9 +136,9 @@ impl<E: Evaluator> Plain<'_, E> {
             None => {
                 let reply = tree.select(edge);
                 self.budget.count();
-                let child = self.line.play(node, tree.0[reply].played.into());
+                let child = self.path.play(node, tree.0[reply].played.into());
                 let result = self.playout(policy, tree, reply, &child, ply + 1);
-                self.line.undo();
+                self.path.undo();
                 -result?
             }
         };
@@ -160,11 +159,11 @@ impl<E: Evaluator> Plain<'_, E> {
         ply: usize,
     ) -> Option<Option<i32>> {
         if tree.0[edge].visits == 0 || ply >= MAX_DEPTH as usize {
-            return self.quiet(node, ply, -INFINITE, INFINITE).map(Some);
+            return self.quiescence(node, ply, -INFINITE, INFINITE).map(Some);
         }
-        if tree.0[edge].replies.is_empty() {
+        if tree.0[edge].children.is_empty() {
             let moves = node.position.legal_moves();
-            if let Some(result) = self.line.result(node, !moves.is_empty(), ply) {
+            if let Some(result) = self.path.result(node, !moves.is_empty(), ply) {
                 return Some(Some(result));
             }
             tree.expand(edge, by_prior(policy, &node.position, &moves));
@@ -172,9 +171,9 @@ impl<E: Evaluator> Plain<'_, E> {
         Some(None)
     }
 
-    fn publish_tree(&mut self, tree: &Tree, depth: u32) -> Info {
-        let mut order: Vec<usize> = tree.replies(0).collect();
-        order.sort_by_key(|&index| tree.merit(index));
+    fn report_tree(&mut self, tree: &Tree, depth: u32) -> Info {
+        let mut order: Vec<usize> = tree.children(0).collect();
+        order.sort_by_key(|&index| tree.rank_key(index));
         let value = |edge: &Edge| match edge.visits {
             0 => -to_centipawns(tree.0[0].mean),
             _ if edge.mates => -mated_at(1),
@@ -182,6 +181,6 @@ impl<E: Evaluator> Plain<'_, E> {
         };
         let ranked =
             order.iter().rev().take(self.lines).map(|&index| (value(&tree.0[index]), tree.line(index)));
-        self.publish(depth, ranked.collect())
+        self.report_lines(depth, ranked.collect())
     }
 }

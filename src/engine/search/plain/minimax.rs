@@ -5,21 +5,18 @@ use shakmaty::Position;
 use super::Plain;
 use crate::chess::board::Node;
 use crate::engine::eval::Evaluator;
-use crate::engine::search::Info;
-use crate::engine::search::draw::shuffle;
-use crate::engine::search::value::INFINITE;
+use crate::engine::search::{INFINITE, Info};
 
 impl<E: Evaluator> Plain<'_, E> {
     /// Chooses a move by looking at every line.
-    pub(crate) fn minimax(&mut self, seed: u64) -> Info {
-        shuffle(&mut self.choices, self.root, seed);
+    pub(crate) fn minimax(&mut self) -> Info {
         self.deepen(|search, node, depth, _beta| search.minimax_value(node, depth, 1))
     }
 
     /// The value of `node` for its side to move, looking `depth` plies ahead.
     fn minimax_value(&mut self, node: &Node, depth: u32, ply: usize) -> Option<i32> {
         let moves = node.position.legal_moves();
-        if let Some(result) = self.line.result(node, !moves.is_empty(), ply) {
+        if let Some(result) = self.path.result(node, !moves.is_empty(), ply) {
             return Some(result);
         }
         if depth == 0 {

@@ -5,8 +5,7 @@ use shakmaty::{Chess, Move, MoveList, Position};
 use super::Plain;
 use crate::chess::board::Node;
 use crate::engine::eval::Evaluator;
-use crate::engine::search::Info;
-use crate::engine::search::value::INFINITE;
+use crate::engine::search::{INFINITE, Info};
 use crate::net::Policy;
 
 /// `moves` with their probabilities, the likeliest first.
@@ -22,20 +21,21 @@ fn likeliest(policy: &Policy, position: &Chess, moves: &[Move], count: usize) ->
 
 impl<E: Evaluator> Plain<'_, E> {
     /// Chooses the likeliest move. The evaluator only supplies the score to report.
-    pub(crate) fn favourite(&mut self, policy: &Policy) -> Info {
-        let standing = self.evaluate(self.root);
+    pub(crate) fn policy_move(&mut self, policy: &Policy) -> Info {
+        let static_eval = self.evaluate(self.root);
         let mut ranked = Vec::new();
-        for played in likeliest(policy, &self.root.position, &self.choices, self.lines) {
-            let value =
-                self.try_move(self.root, played, |search, child| search.quiet(child, 1, -INFINITE, INFINITE));
-            ranked.push((value.unwrap_or(standing), vec![played]));
+        for played in likeliest(policy, &self.root.position, &self.root_moves, self.lines) {
+            let value = self.try_move(self.root, played, |search, child| {
+                search.quiescence(child, 1, -INFINITE, INFINITE)
+            });
+            ranked.push((value.unwrap_or(static_eval), vec![played]));
         }
-        self.publish(1, ranked)
+        self.report_lines(1, ranked)
     }
 
     /// Chooses by alpha-beta over the `k` likeliest moves of each position, with quiet leaves.
     pub(crate) fn top_k(&mut self, policy: &Policy, k: usize) -> Info {
-        self.choices = likeliest(policy, &self.root.position, &self.choices, k);
+        self.root_moves = likeliest(policy, &self.root.position, &self.root_moves, k);
         self.deepen(|search, node, depth, beta| {
             search.top_k_value((policy, k), node, depth, 1, -INFINITE, beta)
         })
@@ -51,10 +51,10 @@ impl<E: Evaluator> Plain<'_, E> {
         beta: i32,
     ) -> Option<i32> {
         if depth == 0 {
-            return self.quiet(node, ply, alpha, beta);
+            return self.quiescence(node, ply, alpha, beta);
         }
         let moves = node.position.legal_moves();
-        if let Some(result) = self.line.result(node, !moves.is_empty(), ply) {
+        if let Some(result) = self.path.result(node, !moves.is_empty(), ply) {
             return Some(result);
         }
         for played in likeliest(policy, &node.position, &moves, k) {

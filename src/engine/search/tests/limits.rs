@@ -85,7 +85,7 @@ fn settings_that_cannot_work_are_refused() {
     {
         assert!(Engine::new(AnyEvaluator::Material, options).is_err());
     }
-    for knob in [EngineOption::Threads, EngineOption::Hash, EngineOption::MultiPv] {
-        assert!(knob.set(&mut Options::default(), "0").is_err());
+    for option in [EngineOption::Threads, EngineOption::Hash, EngineOption::MultiPv] {
+        assert!(option.set(&mut Options::default(), "0").is_err());
     }
 }

@@ -1,10 +1,9 @@
 //! The searches, through [`Engine`].
 
-mod choices;
-mod endings;
+mod best_moves;
+mod endgames;
 mod limits;
-mod tables;
-mod traps;
+mod regressions;
 
 use super::*;
 use crate::chess::parse_fen;

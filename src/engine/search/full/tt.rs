@@ -1,12 +1,12 @@
-//! The transposition table, shared by all threads without locks.
+//! The transposition table (TT), shared by all threads without locks.
 
-use std::sync::atomic::{AtomicU16, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU16, AtomicU64};
 
 use anyhow::{Context, Result};
 use memmap2::MmapMut;
 
-use super::cache::prefetch;
-use crate::engine::search::value::is_proven;
+use crate::engine::search::is_decisive;
 
 /// What a stored value says about the true one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub(super) enum Bound {
 
 /// What is known about a position.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Entry {
+pub(super) struct TtEntry {
     /// The short form of the best move, or 0.
     pub(super) best: u16,
     pub(super) value: i32,
@@ -28,14 +28,14 @@ pub(super) struct Entry {
     pub(super) raw_eval: i32,
     pub(super) depth: i32,
     pub(super) bound: Bound,
-    /// Whether it has been on a best line.
+    /// Whether it has been on the PV.
     pub(super) was_pv: bool,
 }
 
-impl Entry {
+impl TtEntry {
     /// Whether the true value lies on the same side of `threshold` as the stored one.
     #[inline(always)]
-    pub(super) fn settles(&self, threshold: i32) -> bool {
+    pub(super) fn cuts_off(&self, threshold: i32) -> bool {
         self.bound == Bound::Exact
             || self.bound == if self.value >= threshold { Bound::Lower } else { Bound::Upper }
     }
@@ -43,7 +43,7 @@ impl Entry {
     /// Mates are stored as distances from their own node, which may be met at another ply.
     #[inline(always)]
     fn pack(&self, ply: usize, age: u8) -> u64 {
-        let value = self.value + if is_proven(self.value) { self.value.signum() * ply as i32 } else { 0 };
+        let value = self.value + if is_decisive(self.value) { self.value.signum() * ply as i32 } else { 0 };
         u64::from(self.best)
             | u64::from(value as u16) << 16
             | u64::from(self.raw_eval as u16) << 32
@@ -58,7 +58,7 @@ impl Entry {
         let value = i32::from((bits >> 16) as i16);
         Self {
             best: bits as u16,
-            value: value - if is_proven(value) { value.signum() * ply as i32 } else { 0 },
+            value: value - if is_decisive(value) { value.signum() * ply as i32 } else { 0 },
             raw_eval: i32::from((bits >> 32) as i16),
             depth: depth_of(bits),
             bound: [Bound::None, Bound::Upper, Bound::Lower, Bound::Exact][(bits >> 56) as usize & 3],
@@ -73,7 +73,7 @@ fn depth_of(bits: u64) -> i32 {
 }
 
 /// Mixes an entry into its key's check bits, so that halves written by two threads do not match.
-fn check_of(key: u64, bits: u64) -> u16 {
+fn checksum(key: u64, bits: u64) -> u16 {
     (key ^ bits ^ bits >> 16 ^ bits >> 32 ^ bits >> 48) as u16
 }
 
@@ -83,11 +83,11 @@ const AGES: u8 = 32;
 #[repr(C, align(32))]
 struct Bucket {
     entries: [AtomicU64; SLOTS],
-    checks: [AtomicU16; SLOTS],
+    checksums: [AtomicU16; SLOTS],
 }
 
-/// Maps a position's key to an [`Entry`]. It forgets when full, and very rarely confuses two positions.
-pub(super) struct Table {
+/// Maps a position's key to a [`TtEntry`]. It forgets when full, and very rarely confuses two positions.
+pub(super) struct TranspositionTable {
     memory: MmapMut,
     /// The address of `memory`, taken while it could still be borrowed for writing.
     address: usize,
@@ -95,7 +95,7 @@ pub(super) struct Table {
     used: bool,
 }
 
-impl Table {
+impl TranspositionTable {
     pub(super) fn new(megabytes: usize) -> Result<Self> {
         let mut memory = MmapMut::map_anon(megabytes.saturating_mul(1 << 20))
             .with_context(|| format!("cannot reserve a hash table of {megabytes} MiB"))?;
@@ -143,25 +143,25 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn probe(&self, key: u64, ply: usize) -> Option<Entry> {
+    pub(super) fn probe(&self, key: u64, ply: usize) -> Option<TtEntry> {
         let bucket = self.bucket(key);
         let mut found = 0;
-        for (entry, check) in bucket.entries.iter().zip(&bucket.checks) {
+        for (entry, stored) in bucket.entries.iter().zip(&bucket.checksums) {
             let bits = entry.load(Relaxed);
-            found = std::hint::select_unpredictable(check.load(Relaxed) == check_of(key, bits), bits, found);
+            found = std::hint::select_unpredictable(stored.load(Relaxed) == checksum(key, bits), bits, found);
         }
-        (found != 0).then(|| Entry::unpack(found, ply))
+        (found != 0).then(|| TtEntry::unpack(found, ply))
     }
 
     /// Stores over the same position, unless that is much deeper, or else over the least useful one.
     #[inline(always)]
-    pub(super) fn store(&self, key: u64, ply: usize, mut entry: Entry) {
+    pub(super) fn store(&self, key: u64, ply: usize, mut entry: TtEntry) {
         let bucket = self.bucket(key);
         let (mut chosen, mut least) = (0, i32::MAX);
         for slot in 0..SLOTS {
             let old = bucket.entries[slot].load(Relaxed);
             let searches_ago = i32::from(self.age.wrapping_sub((old >> 59) as u8) % AGES);
-            if old != 0 && bucket.checks[slot].load(Relaxed) == check_of(key, old) {
+            if old != 0 && bucket.checksums[slot].load(Relaxed) == checksum(key, old) {
                 if searches_ago == 0 && entry.bound != Bound::Exact && entry.depth + 4 <= depth_of(old) {
                     return;
                 }
@@ -178,11 +178,11 @@ impl Table {
         }
         let bits = entry.pack(ply, self.age);
         bucket.entries[chosen].store(bits, Relaxed);
-        bucket.checks[chosen].store(check_of(key, bits), Relaxed);
+        bucket.checksums[chosen].store(checksum(key, bits), Relaxed);
     }
 
     /// Thousandths of the table written by this search, from a sample.
-    pub(super) fn fullness(&self) -> u32 {
+    pub(super) fn hashfull(&self) -> u32 {
         let sample = self.buckets().iter().flat_map(|bucket| &bucket.entries).take(1000);
         sample
             .map(|entry| entry.load(Relaxed))
@@ -191,19 +191,32 @@ impl Table {
     }
 }
 
+/// Starts to bring `place` into the processor's cache. It changes nothing but the time of a later read.
+#[inline(always)]
+pub(super) fn prefetch<T>(place: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+            std::ptr::from_ref(place).cast(),
+        );
+    }
+    let _ = place;
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::search::value::mated_at;
+    use crate::engine::search::mated_at;
 
     #[test]
     #[cfg(target_os = "linux")]
     fn every_page_is_in_memory_before_the_first_search() {
-        let (table, mut pages) = (Table::new(8).unwrap(), vec![0_u8; (8 << 20) / 4096]);
+        let (tt, mut pages) = (TranspositionTable::new(8).unwrap(), vec![0_u8; (8 << 20) / 4096]);
         // SAFETY: the mapping is this long, and `pages` has a byte for each page of the smallest size.
         let (status, page) = unsafe {
             (
-                libc::mincore(table.memory.as_ptr().cast_mut().cast(), 8 << 20, pages.as_mut_ptr()),
+                libc::mincore(tt.memory.as_ptr().cast_mut().cast(), 8 << 20, pages.as_mut_ptr()),
                 libc::sysconf(libc::_SC_PAGESIZE),
             )
         };
@@ -212,9 +225,9 @@ mod tests {
 
     #[test]
     fn a_mate_keeps_its_distance_from_the_node() {
-        let mut table = Table::new(1).unwrap();
-        table.next_search();
-        let entry = Entry {
+        let mut tt = TranspositionTable::new(1).unwrap();
+        tt.next_search();
+        let entry = TtEntry {
             best: 77,
             value: mated_at(9),
             raw_eval: -321,
@@ -222,10 +235,10 @@ mod tests {
             bound: Bound::Upper,
             was_pv: true,
         };
-        table.store(u64::MAX, 4, entry);
-        assert_eq!(table.probe(u64::MAX, 6), Some(Entry { value: mated_at(11), ..entry }));
-        assert_eq!(table.probe(u64::MAX - 1, 6), None);
-        table.clear();
-        assert_eq!(table.probe(u64::MAX, 6), None);
+        tt.store(u64::MAX, 4, entry);
+        assert_eq!(tt.probe(u64::MAX, 6), Some(TtEntry { value: mated_at(11), ..entry }));
+        assert_eq!(tt.probe(u64::MAX - 1, 6), None);
+        tt.clear();
+        assert_eq!(tt.probe(u64::MAX, 6), None);
     }
 }

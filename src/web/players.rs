@@ -13,9 +13,9 @@ use crate::net::run_folder::RunFolder;
 const SHIPPED: [&str; 4] = ["default", "heuristic", "material", "random"];
 
 /// The shipped players, then those of the command line, each under a name of its own.
-pub(crate) struct Roster(Vec<Offered>);
+pub(crate) struct PlayerList(Vec<NamedPlayer>);
 
-struct Offered {
+struct NamedPlayer {
     name: String,
     /// What people read: the name, with a path cut down to the part that tells.
     label: String,
@@ -24,7 +24,7 @@ struct Offered {
 
 /// What the page needs to know to offer a player.
 #[derive(Serialize)]
-pub(super) struct Offer<'a> {
+pub(super) struct PlayerInfo<'a> {
     name: &'a str,
     label: &'a str,
     shipped: bool,
@@ -38,26 +38,26 @@ pub(super) struct Offer<'a> {
     limited: bool,
 }
 
-impl Roster {
+impl PlayerList {
     pub(crate) fn load(given: &[Spec]) -> Result<Self> {
         let shipped = SHIPPED.into_iter().map(str::parse).collect::<Result<Vec<Spec>>>()?;
         let others = given.iter().filter(|spec| !SHIPPED.contains(&spec.to_string().as_str()));
         let specs: Vec<_> = shipped.iter().chain(others).collect();
-        let mut roster: Vec<Offered> = Vec::new();
+        let mut players: Vec<NamedPlayer> = Vec::new();
         for (spec, label) in specs.iter().zip(labels(&specs)) {
             let player = spec.load()?;
             let label = label.as_deref().unwrap_or(player.name());
-            roster.push(Offered {
-                name: unused(player.name(), |name| roster.iter().any(|offered| offered.name == name)),
-                label: unused(label, |label| roster.iter().any(|offered| offered.label == label)),
+            players.push(NamedPlayer {
+                name: unused(player.name(), |name| players.iter().any(|named| named.name == name)),
+                label: unused(label, |label| players.iter().any(|named| named.label == label)),
                 player,
             });
         }
-        Ok(Self(roster))
+        Ok(Self(players))
     }
 
-    pub(super) fn offers(&self) -> Vec<Offer<'_>> {
-        let offers = self.0.iter().enumerate().map(|(index, Offered { name, label, player })| Offer {
+    pub(super) fn list(&self) -> Vec<PlayerInfo<'_>> {
+        let list = self.0.iter().enumerate().map(|(index, NamedPlayer { name, label, player })| PlayerInfo {
             name,
             label,
             shipped: index < SHIPPED.len(),
@@ -67,14 +67,12 @@ impl Roster {
             thinks: player.evaluator().is_some() || player.clone().or_limit(Limit::nodes(1)).limit().is_set(),
             limited: player.limit().is_set(),
         });
-        offers.collect()
+        list.collect()
     }
 
     pub(super) fn player(&self, name: &str) -> Result<&Player> {
-        let found = self.0.iter().find(|offered| offered.name == name);
-        found
-            .map(|offered| &offered.player)
-            .with_context(|| format!("no player called {name:.80} is on offer"))
+        let found = self.0.iter().find(|named| named.name == name);
+        found.map(|named| &named.player).with_context(|| format!("no player called {name:.80} is on offer"))
     }
 
     /// The learned evaluator of the player called `name`.

@@ -9,14 +9,14 @@ use crate::lab::stats::FEWEST_GAMES;
 
 /// The games of one of the run's checkpoints against one opponent, from its side.
 #[derive(Serialize)]
-pub(super) struct Meeting {
+pub(super) struct HeadToHead {
     step: Option<u64>,
     /// The PLAYER's keys, such as another search, are in its name.
     player: Option<String>,
     pub(super) opponent: String,
     /// Whether the opponent comes from this run too.
-    is_kin: bool,
-    occasion: &'static str,
+    is_same_run: bool,
+    event: &'static str,
     limit: Option<String>,
     /// Wins, draws and losses.
     pub(super) record: [u64; 3],
@@ -27,38 +27,38 @@ pub(super) struct Meeting {
 
 /// Every match, and of a tournament or of the matches during training the furthest checkpoint's
 /// games. The furthest checkpoint's longest match against an outsider comes first.
-pub(super) fn gather(ratings: &[Rating], results: &[SavedComparison]) -> Vec<Meeting> {
+pub(super) fn gather(ratings: &[Rating], results: &[SavedComparison]) -> Vec<HeadToHead> {
     let is_last =
         |one: &&Rating| ratings.iter().all(|other| other.opponent != one.opponent || other.step <= one.step);
-    let mut meetings: Vec<_> = ratings.iter().filter(is_last).map(Meeting::in_training).collect();
-    for meeting in results.iter().flat_map(of_result) {
+    let mut matchups: Vec<_> = ratings.iter().filter(is_last).map(HeadToHead::in_training).collect();
+    for matchup in results.iter().flat_map(of_result) {
         // A match that training played may be among the saved ones too.
-        meetings.retain(|old| {
+        matchups.retain(|old| {
             old.player.is_some()
-                || (old.step, &old.opponent, old.record) != (meeting.step, &meeting.opponent, meeting.record)
+                || (old.step, &old.opponent, old.record) != (matchup.step, &matchup.opponent, matchup.record)
         });
-        meetings.push(meeting);
+        matchups.push(matchup);
     }
-    meetings.sort_by_key(|meeting| (!meeting.is_kin, meeting.step, meeting.record.iter().sum::<u64>()));
+    matchups.sort_by_key(|matchup| (!matchup.is_same_run, matchup.step, matchup.record.iter().sum::<u64>()));
     // Among equals, that puts the newest first.
-    meetings.reverse();
-    meetings
+    matchups.reverse();
+    matchups
 }
 
-fn of_result(saved: &SavedComparison) -> Vec<Meeting> {
+fn of_result(saved: &SavedComparison) -> Vec<HeadToHead> {
     let (comparison, is_own) = (&saved.comparison, |player: &Rated| saved.own_players.contains(&player.name));
     let own = comparison.players.iter().filter(|player| is_own(player));
     let furthest = own.clone().map(|player| player.step).max().flatten();
-    let meet = |player: &Rated, opponent: &Rated| {
+    let head_to_head = |player: &Rated, opponent: &Rated| {
         let tally = tally_between(saved, player, opponent)?;
         let estimate = tally.estimate();
-        Some(Meeting {
+        Some(HeadToHead {
             step: player.step,
             player: Some(player.name.clone()),
-            is_kin: is_own(opponent),
-            occasion: if saved.contest == ResultKind::Match { "match" } else { "tournament" },
+            is_same_run: is_own(opponent),
+            event: if saved.contest == ResultKind::Match { "match" } else { "tournament" },
             limit: Some(player.limit.clone()),
-            ..Meeting::new(
+            ..HeadToHead::new(
                 &opponent.name,
                 [tally.wins, tally.draws, tally.losses],
                 estimate.elo,
@@ -70,7 +70,9 @@ fn of_result(saved: &SavedComparison) -> Vec<Meeting> {
     let first = own.clone().min_by_key(|player| (player.step, player.name != comparison.anchor));
     let opponents = comparison.players.iter().filter(|player| !is_own(player)).chain(first);
     let players = own.filter(|player| player.step == furthest);
-    players.flat_map(|player| opponents.clone().filter_map(move |opponent| meet(player, opponent))).collect()
+    players
+        .flat_map(|player| opponents.clone().filter_map(move |opponent| head_to_head(player, opponent)))
+        .collect()
 }
 
 /// The games of `player` against `opponent`, if there were any.
@@ -90,7 +92,7 @@ pub(super) fn tally_between(saved: &SavedComparison, player: &Rated, opponent: &
     found.filter(|tally| tally.games() > 0)
 }
 
-impl Meeting {
+impl HeadToHead {
     fn new(opponent: &str, record: [u64; 3], elo: f64, error: f64) -> Self {
         let ([wins, draws, _], games) = (record, record.iter().sum::<u64>());
         let elo = match record {
@@ -100,13 +102,13 @@ impl Meeting {
             _ => Some(format!("{:+} ± {error:.0}", elo.round() as i64)),
         };
         let percent = format!("{:.1}%", (100 * wins + 50 * draws) as f64 / games.max(1) as f64);
-        let (opponent, occasion) = (opponent.to_owned(), "in training");
+        let (opponent, event) = (opponent.to_owned(), "in training");
         Self {
             step: None,
             player: None,
             opponent,
-            is_kin: false,
-            occasion,
+            is_same_run: false,
+            event,
             limit: None,
             record,
             percent,

@@ -2,19 +2,19 @@
 
 use shakmaty::{Chess, Move, Position};
 
-use super::value::{DRAW, mated_at};
+use super::{DRAW, mated_at};
 use crate::chess::board::{Node, PackedMove};
 
 /// Remembers positions for the repetition rule.
 #[derive(Default)]
-pub(super) struct Line {
+pub(super) struct SearchPath {
     /// The hash of each position before the current one.
     keys: Vec<u64>,
     /// How many of `keys` come before the root.
     root: usize,
 }
 
-impl Line {
+impl SearchPath {
     /// Replays a game, and returns its last position, which becomes the root.
     pub(super) fn start(&mut self, start: &Chess, moves: &[Move]) -> Node {
         self.keys.clear();

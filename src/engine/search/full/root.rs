@@ -4,16 +4,15 @@ use std::cmp::Reverse;
 
 use shakmaty::Move;
 
-use super::node::Kind;
-use super::picker::Picker;
-use super::task::Task;
+use super::Task;
+use super::move_picker::MovePicker;
+use super::node::NodeType;
 use super::worker::Worker;
 use crate::chess::board::{Node, PackedMove};
 use crate::engine::eval::{Evaluator, Score};
-use crate::engine::search::Info;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::tuning::*;
-use crate::engine::search::value::{INFINITE, MATE, is_proven};
+use crate::engine::search::{INFINITE, Info, MATE, is_decisive};
 
 /// A move at the root, with its line as last found.
 struct RootMove {
@@ -28,22 +27,22 @@ struct RootMove {
 
 impl<E: Evaluator> Worker<'_, E> {
     /// Searches as the main thread, which alone reports and decides when the answer is good enough.
-    pub(super) fn lead(&mut self, task: &Task, report: &mut dyn FnMut(Info)) -> Info {
+    pub(super) fn search_main(&mut self, task: &Task, report: &mut dyn FnMut(Info)) -> Info {
         let mut moves = self.start(task);
-        let (mut settled, mut usual) = (0, None);
+        let (mut stable_iterations, mut average) = (0, None);
         for depth in 1..=self.budget.max_depth() as i32 {
             let before = moves[0].pv[0];
-            self.iterate(task, &mut moves, depth);
+            self.search_iteration(task, &mut moves, depth);
             (0..task.lines).for_each(|rank| report(self.info(&moves[rank], rank)));
 
             let best = &moves[0];
-            settled = if best.pv[0] == before { settled + 1 } else { 0 };
-            let fall = usual.unwrap_or(best.value) - best.value;
-            usual = Some(best.value + fall * 2 / 3);
+            stable_iterations = if best.pv[0] == before { stable_iterations + 1 } else { 0 };
+            let score_drop = average.unwrap_or(best.value) - best.value;
+            average = Some(best.value + score_drop * 2 / 3);
             // On a clock, a forced move or a mate seen well within the depth needs no more thought.
             let obvious = moves.len() == 1 || depth > 2 * (MATE - best.value.abs()) + 4;
-            let stretch = if obvious { 0.0 } else { self.stretch(best, settled, fall) };
-            if !self.budget.allows_more(Score(best.value), stretch) {
+            let time_scale = if obvious { 0.0 } else { self.time_scale(best, stable_iterations, score_drop) };
+            if !self.budget.allows_more(Score(best.value), time_scale) {
                 break;
             }
         }
@@ -51,10 +50,10 @@ impl<E: Evaluator> Worker<'_, E> {
     }
 
     /// Searches to fill the table, until the main thread is done, and returns its own best line.
-    pub(super) fn help(&mut self, task: &Task) -> Info {
+    pub(super) fn search_helper(&mut self, task: &Task) -> Info {
         let mut moves = self.start(task);
         for depth in 1..=self.budget.max_depth() as i32 {
-            self.iterate(task, &mut moves, depth);
+            self.search_iteration(task, &mut moves, depth);
             if self.budget.is_spent() {
                 break;
             }
@@ -64,7 +63,7 @@ impl<E: Evaluator> Worker<'_, E> {
 
     /// The root moves, in order already, so that even a search stopped at once has a fair move.
     fn start(&mut self, task: &Task) -> Vec<RootMove> {
-        let root = self.line.start(task.start, task.moves);
+        let root = self.path.start(task.start, task.moves);
         let value = self.raw_eval(&root);
         let unsearched = |&played: &Move| RootMove {
             pv: vec![played.into()],
@@ -73,7 +72,7 @@ impl<E: Evaluator> Worker<'_, E> {
             depth: 0,
             nodes: 0,
         };
-        let mut moves: Vec<_> = task.choices.iter().map(unsearched).collect();
+        let mut moves: Vec<_> = task.root_moves.iter().map(unsearched).collect();
         self.order(task, &mut moves);
         moves
     }
@@ -84,12 +83,12 @@ impl<E: Evaluator> Worker<'_, E> {
             return;
         }
         let threats = self.threats(task.root);
-        let context = self.context(task.root, 0, &threats);
-        let table_move = self.table.probe(task.root.key, 0).map_or(0, |entry| entry.best);
+        let history_ctx = self.history_ctx(task.root, 0, &threats);
+        let tt_move = self.tt.probe(task.root.key, 0).map_or(0, |entry| entry.best);
         let mut picker =
-            Picker::new(task.root, &context, &threats, self.without, table_move, PackedMove::NONE);
+            MovePicker::new(task.root, &history_ctx, &threats, self.without, tt_move, PackedMove::NONE);
         let mut placed = 0;
-        while let Some(played) = picker.next(self.history, self.table) {
+        while let Some(played) = picker.next(self.history, self.tt) {
             if let Some(found) = moves[placed..].iter().position(|line| line.pv[0] == played) {
                 moves.swap(placed, placed + found);
                 placed += 1;
@@ -98,12 +97,12 @@ impl<E: Evaluator> Worker<'_, E> {
     }
 
     /// Finds each wanted line in turn, as the best of the moves not yet ranked.
-    fn iterate(&mut self, task: &Task, moves: &mut [RootMove], depth: i32) {
+    fn search_iteration(&mut self, task: &Task, moves: &mut [RootMove], depth: i32) {
         (self.root_depth, self.seldepth) = (depth, 0);
         // What the histories have learned since the last iteration orders the moves that are not ranked.
         self.order(task, &mut moves[task.lines..]);
         for rank in 0..task.lines {
-            self.aspire(task.root, &mut moves[rank..], depth);
+            self.aspiration_search(task.root, &mut moves[rank..], depth);
             if self.budget.is_spent() {
                 return;
             }
@@ -112,24 +111,24 @@ impl<E: Evaluator> Worker<'_, E> {
     }
 
     /// A narrow window round the last value cuts off more. It widens until the value is inside.
-    fn aspire(&mut self, root: &Node, moves: &mut [RootMove], depth: i32) {
+    fn aspiration_search(&mut self, root: &Node, moves: &mut [RootMove], depth: i32) {
         let guess = moves[0].value;
-        let narrow = self.uses(Idea::Aspiration) && depth >= aspiration_depth() && !is_proven(guess);
+        let narrow = self.uses(Idea::Aspiration) && depth >= aspiration_depth() && !is_decisive(guess);
         let mut width = if narrow { aspiration_window() + guess.abs() / 16 } else { 2 * INFINITE };
         let (mut alpha, mut beta) = (guess - width, guess + width);
-        let mut shortfall = 0;
+        let mut fail_high_reduction = 0;
         loop {
             (alpha, beta) = (alpha.max(-INFINITE), beta.min(INFINITE));
-            let value = self.search_root(root, moves, depth - shortfall, alpha, beta);
+            let value = self.search_root(root, moves, depth - fail_high_reduction, alpha, beta);
             if self.budget.is_spent() || (alpha < value && value < beta) {
                 return;
             }
-            width = if is_proven(value) { 2 * INFINITE } else { width * aspiration_growth() / 100 };
+            width = if is_decisive(value) { 2 * INFINITE } else { width * aspiration_growth() / 100 };
             if value <= alpha {
-                (alpha, beta, shortfall) = (value - width, (alpha + beta) / 2 + 1, 0);
+                (alpha, beta, fail_high_reduction) = (value - width, (alpha + beta) / 2 + 1, 0);
             } else {
                 // A move that is better than hoped needs less proof.
-                (beta, shortfall) = (value + width, i32::from(!is_proven(value) && depth > 1));
+                (beta, fail_high_reduction) = (value + width, i32::from(!is_decisive(value) && depth > 1));
             }
         }
     }
@@ -144,9 +143,9 @@ impl<E: Evaluator> Worker<'_, E> {
         mut alpha: i32,
         beta: i32,
     ) -> i32 {
-        let visit = self.visit(root, 0, depth, (alpha, beta), Kind::Pv, self.table.probe(root.key, 0));
-        let context = self.context(root, 0, &self.threats(root));
-        self.frames.at(0).context = context;
+        let ctx = self.enter_node(root, 0, depth, (alpha, beta), NodeType::Pv, self.tt.probe(root.key, 0));
+        let history_ctx = self.history_ctx(root, 0, &self.threats(root));
+        self.stack.at(0).history_ctx = history_ctx;
         let mut best_value = -INFINITE;
         for index in 0..moves.len() {
             if self.budget.is_spent() {
@@ -154,8 +153,8 @@ impl<E: Evaluator> Worker<'_, E> {
             }
             let played = moves[index].pv[0];
             let nodes_before = self.budget.own_nodes();
-            let candidate = self.candidate(&visit, &context, played, index as i32 + 1);
-            let value = self.search_move(&visit, &candidate, alpha, best_value);
+            let candidate = self.candidate(&ctx, &history_ctx, played, index as i32 + 1);
+            let value = self.search_move(&ctx, &candidate, alpha, best_value);
             moves[index].nodes += self.budget.own_nodes() - nodes_before;
             best_value = best_value.max(value);
             if value > alpha && !self.budget.is_spent() {
@@ -173,15 +172,16 @@ impl<E: Evaluator> Worker<'_, E> {
         best_value
     }
 
-    /// The share of the soft limit to use: more while the best move changes or has rivals, or its score falls.
-    fn stretch(&self, best: &RootMove, settled: i32, fall: i32) -> f64 {
+    /// The share of the soft limit to use: more while the best move changes or has rivals, or its score
+    /// falls.
+    fn time_scale(&self, best: &RootMove, stable_iterations: i32, score_drop: i32) -> f64 {
         if !self.uses(Idea::Timing) {
             return 1.0;
         }
         let effort = 100.0 * best.nodes as f64 / self.budget.own_nodes().max(1) as f64;
-        let stability = unsettled_time() - settling_time() * settled.min(settled_iterations());
-        let worry = 1000 + (falling_time() * fall).clamp(-150, 500);
-        f64::from(stability * worry) * (f64::from(effort_time()) - effort) / 1e7
+        let stability = stability_base() - stability_slope() * stable_iterations.min(stability_limit());
+        let falling = 1000 + (falling_time() * score_drop).clamp(-150, 500);
+        f64::from(stability * falling) * (f64::from(effort_time()) - effort) / 1e7
     }
 
     fn info(&self, line: &RootMove, rank: usize) -> Info {
@@ -192,7 +192,7 @@ impl<E: Evaluator> Worker<'_, E> {
             score: Score(line.value),
             is_lower_bound: line.is_lower_bound,
             pv: line.pv.iter().map(|&played| played.into()).collect(),
-            hashfull: self.table.fullness(),
+            hashfull: self.tt.hashfull(),
             ..self.budget.work()
         }
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use shakmaty::{Chess, KnownOutcome, Position};
 
-use super::sheet::{CheckedGame, ScoreSheet};
+use super::game::{CheckedGame, GameRecord};
 use crate::chess::notation::NoMove;
 use crate::chess::text::{clean_str, excerpt};
 use crate::chess::tokens::{Token, token};
@@ -15,28 +15,28 @@ use crate::data::parse_pgn;
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 #[derive(Deserialize)]
-pub(super) struct Pasted {
+pub(super) struct LoadRequest {
     text: String,
 }
 
 #[derive(Serialize)]
-pub(super) struct LoadedSheet {
+pub(super) struct LoadedGame {
     #[serde(flatten)]
-    sheet: ScoreSheet,
-    /// What of the text is not in `sheet`, or was assumed.
+    record: GameRecord,
+    /// What of the text is not in `record`, or was assumed.
     remark: String,
 }
 
 /// Reads a FEN, with any moves after it, or the first game of a PGN.
-pub(super) fn load(Pasted { text }: Pasted) -> Result<LoadedSheet> {
+pub(super) fn load(LoadRequest { text }: LoadRequest) -> Result<LoadedGame> {
     let (text, mut remarks) = (clean_str(&text), Vec::new());
     ensure!(!text.trim().is_empty(), "paste a FEN or a PGN, or choose a file");
-    let sheet = match fen_in(&text) {
+    let record = match fen_in(&text) {
         Some(fen) => read_position(&fen, &mut remarks)?,
         None => read_game(&text, &mut remarks)?,
     };
-    sheet.check()?;
-    Ok(LoadedSheet { sheet, remark: remarks.join(" ") })
+    record.check()?;
+    Ok(LoadedGame { record, remark: remarks.join(" ") })
 }
 
 /// `text` from its board on, if it begins with one, whole or not.
@@ -56,7 +56,7 @@ fn after_word<'a>(text: &'a str, word: &str) -> &'a str {
         .map_or(text, |cut| cut.1)
 }
 
-fn read_position(text: &str, remarks: &mut Vec<String>) -> Result<ScoreSheet> {
+fn read_position(text: &str, remarks: &mut Vec<String>) -> Result<GameRecord> {
     let text = text.replace(QUOTES, " ");
     let (start, rest) = chess::split_fen(&text, None).context("bad FEN")?;
     let fields = &text[..text.trim_end().len() - rest.len()];
@@ -75,7 +75,7 @@ fn read_position(text: &str, remarks: &mut Vec<String>) -> Result<ScoreSheet> {
     if !moves.is_empty() {
         remarks.push(format!("What follows the FEN was left out: {}", excerpt(moves)));
     }
-    Ok(ScoreSheet::new(&Game { start, moves: Vec::new() }, Vec::new()))
+    Ok(GameRecord::new(&Game { start, moves: Vec::new() }, Vec::new()))
 }
 
 /// Whether `text` is moves, legal or not, and so neither another FEN, EPD operations nor prose.
@@ -86,11 +86,11 @@ fn is_movetext(text: &str, start: &Chess) -> bool {
         || !is_operation && chess::read_move(start, first) != Err(NoMove::Unreadable)
 }
 
-fn read_game(text: &str, remarks: &mut Vec<String>) -> Result<ScoreSheet> {
+fn read_game(text: &str, remarks: &mut Vec<String>) -> Result<GameRecord> {
     let mut read = parse_pgn(text)?;
     read.tags.retain(|(name, _)| !matches!(name.as_str(), "FEN" | "SetUp" | "PlyCount"));
-    let around = Surroundings::of(text.as_bytes());
-    if let Some(marker) = around.marker.map(|outcome| outcome.to_string()) {
+    let extras = PgnExtras::of(text.as_bytes());
+    if let Some(marker) = extras.marker.map(|outcome| outcome.to_string()) {
         match read.tags.iter_mut().find(|(name, _)| name == "Result") {
             None => read.tags.push(("Result".to_owned(), marker)),
             Some((_, tagged)) if tagged.parse::<KnownOutcome>().is_err() => *tagged = marker,
@@ -100,21 +100,21 @@ fn read_game(text: &str, remarks: &mut Vec<String>) -> Result<ScoreSheet> {
             }
         }
     }
-    remarks.extend(around.is_annotated.then(|| "Comments and variations were left out.".into()));
-    remarks.extend(around.goes_on.then(|| "Only the first game was loaded.".into()));
-    Ok(ScoreSheet::new(&read.game, read.tags))
+    remarks.extend(extras.is_annotated.then(|| "Comments and variations were left out.".into()));
+    remarks.extend(extras.goes_on.then(|| "Only the first game was loaded.".into()));
+    Ok(GameRecord::new(&read.game, read.tags))
 }
 
 /// What stands around the main line of a text's first game.
 #[derive(Default)]
-struct Surroundings {
+struct PgnExtras {
     marker: Option<KnownOutcome>,
     is_annotated: bool,
     /// Whether another game follows.
     goes_on: bool,
 }
 
-impl Surroundings {
+impl PgnExtras {
     fn of(mut rest: &[u8]) -> Self {
         let (mut found, mut depth, mut has_moves, mut is_over) = (Self::default(), 0_u32, false, false);
         while let Some(&first) = rest.first() {
@@ -150,16 +150,16 @@ impl Surroundings {
 }
 
 /// The game as PGN.
-pub(super) fn save(sheet: ScoreSheet) -> Result<Value> {
-    let CheckedGame { game, end, .. } = sheet.check()?;
+pub(super) fn save(record: GameRecord) -> Result<Value> {
+    let CheckedGame { game, end, .. } = record.check()?;
     // A game that was loaded has no date but its own.
-    let date = if sheet.tag("Event").is_none() { chess::today() } else { "????.??.??".to_owned() };
-    let roster =
+    let date = if record.tag("Event").is_none() { chess::today() } else { "????.??.??".to_owned() };
+    let standard_tags =
         [("Event", "?"), ("Site", "?"), ("Date", &date), ("Round", "?"), ("White", "?"), ("Black", "?")];
     let mut tags =
-        roster.map(|(name, unknown)| (name, sheet.tag(name).unwrap_or(unknown).to_owned())).to_vec();
+        standard_tags.map(|(name, unknown)| (name, record.tag(name).unwrap_or(unknown).to_owned())).to_vec();
     tags.push(("Result", end.map_or("*".to_owned(), |end| end.result)));
-    for (name, value) in &sheet.tags {
+    for (name, value) in &record.tags {
         if tags.iter().all(|(written, _)| written != name) {
             tags.push((name, value.clone()));
         }

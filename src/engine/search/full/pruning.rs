@@ -2,17 +2,16 @@
 
 use shakmaty::{Color, Position, attacks};
 
-use super::history::NO_SLOT;
+use super::history::NO_PIECE_TO;
+use super::move_picker::{MovePicker, Threats};
 use super::node::{Candidate, NodeContext};
-use super::picker::Picker;
-use super::table::{Bound, Entry};
-use super::threats::Threats;
+use super::tt::{Bound, TtEntry};
 use super::worker::Worker;
 use crate::chess::board::{Node, PackedMove, exchange_reaches};
 use crate::engine::eval::Evaluator;
 use crate::engine::search::ideas::Idea;
+use crate::engine::search::is_decisive;
 use crate::engine::search::tuning::*;
-use crate::engine::search::value::is_proven;
 
 /// With this many pieces or fewer beside its king and pawns, a side may wish that it could pass.
 const FEW_PIECES: usize = 2;
@@ -38,13 +37,13 @@ fn is_boxed_in(node: &Node, side: Color) -> bool {
 impl<E: Evaluator> Worker<'_, E> {
     /// A value for a null-window node out of check, if its moves need no search.
     #[inline(always)]
-    pub(super) fn prune_node(&mut self, visit: &NodeContext) -> Option<i32> {
-        let &NodeContext { node, ply, depth, alpha, beta, eval, doubt, improving, .. } = visit;
-        if is_proven(beta) {
+    pub(super) fn prune_node(&mut self, ctx: &NodeContext) -> Option<i32> {
+        let &NodeContext { node, ply, depth, alpha, beta, eval, correction_size, improving, .. } = ctx;
+        if is_decisive(beta) {
             return None;
         }
         // A shallower search is a better guess than the evaluation.
-        let searched = visit.entry.filter(|entry| entry.settles(eval) && !is_proven(entry.value));
+        let searched = ctx.entry.filter(|entry| entry.cuts_off(eval) && !is_decisive(entry.value));
         let estimate = searched.map_or(eval, |entry| entry.value);
         let turn = node.position.turn();
         let is_ahead = estimate >= beta && !is_boxed_in(node, turn);
@@ -53,7 +52,7 @@ impl<E: Evaluator> Worker<'_, E> {
             // Reverse futility: so far ahead that the plies left will not lose the lead.
             let margin = reverse_futility_margin() * depth
                 - reverse_futility_improving() * i32::from(improving)
-                + reverse_futility_doubt() * doubt / 64;
+                + reverse_futility_correction() * correction_size / 64;
             if is_ahead && depth <= reverse_futility_depth() && estimate - margin >= beta {
                 return Some((estimate + beta) / 2);
             }
@@ -71,22 +70,22 @@ impl<E: Evaluator> Worker<'_, E> {
         if is_ahead
             && depth >= null_depth()
             && estimate >= beta + null_margin() * (10 - depth).max(0) / 10
-            && let Some(value) = self.null_move(visit, estimate)
+            && let Some(value) = self.null_move(ctx, estimate)
         {
             return Some(value);
         }
-        if self.uses(Idea::Futility) && depth >= probcut_depth() { self.probcut(visit) } else { None }
+        if self.uses(Idea::Futility) && depth >= probcut_depth() { self.probcut(ctx) } else { None }
     }
 
-    /// If passing still reaches beta in a shallower search, a real move surely would.
+    /// Null move: if passing still reaches beta in a shallower search, a real move surely would.
     #[inline(always)]
-    fn null_move(&mut self, visit: &NodeContext, estimate: i32) -> Option<i32> {
-        let &NodeContext { node, ply, depth, beta, kind, .. } = visit;
-        if self.frames.before(ply, 1).played == PackedMove::NONE || ply < self.first_null_ply {
+    fn null_move(&mut self, ctx: &NodeContext, estimate: i32) -> Option<i32> {
+        let &NodeContext { node, ply, depth, beta, node_type, .. } = ctx;
+        if self.stack.before(ply, 1).played == PackedMove::NONE || ply < self.first_null_ply {
             return None;
         }
         let child = node.after_null_move()?;
-        self.table.prefetch(child.key);
+        self.tt.prefetch(child.key);
         let mut reduction = null_reduction();
         if self.uses(Idea::Reductions) {
             reduction += depth * null_reduction_slope()
@@ -94,9 +93,9 @@ impl<E: Evaluator> Worker<'_, E> {
         }
         let reduced = depth - 1 - reduction / PLY;
         self.budget.count();
-        let frame = self.frames.at(ply);
-        (frame.played, frame.slot) = (PackedMove::NONE, NO_SLOT);
-        let value = -self.search(&child, ply + 1, reduced, -beta, 1 - beta, kind.opposite());
+        let frame = self.stack.at(ply);
+        (frame.played, frame.piece_to) = (PackedMove::NONE, NO_PIECE_TO);
+        let value = -self.search(&child, ply + 1, reduced, -beta, 1 - beta, node_type.opposite());
         if value < beta {
             return None;
         }
@@ -109,48 +108,57 @@ impl<E: Evaluator> Worker<'_, E> {
         if depth >= verify_from && self.first_null_ply == 0 {
             let depth = reduced.max(2);
             self.first_null_ply = ply + 1 + depth as usize;
-            let (moved, _) = self.search_moves(&NodeContext { depth, ..*visit });
+            let (moved, _) = self.search_moves(&NodeContext { depth, ..*ctx });
             self.first_null_ply = 0;
             if moved < beta {
                 return None;
             }
         }
         // A mate found after passing proves nothing.
-        Some(if is_proven(value) { beta } else { value })
+        Some(if is_decisive(value) { beta } else { value })
     }
 
     /// ProbCut: a capture that is well over beta in a shallow search will reach beta in a full one.
     #[inline(always)]
-    fn probcut(&mut self, visit: &NodeContext) -> Option<i32> {
-        let &NodeContext { node, ply, depth, beta, kind, raw_eval, eval, was_pv, .. } = visit;
-        let bar = beta + probcut_margin() - probcut_improving() * i32::from(visit.improving);
+    fn probcut(&mut self, ctx: &NodeContext) -> Option<i32> {
+        let &NodeContext { node, ply, depth, beta, node_type, raw_eval, eval, was_pv, .. } = ctx;
+        let probcut_beta = beta + probcut_margin() - probcut_improving() * i32::from(ctx.improving);
         let depth = depth - PROBCUT_REDUCTION;
-        if is_proven(bar) || visit.entry.is_some_and(|entry| entry.depth > depth && entry.value < bar) {
+        if is_decisive(probcut_beta)
+            || ctx.entry.is_some_and(|entry| entry.depth > depth && entry.value < probcut_beta)
+        {
             return None;
         }
-        let (context, table_move) =
-            (self.context(node, ply, &Threats::NONE), visit.entry.map_or(0, |entry| entry.best));
+        let (history_ctx, tt_move) =
+            (self.history_ctx(node, ply, &Threats::NONE), ctx.entry.map_or(0, |entry| entry.best));
         let mut picker =
-            Picker::new(node, &context, &Threats::NONE, self.without, table_move, PackedMove::NONE);
+            MovePicker::new(node, &history_ctx, &Threats::NONE, self.without, tt_move, PackedMove::NONE);
         (picker.skip_quiet, picker.skip_bad) = (true, true);
-        while let Some(played) = picker.next(self.history, self.table) {
-            if !exchange_reaches(&node.position, played, bar - eval) {
+        while let Some(played) = picker.next(self.history, self.tt) {
+            if !exchange_reaches(&node.position, played, probcut_beta - eval) {
                 continue;
             }
             let child = self.play(node, ply, played);
-            let mut value = -self.quiescence(&child, ply + 1, -bar, 1 - bar);
-            if value >= bar {
-                value = -self.search(&child, ply + 1, depth, -bar, 1 - bar, kind.opposite());
+            let mut value = -self.quiescence(&child, ply + 1, -probcut_beta, 1 - probcut_beta);
+            if value >= probcut_beta {
+                value = -self.search(
+                    &child,
+                    ply + 1,
+                    depth,
+                    -probcut_beta,
+                    1 - probcut_beta,
+                    node_type.opposite(),
+                );
             }
-            self.line.undo();
-            if value >= bar && !self.budget.is_spent() {
+            self.path.undo();
+            if value >= probcut_beta && !self.budget.is_spent() {
                 let (best, depth) = (played.short(), depth + 1);
-                self.table.store(
+                self.tt.store(
                     node.key,
                     ply,
-                    Entry { best, value, raw_eval, depth, bound: Bound::Lower, was_pv },
+                    TtEntry { best, value, raw_eval, depth, bound: Bound::Lower, was_pv },
                 );
-                return Some(if is_proven(value) { value } else { value - (bar - beta).max(0) });
+                return Some(if is_decisive(value) { value } else { value - (probcut_beta - beta).max(0) });
             }
         }
         None
@@ -160,18 +168,18 @@ impl<E: Evaluator> Worker<'_, E> {
     #[inline(always)]
     pub(super) fn prune_move(
         &self,
-        visit: &NodeContext,
+        ctx: &NodeContext,
         candidate: &Candidate,
         alpha: i32,
         threats: &Threats,
-        picker: &mut Picker,
+        picker: &mut MovePicker,
     ) -> bool {
         let (&NodeContext { node, depth, eval, improving, .. }, &Candidate { played, history, .. }) =
-            (visit, candidate);
+            (ctx, candidate);
         let prunes_late = self.uses(Idea::LateMoves) && !node.in_check();
-        // Late moves: the ordering would have found a good quiet move by now.
+        // Late-move pruning: the ordering would have found a good quiet move by now.
         let slope = if improving { late_move_improving() } else { late_move_slope() };
-        if prunes_late && 16 * candidate.number >= late_move_count() + slope * depth * depth {
+        if prunes_late && 16 * candidate.move_count >= late_move_count() + slope * depth * depth {
             picker.skip_quiet = true;
         }
         let reduced = (depth - 1 - candidate.reduction / PLY).max(0);
@@ -179,23 +187,23 @@ impl<E: Evaluator> Worker<'_, E> {
             if picker.gave_good_noisy() {
                 return false;
             }
-            noisy_exchange_margin() * depth
+            noisy_see_margin() * depth
         } else {
-            // History: this move has failed again and again.
+            // History pruning: this move has failed again and again.
             if prunes_late && depth <= history_pruning_depth() && history < -history_pruning_margin() * depth
             {
                 return true;
             }
             // Futility: no quiet move but a check gains enough to reach alpha.
-            let hope = futility_base() + futility_margin() * reduced + futility_history() * history / 8192;
+            let margin = futility_base() + futility_margin() * reduced + futility_history() * history / 8192;
             let may_prune = self.uses(Idea::Futility) && !node.in_check() && reduced <= futility_depth();
-            if may_prune && eval + hope <= alpha && !threats.is_check(played) {
+            if may_prune && eval + margin <= alpha && !threats.is_check(played) {
                 picker.skip_quiet = true;
                 return true;
             }
-            quiet_exchange_margin() * reduced * reduced
+            quiet_see_margin() * reduced * reduced
         };
-        // Exchanges: it gives away more than the plies left could win back.
+        // SEE pruning: it gives away more than the plies left could win back.
         self.uses(Idea::Exchanges) && !exchange_reaches(&node.position, played, -margin)
     }
 }

@@ -1,12 +1,87 @@
-//! The `go` command.
+//! Parsing the host's lines: their words, `position` and `go`.
 
 use std::iter::Peekable;
 use std::time::{Duration, Instant};
 
-use shakmaty::{ByColor, Chess, Position};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use shakmaty::uci::UciMove;
+use shakmaty::{ByColor, CastlingMode, Chess, Move, Position};
 
-use super::position::parse_move;
+use crate::chess::{Game, parse_fen, parse_fen_as};
 use crate::engine::search::{Clock, Limits};
+
+const COMMANDS: [&str; 15] = [
+    "uci",
+    "debug",
+    "isready",
+    "setoption",
+    "register",
+    "ucinewgame",
+    "position",
+    "go",
+    "stop",
+    "ponderhit",
+    "quit",
+    "bench",
+    "eval",
+    "genfens",
+    "spsa",
+];
+
+/// A line's first word, and the rest.
+pub(super) fn first_word(line: &str) -> (&str, &str) {
+    let line = line.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
+    line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+/// `line` from its first command on, as the protocol passes over unknown words; all of it if it has none.
+pub(super) fn from_command(line: &str) -> &str {
+    let mut rest = line;
+    loop {
+        match first_word(rest) {
+            ("", _) => return line,
+            (word, _) if COMMANDS.contains(&word) => return rest,
+            (_, after) => rest = after,
+        }
+    }
+}
+
+/// Reads what follows `position`.
+pub(super) fn parse_position(text: &str, castling: CastlingMode) -> Result<Game> {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let (setup, moves) =
+        words.split_at(words.iter().position(|&word| word == "moves").unwrap_or(words.len()));
+    let start = match setup {
+        ["startpos"] => Chess::new(),
+        ["fen", fields @ ..] => {
+            let fen = fields.join(" ");
+            let needs_option = castling.is_standard()
+                && parse_fen(&fen).is_ok_and(|start| start.castles().mode().is_chess960());
+            ensure!(!needs_option, "`{fen}` is a Chess960 position; set UCI_Chess960 first");
+            parse_fen_as(&fen, castling)?
+        }
+        _ => bail!(
+            "expected `startpos` or `fen FEN`, and then perhaps `moves`, but found `{}`",
+            setup.join(" ")
+        ),
+    };
+    let mut position = start.clone();
+    let mut game = Game { start, moves: Vec::new() };
+    for (number, word) in moves.iter().enumerate().skip(1) {
+        let played = parse_move(&position, word).with_context(|| format!("move {number} of the list"))?;
+        position.play_unchecked(played);
+        game.moves.push(played);
+    }
+    Ok(game)
+}
+
+/// Reads a legal move in UCI's notation.
+fn parse_move(position: &Chess, word: &str) -> Result<Move> {
+    let written = word.to_ascii_lowercase().parse::<UciMove>().ok();
+    written
+        .and_then(|written| written.to_move(position).ok())
+        .ok_or_else(|| anyhow!("`{word}` is not a legal move"))
+}
 
 const KEYWORDS: [&str; 12] = [
     "searchmoves",
@@ -32,7 +107,7 @@ pub(super) struct Go {
     pub(super) infinite: bool,
     pub(super) ponder: bool,
     /// What could not be understood.
-    pub(super) complaints: Vec<String>,
+    pub(super) warnings: Vec<String>,
     /// All the limits that do not depend on the position.
     limits: Limits,
     time: ByColor<Option<Duration>>,
@@ -55,10 +130,10 @@ impl Go {
                     go.search_moves.extend(std::iter::from_fn(|| operand(&mut words).map(String::from)))
                 }
                 _ if KEYWORDS.contains(&word) => go.set(word, operand(&mut words)),
-                _ => go.complaints.push(format!("go: `{word}` is unknown, and ignored")),
+                _ => go.warnings.push(format!("go: `{word}` is unknown, and ignored")),
             }
         }
-        if !go.complaints.is_empty() && !go.infinite && !go.ends_unasked() {
+        if !go.warnings.is_empty() && !go.infinite && !go.has_limit() {
             // A mistyped limit must not turn into no limit.
             go.limits.depth = Some(1);
         }
@@ -69,7 +144,7 @@ impl Go {
     fn set(&mut self, keyword: &str, operand: Option<&str>) {
         let number = operand.and_then(|text| text.parse::<f64>().ok()).filter(|number| number.is_finite());
         let number = number.unwrap_or_else(|| {
-            self.complaints.push(format!("go: `{keyword}` needs a number, and 0 is used"));
+            self.warnings.push(format!("go: `{keyword}` needs a number, and 0 is used"));
             0.0
         });
         let time = Duration::from_millis(number as u64);
@@ -87,7 +162,7 @@ impl Go {
     }
 
     /// Whether the search has a limit, pondering aside.
-    pub(super) fn ends_unasked(&self) -> bool {
+    pub(super) fn has_limit(&self) -> bool {
         !self.infinite && (self.has_budget() || self.limits.mate.is_some())
     }
 
@@ -96,7 +171,7 @@ impl Go {
         depth.is_some() || nodes.is_some() || movetime.or(self.time.white).or(self.time.black).is_some()
     }
 
-    /// The limits in `position`. Moves that are not legal there are added to the complaints.
+    /// The limits in `position`. Moves that are not legal there are added to the warnings.
     pub(super) fn limits(&mut self, position: &Chess) -> Limits {
         let mut limits = self.limits.clone();
         let us = position.turn();
@@ -113,7 +188,7 @@ impl Go {
         for text in &self.search_moves {
             match parse_move(position, text) {
                 Ok(played) => limits.search_moves.push(played),
-                Err(error) => self.complaints.push(format!("go searchmoves: {error}")),
+                Err(error) => self.warnings.push(format!("go searchmoves: {error}")),
             }
         }
         limits
@@ -152,8 +227,8 @@ mod tests {
     fn a_mistyped_limit_still_ends() {
         for text in ["depth", "depth x", "dept 5", "movetime nan"] {
             let go = Go::parse(text);
-            assert!(go.ends_unasked() && !go.complaints.is_empty(), "{text}");
+            assert!(go.has_limit() && !go.warnings.is_empty(), "{text}");
         }
-        assert!(!Go::parse("").ends_unasked());
+        assert!(!Go::parse("").has_limit());
     }
 }

@@ -7,43 +7,46 @@ use shakmaty::{Chess, Position, Role};
 use super::Plain;
 use crate::chess::board::{Node, PackedMove, exchange_reaches, gain};
 use crate::engine::eval::{Evaluator, Score};
-use crate::engine::search::budget::Budget;
-use crate::engine::search::line::Line;
-use crate::engine::search::value::INFINITE;
+use crate::engine::search::INFINITE;
+use crate::engine::search::limits::Budget;
+use crate::engine::search::path::SearchPath;
 
 /// Captures are followed for this many plies at most.
 const MAX_PLIES: u32 = 8;
 
 /// The value of `position` for its side to move, after the captures worth making.
 pub(crate) fn quiet_value(evaluator: &mut impl Evaluator, position: &Chess) -> Score {
-    let mut line = Line::default();
-    let root = line.start(position, &[]);
-    Score(Quiet { evaluator, line: &mut line, budget: None }.value(&root, MAX_PLIES, 0, -INFINITE, INFINITE))
+    let mut path = SearchPath::default();
+    let root = path.start(position, &[]);
+    Score(
+        Quiescence { evaluator, path: &mut path, budget: None }
+            .value(&root, MAX_PLIES, 0, -INFINITE, INFINITE),
+    )
 }
 
 impl<E: Evaluator> Plain<'_, E> {
     /// The quiet value of `node` within a window, unless the budget ran out on the way.
-    pub(super) fn quiet(&mut self, node: &Node, ply: usize, alpha: i32, beta: i32) -> Option<i32> {
-        let mut quiet =
-            Quiet { evaluator: self.evaluator, line: &mut self.line, budget: Some(&mut self.budget) };
-        let value = quiet.value(node, MAX_PLIES, ply, alpha, beta);
+    pub(super) fn quiescence(&mut self, node: &Node, ply: usize, alpha: i32, beta: i32) -> Option<i32> {
+        let mut quiescence =
+            Quiescence { evaluator: self.evaluator, path: &mut self.path, budget: Some(&mut self.budget) };
+        let value = quiescence.value(node, MAX_PLIES, ply, alpha, beta);
         (!self.budget.is_spent()).then_some(value)
     }
 }
 
-struct Quiet<'a, 'b, E> {
+struct Quiescence<'a, 'b, E> {
     evaluator: &'a mut E,
-    line: &'a mut Line,
+    path: &'a mut SearchPath,
     budget: Option<&'a mut Budget<'b>>,
 }
 
-impl<E: Evaluator> Quiet<'_, '_, E> {
+impl<E: Evaluator> Quiescence<'_, '_, E> {
     fn value(&mut self, node: &Node, depth: u32, ply: usize, alpha: i32, beta: i32) -> i32 {
         let mut moves = node.position.legal_moves();
-        if let Some(result) = self.line.result(node, !moves.is_empty(), ply) {
+        if let Some(result) = self.path.result(node, !moves.is_empty(), ply) {
             return result;
         }
-        // Out of check a side need not capture: it may stand on what it has.
+        // Out of check a side need not capture: it may stand pat.
         let mut best =
             if node.in_check() && depth > 0 { -INFINITE } else { self.evaluator.evaluate(&node.position).0 };
         if depth == 0 || best >= beta {
@@ -63,9 +66,9 @@ impl<E: Evaluator> Quiet<'_, '_, E> {
                 }
                 budget.count();
             }
-            let child = self.line.play(node, played);
+            let child = self.path.play(node, played);
             best = best.max(-self.value(&child, depth - 1, ply + 1, -beta, -alpha.max(best)));
-            self.line.undo();
+            self.path.undo();
             if best >= beta {
                 break;
             }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use shakmaty::CastlingMode;
 
-use super::output::{notice, say};
-use super::words::first_word;
+use super::output::{info_string, send};
+use super::parse::first_word;
 use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Algorithm, Engine, EngineOption, Options};
 use crate::net::run_folder::checkpoint_at;
@@ -19,47 +19,47 @@ const EMPTY: &str = "<empty>";
 
 /// A net that the user named, or why it did not load. The failure is kept, so that the engine
 /// refuses to play rather than play with a net that was not asked for.
-type Chosen<T> = Option<Result<Arc<T>, String>>;
+type NetOption<T> = Option<Result<Arc<T>, String>>;
 
 /// The options' current values.
 #[derive(Default)]
-pub(super) struct Setup {
-    pub(super) options: Options,
+pub(super) struct UciOptions {
+    pub(super) search: Options,
     pub(super) show_wdl: bool,
     pub(super) ponder: bool,
     pub(super) chess960: bool,
     /// An index into [`EVALUATORS`].
     evaluator: usize,
-    network: Chosen<Network>,
-    policy: Chosen<Policy>,
+    network: NetOption<Network>,
+    policy: NetOption<Policy>,
     /// Whether an engine made before now is out of date.
     pub(super) changed: bool,
 }
 
-impl Setup {
+impl UciOptions {
     /// Lists the options for the host.
     pub(super) fn declare() {
-        let option = |name: &str, rest: String| say(format_args!("option name {name} type {rest}"));
+        let declare = |name: &str, rest: String| send(format_args!("option name {name} type {rest}"));
         let combo = |name, values: &[&str]| {
-            option(name, format!("combo default {} var {}", values[0], values.join(" var ")))
+            declare(name, format!("combo default {} var {}", values[0], values.join(" var ")))
         };
-        for knob in EngineOption::all() {
-            let spin = knob.spin().map(|(default, range)| {
+        for option in EngineOption::all() {
+            let spin = option.spin().map(|(default, range)| {
                 format!("spin default {default} min {} max {}", range.start(), range.end())
             });
-            option(knob.name(), spin.unwrap_or_else(|| format!("string default {EMPTY}")));
+            declare(option.name(), spin.unwrap_or_else(|| format!("string default {EMPTY}")));
         }
         combo("Evaluator", &EVALUATORS);
         combo("Search", &Algorithm::ALL.map(Algorithm::name));
         for name in ["Ponder", "UCI_ShowWDL", "UCI_Chess960"] {
-            option(name, "check default false".into());
+            declare(name, "check default false".into());
         }
         for name in ["EvalFile", "PolicyFile"] {
-            option(name, format!("string default {EMPTY}"));
+            declare(name, format!("string default {EMPTY}"));
         }
     }
 
-    /// Obeys what follows `setoption`.
+    /// Handles what follows `setoption`.
     pub(super) fn set(&mut self, text: &str) -> Result<()> {
         let (name, value) = split(text).context("expected `setoption name NAME value VALUE`")?;
         self.assign(&name.to_ascii_lowercase(), value).with_context(|| format!("option {name}"))
@@ -67,10 +67,10 @@ impl Setup {
 
     fn assign(&mut self, name: &str, value: &str) -> Result<()> {
         match name {
-            "ponder" => self.ponder = check(value)?,
-            "uci_chess960" => self.chess960 = check(value)?,
-            "uci_showwdl" => self.show_wdl = check(value)?,
-            "search" => (self.options.algorithm, self.changed) = (value.parse()?, true),
+            "ponder" => self.ponder = parse_check(value)?,
+            "uci_chess960" => self.chess960 = parse_check(value)?,
+            "uci_showwdl" => self.show_wdl = parse_check(value)?,
+            "search" => (self.search.algorithm, self.changed) = (value.parse()?, true),
             "evaluator" => {
                 let found = EVALUATORS.iter().position(|known| known.eq_ignore_ascii_case(value));
                 self.evaluator =
@@ -79,16 +79,16 @@ impl Setup {
             }
             "evalfile" => {
                 self.changed = true;
-                choose(&mut self.network, value, Network::load)?;
+                load_net(&mut self.network, value, Network::load)?;
             }
             "policyfile" => {
                 self.changed = true;
-                choose(&mut self.policy, value, Policy::load)?;
+                load_net(&mut self.policy, value, Policy::load)?;
             }
             _ => {
-                let knob = EngineOption::named(name).context("there is no such option")?;
-                knob.set(&mut self.options, value)?.iter().for_each(notice);
-                self.changed |= knob.needs_new_engine();
+                let option = EngineOption::named(name).context("there is no such option")?;
+                option.set(&mut self.search, value)?.iter().for_each(info_string);
+                self.changed |= option.needs_new_engine();
             }
         }
         Ok(())
@@ -110,12 +110,15 @@ impl Setup {
 
     /// A new engine with these settings.
     pub(super) fn engine(&self) -> Result<Engine> {
-        let (evaluator, mut options) = (self.evaluator()?, self.options.clone());
+        let (evaluator, mut options) = (self.evaluator()?, self.search.clone());
         if options.algorithm.uses_policy() {
             options.policy = loaded(&self.policy, "PolicyFile")?;
         }
         if !options.algorithm.uses_table() && (options.threads > 1 || options.syzygy.is_some()) {
-            notice(format_args!("the {} search uses one thread and no endgame tables", options.algorithm));
+            info_string(format_args!(
+                "the {} search uses one thread and no endgame tables",
+                options.algorithm
+            ));
         }
         Engine::new(evaluator, options)
     }
@@ -136,17 +139,17 @@ fn split(text: &str) -> Option<(String, &str)> {
     }
 }
 
-fn check(value: &str) -> Result<bool> {
+fn parse_check(value: &str) -> Result<bool> {
     value.to_ascii_lowercase().parse().map_err(|_| anyhow!("`{value}` is neither true nor false"))
 }
 
 /// Loads the net at `path`. An empty path chooses the embedded one.
-fn choose<T>(chosen: &mut Chosen<T>, path: &str, load: fn(&Path) -> Result<Arc<T>>) -> Result<()> {
+fn load_net<T>(chosen: &mut NetOption<T>, path: &str, load: fn(&Path) -> Result<Arc<T>>) -> Result<()> {
     let load = || load(&checkpoint_at(Path::new(path))?);
     *chosen = (!path.is_empty()).then(|| load().map_err(|error| format!("{error:#}")));
     chosen.clone().transpose().map(drop).map_err(anyhow::Error::msg)
 }
 
-fn loaded<T>(chosen: &Chosen<T>, option: &str) -> Result<Option<Arc<T>>> {
+fn loaded<T>(chosen: &NetOption<T>, option: &str) -> Result<Option<Arc<T>>> {
     chosen.clone().transpose().map_err(|error| anyhow!("no search until {option} is set again: {error}"))
 }

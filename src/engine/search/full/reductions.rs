@@ -1,0 +1,105 @@
+//! How deep a move is searched: late-move reductions and singular extensions.
+
+use std::ops::ControlFlow;
+
+use super::node::{Candidate, NodeContext, NodeType};
+use super::tt::Bound;
+use super::worker::Worker;
+use crate::chess::board::{Node, PackedMove};
+use crate::engine::eval::Evaluator;
+use crate::engine::search::ideas::Idea;
+use crate::engine::search::is_decisive;
+use crate::engine::search::tuning::*;
+
+/// Replies that must have cut off before the moves that remain are reduced further.
+const MANY_CUTOFFS: i32 = 3;
+
+/// 32 times the natural logarithm, by a series in integers so that every machine searches alike.
+static LOGS: [i32; 64] = {
+    let (mut logs, mut sum, mut n) = ([0; 64], 0, 2);
+    while n < 64 {
+        // ln(n) - ln(n - 1) is about 2/m + 2/(3m^3), with m = 2n - 1.
+        let m = 2 * n as i32 - 1;
+        sum += (2 << 20) / m + (2 << 20) / (3 * m * m * m);
+        logs[n] = (sum + (1 << 14)) >> 15;
+        n += 1;
+    }
+    logs
+};
+
+/// The base reduction of the move with this place in the order, in 1024ths of a ply.
+#[inline(always)]
+pub(super) fn base_reduction(depth: i32, move_count: i32) -> i32 {
+    let logs = LOGS[depth.clamp(0, 63) as usize] * LOGS[move_count.clamp(0, 63) as usize];
+    reduction_base() + reduction_slope() * logs / 1024
+}
+
+impl<E: Evaluator> Worker<'_, E> {
+    /// Late-move reduction, in plies: the later a move comes, the less likely it is to be best.
+    #[inline(always)]
+    pub(super) fn reduction(&mut self, ctx: &NodeContext, candidate: &Candidate, child: &Node) -> i32 {
+        let noisy = candidate.played.is_noisy();
+        if !self.uses(Idea::Reductions) {
+            let late = ctx.depth >= 3 && candidate.move_count > 3;
+            let calm = !noisy && !ctx.node.in_check() && !child.in_check();
+            return if late && calm { candidate.reduction / PLY } else { 0 };
+        }
+        if candidate.move_count < reduction_from() + i32::from(ctx.node_type == NodeType::Pv) {
+            return 0;
+        }
+        let terms = [
+            (noisy, -reduction_noisy()),
+            (ctx.was_pv, -reduction_pv()),
+            (ctx.node_type == NodeType::Cut, reduction_cut()),
+            (!ctx.improving, reduction_worsening()),
+            (child.in_check(), -reduction_check()),
+            (candidate.played == self.stack.at(ctx.ply).killer, -reduction_killer()),
+            (candidate.tt_move_is_noisy && !noisy, reduction_tt_noisy()),
+            (self.stack.at(ctx.ply + 1).cutoffs >= MANY_CUTOFFS, reduction_cutoffs()),
+        ];
+        let adjustment: i32 = terms.iter().map(|&(applies, amount)| i32::from(applies) * amount).sum();
+        let merit = candidate.history * reduction_history() / 1024 + ctx.correction_size * reduction_doubt();
+        (candidate.reduction + adjustment - merit) / PLY
+    }
+
+    /// Searches the other moves shallowly. If all are clearly worse than the TT move, it
+    /// gets more plies. If another reaches beta too, the node is cut off with that value.
+    #[inline(always)]
+    pub(super) fn singular_extension(
+        &mut self,
+        ctx: &NodeContext,
+        played: PackedMove,
+    ) -> ControlFlow<i32, i32> {
+        let &NodeContext { ply, depth, beta, node_type, .. } = ctx;
+        let worthwhile =
+            self.uses(Idea::Singular) && depth >= singular_depth() && (ply as i32) < 2 * self.root_depth;
+        let trusted = ctx.entry.filter(|entry| {
+            worthwhile
+                && entry.depth >= depth - singular_tt_slack()
+                && matches!(entry.bound, Bound::Lower | Bound::Exact)
+                && !is_decisive(entry.value)
+        });
+        let Some(entry) = trusted else { return ControlFlow::Continue(0) };
+
+        let singular_beta = entry.value - singular_margin() * depth / 16;
+        let (others, _) = self.search_moves(&NodeContext {
+            depth: (depth - 1) / 2,
+            alpha: singular_beta - 1,
+            beta: singular_beta,
+            node_type: if node_type == NodeType::Cut { NodeType::Cut } else { NodeType::All },
+            excluded: played,
+            ..*ctx
+        });
+        if others < singular_beta {
+            let may_add = node_type != NodeType::Pv && self.stack.at(ply).double_extensions < double_limit();
+            let second = may_add && others < singular_beta - double_margin();
+            let third =
+                second && !played.is_noisy() && others < singular_beta - double_margin() - triple_margin();
+            ControlFlow::Continue(1 + i32::from(second) + i32::from(third))
+        } else if others >= beta && node_type != NodeType::Pv && !is_decisive(others) {
+            ControlFlow::Break(others)
+        } else {
+            ControlFlow::Continue(-i32::from(entry.value >= beta) - i32::from(node_type == NodeType::Cut))
+        }
+    }
+}
