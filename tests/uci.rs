@@ -269,11 +269,17 @@ fn genfens_gives_whole_fens_that_follow_the_seed_and_the_book() {
 fn each_line_of_spsa_input_is_an_option_that_changes_the_search() {
     let (input, options) = (piped(&["spsa"], b""), piped(&[], b"uci\n"));
     for line in input.lines() {
-        let [name, "int", value, least, most, _, _] = line.split(", ").collect::<Vec<_>>()[..] else {
+        let [name, "int", value, least, most, step, _] = line.split(", ").collect::<Vec<_>>()[..] else {
             panic!("{line}")
         };
         assert!(options.contains(&format!("name {name} type spin default {value} min {least} max {most}\n")));
-        assert!([least, value, most].map(|number| number.parse::<i32>().unwrap()).is_sorted(), "{line}");
+        let [least, value, most, step] =
+            [least, value, most, step].map(|number| number.parse::<i32>().unwrap());
+        // A wider range hides an off switch, and a narrower one is a switch.
+        assert!(
+            [least, value, most].is_sorted() && (3 * step..=20 * step).contains(&(most - least)),
+            "{line}"
+        );
     }
     let nodes = |setting: &str| last(&piped(&[], format!("{setting}\ngo depth 9\n").as_bytes()), "nodes");
     assert_ne!(nodes(""), nodes("setoption name futility_margin value 150"));

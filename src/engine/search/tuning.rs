@@ -1,4 +1,4 @@
-//! Every parameter of the full search and of its use of time, with its unit.
+//! The tunable parameters of the full search and of its use of time, with their units.
 //!
 //! Each is a constant function. In a `tune` build it reads a table instead, which UCI options fill.
 //! `cp` is centipawns, `depth` is plies left to search, and `points` are history points.
@@ -27,12 +27,12 @@ self::table! {
     null_lead_plies             = 3,    1..=6,       1,    "plies that such a lead may add";
     null_verify_depth           = 14,   8..=24,      2,    "depth from which a real move must confirm a cutoff";
     null_verify_ending_depth    = 6,    4..=16,      1,    "the same, for a side with one or two pieces";
-    probcut_depth               = 5,    4..=100,     1,    "depth, at least";
+    probcut_depth               = 5,    4..=9,       1,    "depth, at least";
     probcut_margin              = 108,  50..=300,    22,   "cp over beta that a capture must hold in a shallow search";
     probcut_improving           = 35,   0..=100,     12,   "cp less when improving";
     iir_depth                   = 4,    2..=8,       1,    "depth from which a node without a TT move is reduced by a ply";
-    hindsight_deeper            = 3,    1..=100,     1,    "plies of reduction from which a move that improved gets one back";
-    hindsight_shallower         = 55,   0..=9000,    20,   "cp that a reduced move must lose to be reduced further";
+    hindsight_deeper            = 3,    1..=6,       1,    "plies of reduction from which a move that improved gets one back";
+    hindsight_shallower         = 55,   0..=160,     20,   "cp that a reduced move must lose to be reduced further";
 
     late_move_count             = 67,   16..=128,    12,   "16ths of a move that are always tried";
     late_move_slope             = 9,    3..=20,      2,    "16ths of a move a depth squared";
@@ -52,7 +52,6 @@ self::table! {
     singular_tt_slack           = 3,    1..=5,       1,    "plies by which the TT entry may be shallower";
     singular_margin             = 13,   4..=40,      3,    "16ths of a cp a depth";
     double_margin               = 10,   0..=60,      5,    "cp further, for a second ply";
-    triple_margin               = 55,   10..=9000,   16,   "cp further, for a quiet move's third ply";
     double_limit                = 7,    2..=12,      1,    "double extensions in one line";
 
     reduction_from              = 2,    2..=5,       1,    "place in the order from which moves are reduced; one more on the PV";
@@ -66,7 +65,6 @@ self::table! {
     reduction_killer            = 678,  0..=1800,    240,  "1024ths of a ply less, for the killer";
     reduction_tt_noisy          = 311,  0..=1600,    240,  "1024ths of a ply, for a quiet move where the TT move is not";
     reduction_cutoffs           = 714,  0..=1800,    240,  "1024ths of a ply, once the replies have cut off several times";
-    reduction_doubt             = 14,   0..=48,      6,    "1024ths of a ply less for each cp of correction";
     reduction_history           = 102,  20..=240,    20,   "1024ths of a ply less for 1,024 points";
     deeper_margin               = 34,   5..=120,     10,   "cp over the best so far that earn a reduced move another ply";
     shallower_margin            = 5,    0..=30,      3,    "cp over the best so far below which it loses one";
@@ -75,7 +73,6 @@ self::table! {
     history_bonus_base          = 87,   0..=300,     50,   "points less";
     history_bonus_limit         = 2550, 800..=4500,  400,  "points";
     history_malus               = 112,  40..=200,    20,   "percent of the bonus, against a move that was tried in vain";
-    history_after_reduction     = 46,   0..=200,     30,   "percent of the bonus, for a reduced move that held in a full search";
     history_previous            = 80,   0..=250,     30,   "percent of the bonus, for a move that no reply could answer";
     history_gain                = 10,   0..=50,      6,    "points for each cp that a quiet move adds to the evaluation";
     history_far_weight          = 37,   0..=96,      14,   "64ths: the weight of the history after this side's last move but one";
@@ -102,12 +99,11 @@ self::table! {
     horizon_moves               = 45,   20..=80,     8,    "the move from which it is late in the game";
     increment_share             = 65,   30..=100,    10,   "percent of the increment in the soft limit";
     hard_over_soft              = 400,  200..=700,   60,   "percent";
-    stability_base              = 150,  100..=240,   15,   "percent of the soft limit when the best move has just changed";
+    stability_base              = 150,  130..=240,   15,   "percent of the soft limit when the best move has just changed";
     stability_slope             = 12,   2..=16,      2,    "percent less for each iteration that it has stayed";
-    stability_limit             = 6,    2..=6,       1,    "iterations after which staying saves no more";
+    stability_limit             = 6,    3..=8,       1,    "iterations after which staying saves no more";
     effort_time                 = 190,  130..=260,   15,   "percent of the soft limit, less the best move's percent of the nodes";
     falling_time                = 12,   0..=40,      5,    "tenths of a percent more for each cp that the score has fallen";
-    voting                      = 1,    0..=1,       1,    "whether the threads vote for the move";
 }
 
 #[cfg(not(feature = "tune"))]

@@ -134,7 +134,7 @@ impl History {
     }
 
     #[inline(always)]
-    pub(super) fn update_continuations(&mut self, context: &HistoryContext, played: PackedMove, score: i32) {
+    fn update_continuations(&mut self, context: &HistoryContext, played: PackedMove, score: i32) {
         for earlier in context.earlier {
             if self.extended && earlier != NO_PIECE_TO {
                 apply_gravity(&mut self.continuation[earlier][piece_to(context.side, played)], score, LIMIT);

@@ -28,7 +28,7 @@ use shakmaty::{Chess, Move};
 
 use super::limits::Budget;
 use super::syzygy::RootProbe;
-use super::tuning::{Tuning, voting};
+use super::tuning::Tuning;
 use super::{Algorithm, Info, Options, TABLEBASE_WIN, Tablebases, Without, is_decisive, searching_thread};
 use crate::chess::board::Node;
 use crate::engine::eval::{Evaluator, Score};
@@ -117,7 +117,7 @@ impl<E: Evaluator> Full<E> {
                 // A helper that the system refuses only costs strength.
                 running.extend(searching_thread().spawn_scoped(scope, search_helper));
             }
-            let votes = task.lines == 1 && !budget.is_fixed_depth() && voting() == 1;
+            let votes = task.lines == 1 && !budget.is_fixed_depth();
             let mut worker = Worker::new(main, tt, tablebases, without, budget);
             let mut lines = vec![worker.search_main(&task, &mut |info| report(&with_tb_score(info)))];
             counters.finished.store(true, Relaxed);

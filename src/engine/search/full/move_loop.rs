@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use arrayvec::ArrayVec;
 
 use super::endgame::is_lost;
-use super::history::{HistoryContext, bonus};
+use super::history::HistoryContext;
 use super::move_picker::MovePicker;
 use super::node::{Candidate, NodeContext, NodeType};
 use super::reductions::base_reduction;
@@ -133,15 +133,6 @@ impl<E: Evaluator> Worker<'_, E> {
             && (reduction <= 0 || depth > searched)
         {
             value = -self.search(&child, ply + 1, depth, -alpha - 1, -alpha, node_type.opposite());
-            if reduction > 0 && !played.is_noisy() {
-                let score = bonus(depth) * history_after_reduction() / 100;
-                let history_ctx = self.stack.at(ply).history_ctx;
-                self.history.update_continuations(
-                    &history_ctx,
-                    played,
-                    if value > alpha { score } else { -score },
-                );
-            }
         }
         if node_type == NodeType::Pv && value > alpha {
             value = -self.search(&child, ply + 1, depth, -beta, -alpha, NodeType::Pv);

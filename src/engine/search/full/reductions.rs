@@ -58,7 +58,7 @@ impl<E: Evaluator> Worker<'_, E> {
             (self.stack.at(ctx.ply + 1).cutoffs >= MANY_CUTOFFS, reduction_cutoffs()),
         ];
         let adjustment: i32 = terms.iter().map(|&(applies, amount)| i32::from(applies) * amount).sum();
-        let merit = candidate.history * reduction_history() / 1024 + ctx.correction_size * reduction_doubt();
+        let merit = candidate.history * reduction_history() / 1024;
         (candidate.reduction + adjustment - merit) / PLY
     }
 
@@ -92,10 +92,8 @@ impl<E: Evaluator> Worker<'_, E> {
         });
         if others < singular_beta {
             let may_add = node_type != NodeType::Pv && self.stack.at(ply).double_extensions < double_limit();
-            let second = may_add && others < singular_beta - double_margin();
-            let third =
-                second && !played.is_noisy() && others < singular_beta - double_margin() - triple_margin();
-            ControlFlow::Continue(1 + i32::from(second) + i32::from(third))
+            let is_double = may_add && others < singular_beta - double_margin();
+            ControlFlow::Continue(1 + i32::from(is_double))
         } else if others >= beta && node_type != NodeType::Pv && !is_decisive(others) {
             ControlFlow::Break(others)
         } else {
