@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::net::Source;
 use crate::net::run_folder::RunFolder;
 use crate::support::files;
+use crate::support::journal::JournalHeader;
 use crate::train::sample::ScoreScale;
 
 /// The newest layout that this build reads, and the one that it writes.
@@ -16,7 +17,7 @@ pub(crate) const FORMAT: u32 = 1;
 const RECORD_FILE_LIMIT: u64 = 1 << 30;
 
 /// `run.json`: what the run learns from.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     pub(crate) format: u32,
     /// Under a time budget it is the latest estimate, and 0 before the first.
@@ -27,6 +28,9 @@ pub(crate) struct Manifest {
     /// For each source, if the run learns from scores; `None` where it has none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) score_scales: Vec<Option<ScoreScale>>,
+    /// The content of the other files that its config names.
+    #[serde(default)]
+    pub(crate) files: Option<JournalHeader>,
 }
 
 /// A line of `metrics.jsonl`. Losses are means since the line before, and a term that the

@@ -199,3 +199,17 @@ class FormatOne(PageTest):
         self.restore("played", seats={"white": {"player": "runs/old", "strength": ""}, "black": {"player": ""}})
         expect(self.notice).to_contain_text("runs/old is no longer on offer")
         expect(self.status).to_contain_text("Paused")
+
+
+class FormatTwo(PageTest):
+    def test_variations_and_earlier_games_come_back(self):
+        stored = (ROOT / "tests/data/board-v2.json").read_text()
+        self.page.evaluate("text => { sessionStorage.clear(); localStorage.tercet = text }", stored)
+        self.page.reload()
+        self.expect_still("d4 d5 Bf4")
+        self.press("Back to the game")
+        self.expect_still("d4 d5 c4")
+        self.press("Load")
+        self.page.click("#earlier button")
+        self.expect_still("e4 e5 Nf3")
+        expect(self.page.locator(".name")).to_have_text(["Boris", "Anna"])

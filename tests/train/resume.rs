@@ -196,6 +196,17 @@ fn a_timed_run_that_was_killed_is_repeated_to_the_byte_by_its_config() {
     assert_eq!(metrics(timed.path()), metrics(again.path()));
 }
 
+#[test]
+fn a_run_is_not_resumed_from_another_net_of_the_same_name() {
+    let [a, b, run] = [(); 3].map(|()| TempDir::new().unwrap());
+    json(&mut train(a.path(), "--seed 1"));
+    json(&mut train(b.path(), "--seed 2"));
+    let from = |net: &TempDir| train(run.path(), &format!("--resume train.init={}/final.safetensors", net.path().display()));
+    json(&mut from(&a));
+    refused(&mut from(&b), &["train.init was `hash"]);
+    assert_eq!(json(&mut from(&a))["resumed_from"], 30);
+}
+
 /// The first release stopped these runs, and gave the same scores. The losses pin the optimiser's state.
 #[test]
 fn run_folders_of_format_1_still_play_and_resume() {

@@ -1,6 +1,6 @@
 //! The right to write in a run folder: one process at a time, and never over another run unasked.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -12,6 +12,7 @@ use crate::lab::player::Spec;
 use crate::net::Source;
 use crate::net::run_folder::{RunFolder, checkpoint_at};
 use crate::support::files;
+use crate::support::journal::{self, JournalHeader};
 use crate::train;
 use crate::train::config::{Backend, Config, Loaded};
 
@@ -33,20 +34,6 @@ impl Existing {
     }
 }
 
-/// Takes the lock called `name` in `folder`, unless another process has it. The system frees it
-/// however the process ends.
-pub(crate) fn lock(folder: &Path, name: &str) -> Result<Option<File>> {
-    let file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(name)));
-    let file = file.with_context(|| format!("cannot write in {}", folder.display()))?;
-    match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => {
-            Err(error).with_context(|| format!("cannot lock {}", folder.display()))
-        }
-    }
-}
-
 pub(super) struct RunLock<'a> {
     folder: &'a RunFolder,
     /// The given config, with the plan that the folder has recorded for it.
@@ -59,7 +46,7 @@ impl<'a> RunLock<'a> {
     /// Locks the folder and checks that the config may run there. It changes no run's files.
     pub(super) fn new(folder: &'a RunFolder, existing: Existing, loaded: &Loaded) -> Result<Self> {
         let name = folder.path().display();
-        let lock = lock(folder.path(), ".lock")?;
+        let lock = journal::lock(&folder.path().join(".lock"))?;
         let lock = lock.with_context(|| format!("{name} is in use by another training process"))?;
         let (holds_run, mut config) = (folder.manifest().exists(), loaded.config.clone());
         let resumes = holds_run && existing == Existing::Resume;
@@ -145,12 +132,26 @@ fn check_inputs_survive(folder: &RunFolder, Loaded { config, files, .. }: &Loade
     Ok(())
 }
 
+/// The nets that the config names, by their content. One that is gone is left out, as a run that has
+/// begun may no longer need it.
+pub(super) fn files_header(config: &Config) -> JournalHeader {
+    let mut header = JournalHeader::new();
+    header.set_if_given("train.init", config.init_hash().ok());
+    let opponent = (config.rating.games > 0).then(|| config.rating.opponent.parse::<Spec>().ok()).flatten();
+    let nets = opponent.iter().flat_map(Spec::paths).map(|path| journal::content_hash(&checkpoint_at(&path)?));
+    header.set_if_given("rating.opponent", nets.collect::<Result<String>>().ok());
+    header
+}
+
 /// Fails unless the folder's run has the config `now`. Returns that, with the run's recorded plan.
 pub(crate) fn check_resumable(folder: &RunFolder, now: &Config) -> Result<Config> {
     let mut now = now.clone();
     if !folder.config().exists() && !folder.metrics().exists() {
         // The run was killed before its first step.
         return Ok(now);
+    }
+    if let Ok(Manifest { files: Some(before), .. }) = folder.read_manifest() {
+        files_header(&now).ensure_agrees(&before).with_context(|| format!("cannot resume {}", folder.path().display()))?;
     }
     let before = Config::load(&folder.config(), &[])?;
     if now.train.is_timed() && now.train.seconds == before.train.seconds {

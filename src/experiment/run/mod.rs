@@ -8,7 +8,6 @@ mod demo;
 pub(crate) mod jsonl;
 mod lock;
 mod progress;
-pub(crate) use jsonl as journal;
 mod checkpoints;
 mod rating;
 mod sources;
@@ -17,7 +16,7 @@ mod train;
 mod training_loop;
 
 pub(crate) use demo::{Demo, demo};
-pub(crate) use lock::{Existing, check_resumable, check_same_games, lock};
+pub(crate) use lock::{Existing, check_resumable, check_same_games};
 pub(crate) use progress::{TRAINING, report};
 pub(crate) use rating::{player, record};
 pub(crate) use sources::sampler;

@@ -10,7 +10,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 
 use super::checkpoints::{Checkpoints, Counters};
-use super::lock::{Existing, RunLock, check_same_games};
+use super::lock::{Existing, RunLock, check_same_games, files_header};
 use super::training_loop::{self, TrainingLoop};
 use super::{progress, rating, sources};
 use crate::data::{Games, Summary};
@@ -120,8 +120,9 @@ fn train_locked(lock: &RunLock, folder: &RunFolder, games: &Games, monitor: &Mon
         saved = checkpoints.latest()?;
     }
     // A resumed run keeps the scales that it began with: the net that they were fitted to may be gone.
-    let score_scales = match saved {
-        Some(_) => folder.read_manifest()?.score_scales,
+    let earlier = saved.as_ref().map(|_| folder.read_manifest()).transpose()?;
+    let score_scales = match &earlier {
+        Some(earlier) => earlier.score_scales.clone(),
         None => sources::score_scales(config, games, monitor)?,
     };
     let sampler = sources::sampler_with(config, games, &score_scales)?;
@@ -136,6 +137,7 @@ fn train_locked(lock: &RunLock, folder: &RunFolder, games: &Games, monitor: &Mon
         plies: games.plies(),
         sources: games.sources(),
         score_scales,
+        files: earlier.and_then(|earlier| earlier.files).or_else(|| Some(files_header(config))),
     };
     let resumed_from = counters.step;
     let training_loop =

@@ -8,7 +8,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use xxhash_rust::xxh3::Xxh3;
 
 use super::grid::Grid;
 use super::training::Datasets;
@@ -55,7 +54,7 @@ fn header(grid: &Grid, datasets: &Datasets) -> Result<JournalHeader> {
         let sources = datasets.games(config)?.sources().into_iter();
         let hashes: Vec<_> = sources.map(|source| source.hash + &source.score_hash).collect();
         header.set(name(GAMES), format!("hash {}", hashes.join(" ")));
-        header.set(name(INIT), init_hash(config)?);
+        header.set(name(INIT), config.init_hash()?);
     }
     Ok(header)
 }
@@ -65,7 +64,7 @@ fn headers_of_runs(grid: &Grid, monitor: &Monitor) -> Result<Vec<JournalHeader>>
     let mut headers = Vec::new();
     for task in grid.tasks.iter().filter(|task| task.folder.config().exists()) {
         let mut header = JournalHeader::new();
-        match init_hash(&Config::load(&task.folder.config(), &[])?) {
+        match Config::load(&task.folder.config(), &[])?.init_hash() {
             Ok(hash) => {
                 header.set(format!("{INIT} of {}", grid.combinations[task.combination].folder_stem), hash)
             }
@@ -76,11 +75,4 @@ fn headers_of_runs(grid: &Grid, monitor: &Monitor) -> Result<Vec<JournalHeader>>
         headers.push(header);
     }
     Ok(headers)
-}
-
-fn init_hash(config: &Config) -> Result<String> {
-    let Some(weights) = config.init()? else { return Ok("none".into()) };
-    let mut hash = Xxh3::new();
-    weights.tensors.iter().flatten().for_each(|weight| hash.update(&weight.to_le_bytes()));
-    Ok(format!("hash {:016x}", hash.digest()))
 }

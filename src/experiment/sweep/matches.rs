@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::pairing::{Lineup, MiniMatch, Results};
 use super::request::Request;
-use crate::experiment::run::journal;
+use crate::experiment::run::jsonl;
 use crate::lab::arena::{Settings, Tally};
 use crate::lab::measure::{Length, play_match};
 use crate::lab::player::Spec;
@@ -59,7 +59,7 @@ pub(super) fn play(
     workers: usize,
     monitor: &Monitor,
 ) -> Result<(Results, Vec<String>)> {
-    let earlier = journal::salvage(file, |_: &MatchRecord| true, monitor)?;
+    let earlier = jsonl::salvage(file, |_: &MatchRecord| true, monitor)?;
     let earlier: HashMap<_, _> = earlier.iter().map(|played| (played.key.as_str(), played)).collect();
     let progress = monitor.begin("playing", 0, Some(lineup.nets() as u64 * request.games_per_net));
     let (limit, writing, mut warnings) = (request.limit, Mutex::new(()), Vec::new());
@@ -91,7 +91,7 @@ pub(super) fn play(
             warnings: result.warnings,
         };
         let _one_at_a_time = writing.lock();
-        journal::append(file, &played).map(|()| played)
+        jsonl::append(file, &played).map(|()| played)
     };
     let results = lineup.play(request.games_per_net, |round| {
         let played = Pool::new(workers as u64, monitor).map(round, |mini_match| {

@@ -182,4 +182,12 @@ impl Config {
         };
         Ok(Some(checkpoint.context("`train.init`")?.weights))
     }
+
+    /// What tells those weights from any others, wherever they lie.
+    pub(crate) fn init_hash(&self) -> Result<String> {
+        let Some(weights) = self.init()? else { return Ok("none".into()) };
+        let mut hash = xxhash_rust::xxh3::Xxh3::new();
+        weights.tensors.iter().flatten().for_each(|weight| hash.update(&weight.to_le_bytes()));
+        Ok(format!("hash {:016x}", hash.digest()))
+    }
 }
