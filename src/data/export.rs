@@ -10,15 +10,13 @@ use serde::Serialize;
 use shakmaty::{Chess, Color};
 
 use super::input;
-use super::pgn::{self, BOT_TAG, GIVEN_MOVE, LONE_POSITION_TAG};
+use super::pgn::{self, BOT_TAG, EXPORT_EVENT, GIVEN_MOVE, LONE_POSITION_TAG};
 use super::store::{Store, StoredGame, is_store, score};
 use crate::chess::{Game, fen, is_chess960, write_pgn_with_commands};
 use crate::support::files;
 use crate::support::humanize::{counted, grouped};
 use crate::support::progress::{Interrupted, Monitor};
 
-/// The `Event` of every game, by which an earlier export is known.
-const EVENT: &str = "Tercet store";
 /// How many games are turned into text at a time, on all cores.
 const BATCH: usize = 1024;
 
@@ -100,7 +98,7 @@ fn ensure_overwritable(output: &Path) -> Result<()> {
         );
         let is_games =
             output.extension().is_some_and(|end| end.eq_ignore_ascii_case("pgn")) || pgn::has_tags(&head);
-        let is_ours = head.is_empty() || head.starts_with(format!("[Event \"{EVENT}\"]").as_bytes());
+        let is_ours = head.is_empty() || head.starts_with(format!("[Event \"{EXPORT_EVENT}\"]").as_bytes());
         ensure!(
             is_ours || !is_games,
             "{name} holds games that were not exported, so it will not be overwritten"
@@ -114,7 +112,7 @@ fn to_pgn(stored: &StoredGame) -> Result<(String, Exported)> {
     stored.replay(|_, played| game.moves.push(played))?;
     let facts = stored.facts();
     let unknown = [
-        ("Event", EVENT),
+        ("Event", EXPORT_EVENT),
         ("Site", "?"),
         ("Date", "????.??.??"),
         ("Round", "?"),

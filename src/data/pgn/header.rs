@@ -12,6 +12,8 @@ use crate::data::summary::Reason;
 /// Our own tags, for what an exported store knows and no standard tag says.
 pub(in crate::data) const BOT_TAG: &str = "HasBot";
 pub(in crate::data) const LONE_POSITION_TAG: &str = "LonePosition";
+/// The `Event` of every exported game.
+pub(in crate::data) const EXPORT_EVENT: &str = "Tercet store";
 const STANDARD_CHESS: [&str; 16] = [
     "",
     "standard",

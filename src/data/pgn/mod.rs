@@ -17,7 +17,7 @@ mod tagless;
 mod tags;
 
 pub(super) use chunks::{Chunk, ChunkEnd, Chunks};
-pub(super) use header::{BOT_TAG, LONE_POSITION_TAG, outcome};
+pub(super) use header::{BOT_TAG, EXPORT_EVENT, LONE_POSITION_TAG, outcome};
 pub(crate) use parsed::TaggedGame;
 pub(super) use parsed::{GIVEN_MOVE, Parsed};
 pub(crate) use reader::parse_pgn;

@@ -3,6 +3,7 @@
 use shakmaty::{ByColor, Chess, Position};
 
 use super::entry::Scanned;
+use super::header::EXPORT_EVENT;
 use super::main_line::MainLine;
 use crate::chess::Game;
 use crate::chess::tokens::{Token, blanks, token};
@@ -49,7 +50,10 @@ impl Parsed<'_> {
     }
 
     pub(in crate::data) fn scores(&self) -> Option<Stated> {
-        Stated::of_comments(&self.entry.notes, self.start.turn())
+        let scores = Stated::of_comments(&self.entry.notes, self.start.turn())?;
+        // An export must give its store again, and every zero in that is a score.
+        let is_export = self.entry.tags.first().is_some_and(|tag| tag.value == EXPORT_EVENT.as_bytes());
+        if is_export { Some(scores) } else { scores.without_placeholders(&self.start, self.facts.outcome) }
     }
 
     /// For each ply up to the last such, whether it is marked with [`GIVEN_MOVE`].

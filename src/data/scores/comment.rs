@@ -36,28 +36,34 @@ pub(in crate::data) fn value<'a>(text: &'a [u8], points: &[u8]) -> Option<(Writt
     Some((Written::Pawns(sign * whole.saturating_mul(100).saturating_add(hundredths)), &text[end..]))
 }
 
-/// The score in a comment. Where it has several, the one whose meaning is surest.
-pub(super) fn read(comment: &[u8]) -> Option<(Form, Written)> {
+/// The score in a comment, and the depth of its search if that is stated. Where it has several
+/// scores, the one whose meaning is surest.
+pub(super) fn read(comment: &[u8]) -> Option<(Form, Written, Option<i32>)> {
     let comment = comment.trim_ascii_start();
     let in_pawns = |text| match value(text, b".")?.0 {
         Written::Whole(pawns) => Some(Written::Pawns(pawns.saturating_mul(100))),
         other => Some(other),
     };
+    let keyed_depth = || after(comment, b"d=").and_then(integer);
     if comment.get(..4).is_some_and(|word| word.eq_ignore_ascii_case(b"book")) && !comment.contains(&b'%') {
         None
     } else if let Some(text) = after(comment, b"wv=") {
-        Some((Form::WhiteValue, in_pawns(text)?))
+        Some((Form::WhiteValue, in_pawns(text)?, keyed_depth()))
     } else if let Some(text) = after(comment, b"[%eval") {
         let (score, rest) = value(text, b".")?;
-        let is_chessbase = matches!(score, Written::Whole(_)) && rest.trim_ascii_start().starts_with(b",");
-        Some((if is_chessbase { Form::EvalInCentipawns } else { Form::Eval }, score))
-    } else if let Some(score) = score_and_depth(comment) {
-        Some((Form::ScoreAndDepth, score))
+        let rest = rest.trim_ascii_start();
+        let is_chessbase = matches!(score, Written::Whole(_)) && rest.starts_with(b",");
+        let depth = if let [b',' | b'/', depth @ ..] = rest { integer(depth) } else { None };
+        Some((if is_chessbase { Form::EvalInCentipawns } else { Form::Eval }, score, depth))
+    } else if let Some((score, depth)) = score_and_depth(comment) {
+        Some((Form::ScoreAndDepth, score, integer(depth)))
     } else {
-        let (score, depth) = (in_pawns(after(comment, b"ev=")?)?, after(comment, b"d=").and_then(in_pawns));
-        let is_book = score == Written::Pawns(0) && matches!(depth, Some(Written::Pawns(..=100)));
-        (!is_book).then_some((Form::EarlyTcec, score))
+        Some((Form::EarlyTcec, in_pawns(after(comment, b"ev=")?)?, keyed_depth()))
     }
+}
+
+fn integer(text: &[u8]) -> Option<i32> {
+    if let (Written::Whole(number), _) = value(text.trim_ascii_start(), b"")? { Some(number) } else { None }
 }
 
 /// What follows `key`, where that is not the end of a longer word.
@@ -68,7 +74,7 @@ fn after<'a>(comment: &'a [u8], key: &[u8]) -> Option<&'a [u8]> {
 }
 
 /// `+0.31/15` at the start, or after a line in brackets or a clock.
-fn score_and_depth(mut text: &[u8]) -> Option<Written> {
+fn score_and_depth(mut text: &[u8]) -> Option<(Written, &[u8])> {
     while let [opener @ (b'(' | b'['), ..] = text {
         text =
             text[memchr::memchr(if *opener == b'(' { b')' } else { b']' }, text)? + 1..].trim_ascii_start();
@@ -79,5 +85,5 @@ fn score_and_depth(mut text: &[u8]) -> Option<Written> {
     let written = &text[..text.len() - rest.len()];
     let is_engines =
         matches!(written, [b'+' | b'-' | b'M' | b'#', ..] | [.., b'.' | b',', _, _] | b"0" | b"0.0");
-    (is_engines && depth.first()?.is_ascii_digit()).then_some(score)
+    (is_engines && depth.first()?.is_ascii_digit()).then_some((score, depth))
 }

@@ -1,6 +1,6 @@
 //! The scores of one game, before it is known whose they are.
 
-use shakmaty::{ByColor, Color, KnownOutcome};
+use shakmaty::{ByColor, Chess, Color, KnownOutcome, Position};
 
 use super::comment::{self, Written};
 use super::form::{Form, Perspective};
@@ -11,46 +11,57 @@ const LAST_SCORES: usize = 6;
 const HEAVIEST: i16 = 1000;
 /// Scores foretell a result if they are this large on average.
 const TELLING: i32 = 100;
+/// No engines score this many opening moves in a row as exactly level.
+const BOOK_ZEROS: usize = 4;
 
 /// Scores in one form, in the store's unit but with the signs that were written.
 pub(in crate::data) struct Stated {
     pub(super) form: Form,
-    /// Each with the number of its position and the side whose move it stands at.
-    scores: Vec<(usize, Color, i16)>,
+    scores: Vec<Entry>,
+}
+
+struct Entry {
+    /// How many plies lead to the position that it scores.
+    position: usize,
+    /// The side whose move it stands at.
+    mover: Color,
+    score: i16,
+    depth: Option<i32>,
 }
 
 impl Stated {
     /// The score of a position that stands alone.
     pub(in crate::data) fn lone(form: Form, turn: Color, score: i16) -> Self {
-        Self { form, scores: vec![(0, turn, score)] }
+        Self { form, scores: vec![Entry { position: 0, mover: turn, score, depth: None }] }
     }
 
     /// Reads a main line's comments, each after so many plies, in a game that `first` begins. Where
     /// they are in several forms, the most frequent one is taken.
     pub(in crate::data) fn of_comments(comments: &[(usize, &[u8])], first: Color) -> Option<Self> {
-        let read = |&(plies, text)| comment::read(text).map(|(form, value)| (plies, form, value));
-        let mut found: Vec<(usize, Form, Written)> = comments.iter().filter_map(read).collect();
+        let read =
+            |&(plies, text)| comment::read(text).map(|(form, value, depth)| (plies, form, value, depth));
+        let mut found: Vec<_> = comments.iter().filter_map(read).collect();
         let mut counts = [0_usize; Form::Epd as usize];
-        found.iter().for_each(|&(_, form, _)| counts[form as usize] += 1);
-        let form = found.iter().map(|&(_, form, _)| form).max_by_key(|&form| counts[form as usize])?;
-        found.retain(|&(plies, other, _)| other == form && (plies > 0 || form.is_after_move()));
+        found.iter().for_each(|&(_, form, ..)| counts[form as usize] += 1);
+        let form = found.iter().map(|&(_, form, ..)| form).max_by_key(|&form| counts[form as usize])?;
+        found.retain(|&(plies, other, ..)| other == form && (plies > 0 || form.is_after_move()));
         found.dedup_by_key(|&mut (plies, ..)| plies);
         // A bare 0/3 is more likely a person's tally.
-        if form == Form::ScoreAndDepth && found.iter().all(|&(.., value)| value == Written::Whole(0)) {
+        if form == Form::ScoreAndDepth && found.iter().all(|&(.., value, _)| value == Written::Whole(0)) {
             return None;
         }
 
         let mover = |plies: usize| first ^ plies.is_multiple_of(2);
-        let has_pawns = found.iter().any(|(.., value)| matches!(value, Written::Pawns(_)));
+        let has_pawns = found.iter().any(|(.., value, _)| matches!(value, Written::Pawns(_)));
         // In plies, the mover's own mates are odd and the opponent's even. In moves they soon are not.
-        let counts_plies = found.iter().all(|&(plies, _, value)| match value {
+        let counts_plies = found.iter().all(|&(plies, _, value, _)| match value {
             Written::Mate { distance, is_loss, counts_moves: false } => {
                 let white_wins = is_loss == form.usual_viewpoint().negates(mover(plies));
                 (white_wins == mover(plies).is_white()) == (distance % 2 == 1)
             }
             _ => true,
         });
-        let convert = |(plies, _, value): (usize, Form, Written)| {
+        let convert = |(plies, _, value, depth): (usize, Form, Written, _)| {
             let score = match value {
                 Written::Pawns(centipawns) => score::centipawns(centipawns),
                 Written::Whole(number) => {
@@ -65,15 +76,38 @@ impl Stated {
                     score::mate_in(moves.max(1)) * if is_loss { -1 } else { 1 }
                 }
             };
-            (plies - usize::from(!form.is_after_move()), mover(plies), score)
+            Entry { position: plies - usize::from(!form.is_after_move()), mover: mover(plies), score, depth }
         };
         (!found.is_empty()).then(|| Self { form, scores: found.into_iter().map(convert).collect() })
     }
 
+    /// Drops the zeros that programs write for a book move, or for an engine that reports nothing.
+    pub(in crate::data) fn without_placeholders(
+        mut self,
+        start: &Chess,
+        outcome: Option<KnownOutcome>,
+    ) -> Option<Self> {
+        let is_decisive = outcome.is_some_and(|outcome| outcome.winner().is_some());
+        let reports =
+            ByColor::new_with(|side| self.scores.iter().any(|entry| entry.mover == side && entry.score != 0));
+        // Only a draw can be level for both sides throughout.
+        let may_be_level = !is_decisive && !reports.white && !reports.black;
+        let leading =
+            self.scores.iter().take_while(|entry| entry.score == 0 && entry.depth.is_none()).count();
+        if leading >= BOOK_ZEROS && start.board() == Chess::default().board() {
+            self.scores.drain(..leading);
+        }
+        self.scores.retain(|entry| {
+            let is_searched = entry.depth.is_none_or(|depth| depth > 1);
+            entry.score != 0 || is_searched && (reports[entry.mover] || may_be_level)
+        });
+        (!self.scores.is_empty()).then_some(self)
+    }
+
     /// White's score in each position up to the last that has one, if they are of this `viewpoint`.
     pub(super) fn for_white(&self, viewpoint: Perspective) -> Vec<Option<i16>> {
-        let mut scores = vec![None; self.scores.last().map_or(0, |last| last.0 + 1)];
-        for &(position, mover, score) in &self.scores {
+        let mut scores = vec![None; self.scores.last().map_or(0, |last| last.position + 1)];
+        for &Entry { position, mover, score, .. } in &self.scores {
             scores[position] = Some(if viewpoint.negates(mover) { -score } else { score });
         }
         scores
@@ -84,8 +118,8 @@ impl Stated {
         let winner = outcome?.winner()?;
         let fewest = if matches!(self.form, Form::PositionLine | Form::Epd) { 1 } else { 2 };
         let mean_for_winner = |side: Color| {
-            let own = self.scores.iter().rev().filter(|&&(_, mover, _)| mover == side).take(LAST_SCORES);
-            let weights = own.map(|&(.., score)| i32::from(score.clamp(-HEAVIEST, HEAVIEST)));
+            let own = self.scores.iter().rev().filter(|entry| entry.mover == side).take(LAST_SCORES);
+            let weights = own.map(|entry| i32::from(entry.score.clamp(-HEAVIEST, HEAVIEST)));
             let (count, sum) = weights.fold((0, 0), |(count, sum), weight| (count + 1, sum + weight));
             (count >= fewest).then(|| winner.fold_wb(sum, -sum) / count)
         };

@@ -112,6 +112,31 @@ fn odd_scores_and_what_is_none() {
 }
 
 #[test]
+fn placeholder_zeros_are_no_scores() {
+    let scored = |text: &str| -> Vec<(usize, i16)> {
+        let scores = scores(&open(text, &Filters::default()), 0).into_iter().enumerate();
+        scores.filter_map(|(position, score)| Some((position, score?))).collect()
+    };
+    let file = |name| scored(&fs::read_to_string(data("placeholders").join(name)).unwrap());
+    assert_eq!(file("tcec.pgn"), [(3, -40), (5, -810), (7, -820)]);
+    assert_eq!(file("ccrl.pgn"), [(6, -210), (7, -225), (8, -220), (9, -231)]);
+    assert_eq!(file("chessbase.pgn"), [(2, 20), (3, 15), (4, -10), (5, 30_000), (6, 30_000)]);
+
+    let game = |tags: &str, values: [i16; 6], result: &str| {
+        let moves = ["Nf3", "Nf6", "Ng1", "Ng8", "Nf3", "Nf6"].iter().zip(values);
+        let moves: String = moves.map(|(word, value)| format!("{word} {{wv={}}} ", pawns(value))).collect();
+        scored(&format!("{tags}\n1. {moves}{result}"))
+    };
+    assert_eq!(game("", [0, 5, 0, 0, 0, 7], "1/2-1/2"), [(1, 5), (3, 0), (5, 7)], "White reports nothing");
+    assert_eq!(game("", [0, 0, 0, 0, 9, 7], "1/2-1/2"), [(4, 9), (5, 7)], "a book");
+    assert_eq!(game("", [0, 0, 3, 4, 0, 0], "1/2-1/2").len(), 6, "level now and then");
+    assert_eq!(game("", [0; 6], "1/2-1/2"), [], "neither reports");
+    let ending = "[FEN \"4k1n1/8/8/8/8/8/8/4K1N1 w\"]";
+    assert_eq!([game(ending, [0; 6], "1/2-1/2").len(), game(ending, [0; 6], "1-0").len()], [6, 0]);
+    assert_eq!(game("[Event \"Tercet store\"]", [0; 6], "1-0").len(), 6);
+}
+
+#[test]
 fn results_overrule_the_usual_point_of_view_and_the_flag_overrules_them() {
     let whites = commented(|white, _| format!("{}/15", pawns(white)));
     let movers = commented(|_, mover| format!("[%eval {mover},15]"));
