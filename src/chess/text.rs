@@ -1,7 +1,7 @@
-//! Brings text in any common encoding to UTF-8 with `\n` line ends, and writes the typographic
-//! characters of chess notation in ASCII, so that the parsers need know nothing else.
+//! Normalises text for the parsers: UTF-8, `\n` line ends, and ASCII for the typographic characters
+//! of chess notation.
 
-use encoding_rs::WINDOWS_1252;
+use std::io::Read;
 
 use crate::support::files;
 
@@ -20,17 +20,18 @@ const HTML: [(&str, &str); 9] = [
 ];
 const LONGEST_HTML: usize = 6;
 
-/// Cleans a stream that is not UTF-16, block by block. Where the blocks are cut does not matter.
+/// Cleans a stream block by block. Where the blocks are cut does not matter.
 #[derive(Default)]
 pub(crate) struct Cleaner {
     is_verbatim: bool,
-    /// The start of a character that the next block completes.
+    /// The start of a character or a line end that the next block may complete.
     pending: Vec<u8>,
-    after_carriage_return: bool,
+    /// Whether any byte so far was read as Latin-1.
+    pub(crate) met_latin1: bool,
 }
 
 impl Cleaner {
-    /// One that changes the encoding and the line ends, and no character.
+    /// One that changes the line ends, and no other byte.
     pub(crate) fn verbatim() -> Self {
         Self { is_verbatim: true, ..Self::default() }
     }
@@ -39,42 +40,44 @@ impl Cleaner {
     pub(crate) fn push(&mut self, block: &[u8], last: bool, out: &mut Vec<u8>) {
         let (mut bytes, from) = (std::mem::take(&mut self.pending), out.len().saturating_sub(LONGEST_HTML));
         bytes.extend_from_slice(block);
-        let mut rest = &bytes[..];
+        let is_open = |&at: &usize| !last && (bytes[at] >= 0xc0 || bytes[at..] == *b"\r");
+        let end = (bytes.len().saturating_sub(3)..bytes.len()).rfind(is_open).unwrap_or(bytes.len());
+        let mut rest = &bytes[..end];
         while !rest.is_empty() {
-            let (ascii, other) = rest.split_at(encoding_rs::Encoding::ascii_valid_up_to(rest));
+            let (ascii, after) = rest.split_at(encoding_rs::Encoding::ascii_valid_up_to(rest));
+            let (other, after) = after.split_at(after.iter().take_while(|byte| !byte.is_ascii()).count());
             self.push_ascii(ascii, out);
-            let Some((character, length)) = first_character(other, last) else {
-                rest = other;
-                break;
-            };
-            let mut buffer = [0; 4];
-            let keeps = self.is_verbatim && character != '\u{feff}';
-            let written =
-                if keeps { character.encode_utf8(&mut buffer) } else { plain(character, &mut buffer) };
-            out.extend_from_slice(written.as_bytes());
-            self.after_carriage_return = false;
-            rest = &other[length..];
+            self.push_non_ascii(other, out);
+            rest = after;
         }
-        bytes.drain(..bytes.len() - rest.len());
+        bytes.drain(..end);
         self.pending = bytes;
         if !self.is_verbatim {
             blank_html(&mut out[from..]);
         }
     }
 
-    /// Zero bytes go: they are padding, or UTF-16 that was appended to eight-bit text.
-    fn push_ascii(&mut self, mut ascii: &[u8], out: &mut Vec<u8>) {
-        while !ascii.is_empty() {
-            let end = memchr::memchr2(b'\r', 0, ascii).unwrap_or(ascii.len());
-            if end > 0 {
-                let doubled = std::mem::take(&mut self.after_carriage_return) && ascii[0] == b'\n';
-                out.extend_from_slice(&ascii[usize::from(doubled)..end]);
+    /// Zero bytes are padding, and become spaces.
+    fn push_ascii(&self, mut ascii: &[u8], out: &mut Vec<u8>) {
+        while let Some(at) = memchr::memchr2(b'\r', 0, ascii) {
+            out.extend_from_slice(&ascii[..at]);
+            match ascii[at..] {
+                [b'\r', b'\n', ..] => {}
+                [b'\r', ..] => out.push(b'\n'),
+                _ => out.push(if self.is_verbatim { 0 } else { b' ' }),
             }
-            if ascii.get(end) == Some(&b'\r') {
-                out.push(b'\n');
-                self.after_carriage_return = true;
-            }
-            ascii = ascii.get(end + 1..).unwrap_or_default();
+            ascii = &ascii[at + 1..];
+        }
+        out.extend_from_slice(ascii);
+    }
+
+    fn push_non_ascii(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
+        if self.is_verbatim {
+            return out.extend_from_slice(bytes);
+        }
+        for (character, length) in files::chars(bytes) {
+            self.met_latin1 |= length == 1;
+            out.extend_from_slice(plain(character, &mut [0; 4]).as_bytes());
         }
     }
 }
@@ -91,21 +94,6 @@ fn blank_html(text: &mut [u8]) {
             rest[..meant.len()].copy_from_slice(meant.as_bytes());
         }
         at += found + 1;
-    }
-}
-
-/// The non-ASCII character that starts `bytes` and its length, unless it is not all there yet. A
-/// byte that is not UTF-8 is Windows-1252: joined files mix the two.
-fn first_character(bytes: &[u8], last: bool) -> Option<(char, usize)> {
-    if bytes.is_empty() || (bytes.len() < 4 && !last) {
-        return None;
-    }
-    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        return Some(('\u{feff}', 2));
-    }
-    match bytes[..bytes.len().min(4)].utf8_chunks().next()?.valid().chars().next() {
-        Some(character) => Some((character, character.len_utf8())),
-        None => Some((WINDOWS_1252.decode_without_bom_handling(&bytes[..1]).0.chars().next()?, 1)),
     }
 }
 
@@ -152,32 +140,35 @@ fn in_ascii(character: char) -> Option<&'static str> {
 
 /// Cleans a whole text.
 pub(crate) fn clean(bytes: &[u8]) -> Vec<u8> {
-    clean_narrow(&files::narrowed(bytes))
-}
-
-/// [`clean`] for a text that is not UTF-16.
-pub(crate) fn clean_narrow(bytes: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(bytes.len());
     Cleaner::default().push(bytes, true, &mut out);
     out
 }
 
-/// [`clean`] for a string.
-pub(crate) fn clean_str(text: &str) -> String {
-    String::from_utf8_lossy(&clean_narrow(text.as_bytes())).into_owned()
+/// [`clean`] for the first bytes of a file, which may still be UTF-16.
+pub(crate) fn clean_head(head: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    // Reading from memory cannot fail.
+    let _ = files::transcode_utf16(head).read_to_end(&mut bytes);
+    clean(&bytes)
 }
 
-/// For the text of a verbatim [`Cleaner`]: gives the place in it of each of a rising row of places
-/// in its cleaned form.
-pub(crate) fn tracer(written: &str) -> impl FnMut(usize) -> usize {
-    let (mut rest, mut reached) = (written.chars(), 0);
-    move |place| {
-        while reached < place
-            && let Some(character) = rest.next()
+/// [`clean`] for a string.
+pub(crate) fn clean_str(text: &str) -> String {
+    String::from_utf8_lossy(&clean(text.as_bytes())).into_owned()
+}
+
+/// Maps rising offsets in the cleaned form of `verbatim`, which a [`Cleaner::verbatim`] gave, back to it.
+pub(crate) fn offset_mapper(verbatim: &[u8]) -> impl FnMut(usize) -> usize {
+    let (mut chars, mut cleaned, mut written) = (files::chars(verbatim), 0, 0);
+    move |offset| {
+        while cleaned < offset
+            && let Some((character, length)) = chars.next()
         {
-            reached += plain(character, &mut [0; 4]).len();
+            cleaned += plain(character, &mut [0; 4]).len();
+            written += length;
         }
-        written.len() - rest.as_str().len()
+        written
     }
 }
 

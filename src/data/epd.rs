@@ -36,7 +36,7 @@ pub(super) fn read_whole(
         let read = stream.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
         let length = read.with_context(|| format!("cannot read {name}"))? as u64;
         ensure!(length <= MAX_FILE_BYTES, "{name} is over the limit of {} MB", MAX_FILE_BYTES >> 20);
-        let cleaned = text::clean_narrow(&bytes);
+        let cleaned = text::clean(&bytes);
         drop(bytes);
         visit(name, cleaned)
     })

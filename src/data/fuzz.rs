@@ -19,20 +19,19 @@ const BLOCK_BYTES: usize = 256;
 
 /// PGN as `prepare` and `annotate` read it.
 pub(crate) fn pgn(bytes: &[u8]) {
-    let narrow = files::narrowed(bytes);
     let player = if bytes.len().is_multiple_of(2) { "A" } else { "" };
     let filters = Filters { chess960: true, player: player.to_owned(), ..Filters::default() };
-    for chunk in Chunks::with_block(&narrow[..], BLOCK_BYTES).flatten() {
+    for chunk in Chunks::with_block(files::transcode_utf16(bytes), BLOCK_BYTES).flatten() {
         Intake::new("", &filters).read_games(&chunk);
     }
-    for chunk in Chunks::verbatim(&narrow[..]).flatten() {
-        let mut joined = String::new();
+    for chunk in Chunks::verbatim(files::transcode_utf16(bytes)).flatten() {
+        let mut joined = Vec::new();
         let _ = visit_passages(&chunk, "", &mut |passage| {
-            assert!(passage.move_ends.iter().all(|&end| passage.text.is_char_boundary(end)));
-            joined += &passage.text;
+            assert!(passage.move_ends.iter().all(|&end| end <= passage.text.len()));
+            joined.extend(passage.text);
             Ok(())
         });
-        assert_eq!(joined.as_bytes(), chunk.text);
+        assert_eq!(joined, chunk.text);
     }
 }
 
@@ -40,7 +39,7 @@ pub(crate) fn pgn(bytes: &[u8]) {
 pub(crate) fn positions(bytes: &[u8]) {
     let _ = epd::parse_lines("", &text::clean(bytes), drop);
     let filters = Filters { chess960: true, ..Filters::default() };
-    for chunk in Chunks::of_lines(&files::narrowed(bytes)[..]).flatten() {
+    for chunk in Chunks::of_lines(files::transcode_utf16(bytes)).flatten() {
         Intake::new("", &filters).read_positions(&chunk);
     }
 }

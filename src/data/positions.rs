@@ -37,7 +37,7 @@ pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, Cow<'_, str>)> 
 /// Whether one of the first lines of a file passes `test`, and none is a tag.
 fn starts_with_line(head: &[u8], test: impl Fn(&str) -> bool) -> bool {
     let head = &head[..head.len().min(HEAD_BYTES)];
-    lines(&text::clean(head)).take(5).any(|(_, line)| test(&line)) && !pgn::has_tags(head)
+    lines(&text::clean_head(head)).take(5).any(|(_, line)| test(&line)) && !pgn::has_tags(head)
 }
 
 /// Whether a file that starts like this is a list of positions.

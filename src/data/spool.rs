@@ -140,8 +140,8 @@ impl Filling<'_> {
         let (head, text) = files::peek(text, positions::HEAD_BYTES).with_context(unreadable)?;
         let is_list = positions::starts_list(&head);
         let met_game = AtomicBool::new(false);
-        let chunks = if is_list { Chunks::of_lines(text) } else { Chunks::new(text) };
-        for_each_in_parallel(chunks.enumerate(), |(number, chunk)| {
+        let mut chunks = if is_list { Chunks::of_lines(text) } else { Chunks::new(text) };
+        for_each_in_parallel(chunks.by_ref().enumerate(), |(number, chunk)| {
             check_stop(self.monitor)?;
             let chunk: Chunk = chunk.with_context(unreadable)?;
             let mut intake = Intake::new(name, self.filters);
@@ -153,6 +153,11 @@ impl Filling<'_> {
             met_game.fetch_or(intake.summary.games > 0 || !intake.summary.filtered.is_empty(), Relaxed);
             self.add((input, stream, number), intake)
         })?;
+        if chunks.met_latin1() && !self.filters.player.is_empty() {
+            let mut intake = Intake::new(name, self.filters);
+            intake.summary.warnings.assume_latin1(name);
+            self.add((input, stream, 0), intake)?;
+        }
         Ok(met_game.into_inner())
     }
 

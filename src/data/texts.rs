@@ -46,11 +46,11 @@ pub(crate) fn read_lines(path: &Path, mut visit: impl FnMut(&str, u64, &str) -> 
     })
 }
 
-/// A stretch of a PGN file. All of them together are the file, in UTF-8 and with `\n` line ends.
+/// A stretch of a PGN file. All of them together are its bytes, but for `\n` line ends and UTF-8 in place of UTF-16.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Passage {
     /// A game as it was written, with any other text before it.
-    pub(crate) text: String,
+    pub(crate) text: Vec<u8>,
     /// `None` if there is only other text. An error says why the game cannot be read, and where.
     pub(crate) game: Option<Result<TaggedGame, String>>,
     /// The place in `text` just after each move of the main line, and after its `+`, `!?` or `$1`.
@@ -74,11 +74,11 @@ pub(crate) fn read_passages(
             visit_passages(&chunk, name, &mut visit)?;
         }
         // The next file of an archive must not start within this one's last line.
-        if is_line_open { visit(other_text("\n")) } else { Ok(()) }
+        if is_line_open { visit(other_text(b"\n")) } else { Ok(()) }
     })
 }
 
-fn other_text(text: &str) -> Passage {
+fn other_text(text: &[u8]) -> Passage {
     Passage { text: text.to_owned(), game: None, move_ends: Vec::new() }
 }
 
@@ -88,9 +88,9 @@ pub(super) fn visit_passages(
     name: &str,
     visit: &mut impl FnMut(Passage) -> Result<()>,
 ) -> Result<()> {
-    let written = String::from_utf8_lossy(&chunk.text);
-    let cleaned = Chunk { text: text::clean_str(&written).into_bytes(), ..*chunk };
-    let (mut trace, mut start) = (text::tracer(&written), 0);
+    let written = &chunk.text;
+    let cleaned = Chunk { text: text::clean(written), ..*chunk };
+    let (mut trace, mut start) = (text::offset_mapper(written), 0);
     let mut reader = GameReader::new(&cleaned, Accept::ANY);
     while let Some(game) = reader.next() {
         let (game, move_ends) = match game {

@@ -14,6 +14,7 @@ pub(super) const SALVAGED: &str = "; any games before that were read";
 pub(super) struct Warnings {
     damaged: Few<20>,
     passed_over: Few<5>,
+    latin1: Few<5>,
 }
 
 /// The texts that sort first, in whatever order they come.
@@ -54,7 +55,15 @@ impl Warnings {
         self.passed_over.push(text);
     }
 
+    /// Names were compared in a file that could be in any eight-bit encoding.
+    pub(super) fn assume_latin1(&mut self, name: &str) {
+        self.latin1.push(format!(
+            "{name} is not UTF-8, so its names were read as Latin-1; if they are not, convert it with iconv"
+        ));
+    }
+
     pub(super) fn add(&mut self, other: Self) {
+        self.latin1.add(other.latin1);
         self.damaged.add(other.damaged);
         self.passed_over.add(other.passed_over);
     }
@@ -65,7 +74,8 @@ impl Warnings {
 
     pub(super) fn lines(&self) -> Vec<String> {
         let damaged = self.damaged.lines("files are cut short or damaged");
-        damaged.chain(self.passed_over.lines("files were passed over")).collect()
+        let passed_over = self.passed_over.lines("files were passed over");
+        damaged.chain(passed_over).chain(self.latin1.lines("files were read as Latin-1")).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Cursor, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::WINDOWS_1252;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::NamedTempFile;
 
@@ -40,41 +40,38 @@ pub(crate) fn peek<R: Read>(mut reader: R, length: usize) -> io::Result<(Vec<u8>
     Ok((head.clone(), Cursor::new(head).chain(reader)))
 }
 
-/// Turns UTF-16 into UTF-8, and lets any other bytes through.
-pub(crate) fn without_utf16<R: Read>(reader: R) -> io::Result<impl Read + use<R>> {
-    let (head, whole) = peek(reader, 4)?;
-    // The crate knows UTF-16 by its BOM, which not every writer sets and UTF-32 begins with too.
-    let is_utf32 = matches!(head[..], [_, _, 0, 0]);
-    let unmarked = match head[..] {
-        [1..=255, 0] | [1..=255, 0, 1..=255, 0] => Some(UTF_16LE),
-        [0, 1..=255] | [0, 1..=255, 0, 1..=255] => Some(UTF_16BE),
-        _ => None,
-    };
-    Ok(DecodeReaderBytesBuilder::new()
-        .encoding(unmarked)
-        .bom_sniffing(!is_utf32)
-        .utf8_passthru(true)
-        .build(whole))
+/// Drops a BOM, turns the UTF-16 that it announces into UTF-8, and lets any other bytes through.
+pub(crate) fn transcode_utf16<R: Read>(reader: R) -> impl Read + use<R> {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
-/// [`without_utf16`] for bytes in memory.
-pub(crate) fn narrowed(bytes: &[u8]) -> Vec<u8> {
-    let mut narrow = Vec::with_capacity(bytes.len());
-    // Reading from memory cannot fail.
-    let _ = without_utf16(bytes).and_then(|mut text| text.read_to_end(&mut narrow));
-    narrow
+/// Each character with its length in bytes. A byte that is not UTF-8 is Latin-1, as Windows extends
+/// it: PGN prescribes that, joined files mix the two, and detectors take its `½-½` for Shift JIS.
+pub(crate) fn chars(bytes: &[u8]) -> impl Iterator<Item = (char, usize)> {
+    let latin1 = |byte| WINDOWS_1252.decode_without_bom_handling(byte).0.chars().next().map(|c| (c, 1));
+    bytes.utf8_chunks().flat_map(move |part| {
+        part.valid().chars().map(|c| (c, c.len_utf8())).chain(part.invalid().chunks(1).filter_map(latin1))
+    })
 }
 
-/// Reads UTF-8, UTF-16 or Windows-1252 text, without its BOM and with every line end as `\n`.
+/// What to say of a file in which [`has_wide_text`] holds.
+pub(crate) const WIDE_TEXT: &str =
+    "holds UTF-32, or UTF-16 without a BOM, which is not read: save it as UTF-8";
+
+/// Whether some letters in a row each have a zero byte beside them.
+pub(crate) fn has_wide_text(bytes: &[u8]) -> bool {
+    let is_wide = |pairs: &[u8]| pairs.chunks(2).all(|pair| matches!(pair, [0, b' '..=b'~']));
+    memchr::memchr_iter(0, bytes).any(|at| bytes.get(at..at + 10).is_some_and(is_wide))
+}
+
+/// Reads UTF-8, Latin-1 or UTF-16 text, without its BOM and with every line end as `\n`.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
-    Ok(decode_text(&read_bounded(path, limit)?))
-}
-
-/// The decoding step of [`read_text`].
-pub(crate) fn decode_text(bytes: &[u8]) -> String {
-    let text = String::from_utf8(narrowed(bytes))
-        .unwrap_or_else(|other| WINDOWS_1252.decode(other.as_bytes()).0.into_owned());
-    text.replace(['\u{feff}', '\u{1a}'], "").replace("\r\n", "\n").replace('\r', "\n")
+    let mut bytes = Vec::new();
+    transcode_utf16(&read_bounded(path, limit)?[..]).read_to_end(&mut bytes)?;
+    ensure!(!has_wide_text(&bytes), "{} {WIDE_TEXT}", path.display());
+    let text: String =
+        chars(&bytes).map(|(c, _)| c).filter(|c| !matches!(c, '\u{feff}' | '\u{1a}')).collect();
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// A file that takes its final name only once it is whole and on disk.
@@ -130,8 +127,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn text_reads_alike_in_every_encoding() {
-        let text = "a = \"é\"\r\nb\rc\n";
+    fn text_reads_alike_in_every_encoding_or_is_refused() {
+        let file = NamedTempFile::new().unwrap();
+        let read = |bytes: &[u8]| {
+            fs::write(&file, bytes).unwrap();
+            read_text(file.path(), 100)
+        };
+        let text = "name = \"é\"\r\nb\rc\n";
         let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
         let forms = [
@@ -139,12 +141,13 @@ mod tests {
             [b"\xef\xbb\xbf", text.as_bytes()].concat(),
             [b"\xff\xfe", &little[..]].concat(),
             [b"\xfe\xff", &big[..]].concat(),
-            little,
-            big,
-            b"a = \"\xe9\"\r\nb\rc\n".to_vec(),
+            b"name = \"\xe9\"\r\nb\rc\n".to_vec(),
         ];
         for form in forms {
-            assert_eq!(decode_text(&form), "a = \"é\"\nb\nc\n");
+            assert_eq!(read(&form).unwrap(), "name = \"é\"\nb\nc\n");
+        }
+        for form in [little, big] {
+            assert!(read(&form).unwrap_err().to_string().ends_with(WIDE_TEXT));
         }
     }
 

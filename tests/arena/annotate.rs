@@ -33,6 +33,18 @@ fn scores_are_added_and_nothing_else_changes() {
 }
 
 #[test]
+fn names_keep_their_bytes_in_any_eight_bit_encoding() {
+    let lab = Lab::new();
+    // "Таль" in Windows-1251, and a result in Latin-1.
+    std::fs::write(lab.path("in.pgn"), b"[White \"\xd2\xe0\xeb\xfc\"]\n\n1. e4\n\xbd-\xbd\n").unwrap();
+    lab.json("annotate in.pgn material -o out.pgn");
+    assert_eq!(
+        std::fs::read(lab.path("out.pgn")).unwrap(),
+        b"[White \"\xd2\xe0\xeb\xfc\"]\n\n1. e4 {[%eval 0.00] material +0.00}\n\xbd-\xbd\n"
+    );
+}
+
+#[test]
 fn what_cannot_be_annotated_is_refused_and_nothing_is_lost() {
     let lab = Lab::new();
     lab.write("in.pgn", GAMES);

@@ -48,7 +48,7 @@ pub(super) fn unread_database(name: &str, head: &[u8]) -> Option<String> {
 
 /// What a file that holds no games seems to be.
 pub(super) fn describe(name: &str, head: &[u8]) -> Option<String> {
-    let text = String::from_utf8_lossy(&text::clean(head)).trim().to_ascii_lowercase();
+    let text = String::from_utf8_lossy(&text::clean_head(head)).trim().to_ascii_lowercase();
     let what = if head.starts_with(b"%PDF") {
         "a PDF document, not PGN"
     } else if text.starts_with("{\\rtf") {

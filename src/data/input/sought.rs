@@ -3,6 +3,7 @@
 use super::compression::Compression;
 use super::foreign::{self, extension};
 use crate::data::{pgn, positions};
+use crate::support::files;
 
 /// How much of a file's start shows what it is.
 pub(super) const HEAD_BYTES: usize = 512;
@@ -33,6 +34,10 @@ pub(super) fn is_hidden(name: &str) -> bool {
         .any(|part| part == "__MACOSX" || part.starts_with('.') && !matches!(part, "." | ".."))
 }
 
+fn ascii_of(bytes: &[u8]) -> Vec<u8> {
+    bytes.iter().copied().filter(|&byte| matches!(byte, 1..0x80)).collect()
+}
+
 impl Sought {
     pub(super) fn files(self) -> &'static str {
         match self {
@@ -52,7 +57,10 @@ impl Sought {
 
     pub(super) fn is_in_head(self, name: &str, head: &[u8]) -> bool {
         let is_pgn = || foreign::describe(name, head).is_none() && pgn::has_tags(head);
+        // Such a file is opened for the message that it gives.
+        let is_wide_pgn = files::has_wide_text(head) && pgn::has_tags(&ascii_of(head));
         Compression::of(head).is_some() && !has_packed_name(name)
+            || is_wide_pgn && self != Self::Positions
             || match self {
                 Self::Games => is_pgn() || positions::starts_labelled_list(head),
                 Self::Pgn => is_pgn(),

@@ -46,6 +46,18 @@ impl<R: Read> Read for Salvage<R> {
     }
 }
 
+/// Notices text that would pass for prose between games, such as UTF-16 appended to UTF-8.
+struct WideTextCheck<R> {
+    text: R,
+    found: bool,
+}
+
+impl<R: Read> Read for WideTextCheck<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.text.read(buffer).inspect(|&length| self.found |= files::has_wide_text(&buffer[..length]))
+    }
+}
+
 /// Finds the texts in one input.
 pub(super) struct Unpacker<'a> {
     pub(super) sought: Sought,
@@ -76,9 +88,22 @@ impl Unpacker<'_> {
             bail!(refusal);
         } else if let Some(warning) = foreign::database(name, &head) {
             self.warnings.pass_over(warning);
-        } else if !(self.read)(name, &mut files::without_utf16(whole).with_context(unreadable)?)? {
+        } else {
+            self.read_text(name, &head, whole)?;
+        }
+        Ok(())
+    }
+
+    fn read_text(&mut self, name: &str, head: &[u8], stream: impl Read) -> Result<()> {
+        let mut text = WideTextCheck { text: files::transcode_utf16(stream), found: false };
+        let read = (self.read)(name, &mut text);
+        if text.found {
+            let message = format!("{name} {}", files::WIDE_TEXT);
+            read.context(message.clone())?;
+            self.warnings.damage(message);
+        } else if !read? {
             let plain = || format!("{name} holds no game that can be read");
-            self.warnings.pass_over(foreign::describe(name, &head).unwrap_or_else(plain));
+            self.warnings.pass_over(foreign::describe(name, head).unwrap_or_else(plain));
         }
         Ok(())
     }

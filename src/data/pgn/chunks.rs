@@ -34,7 +34,7 @@ impl Chunk {
     }
 }
 
-/// The chunks of a stream that is not UTF-16. They depend on its bytes alone.
+/// The chunks of a stream. They depend on its bytes alone.
 pub(in crate::data) struct Chunks<R> {
     reader: R,
     block_bytes: usize,
@@ -57,7 +57,7 @@ impl<R: Read> Chunks<R> {
         Self { cuts_lines: true, ..Self::new(reader) }
     }
 
-    /// With every character left as it was written.
+    /// With every byte but the line ends left as it was written.
     pub(in crate::data) fn verbatim(reader: R) -> Self {
         Self { cleaner: Cleaner::verbatim(), ..Self::new(reader) }
     }
@@ -73,6 +73,10 @@ impl<R: Read> Chunks<R> {
             in_long_game: false,
             done: false,
         }
+    }
+
+    pub(in crate::data) fn met_latin1(&self) -> bool {
+        self.cleaner.met_latin1
     }
 
     fn read_chunk(&mut self) -> io::Result<Chunk> {

@@ -124,5 +124,5 @@ fn quoted_length(text: &[u8], quote: u8) -> usize {
 
 /// Whether the start of a file holds a line with a tag on it.
 pub(in crate::data) fn has_tags(head: &[u8]) -> bool {
-    text::clean(head).split(|&b| b == b'\n').any(|line| Tag::starts(line.trim_ascii()))
+    text::clean_head(head).split(|&b| b == b'\n').any(|line| Tag::starts(line.trim_ascii()))
 }

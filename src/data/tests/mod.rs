@@ -36,7 +36,7 @@ type Read = Result<(Game, Facts), (Reason, u64)>;
 
 fn read_in_blocks(bytes: &[u8], block_bytes: usize) -> Vec<Read> {
     let mut games = Vec::new();
-    for chunk in Chunks::with_block(crate::support::files::without_utf16(bytes).unwrap(), block_bytes) {
+    for chunk in Chunks::with_block(crate::support::files::transcode_utf16(bytes), block_bytes) {
         let chunk = chunk.unwrap();
         let mut reader = GameReader::new(&chunk, Accept { moveless: false, chess960: true });
         while let Some(game) = reader.next() {

@@ -146,7 +146,7 @@ proptest! {
         let (first, second) = bytes.split_at(cut.index(bytes.len()));
         cleaner.push(first, false, &mut out);
         cleaner.push(second, true, &mut out);
-        prop_assert_eq!(&out, &text::clean_narrow(&bytes));
+        prop_assert_eq!(&out, &text::clean(&bytes));
         prop_assert!(std::str::from_utf8(&out).is_ok() && !out.contains(&b'\r'));
     }
 

@@ -1,6 +1,8 @@
 //! Where games begin and end, whatever the layout, and what a bad game costs.
 
-use super::{Reason, clean_pgn, outline, read, read_in_blocks};
+use super::{Folder, Reason, clean_pgn, message, outline, read, read_in_blocks};
+use crate::data::Filters;
+use crate::support::files::WIDE_TEXT;
 
 const ALL: [Result<usize, Reason>; 3] = [Ok(31), Ok(34), Ok(26)];
 
@@ -8,21 +10,48 @@ fn without_tags() -> String {
     clean_pgn().lines().filter(|line| !line.starts_with('[')).map(|line| format!("{line}\n")).collect()
 }
 
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+#[test]
+fn other_wide_text_is_named() {
+    let text = format!("\u{feff}{}", clean_pgn());
+    let utf32: Vec<u8> = text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+    for form in [utf16(&text[3..], u16::to_le_bytes), utf16(&text[3..], u16::to_be_bytes), utf32] {
+        assert!(
+            message(Folder::new().open("a.pgn", &form)).contains("a.pgn holds UTF-32, or UTF-16 without")
+        );
+    }
+    let folder = Folder::new();
+    folder.write("in/a.pgn", [clean_pgn().into_bytes(), utf16(&text, u16::to_le_bytes)].concat());
+    folder.write("in/b.txt", utf16(&text[3..], u16::to_le_bytes));
+    let games = folder.open_all(&[folder.path().join("in")], &Filters::default()).unwrap();
+    let warnings = games.summary().warnings.lines();
+    assert!(warnings.len() == 2 && warnings.iter().all(|text| text.ends_with(WIDE_TEXT)), "{warnings:?}");
+    assert_eq!((games.len(), games.summary().duplicates), (3, 0));
+}
+
+#[test]
+fn latin1_is_read_however_late_it_begins_and_a_name_filter_says_so() {
+    let last = encoding_rs::WINDOWS_1252.encode("[White \"Réti\"]\n1. Nf3 ½-½\n").0;
+    let folder = Folder::new();
+    let path = folder.write("a.pgn", [clean_pgn().repeat(2000).as_bytes(), &last].concat());
+    let games = folder.open_all(&[path], &Filters { player: "Réti".into(), ..Filters::default() }).unwrap();
+    assert_eq!(games.get(0).unwrap().outcome(), Some(shakmaty::KnownOutcome::Draw));
+    let summary = games.summary().to_string();
+    assert!(summary.contains("1 by Réti") && summary.contains("a.pgn is not UTF-8"), "{summary}");
+}
+
 #[test]
 fn any_encoding() {
     let text = clean_pgn().replace("Nowhere", "Göteborg").replace("1/2-1/2", "½–½").replace('\n', "\r\n");
     let marked = format!("\u{feff}{text}");
-    let little = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
-    let big = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<u8>>();
-    let wide = |bytes: fn(u32) -> [u8; 4]| marked.chars().flat_map(|c| bytes(c.into())).collect::<Vec<u8>>();
-    let windows = encoding_rs::WINDOWS_1252.encode(&text).0.into_owned();
-    let forms = [little(&marked), little(&text), big(&marked), big(&text), windows];
-    for (index, form) in forms.into_iter().chain([wide(u32::to_le_bytes), wide(u32::to_be_bytes)]).enumerate()
-    {
-        assert!(read(form) == read(clean_pgn()), "form {index}");
+    let latin1 = encoding_rs::WINDOWS_1252.encode(&text).0.into_owned();
+    assert_eq!(outline([marked.as_bytes(), &latin1].concat()), [ALL, ALL].concat());
+    for form in [utf16(&marked, u16::to_le_bytes), utf16(&marked, u16::to_be_bytes), latin1] {
+        assert!(read(&form) == read(clean_pgn()), "{:?}", &form[..2]);
     }
-    let appended = [clean_pgn().into_bytes(), little(&format!("\u{feff}{}", clean_pgn()))].concat();
-    assert_eq!(outline(appended), [ALL, ALL].concat());
     for encoding in [encoding_rs::WINDOWS_1251, encoding_rs::GBK, encoding_rs::SHIFT_JIS] {
         let text = clean_pgn().replace("Nowhere", "Москва").replace(" Nbd7", " {Ход конём} Nbd7");
         assert_eq!(outline(encoding.encode(&text).0), ALL, "{}", encoding.name());
@@ -157,7 +186,7 @@ fn long_runs_of_anything_take_linear_time() {
     ] {
         for start in ["", "[Event \"?\"] 1. e4 "] {
             let text = format!("{start}{}", unit.repeat(200_000));
-            assert!(super::Folder::new().open("a", text).is_err(), "{unit}");
+            assert!(Folder::new().open("a", text).is_err(), "{unit}");
         }
     }
 }

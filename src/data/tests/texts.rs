@@ -23,7 +23,7 @@ fn a_pgn_keeps_its_text_and_gives_the_place_after_each_move() {
         format!("\u{feff}{text}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let read = passages(wide);
     let mark = |passage: &Passage| {
-        let mut text = passage.text.clone();
+        let mut text = String::from_utf8(passage.text.clone()).unwrap();
         passage.move_ends.iter().rev().for_each(|&at| text.insert(at, '|'));
         text
     };
@@ -38,7 +38,7 @@ fn a_long_pgn_comes_back_whole() {
     let text = clean_pgn().replace("Nowhere", "São Paulo…").repeat(600);
     let read = passages(&text);
     assert_eq!(read.iter().map(|passage| passage.move_ends.len()).sum::<usize>(), 600 * 91);
-    assert!(read.into_iter().map(|passage| passage.text).collect::<String>() == text);
+    assert!(read.into_iter().flat_map(|passage| passage.text).eq(text.bytes()));
 }
 
 #[test]

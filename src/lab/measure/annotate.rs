@@ -112,22 +112,22 @@ impl Annotator<'_> {
             self.players.iter().map(|player| self.score(player, &positions)).collect::<Result<Vec<_>>>()?;
         ensure!(!self.monitor.is_stopped(), Interrupted("nothing was written".into()));
         let mut rows = (0..positions.len()).map(|at| by_player.iter().map(|scores| scores[at]).collect());
-        let mut text = String::new();
+        let mut text = Vec::new();
         for passage in passages {
             match &passage.game {
                 Some(Ok(tagged)) => {
                     let scores: Vec<Scores> = rows.by_ref().take(tagged.game.moves.len()).collect();
                     let disputed = remarks::most_disputed(&scores);
-                    text += &remarks::insert(passage, &self.result.players, &scores, &disputed);
+                    text.extend(remarks::insert(passage, &self.result.players, &scores, &disputed));
                     self.count(&tagged.game, &scores, &disputed);
                 }
                 other => {
                     other.iter().filter_map(|game| game.as_ref().err()).for_each(|reason| self.skip(reason));
-                    text += &passage.text;
+                    text.extend(&passage.text);
                 }
             }
         }
-        self.out.write_all(text.as_bytes()).with_context(|| format!("cannot write {}", self.result.pgn))
+        self.out.write_all(&text).with_context(|| format!("cannot write {}", self.result.pgn))
     }
 
     /// For White.

@@ -38,9 +38,9 @@ pub(super) fn most_disputed(scores: &[Scores]) -> Vec<usize> {
 
 /// The text of a game, with `{[%eval 0.35] default +0.35, material +1.00}` after each move. The
 /// command is the first player's, and is left out of a game that has such commands already.
-pub(super) fn insert(passage: &Passage, names: &[String], scores: &[Scores], disputed: &[usize]) -> String {
-    let (mut text, mut copied) = (String::new(), 0);
-    let has_commands = passage.text.contains("[%eval");
+pub(super) fn insert(passage: &Passage, names: &[String], scores: &[Scores], disputed: &[usize]) -> Vec<u8> {
+    let (mut text, mut copied) = (Vec::new(), 0);
+    let has_commands = memchr::memmem::find(&passage.text, b"[%eval").is_some();
     for (ply, (&end, scores)) in passage.move_ends.iter().zip(scores).enumerate() {
         let command = scores[0].filter(|_| !has_commands).map_or(String::new(), eval_command);
         let named = |(name, score): (&String, &Option<Score>)| {
@@ -51,15 +51,17 @@ pub(super) fn insert(passage: &Passage, names: &[String], scores: &[Scores], dis
         if disputed.contains(&ply) {
             comment += "; they disagree";
         }
-        text += &format!("{} {{{comment}}}", &passage.text[copied..end]);
+        text.extend(&passage.text[copied..end]);
+        text.extend(format!(" {{{comment}}}").bytes());
         copied = end;
         // A move a line, or lines would grow past what readers take. `%` must not start one.
-        if matches!(passage.text.as_bytes()[end..], [b' ', next, ..] if next != b'%' && next != b'\n') {
-            text.push('\n');
+        if matches!(passage.text[end..], [b' ', next, ..] if next != b'%' && next != b'\n') {
+            text.push(b'\n');
             copied += 1;
         }
     }
-    text + &passage.text[copied..]
+    text.extend(&passage.text[copied..]);
+    text
 }
 
 /// As Lichess writes it. A mate on the board has none.
