@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::bundled;
+use super::dedup::{Candidates, Visitor};
 use super::filters::Filters;
 use super::input::{Input, InputFiles};
-use super::seen::Seen;
 use super::selection::Selection;
 use super::source::SourceHasher;
 use super::spool::{Spool, check_stop};
-use super::store::{Record, Store, StoredGame, Writer};
+use super::store::{Store, StoredGame, Writer};
 use super::summary::Summary;
 use crate::net::Source;
 use crate::support::progress::Monitor;
@@ -87,12 +87,7 @@ impl Games {
         let mut games = Self { stores, parts: Vec::new(), selection: None, sources: Vec::new(), summary };
         games.map(&inputs.files, filters, scratch, monitor)?;
         games.summary.warnings.add(inputs.warnings);
-        let total = games.parts.last().map_or(0, |part| part.first + part.games.len());
-        let mut kept = vec![0_u64; total.div_ceil(64)];
-        games.select(filters, total.div_ceil(hashes_per_pass).max(1), &mut kept, monitor)?;
-        games.take_stock(names, filters, &kept, monitor)?;
-        games.summary.ensure_games()?;
-        games.selection = (games.len() < total).then(|| Selection::new(kept));
+        games.select(names, filters, hashes_per_pass, monitor)?;
         Ok(games)
     }
 
@@ -143,64 +138,38 @@ impl Games {
         Ok(counts)
     }
 
-    /// Visits every record with its part and its number among all.
-    fn visit(&self, monitor: &Monitor, mut visit: impl FnMut(&Part, usize, Record)) -> Result<()> {
-        for part in &self.parts {
-            for (number, game) in (part.first..).zip(part.games.clone()) {
-                check_stop(monitor)?;
-                visit(part, number, self.stores[part.store].record(game)?);
-            }
-        }
-        Ok(())
-    }
-
-    /// Sets the bit of each game that passes the filters and is the first of its kind, where copies
-    /// with scores come first. Each pass looks at its own share of the hashes, so memory is bounded
-    /// however many games there are.
-    fn select(&self, filters: &Filters, passes: usize, kept: &mut [u64], monitor: &Monitor) -> Result<()> {
-        let keeps_all = filters.keep_duplicates || matches!(&self.stores[..], [only] if only.is_distinct());
-        let passes = if keeps_all { 1 } else { passes as u64 };
-        let any_scores = self.stores.iter().any(Store::has_scores);
-        for pass in 0..passes {
-            let mut seen = Seen::new();
-            let mut is_first = |hash: u64| hash % passes == pass && seen.insert(hash);
-            for with_scores in [true, false].into_iter().filter(|&with_scores| any_scores || !with_scores) {
-                self.visit(monitor, |_, number, record| {
-                    if (record.has_scores() == with_scores || !any_scores)
-                        && filters.rejects(&record.facts, record.plies).is_none()
-                        && (keeps_all || is_first(record.hash()))
-                    {
-                        kept[number / 64] |= 1 << (number % 64);
-                    }
-                })?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Counts what was kept and dropped, and hashes what each source gave.
-    fn take_stock(
+    /// Drops what the filters reject and duplicates, and hashes what each source has left.
+    fn select(
         &mut self,
         names: Vec<String>,
         filters: &Filters,
-        kept: &[u64],
+        hashes_per_pass: usize,
         monitor: &Monitor,
     ) -> Result<()> {
-        let mut summary = std::mem::take(&mut self.summary);
-        let mut stocks = vec![SourceHasher::default(); names.len()];
-        self.visit(monitor, |part, number, record| {
-            if kept[number / 64] >> (number % 64) & 1 == 1 {
-                summary.keep(&record);
-                stocks[part.source].add(&record);
-            } else if let Some(key) = filters.rejects(&record.facts, record.plies) {
-                summary.filter(key);
-            } else {
-                summary.duplicates += 1;
+        let scan = |visit: Visitor| {
+            for part in &self.parts {
+                for game in part.games.clone() {
+                    check_stop(monitor)?;
+                    visit(part.source, &self.stores[part.store].record(game)?)?;
+                }
             }
-        })?;
-        self.summary = summary;
-        self.sources = stocks.into_iter().zip(names).map(|(stock, name)| stock.finish(name)).collect();
-        Ok(())
+            Ok(())
+        };
+        let candidates = Candidates {
+            scan: &scan,
+            count: self.parts.last().map_or(0, |part| part.first + part.games.len()),
+            has_scores: self.stores.iter().any(Store::has_scores),
+            is_distinct: matches!(&self.stores[..], [only] if only.is_distinct()),
+        };
+        let mut hashers = vec![SourceHasher::default(); names.len()];
+        let selection =
+            candidates.select(filters, hashes_per_pass, &mut self.summary, &mut |source, record| {
+                hashers[source].add(record);
+                Ok(())
+            })?;
+        self.selection = (self.len() < candidates.count).then_some(selection);
+        self.sources = hashers.into_iter().zip(names).map(|(hasher, name)| hasher.finish(name)).collect();
+        self.summary.ensure_games()
     }
 
     /// How many games and lone positions there are: at least one.

@@ -6,6 +6,7 @@
 
 mod bundled;
 mod collection;
+mod dedup;
 mod epd;
 mod export;
 mod facts;
@@ -20,7 +21,6 @@ mod pgn;
 mod positions;
 mod prepare;
 mod scores;
-mod seen;
 mod selection;
 mod source;
 mod spool;

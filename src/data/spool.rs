@@ -80,6 +80,10 @@ impl Spool {
         Ok(spool)
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.games as usize
+    }
+
     pub(super) fn has_scores(&self) -> bool {
         !self.account.scores.is_empty()
     }
