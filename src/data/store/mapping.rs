@@ -1,8 +1,7 @@
-//! A file in memory that may be cut short meanwhile, as `cp` does to the file that it replaces.
+//! A memory-mapped store, which is named if it is cut short meanwhile, as `cp` does to its target.
 //!
-//! Reading past the new end would end the process with a bare SIGBUS. Here the whole mapping turns
-//! to zeros instead, which are no store, so the reader fails with the file's name. Windows refuses
-//! to cut a mapped file.
+//! Reading past the new end raises SIGBUS, from which there is no sound way back. The handler only
+//! says which store it was, and exits. Windows refuses to cut a mapped file.
 
 use std::fs::File;
 use std::io;
@@ -13,18 +12,19 @@ use memmap2::Mmap;
 pub(super) struct Mapping {
     /// Declared first, so that it is dropped while the addresses are still this mapping's.
     #[cfg(unix)]
-    _watch: bus::Watch,
+    _watch: sigbus::Watch,
     map: Mmap,
 }
 
 impl Mapping {
-    pub(super) fn new(file: &File) -> io::Result<Self> {
-        // SAFETY: we never change a store in place, but rename a new file over the old one. Should
-        // another program do so, every offset and move that is read from it is still checked.
+    #[cfg_attr(not(unix), expect(unused_variables))]
+    pub(super) fn new(file: &File, name: &str) -> io::Result<Self> {
+        // SAFETY: a store must not change while it is mapped. We never change one in place, but
+        // rename a new file over the old one; other programs cannot be held to that.
         let map = unsafe { Mmap::map(file) }?;
         Ok(Self {
             #[cfg(unix)]
-            _watch: bus::Watch::new(&map),
+            _watch: sigbus::Watch::new(&map, name),
             map,
         })
     }
@@ -39,53 +39,48 @@ impl Deref for Mapping {
 }
 
 #[cfg(unix)]
-mod bus {
+mod sigbus {
     use std::ffi::{c_int, c_void};
-    use std::sync::atomic::AtomicUsize;
+    use std::ops::Range;
+    use std::sync::OnceLock;
+    use std::sync::atomic::AtomicBool;
     use std::sync::atomic::Ordering::SeqCst;
-    use std::sync::{Mutex, OnceLock};
     use std::{iter, mem, ptr};
 
-    /// The addresses of one mapping, in a list that a signal handler can walk: it takes no lock,
-    /// and is never freed. A slot of no length is free.
-    struct Slot {
-        start: AtomicUsize,
-        length: AtomicUsize,
-        next: OnceLock<&'static Slot>,
+    /// One mapping, in a list that a signal handler can walk: it needs no lock, and is never freed.
+    struct Entry {
+        addresses: Range<usize>,
+        message: String,
+        is_mapped: AtomicBool,
+        next: OnceLock<&'static Entry>,
     }
 
-    impl Slot {
-        const fn free() -> Self {
-            Self { start: AtomicUsize::new(0), length: AtomicUsize::new(0), next: OnceLock::new() }
-        }
-    }
-
-    static FIRST: Slot = Slot::free();
+    static FIRST: OnceLock<&'static Entry> = OnceLock::new();
     static EARLIER_HANDLER: OnceLock<libc::sigaction> = OnceLock::new();
+    static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
-    pub(super) struct Watch(Option<&'static Slot>);
+    pub(super) struct Watch(&'static Entry);
 
     impl Watch {
-        pub(super) fn new(bytes: &[u8]) -> Self {
-            static CLAIMING: Mutex<()> = Mutex::new(());
-            let _alone = CLAIMING.lock();
+        pub(super) fn new(bytes: &[u8], name: &str) -> Self {
             EARLIER_HANDLER.get_or_init(install);
-            let grow =
-                |slot: &&'static Slot| Some(*slot.next.get_or_init(|| Box::leak(Box::new(Slot::free()))));
-            let is_free = |slot: &&Slot| slot.length.load(SeqCst) == 0;
-            let slot =
-                (!bytes.is_empty()).then(|| iter::successors(Some(&FIRST), grow).find(is_free)).flatten();
-            if let Some(slot) = slot {
-                slot.start.store(bytes.as_ptr() as usize, SeqCst);
-                slot.length.store(bytes.len(), SeqCst);
+            let entry: &Entry = Box::leak(Box::new(Entry {
+                addresses: bytes.as_ptr().addr()..bytes.as_ptr().addr() + bytes.len(),
+                message: format!("error: {name} was cut short while in use, or its disk failed\n"),
+                is_mapped: AtomicBool::new(true),
+                next: OnceLock::new(),
+            }));
+            let mut last = *FIRST.get_or_init(|| entry);
+            while !ptr::eq(last, entry) {
+                last = last.next.get_or_init(|| entry);
             }
-            Self(slot)
+            Self(entry)
         }
     }
 
     impl Drop for Watch {
         fn drop(&mut self) {
-            self.0.iter().for_each(|slot| slot.length.store(0, SeqCst));
+            self.0.is_mapped.store(false, SeqCst);
         }
     }
 
@@ -100,23 +95,25 @@ mod bus {
         }
     }
 
-    /// The instruction that failed runs again when this returns.
+    /// The instruction that failed runs again if this returns.
     extern "C" fn on_fault(_: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
         // SAFETY: the kernel passes a valid `siginfo_t`.
-        let address = unsafe { (*info).si_addr() } as usize;
-        let slots = iter::successors(Some(&FIRST), |slot| slot.next.get().copied());
-        let mut spans = slots.map(|slot| (slot.length.load(SeqCst), slot.start.load(SeqCst)));
-        if let Some((length, start)) = spans.find(|&(length, start)| address.wrapping_sub(start) < length) {
-            let flags = libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANON;
-            // SAFETY: these addresses are a mapping that the failed read still borrows, so nothing
-            // else is replaced, and its owner unmaps them as before.
-            if unsafe { libc::mmap(start as _, length, libc::PROT_READ, flags, -1, 0) } != libc::MAP_FAILED {
-                return;
+        let address = unsafe { (*info).si_addr() }.addr();
+        let mut entries = iter::successors(FIRST.get(), |entry| entry.next.get());
+        match entries.find(|entry| entry.is_mapped.load(SeqCst) && entry.addresses.contains(&address)) {
+            // Another thread is about to exit, and one message is enough.
+            Some(_) if IS_EXITING.swap(true, SeqCst) => {}
+            // SAFETY: both calls are async-signal-safe, and the message is never freed.
+            Some(entry) => unsafe {
+                libc::write(libc::STDERR_FILENO, entry.message.as_ptr().cast(), entry.message.len());
+                libc::_exit(1);
+            },
+            None => {
+                if let Some(earlier) = EARLIER_HANDLER.get() {
+                    // SAFETY: it was installed before. The fault is not ours, and is now left to it.
+                    unsafe { libc::sigaction(libc::SIGBUS, earlier, ptr::null_mut()) };
+                }
             }
-        }
-        if let Some(earlier) = EARLIER_HANDLER.get() {
-            // SAFETY: it was installed before. The fault is not ours, and is now left to it.
-            unsafe { libc::sigaction(libc::SIGBUS, earlier, ptr::null_mut()) };
         }
     }
 }

@@ -39,7 +39,7 @@ impl Store {
     }
 
     pub(in crate::data) fn from_file(file: &File, name: String) -> Result<Self> {
-        let map = Mapping::new(file).with_context(|| format!("cannot read {name}"))?;
+        let map = Mapping::new(file, &name).with_context(|| format!("cannot read {name}"))?;
         let damaged = || format!("{name} is cut short or damaged: prepare it again");
         let version = little_endian(map.get(MAGIC.len()..HEADER_BYTES).with_context(damaged)?);
         ensure!(version <= VERSION.into(), "{name} has store format {version}, from a newer Tercet");

@@ -156,16 +156,23 @@ fn a_players_games_are_kept_and_only_that_players_moves_are_choices() {
     assert!(message(folder.prepare(&stores, &tal, "again")).contains("holds no names"));
 }
 
+/// The fault ends the process, so the test runs itself again as a child.
 #[cfg(unix)]
 #[test]
 fn a_store_that_is_cut_while_in_use_is_named() {
-    let folder = Folder::new();
-    let path = store(&folder, "a.store", &clean_pgn().repeat(1000));
-    let all = Filters { keep_duplicates: true, ..Filters::default() };
-    let games = folder.open_all(std::slice::from_ref(&path), &all).unwrap();
-    let begun = games.get(2000).unwrap();
-    fs::File::options().write(true).open(&path).unwrap().set_len(100).unwrap();
-    for result in [begun.replay(|_, _| ()), games.get(0).map(drop), games.get(2999).map(drop)] {
-        assert!(message(result).contains("a.store was cut short"));
+    const STORE: &str = "TERCET_TEST_STORE_TO_CUT";
+    if let Some(path) = std::env::var_os(STORE).map(PathBuf::from) {
+        let all = Filters { keep_duplicates: true, ..Filters::default() };
+        let games = Games::open(std::slice::from_ref(&path), &all, &path, &Monitor::default()).unwrap();
+        fs::File::options().write(true).open(&path).unwrap().set_len(100).unwrap();
+        return drop(games.get(2999));
     }
+    let folder = Folder::new();
+    let child = std::process::Command::new(std::env::current_exe().unwrap())
+        .arg("a_store_that_is_cut_while_in_use_is_named")
+        .env(STORE, store(&folder, "a.store", &clean_pgn().repeat(1000)))
+        .output()
+        .unwrap();
+    let message = String::from_utf8_lossy(&child.stderr);
+    assert!(child.status.code() == Some(1) && message.contains("a.store was cut short"), "{child:?}");
 }
