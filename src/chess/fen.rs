@@ -6,7 +6,7 @@ use shakmaty::{
     CastlingMode, Chess, Color, EnPassantMode, Piece, Position, PositionError, PositionErrorKinds,
 };
 
-use super::castling::{is_chess960, variant_of};
+use super::chess960::{is_chess960, variant_of};
 use super::text::{self, excerpt};
 
 const CASTLING_LETTERS: &str = "-KQkqABCDEFGHabcdefgh";
@@ -153,7 +153,7 @@ fn why_illegal(kinds: PositionErrorKinds) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chess::castling::chess960_start;
+    use crate::chess::chess960::chess960_start;
 
     const BOARD: &str = "4k3/8/8/8/8/8/4P3/R3K3";
 

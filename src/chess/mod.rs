@@ -1,21 +1,37 @@
 //! Chess itself: the board that searches use, and positions, moves and games as text.
 
 pub(crate) mod board;
-mod castling;
+mod chess960;
 mod epd;
 mod fen;
-mod game;
 pub(crate) mod notation;
 mod pgn;
 pub(crate) mod text;
 pub(crate) mod tokens;
 
-pub(crate) use castling::{chess960_start, is_chess960};
+use shakmaty::{Chess, Move, Position};
+
+pub(crate) use chess960::{chess960_start, is_chess960};
 pub(crate) use epd::{EpdRecord, parse_epd_line};
 pub(crate) use fen::{fen, parse_fen, parse_fen_as, split_fen};
-pub(crate) use game::Game;
 pub(crate) use notation::{parse_move, read_move};
 pub(crate) use pgn::{today, write_pgn, write_pgn_with_commands};
+
+/// A start position and legal moves from it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Game {
+    pub(crate) start: Chess,
+    pub(crate) moves: Vec<Move>,
+}
+
+impl Game {
+    /// The position after the last move.
+    pub(crate) fn position(&self) -> Chess {
+        let mut position = self.start.clone();
+        self.moves.iter().for_each(|&played| position.play_unchecked(played));
+        position
+    }
+}
 
 /// Property tests that try the same cases on every run.
 #[cfg(test)]

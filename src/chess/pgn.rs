@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Position};
 
-use super::castling::is_chess960;
+use super::Game;
+use super::chess960::is_chess960;
 use super::fen::fen;
-use super::game::Game;
 
 const LINE_WIDTH: usize = 79;
 
@@ -19,8 +19,8 @@ pub(crate) fn write_pgn(
     closing: Option<&str>,
 ) -> String {
     let comments: Vec<String> =
-        [String::new()].into_iter().chain(comments.iter().map(|c| harmless(c))).collect();
-    write(tags, game, &comments, closing.map(harmless))
+        [String::new()].into_iter().chain(comments.iter().map(|c| sanitise(c))).collect();
+    write(tags, game, &comments, closing.map(sanitise))
 }
 
 /// [`write_pgn`] with commands such as `[%eval 0.31]` for each position, from the start on.
@@ -78,7 +78,7 @@ fn write(tags: &[(&str, String)], game: &Game, comments: &[String], closing: Opt
 }
 
 /// A comment may quote an engine, whose words must not end it or look like a tag or an escape.
-fn harmless(comment: &str) -> String {
+fn sanitise(comment: &str) -> String {
     comment.replace(|c: char| c.is_control() || "{}[%".contains(c), " ")
 }
 

@@ -77,7 +77,7 @@ impl Cleaner {
         }
         for (character, length) in files::chars(bytes) {
             self.met_latin1 |= length == 1;
-            out.extend_from_slice(plain(character, &mut [0; 4]).as_bytes());
+            out.extend_from_slice(normalise(character, &mut [0; 4]).as_bytes());
         }
     }
 }
@@ -98,18 +98,18 @@ fn blank_html(text: &mut [u8]) {
 }
 
 /// What a character is in cleaned text.
-fn plain(character: char, buffer: &mut [u8; 4]) -> &str {
+fn normalise(character: char, buffer: &mut [u8; 4]) -> &str {
     match character {
         _ if character.is_ascii() => character.encode_utf8(buffer),
         // Full-width letters, digits and the signs of notation, but not brackets.
         '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' | '．' | '－' | '＝' | '＋' | '＃' | '！' | '？' | '／' => {
             char::from((character as u32 - 0xfee0) as u8).encode_utf8(buffer)
         }
-        _ => in_ascii(character).unwrap_or_else(|| character.encode_utf8(buffer)),
+        _ => ascii_form(character).unwrap_or_else(|| character.encode_utf8(buffer)),
     }
 }
 
-fn in_ascii(character: char) -> Option<&'static str> {
+fn ascii_form(character: char) -> Option<&'static str> {
     Some(match character {
         '\u{feff}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{fe0e}' | '\u{fe0f}' => "",
         '\u{202a}'..='\u{202e}' => "",
@@ -165,7 +165,7 @@ pub(crate) fn offset_mapper(verbatim: &[u8]) -> impl FnMut(usize) -> usize {
         while cleaned < offset
             && let Some((character, length)) = chars.next()
         {
-            cleaned += plain(character, &mut [0; 4]).len();
+            cleaned += normalise(character, &mut [0; 4]).len();
             written += length;
         }
         written

@@ -11,7 +11,7 @@ pub(crate) enum Token<'a> {
     Number(u32, bool),
     /// The end marker.
     Marker(Option<KnownOutcome>),
-    /// Punctuation or a remark, which changes no move.
+    /// Punctuation or an annotation, which changes no move.
     Annotation,
 }
 
@@ -19,7 +19,7 @@ pub(crate) enum Token<'a> {
 const FIXED_WORDS: [(&str, &str); 6] =
     [("0000", "--"), ("Z0", "--"), ("@@@@", "--"), ("<>", "--"), ("О-О-О", "O-O-O"), ("О-О", "O-O")];
 /// Words that annotate: N is a novelty and D a diagram.
-const REMARKS: [&str; 20] = [
+const ANNOTATION_WORDS: [&str; 20] = [
     "N",
     "D",
     "ep",
@@ -198,10 +198,10 @@ fn word(text: &[u8]) -> (Token<'_>, usize) {
         end = further;
     }
     let word = &text[..end];
-    let is_remark = !word[end - 1].is_ascii_digit()
-        && REMARKS.iter().any(|r| r.as_bytes().eq_ignore_ascii_case(word))
+    let is_annotation = !word[end - 1].is_ascii_digit()
+        && ANNOTATION_WORDS.iter().any(|r| r.as_bytes().eq_ignore_ascii_case(word))
         && word != b"d";
-    (if is_remark { Token::Annotation } else { Token::Word(word) }, end)
+    (if is_annotation { Token::Annotation } else { Token::Word(word) }, end)
 }
 
 /// Where the word that has reached `end` reaches next, if it goes on.

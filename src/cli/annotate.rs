@@ -42,12 +42,12 @@ fn describe(result: &Annotated) -> String {
     if !disagreements.is_empty() {
         lines.push(format!("\nThe widest disagreements, in pawns for White, of {}:", players.join(" | ")));
     }
-    for dispute in disagreements {
+    for disagreement in disagreements {
         let shown = |score: &Option<i32>| {
             format!("{:>8}", score.map_or("?".into(), |score| Score(score).to_string()))
         };
-        let scores: String = dispute.scores.iter().map(shown).collect();
-        lines.push(format!("  game {:<5} {:<14}{scores}", dispute.game, dispute.played));
+        let scores: String = disagreement.scores.iter().map(shown).collect();
+        lines.push(format!("  game {:<5} {:<14}{scores}", disagreement.game, disagreement.played));
     }
     lines.join("\n")
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
+use super::books;
 use super::input::Input;
-use super::openings;
 use super::pgn::{Accept, Chunks, GameReader};
 use crate::chess::Game;
 
@@ -16,7 +16,7 @@ pub(super) fn games() -> Input {
 
 /// Distinct, balanced and quiet lines from master play, in a fixed shuffled order.
 pub(crate) fn bundled_openings() -> Result<Vec<Game>> {
-    openings::read(&Input::embedded("bundled openings", OPENINGS))
+    books::parse_openings(&Input::embedded("bundled openings", OPENINGS))
 }
 
 /// The first `count` bundled games, without the cost of unpacking the rest.

@@ -4,20 +4,19 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::bundled;
-use super::dedup::{Candidates, Visitor};
+use super::dedup::{Candidates, Selection, Visitor};
 use super::filters::Filters;
 use super::input::{Input, InputFiles};
-use super::selection::Selection;
-use super::source::SourceHasher;
 use super::spool::{Spool, check_stop};
-use super::store::{Store, StoredGame, Writer};
+use super::store::{Record, Store, StoredGame, Writer};
 use super::summary::Summary;
 use crate::net::Source;
 use crate::support::progress::Monitor;
 
-/// Duplicates are sought among this many hashes at a time, which take under 400 MB.
+/// Duplicates are looked for among this many hashes at a time, which take under 400 MB.
 const HASHES_PER_PASS: usize = 32 << 20;
 
 /// The games of one input file.
@@ -134,7 +133,7 @@ impl Games {
         }
         writer.finish(false).with_context(unwritable)?;
         self.stores.push(Store::from_file(&file, format!("a temporary store in {}", scratch.display()))?);
-        self.summary = spool.account;
+        self.summary = spool.summary;
         Ok(counts)
     }
 
@@ -208,5 +207,28 @@ impl Games {
             number.filter(|_| index < self.len()).with_context(|| format!("there is no game {index}"))?;
         let part = &self.parts[self.parts.partition_point(|part| part.first <= number) - 1];
         self.stores[part.store].game(part.games.start + number - part.first)
+    }
+}
+
+/// Hashes the records of one [`Source`], so that a run can tell whether its data is still the same.
+#[derive(Clone, Default)]
+struct SourceHasher {
+    source: Source,
+    games: Xxh3,
+    scores: Xxh3,
+}
+
+impl SourceHasher {
+    fn add(&mut self, record: &Record) {
+        record.feed(&mut self.games, &mut self.scores);
+        self.source.games += 1;
+        self.source.plies += record.plies as u64;
+        self.source.scored += record.scored();
+    }
+
+    fn finish(self, name: String) -> Source {
+        let hex = |hasher: &Xxh3| format!("{:016x}", hasher.digest());
+        let score_hash = if self.source.scored > 0 { hex(&self.scores) } else { String::new() };
+        Source { name, hash: hex(&self.games), score_hash, ..self.source }
     }
 }

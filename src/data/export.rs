@@ -60,11 +60,11 @@ pub(crate) fn export(store: &Path, output: &Path, monitor: &Monitor) -> Result<E
     let partial = files::partial_beside(output)?;
     let unwritable = || format!("cannot write {}", output.display());
     let (mut out, mut total) = (BufWriter::new(partial.as_file()), Exported::default());
-    let meter = monitor.begin("exporting", 0, Some(store.len() as u64));
+    let progress = monitor.begin("exporting", 0, Some(store.len() as u64));
     for first in (0..store.len()).step_by(BATCH) {
         ensure!(!monitor.is_stopped(), Interrupted("nothing was written".to_owned()));
         let batch = first..store.len().min(first + BATCH);
-        meter.advance(batch.len() as u64);
+        progress.advance(batch.len() as u64);
         let write =
             |index| store.game(index).and_then(|game| if as_pgn { to_pgn(&game) } else { to_lines(&game) });
         for (text, part) in batch.into_par_iter().map(write).collect::<Result<Vec<_>>>()? {
@@ -110,7 +110,7 @@ fn ensure_overwritable(output: &Path) -> Result<()> {
 fn to_pgn(stored: &StoredGame) -> Result<(String, Exported)> {
     let mut game = Game { start: stored.start(), moves: Vec::new() };
     stored.replay(|_, played| game.moves.push(played))?;
-    let facts = stored.facts();
+    let metadata = stored.metadata();
     let unknown = [
         ("Event", EXPORT_EVENT),
         ("Site", "?"),
@@ -120,12 +120,12 @@ fn to_pgn(stored: &StoredGame) -> Result<(String, Exported)> {
         ("Black", "?"),
     ];
     let mut tags = unknown.map(|(name, value)| (name, value.to_owned())).to_vec();
-    tags.push(("Result", facts.outcome.map_or("*".to_owned(), |outcome| outcome.to_string())));
+    tags.push(("Result", metadata.outcome.map_or("*".to_owned(), |outcome| outcome.to_string())));
     let numbers = [
-        ("WhiteElo", facts.ratings.white.map(u32::from)),
-        ("BlackElo", facts.ratings.black.map(u32::from)),
-        ("TimeControl", facts.base_seconds),
-        (BOT_TAG, facts.has_bot.then_some(1)),
+        ("WhiteElo", metadata.ratings.white.map(u32::from)),
+        ("BlackElo", metadata.ratings.black.map(u32::from)),
+        ("TimeControl", metadata.base_seconds),
+        (BOT_TAG, metadata.has_bot.then_some(1)),
         (LONE_POSITION_TAG, game.moves.is_empty().then_some(1)),
     ];
     tags.extend(numbers.into_iter().filter_map(|(name, value)| Some((name, value?.to_string()))));

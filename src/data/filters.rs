@@ -1,9 +1,9 @@
-//! Which games to learn from, as `prepare` and a config's `[data]` say.
+//! Which games to learn from, as `prepare` and a config's `[data]` say: by rating, time or player.
 
 use serde::{Deserialize, Serialize};
 
-use super::facts::Facts;
 use super::scores::Perspective;
+use super::store::Metadata;
 
 /// By default every distinct game of standard chess is kept.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -18,24 +18,141 @@ pub(crate) struct Filters {
     pub(crate) player: String,
     /// Whether Chess960 is read from text. A store gives what it was prepared with.
     pub(crate) chess960: bool,
-    /// Whose point of view the scores in text take, where the results are not to decide that.
+    /// Whose perspective the scores in text take, where the results are not to decide that.
     #[serde(skip)]
     pub(crate) score_view: Option<Perspective>,
 }
 
 impl Filters {
     /// The key of the first filter that drops this game, of those that need no names.
-    pub(super) fn rejects(&self, facts: &Facts, plies: usize) -> Option<&'static str> {
-        if facts.ratings.iter().any(|rating| rating.unwrap_or(0) < self.min_rating) {
+    pub(super) fn rejects(&self, metadata: &Metadata, plies: usize) -> Option<&'static str> {
+        if metadata.ratings.iter().any(|rating| rating.unwrap_or(0) < self.min_rating) {
             Some("min_rating")
         } else if plies < self.min_plies as usize {
             Some("min_plies")
-        } else if facts.base_seconds.is_some_and(|seconds| seconds < self.min_base_seconds) {
+        } else if metadata.base_seconds.is_some_and(|seconds| seconds < self.min_base_seconds) {
             Some("min_base_seconds")
-        } else if self.skip_bots && facts.has_bot {
+        } else if self.skip_bots && metadata.has_bot {
             Some("skip_bots")
         } else {
             None
+        }
+    }
+}
+
+/// Letters with accents, and what databases write for them.
+const PLAIN_LETTERS: [(&str, char); 16] = [
+    ("àáâãäåāăą", 'a'),
+    ("çćč", 'c'),
+    ("ďđð", 'd'),
+    ("èéêëēėęě", 'e'),
+    ("ğģ", 'g'),
+    ("ìíîïīı", 'i'),
+    ("ķ", 'k'),
+    ("łļľ", 'l'),
+    ("ñńņň", 'n'),
+    ("òóôõöøő", 'o'),
+    ("ř", 'r'),
+    ("śşšș", 's'),
+    ("ţťț", 't'),
+    ("ùúûüūůű", 'u'),
+    ("ýÿ", 'y'),
+    ("źżž", 'z'),
+];
+
+/// The words of a name, in lower case and without accents.
+pub(super) struct PlayerName {
+    words: Vec<String>,
+    /// How many of them stand before a comma, if there is one.
+    surname_words: Option<usize>,
+}
+
+fn words(text: &str) -> Vec<String> {
+    let plain =
+        |c: char| PLAIN_LETTERS.iter().find(|(marked, _)| marked.contains(c)).map_or(c, |pair| pair.1);
+    let letters =
+        text.chars().flat_map(char::to_lowercase).filter(|c| !matches!(c, '\'' | '\u{300}'..='\u{36f}'));
+    let text: String = letters.map(|c| if c.is_ascii() { c } else { plain(c) }).collect();
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect()
+}
+
+/// An initial or a short form fits the name that it starts, and Mihail fits Mikhail.
+fn is_same_given_name(one: &str, other: &str) -> bool {
+    let is_word = |word: &str| word.chars().all(char::is_alphabetic);
+    let is_respelled = one.len().min(other.len()) >= 5 && strsim::levenshtein(one, other) == 1;
+    one == other
+        || is_word(one)
+            && is_word(other)
+            && (one.starts_with(other) || other.starts_with(one) || is_respelled)
+}
+
+impl PlayerName {
+    pub(super) fn new(text: &str) -> Self {
+        let surname_words = text.split_once(',').map(|(surname, _)| words(surname).len());
+        Self { words: words(text), surname_words }
+    }
+
+    /// The words that can be the surname: those before a comma, or else any.
+    fn surname(&self) -> &[String] {
+        &self.words[..self.surname_words.unwrap_or(self.words.len())]
+    }
+
+    /// Whether `tag` shares a surname with this name, and has a word for each of its others. So
+    /// "Tal" is "Tal, Mihail" and "M. Tal", but neither "Baron, Tal" nor "Talbot".
+    pub(super) fn is_in(&self, tag: &[u8]) -> bool {
+        let tag = Self::new(&String::from_utf8_lossy(tag));
+        let others = |name: &Self, surname: &String| {
+            let mut words = name.words.clone();
+            words.iter().position(|word| word == surname).map(|at| words.remove(at));
+            words
+        };
+        // Without a comma, the surname is written first or last.
+        let is_end = |word: &&String| [self.words.first(), self.words.last()].contains(&Some(word));
+        let surnames = self.surname().iter().filter(|word| self.surname_words.is_some() || is_end(word));
+        surnames.filter(|word| tag.surname().contains(word)).any(|surname| {
+            let theirs = others(&tag, surname);
+            others(self, surname).iter().all(|ours| theirs.iter().any(|word| is_same_given_name(ours, word)))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_found_in_any_order_case_or_spelling_but_not_in_others() {
+        let cases: [(&str, &[&str], &[&str]); 7] = [
+            (
+                "Tal",
+                &["Tal, Mihail", "TAL,M", "Mikhail Tal", "Tal M.", "tal"],
+                &["Baron, Tal", "Talbot, J", "tal_fan", "?", ""],
+            ),
+            (
+                "Tal, Mihail",
+                &["Tal,M", "Mikhail Tal", "Tal, Mihail N."],
+                &["Tal, Boris", "Mihail, Tal", "Tal"],
+            ),
+            ("Judit Polgár", &["Polgar, Judit", "Polgar,Ju", "J. Polgar"], &["Polgar, Sofia", "Judit, Anna"]),
+            ("Lasker, Em.", &["Lasker, Emanuel"], &["Lasker, Edward"]),
+            ("vachier-lagrave", &["Vachier Lagrave, Maxime", "Maxime Vachier-Lagrave"], &["Vachier, A"]),
+            (
+                "Stockfish 15",
+                &["Stockfish 15", "stockfish 15.1"],
+                &["Stockfish 1", "Stockfish 151", "Dragon 15"],
+            ),
+            (",", &[], &["Tal, Mihail", ""]),
+        ];
+        for (asked, found, others) in cases {
+            let is_in = |tag: &&&str| PlayerName::new(asked).is_in(tag.as_bytes());
+            assert_eq!(
+                found.iter().chain(others).filter(is_in).copied().collect::<Vec<_>>(),
+                found,
+                "{asked}"
+            );
         }
     }
 }

@@ -5,12 +5,12 @@ use std::io::Write;
 use shakmaty::Position;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::epd;
+use super::books;
 use super::filters::Filters;
-use super::intake::Intake;
+use super::ingest::Ingest;
 use super::pgn::Chunks;
 use super::store::{MAGIC, Store};
-use super::texts::visit_passages;
+use super::text_files::visit_segments;
 use crate::chess::text;
 use crate::support::files;
 
@@ -22,13 +22,13 @@ pub(crate) fn pgn(bytes: &[u8]) {
     let player = if bytes.len().is_multiple_of(2) { "A" } else { "" };
     let filters = Filters { chess960: true, player: player.to_owned(), ..Filters::default() };
     for chunk in Chunks::with_block(files::transcode_utf16(bytes), BLOCK_BYTES).flatten() {
-        Intake::new("", &filters).read_games(&chunk);
+        Ingest::new("", &filters).read_games(&chunk);
     }
     for chunk in Chunks::verbatim(files::transcode_utf16(bytes)).flatten() {
         let mut joined = Vec::new();
-        let _ = visit_passages(&chunk, "", &mut |passage| {
-            assert!(passage.move_ends.iter().all(|&end| end <= passage.text.len()));
-            joined.extend(passage.text);
+        let _ = visit_segments(&chunk, "", &mut |segment| {
+            assert!(segment.move_ends.iter().all(|&end| end <= segment.text.len()));
+            joined.extend(segment.text);
             Ok(())
         });
         assert_eq!(joined, chunk.text);
@@ -37,10 +37,10 @@ pub(crate) fn pgn(bytes: &[u8]) {
 
 /// A suite or a book of EPD, and a file of scored positions.
 pub(crate) fn positions(bytes: &[u8]) {
-    let _ = epd::parse_lines("", &text::clean(bytes), drop);
+    let _ = books::parse_lines("", &text::clean(bytes), drop);
     let filters = Filters { chess960: true, ..Filters::default() };
     for chunk in Chunks::of_lines(files::transcode_utf16(bytes)).flatten() {
-        Intake::new("", &filters).read_positions(&chunk);
+        Ingest::new("", &filters).read_positions(&chunk);
     }
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use shakmaty::{Chess, Color, KnownOutcome, Position};
 
 use super::pgn;
-use super::scores::{self, Form, Stated, Written};
+use super::scores::{self, Form, GameScores, RawScore};
 use super::store::score;
 use super::summary::Reason;
 use crate::chess::text::{self, excerpt};
@@ -19,9 +19,9 @@ const EPD_MATE: u32 = 32_767;
 const NO_VALUE: i32 = 32_002;
 
 /// A position with a score, a result or both.
-pub(super) struct Labelled {
+pub(super) struct LabelledPosition {
     pub(super) position: Chess,
-    pub(super) score: Option<Stated>,
+    pub(super) score: Option<GameScores>,
     pub(super) outcome: Option<KnownOutcome>,
 }
 
@@ -53,7 +53,7 @@ pub(super) fn starts_labelled_list(head: &[u8]) -> bool {
 }
 
 /// Reads one line, or says why it gives nothing.
-pub(super) fn read(line: &str) -> Result<Labelled, (Reason, String)> {
+pub(super) fn read(line: &str) -> Result<LabelledPosition, (Reason, String)> {
     let bad_position = |error: anyhow::Error| (Reason::BadFen, format!("{error:#}"));
     let (position, form, score, outcome) = match columns(line) {
         Some((fen, score, result)) => {
@@ -72,7 +72,11 @@ pub(super) fn read(line: &str) -> Result<Labelled, (Reason, String)> {
     if score.is_none() && outcome.is_none() {
         return Err((Reason::NoLabel, "the position has neither a score nor a result".to_owned()));
     }
-    Ok(Labelled { score: score.map(|score| Stated::lone(form, position.turn(), score)), position, outcome })
+    Ok(LabelledPosition {
+        score: score.map(|score| GameScores::lone(form, position.turn(), score)),
+        position,
+        outcome,
+    })
 }
 
 /// The FEN, the score and the result of a line that has them in columns. A spreadsheet puts other
@@ -107,15 +111,15 @@ fn centipawns(field: &str) -> Result<Option<i16>, (Reason, String)> {
     // Tools that know only floats write 30.0. Any other decimals are more likely pawns.
     let parse =
         |text: &str| match scores::value(text.strip_suffix(".0").unwrap_or(text).as_bytes(), b"")? {
-            (Written::Whole(NO_VALUE), []) => Some(None),
-            (Written::Whole(number), []) => {
+            (RawScore::Whole(NO_VALUE), []) => Some(None),
+            (RawScore::Whole(number), []) => {
                 let in_epd = EPD_MATE.checked_sub(number.unsigned_abs()).filter(|&plies| plies < 700);
                 let moves = score::moves_to_mate(number).or(in_epd.map(|plies| plies.div_ceil(2)));
                 Some(Some(moves.map_or(score::centipawns(number), |moves| {
                     score::mate_in(moves) * number.signum() as i16
                 })))
             }
-            (Written::Mate { distance: distance @ 1.., is_loss, .. }, []) => {
+            (RawScore::Mate { distance: distance @ 1.., is_loss, .. }, []) => {
                 Some(Some(score::mate_in(distance) * if is_loss { -1 } else { 1 }))
             }
             _ => None,

@@ -47,7 +47,7 @@ pub(crate) fn prepare(
         is_distinct: false,
     };
 
-    let mut summary = spool.account.clone();
+    let mut summary = spool.summary.clone();
     summary.warnings.add(inputs.warnings.clone());
     let partial = files::partial_beside(output)?;
     let unwritable = || format!("cannot write {}", output.display());

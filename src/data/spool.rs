@@ -14,11 +14,11 @@ use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 
 use super::filters::Filters;
-use super::input::{Input, Sought};
-use super::intake::Intake;
+use super::ingest::Ingest;
+use super::input::{FileFilter, Input};
 use super::pgn::{Chunk, Chunks};
 use super::positions;
-use super::scores::{Poll, ScoreSource, Verdicts};
+use super::scores::{PerspectiveVotes, ScoreSource, SignFlips};
 use super::store::Record;
 use super::summary::Summary;
 use crate::support::files;
@@ -39,9 +39,9 @@ pub(super) struct Spool {
     file: File,
     extents: Vec<Extent>,
     games: u64,
-    verdicts: Verdicts,
+    flips: SignFlips,
     /// What was skipped and filtered out on the way, and how scores were taken.
-    pub(super) account: Summary,
+    pub(super) summary: Summary,
 }
 
 /// Stops long work when the user has asked for that.
@@ -65,17 +65,22 @@ impl Spool {
             file,
             extents: Vec::new(),
             games: 0,
-            verdicts: Verdicts::new(),
-            account: Summary::default(),
+            flips: SignFlips::new(),
+            summary: Summary::default(),
         };
-        let shared = Mutex::new((spool, Poll::new(filters.score_view)));
-        let filling =
-            Filling { shared, filters, scratch, monitor, meter: monitor.begin("reading games", 0, bytes) };
+        let shared = Mutex::new((spool, PerspectiveVotes::new(filters.score_view)));
+        let writer = SpoolWriter {
+            shared,
+            filters,
+            scratch,
+            monitor,
+            progress: monitor.begin("reading games", 0, bytes),
+        };
         // Each thread takes a whole input while there are some, and then helps with another's chunks.
-        texts.par_bridge().try_for_each(|(index, input)| filling.read_input(index, input))?;
-        let (mut spool, poll) =
-            filling.shared.into_inner().map_err(|_| anyhow!("a reading thread failed"))?;
-        (spool.verdicts, spool.account.scores) = poll.close();
+        texts.par_bridge().try_for_each(|(index, input)| writer.read_input(index, input))?;
+        let (mut spool, votes) =
+            writer.shared.into_inner().map_err(|_| anyhow!("a reading thread failed"))?;
+        (spool.flips, spool.summary.scores) = votes.tally();
         spool.extents.sort();
         Ok(spool)
     }
@@ -85,7 +90,7 @@ impl Spool {
     }
 
     pub(super) fn has_scores(&self) -> bool {
-        !self.account.scores.is_empty()
+        !self.summary.scores.is_empty()
     }
 
     /// Visits the records of one input in order.
@@ -102,9 +107,9 @@ impl Spool {
                 rest = after;
                 let record = rest.split_off(..u32::from_le_bytes(length) as usize);
                 let record = record.and_then(Record::parse).context(DAMAGED)?;
-                let voice = rest.split_off(..if record.has_scores() { size_of::<ScoreSource>() } else { 0 });
-                let voice = voice.context(DAMAGED)?.try_into().ok().map(ScoreSource::from_le_bytes);
-                match voice.and_then(|voice| self.verdicts.get(&voice)) {
+                let source = rest.split_off(..if record.has_scores() { size_of::<ScoreSource>() } else { 0 });
+                let source = source.context(DAMAGED)?.try_into().ok().map(ScoreSource::from_le_bytes);
+                match source.and_then(|source| self.flips.get(&source)) {
                     None => visit(&record)?,
                     Some(&to_move) => {
                         let corrected = record.with_scores_negated(to_move);
@@ -118,24 +123,25 @@ impl Spool {
 }
 
 /// What the reading threads share.
-struct Filling<'a> {
-    shared: Mutex<(Spool, Poll)>,
+struct SpoolWriter<'a> {
+    shared: Mutex<(Spool, PerspectiveVotes)>,
     filters: &'a Filters,
     scratch: &'a Path,
     monitor: &'a Monitor,
-    meter: Progress,
+    progress: Progress,
 }
 
-impl Filling<'_> {
+impl SpoolWriter<'_> {
     fn read_input(&self, index: usize, input: &Input) -> Result<()> {
         let mut streams = 0;
-        let warnings = input.unpack(Sought::Games, self.scratch, &self.meter, &mut |name, stream| {
-            streams += 1;
-            self.read_stream((index, streams), name, stream)
-        })?;
-        let mut intake = Intake::new(&input.name, self.filters);
-        intake.summary.warnings = warnings;
-        self.add((index, 0, 0), intake)
+        let warnings =
+            input.unpack(FileFilter::Games, self.scratch, &self.progress, &mut |name, stream| {
+                streams += 1;
+                self.read_stream((index, streams), name, stream)
+            })?;
+        let mut ingest = Ingest::new(&input.name, self.filters);
+        ingest.summary.warnings = warnings;
+        self.add((index, 0, 0), ingest)
     }
 
     /// Returns whether the stream held a game or a position that could be read.
@@ -148,36 +154,36 @@ impl Filling<'_> {
         for_each_in_parallel(chunks.by_ref().enumerate(), |(number, chunk)| {
             check_stop(self.monitor)?;
             let chunk: Chunk = chunk.with_context(unreadable)?;
-            let mut intake = Intake::new(name, self.filters);
+            let mut ingest = Ingest::new(name, self.filters);
             if is_list {
-                intake.read_positions(&chunk)
+                ingest.read_positions(&chunk)
             } else {
-                intake.read_games(&chunk)
+                ingest.read_games(&chunk)
             }
-            met_game.fetch_or(intake.summary.games > 0 || !intake.summary.filtered.is_empty(), Relaxed);
-            self.add((input, stream, number), intake)
+            met_game.fetch_or(ingest.summary.games > 0 || !ingest.summary.filtered.is_empty(), Relaxed);
+            self.add((input, stream, number), ingest)
         })?;
         if chunks.met_latin1() && !self.filters.player.is_empty() {
-            let mut intake = Intake::new(name, self.filters);
-            intake.summary.warnings.assume_latin1(name);
-            self.add((input, stream, 0), intake)?;
+            let mut ingest = Ingest::new(name, self.filters);
+            ingest.summary.warnings.assume_latin1(name);
+            self.add((input, stream, 0), ingest)?;
         }
         Ok(met_game.into_inner())
     }
 
-    fn add(&self, place: (usize, usize, usize), intake: Intake) -> Result<()> {
+    fn add(&self, place: (usize, usize, usize), ingest: Ingest) -> Result<()> {
         let mut shared = self.shared.lock().map_err(|_| anyhow!("a reading thread failed"))?;
-        let (spool, poll) = &mut *shared;
-        if !intake.records.is_empty() {
+        let (spool, votes) = &mut *shared;
+        if !ingest.records.is_empty() {
             let offset = spool.extents.last().map_or(0, |last| last.offset + last.length as u64);
-            let written = spool.file.write_all(&intake.records);
+            let written = spool.file.write_all(&ingest.records);
             written.with_context(|| format!("cannot write in {}", self.scratch.display()))?;
-            spool.extents.push(Extent { place, offset, length: intake.records.len() });
+            spool.extents.push(Extent { place, offset, length: ingest.records.len() });
         }
-        spool.games += intake.summary.games;
-        spool.account.add_losses(intake.summary);
-        poll.add(intake.poll);
-        self.meter.describe(format!("{} games", grouped(spool.games)));
+        spool.games += ingest.summary.games;
+        spool.summary.merge(ingest.summary);
+        votes.add(ingest.votes);
+        self.progress.describe(format!("{} games", grouped(spool.games)));
         Ok(())
     }
 }

@@ -1,14 +1,13 @@
 //! What reading the inputs came to: games kept, skipped and filtered, and warnings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::scores::Finding;
+use super::scores::PerspectiveReport;
 use super::store::Record;
-use super::warnings::Warnings;
 use crate::chess::notation::NoMove;
 use crate::support::humanize::{counted, grouped};
 
@@ -84,7 +83,7 @@ impl fmt::Display for Example {
     }
 }
 
-/// The account of one reading. Every game met is kept, a duplicate, skipped or filtered.
+/// The summary of one reading. Every game met is kept, a duplicate, skipped or filtered.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub(crate) struct Summary {
     /// Lone positions count as games.
@@ -100,8 +99,8 @@ pub(crate) struct Summary {
     pub(super) without_outcome: u64,
     pub(super) examples: Vec<Example>,
     pub(super) warnings: Warnings,
-    /// Whose point of view the scores were taken to have.
-    pub(super) scores: Vec<Finding>,
+    /// Whose perspective the scores were taken to have.
+    pub(super) scores: Vec<PerspectiveReport>,
     /// The names that the `player` filter took for its own, with their games, duplicates included.
     pub(super) players: BTreeMap<String, u64>,
 }
@@ -112,7 +111,7 @@ impl Summary {
         self.plies += record.plies as u64;
         self.scored += record.scored();
         self.lone_positions += u64::from(record.plies == 0);
-        self.without_outcome += u64::from(record.facts.outcome.is_none());
+        self.without_outcome += u64::from(record.metadata.outcome.is_none());
     }
 
     pub(super) fn filter(&mut self, key: &'static str) {
@@ -129,7 +128,7 @@ impl Summary {
     }
 
     /// Adds what another part of the input left out or noticed. The order of the parts does not matter.
-    pub(super) fn add_losses(&mut self, other: Self) {
+    pub(super) fn merge(&mut self, other: Self) {
         for (reason, count) in other.skipped {
             *self.skipped.entry(reason).or_default() += count;
         }
@@ -158,10 +157,10 @@ impl Summary {
         Ok(())
     }
 
-    /// A line for each finding, kind of loss and warning, with a line end before it.
+    /// A line for each perspective, kind of loss and warning, with a line end before it.
     fn details(&self) -> String {
         let mut lines = vec![String::new()];
-        lines.extend(self.scores.iter().map(|finding| format!("  {finding}")));
+        lines.extend(self.scores.iter().map(|report| format!("  {report}")));
         let mut players = Vec::from_iter(&self.players);
         players.sort_by_key(|&(_, &games)| std::cmp::Reverse(games));
         lines.extend(
@@ -218,5 +217,84 @@ impl From<NoMove> for Reason {
             NoMove::Unreadable => Self::UnreadableMove,
             NoMove::Null => Self::NullMove,
         }
+    }
+}
+
+/// How a warning of damage ends.
+pub(super) const SALVAGED: &str = "; any games before that were read";
+
+/// Kept apart, so that a thousand stray files cannot hide the one that lost games.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(super) struct Warnings {
+    damaged: Capped<20>,
+    passed_over: Capped<5>,
+    latin1: Capped<5>,
+}
+
+/// The texts that sort first, in whatever order they come.
+#[derive(Debug, Clone, Default, PartialEq)]
+struct Capped<const MOST: usize> {
+    first: BTreeSet<String>,
+    more: u64,
+}
+
+impl<const MOST: usize> Capped<MOST> {
+    fn push(&mut self, text: String) {
+        self.first.insert(text);
+        if self.first.len() > MOST {
+            self.first.pop_last();
+            self.more += 1;
+        }
+    }
+
+    fn add(&mut self, other: Self) {
+        self.more += other.more;
+        other.first.into_iter().for_each(|text| self.push(text));
+    }
+
+    fn lines(&self, others: &str) -> impl Iterator<Item = String> {
+        let more = (self.more > 0).then(|| format!("and {} more {others}", grouped(self.more)));
+        self.first.iter().cloned().chain(more)
+    }
+}
+
+impl Warnings {
+    /// Part of a file is lost.
+    pub(super) fn damage(&mut self, text: String) {
+        self.damaged.push(text);
+    }
+
+    /// A file holds nothing of what is wanted.
+    pub(super) fn pass_over(&mut self, text: String) {
+        self.passed_over.push(text);
+    }
+
+    /// Names were compared in a file that could be in any eight-bit encoding.
+    pub(super) fn assume_latin1(&mut self, name: &str) {
+        self.latin1.push(format!(
+            "{name} is not UTF-8, so its names were read as Latin-1; if they are not, convert it with iconv"
+        ));
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        self.latin1.add(other.latin1);
+        self.damaged.add(other.damaged);
+        self.passed_over.add(other.passed_over);
+    }
+
+    pub(super) fn first_damage(&self) -> Option<&str> {
+        self.damaged.first.first().map(String::as_str)
+    }
+
+    pub(super) fn lines(&self) -> Vec<String> {
+        let damaged = self.damaged.lines("files are cut short or damaged");
+        let passed_over = self.passed_over.lines("files were passed over");
+        damaged.chain(passed_over).chain(self.latin1.lines("files were read as Latin-1")).collect()
+    }
+}
+
+impl Serialize for Warnings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.lines().serialize(serializer)
     }
 }

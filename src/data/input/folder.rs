@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::file::Input;
-use super::foreign;
-use super::sought::{HEAD_BYTES, Sought, is_hidden};
+use super::Input;
+use super::sniff::{self, FileFilter, HEAD_BYTES, is_hidden};
 use crate::data::filters::Filters;
 use crate::data::store::{self, Store};
-use crate::data::warnings::Warnings;
+use crate::data::summary::Warnings;
 use crate::support::files;
 
 /// The inputs that paths stand for, and warnings about what their folders hold besides.
@@ -85,16 +84,17 @@ impl InputFiles {
 
     fn look_into(&mut self, path: &Path, argument: usize) -> Result<()> {
         let name = path.display().to_string();
-        let is_named = Sought::Games.is_in_name(&name);
+        let is_named = FileFilter::Games.is_in_name(&name);
         match files::read_head(path, HEAD_BYTES) {
             Ok(head)
-                if is_named || head.starts_with(store::MAGIC) || Sought::Games.is_in_head(&name, &head) =>
+                if is_named
+                    || head.starts_with(store::MAGIC)
+                    || FileFilter::Games.is_in_head(&name, &head) =>
             {
                 self.files.push(Input::file(path, argument)?);
             }
             Ok(head) => {
-                let warning =
-                    foreign::packing(&name, &head).or_else(|| foreign::unread_database(&name, &head));
+                let warning = sniff::packing(&name, &head).or_else(|| sniff::unread_database(&name, &head));
                 warning.into_iter().for_each(|text| self.warnings.pass_over(text));
             }
             Err(error) if is_named => return Err(error),

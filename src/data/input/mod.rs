@@ -1,16 +1,126 @@
 //! From the paths that a user names to streams of text: folders, archives, compression, pipes.
 //!
-//! `folder` finds the files, and `file` opens one. `unpack` takes its layers off, with `compression`
-//! and `archive`. `sought` and `foreign` tell by names and first bytes what a file holds.
+//! `folder` finds the files, and `sniff` tells what each holds. `unpack` takes the layers off an
+//! [`Input`], with `compression` and `archive`.
 
 mod archive;
 mod compression;
-mod file;
 mod folder;
-mod foreign;
-mod sought;
+mod sniff;
 mod unpack;
 
-pub(super) use file::Input;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use archive::{Indexed, is_volume};
+use sniff::HEAD_BYTES;
+use unpack::{ReadText, Unpacker};
+
+use crate::data::store::is_store;
+use crate::data::summary::Warnings;
+use crate::support::files;
+use crate::support::progress::Progress;
+
 pub(super) use folder::InputFiles;
-pub(super) use sought::{Sought, has_packed_name};
+pub(super) use sniff::{FileFilter, has_packed_name};
+
+/// One file to read.
+pub(super) struct Input {
+    pub(super) name: String,
+    origin: Origin,
+    /// Which of the user's paths it came from.
+    pub(super) argument: usize,
+    /// Its size, unless it is a pipe.
+    pub(super) bytes: Option<u64>,
+}
+
+/// Where an input's bytes are.
+enum Origin {
+    Store(PathBuf),
+    File(PathBuf),
+    StandardInput,
+    Embedded(&'static [u8]),
+}
+
+impl Input {
+    pub(super) fn embedded(name: &str, bytes: &'static [u8]) -> Self {
+        Self {
+            name: name.to_owned(),
+            origin: Origin::Embedded(bytes),
+            argument: 0,
+            bytes: Some(bytes.len() as u64),
+        }
+    }
+
+    pub(super) fn file(path: &Path, argument: usize) -> Result<Self> {
+        let name = path.display().to_string();
+        if name == "-" {
+            return Ok(Self {
+                name: "standard input".to_owned(),
+                origin: Origin::StandardInput,
+                argument,
+                bytes: None,
+            });
+        }
+        let metadata = fs::metadata(path).with_context(|| format!("cannot read {name}"))?;
+        // A pipe cannot be looked into and then read again.
+        let origin = if metadata.is_file() && is_store(path)? { Origin::Store } else { Origin::File };
+        Ok(Self {
+            name,
+            origin: origin(path.to_owned()),
+            argument,
+            bytes: metadata.is_file().then_some(metadata.len()),
+        })
+    }
+
+    /// Its path, if it is a store.
+    pub(super) fn store(&self) -> Option<&Path> {
+        if let Origin::Store(path) = &self.origin { Some(path) } else { None }
+    }
+
+    /// Hands each text in the input to `read`, and counts the input's own bytes on `progress`.
+    pub(super) fn unpack(
+        &self,
+        filter: FileFilter,
+        scratch: &Path,
+        progress: &Progress,
+        read: ReadText,
+    ) -> Result<Warnings> {
+        let (name, warnings) = (&*self.name, Warnings::default());
+        let mut unpacker =
+            Unpacker { filter, read: &mut |name, stream| read(name, stream), scratch, warnings };
+        match &self.origin {
+            Origin::File(path) | Origin::Store(path) => {
+                ensure!(!is_volume(path), "{name} is one volume of a split archive: unpack it first");
+                let mut file = ProgressReader(
+                    File::open(path).with_context(|| format!("cannot read {name}"))?,
+                    progress,
+                );
+                let head = self.bytes.map(|_| files::read_head(path, HEAD_BYTES)).transpose()?;
+                match head.as_deref().and_then(Indexed::of) {
+                    Some(kind) => unpacker.unpack_archive(name, 0, |visit| kind.read(name, file, visit))?,
+                    None => unpacker.unpack(name, &mut file, 0)?,
+                }
+            }
+            Origin::StandardInput => unpacker.unpack(name, &mut ProgressReader(io::stdin(), progress), 0)?,
+            Origin::Embedded(bytes) => unpacker.unpack(name, &mut ProgressReader(*bytes, progress), 0)?,
+        }
+        Ok(unpacker.warnings)
+    }
+}
+
+struct ProgressReader<'a, R>(R, &'a Progress);
+
+impl<R: Read> Read for ProgressReader<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&length| self.1.advance(length as u64))
+    }
+}
+
+impl<R: Seek> Seek for ProgressReader<'_, R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}

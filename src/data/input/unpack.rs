@@ -7,16 +7,15 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::archive::{self, Indexed, Member, OnMember};
 use super::compression::Compression;
-use super::foreign;
-use super::sought::{HEAD_BYTES, Sought, is_hidden};
+use super::sniff::{self, FileFilter, HEAD_BYTES, is_hidden};
 use crate::chess::text::excerpt;
-use crate::data::warnings::{SALVAGED, Warnings};
+use crate::data::summary::{SALVAGED, Warnings};
 use crate::support::files::{self, peek};
 
 /// Compressed files in archives in compressed files: more than people make, and an end to quines.
 const MAX_LAYERS: usize = 6;
 
-/// Reads a named text, which is no longer UTF-16, and returns whether it held what is sought.
+/// Reads a named text, which is no longer UTF-16, and returns whether it held what is wanted.
 pub(in crate::data) type ReadText<'a> = &'a mut dyn FnMut(&str, &mut dyn Read) -> Result<bool>;
 
 /// Ends a stream where its decoder gives up, so that the games before that place are kept.
@@ -60,7 +59,7 @@ impl<R: Read> Read for WideTextCheck<R> {
 
 /// Finds the texts in one input.
 pub(super) struct Unpacker<'a> {
-    pub(super) sought: Sought,
+    pub(super) filter: FileFilter,
     pub(super) read: ReadText<'a>,
     /// Where an archive that arrives through a pipe can be put.
     pub(super) scratch: &'a Path,
@@ -84,9 +83,9 @@ impl Unpacker<'_> {
             self.unpack_archive(name, layers, |visit| kind.read(name, file, visit))?;
         } else if archive::is_tar(&head) {
             self.unpack_archive(name, layers, |visit| archive::read_tar(name, whole, visit))?;
-        } else if let Some(refusal) = foreign::packing(name, &head) {
+        } else if let Some(refusal) = sniff::packing(name, &head) {
             bail!(refusal);
-        } else if let Some(warning) = foreign::database(name, &head) {
+        } else if let Some(warning) = sniff::database(name, &head) {
             self.warnings.pass_over(warning);
         } else {
             self.read_text(name, &head, whole)?;
@@ -103,7 +102,7 @@ impl Unpacker<'_> {
             self.warnings.damage(message);
         } else if !read? {
             let plain = || format!("{name} holds no game that can be read");
-            self.warnings.pass_over(foreign::describe(name, head).unwrap_or_else(plain));
+            self.warnings.pass_over(sniff::describe(name, head).unwrap_or_else(plain));
         }
         Ok(())
     }
@@ -151,19 +150,19 @@ impl Unpacker<'_> {
         if !is_whole {
             self.warnings.damage(format!("{name} is cut short or damaged{SALVAGED}"));
         } else if !found {
-            self.warnings.pass_over(format!("the archive {name} holds no {}", self.sought.files()));
+            self.warnings.pass_over(format!("the archive {name} holds no {}", self.filter.files()));
         }
         Ok(())
     }
 
-    /// Reads the member that the archive calls `inner` if it is sought, and returns whether it was.
+    /// Reads the member that the archive calls `inner` if it passes the filter, and returns whether it was.
     fn unpack_member(&mut self, name: &str, inner: &str, member: Member, layers: usize) -> Result<bool> {
-        let (sought, mut warning) = (self.sought, None);
-        let is_named = sought.is_in_name(inner);
+        let (filter, mut warning) = (self.filter, None);
+        let is_named = filter.is_in_name(inner);
         let is_read = match member {
             Member::Open(reader) => self.unpack_decoded(name, reader, layers, |head| {
-                warning = foreign::unread_database(name, head);
-                is_named || sought.is_in_head(inner, head) || foreign::packing(name, head).is_some()
+                warning = sniff::unread_database(name, head);
+                is_named || filter.is_in_head(inner, head) || sniff::packing(name, head).is_some()
             })?,
             Member::Unsupported(why) if is_named => bail!("cannot read {name} ({why}): unpack it first"),
             Member::Unsupported(why) => {

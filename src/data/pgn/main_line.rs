@@ -8,7 +8,7 @@ use pgn_reader::{Reader, SanPlus, Visitor};
 use shakmaty::san::San;
 use shakmaty::{Bitboard, Chess, Move, Position, Rank, Role, attacks};
 
-use super::entry::Scanned;
+use super::raw_game::RawGame;
 use crate::chess::board::is_safe;
 use crate::chess::notation::{self, Dialect};
 use crate::data::store::MoveCodes;
@@ -27,23 +27,23 @@ pub(super) struct MainLine {
 
 impl MainLine {
     /// Makes a move of every word, or says which word is none and why.
-    pub(super) fn play(&mut self, start: &Chess, entry: &Scanned) -> Result<(), (Reason, usize)> {
+    pub(super) fn play(&mut self, start: &Chess, raw: &RawGame) -> Result<(), (Reason, usize)> {
         self.restart(start);
         // `pgn-reader` passes over what it does not know, so only a full count is proof.
-        let finished = Reader::new(entry.main_line.chain(&PADDING[..])).read_game(self).is_ok();
-        if finished && self.moves.len() == entry.word_offsets.len() {
+        let finished = Reader::new(raw.main_line.chain(&PADDING[..])).read_game(self).is_ok();
+        if finished && self.moves.len() == raw.word_offsets.len() {
             return Ok(());
         }
-        let Err(failure) = self.play_in(Dialect::ENGLISH, start, entry) else { return Ok(()) };
-        let caseless = (!entry.words().any(notation::mixes_cases)).then_some(Dialect::Caseless);
+        let Err(failure) = self.play_in(Dialect::ENGLISH, start, raw) else { return Ok(()) };
+        let caseless = (!raw.words().any(notation::mixes_cases)).then_some(Dialect::Caseless);
         // A foreign game must show a letter that English lacks: R alone could be a mistyped rook.
-        let is_foreign = entry
+        let is_foreign = raw
             .words()
             .any(|word| matches!(word.first(), Some(b'A' | b'C' | b'D' | b'F' | b'L' | b'S' | b'T')));
         let dialects = caseless.into_iter().chain(Dialect::FOREIGN.into_iter().filter(|_| is_foreign));
         let mut furthest = failure;
         for dialect in dialects {
-            match self.play_in(dialect, start, entry) {
+            match self.play_in(dialect, start, raw) {
                 Ok(()) => return Ok(()),
                 Err(failure) if failure.1 > furthest.1 => furthest = failure,
                 Err(_) => {}
@@ -52,9 +52,9 @@ impl MainLine {
         Err(furthest)
     }
 
-    fn play_in(&mut self, dialect: Dialect, start: &Chess, entry: &Scanned) -> Result<(), (Reason, usize)> {
+    fn play_in(&mut self, dialect: Dialect, start: &Chess, raw: &RawGame) -> Result<(), (Reason, usize)> {
         self.restart(start);
-        for (ply, word) in entry.words().enumerate() {
+        for (ply, word) in raw.words().enumerate() {
             self.push(notation::resolve(&self.position, word, dialect).map_err(|cause| (cause.into(), ply))?);
         }
         Ok(())

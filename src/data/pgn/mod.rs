@@ -5,21 +5,15 @@
 
 mod bounds;
 mod chunks;
-mod clock;
-mod entry;
-mod forfeit;
-mod header;
 mod main_line;
-mod parsed;
+mod metadata;
+mod raw_game;
 mod reader;
 mod scanner;
-mod tagless;
 mod tags;
 
 pub(super) use chunks::{Chunk, ChunkEnd, Chunks};
-pub(super) use header::{BOT_TAG, EXPORT_EVENT, LONE_POSITION_TAG, outcome};
-pub(crate) use parsed::TaggedGame;
-pub(super) use parsed::{GIVEN_MOVE, Parsed};
-pub(crate) use reader::parse_pgn;
-pub(super) use reader::{Accept, GameReader};
+pub(super) use metadata::{BOT_TAG, EXPORT_EVENT, LONE_POSITION_TAG, outcome};
+pub(super) use reader::{Accept, GIVEN_MOVE, GameReader, ParsedGame};
+pub(crate) use reader::{TaggedGame, parse_pgn};
 pub(super) use tags::has_tags;

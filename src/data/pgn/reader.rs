@@ -1,18 +1,18 @@
 //! The games of one chunk of text.
 
 use anyhow::{Result, bail};
-use shakmaty::{KnownOutcome, Position};
+use shakmaty::{ByColor, Chess, KnownOutcome, Position};
 
 use super::chunks::{Chunk, ChunkEnd, MAX_GAME_BYTES};
-use super::entry::Scanned;
-use super::header::TagFacts;
 use super::main_line::MainLine;
-use super::parsed::{Parsed, TaggedGame};
+use super::metadata::{EXPORT_EVENT, Headers, base_seconds, is_unearned};
+use super::raw_game::RawGame;
 use super::scanner::{MAX_TAGS, Scanner};
-use super::{clock, forfeit};
-use crate::chess::is_chess960;
 use crate::chess::text::{self, excerpt};
-use crate::data::facts::MAX_PLIES;
+use crate::chess::tokens::{Token, blanks, token};
+use crate::chess::{Game, is_chess960};
+use crate::data::scores::GameScores;
+use crate::data::store::{MAX_PLIES, Metadata, MoveCodes};
 use crate::data::summary::{Example, Reason};
 
 /// Which games are read beside those of standard chess with moves.
@@ -45,18 +45,18 @@ pub(in crate::data) struct GameReader<'a> {
     chunk: &'a Chunk,
     accept: Accept,
     scanner: Scanner<'a>,
-    entry: Scanned<'a>,
+    raw: RawGame<'a>,
     main_line: MainLine,
 }
 
 impl<'a> GameReader<'a> {
     pub(in crate::data) fn new(chunk: &'a Chunk, accept: Accept) -> Self {
         let scanner = Scanner::new(&chunk.text, chunk.end == ChunkEnd::Whole);
-        Self { chunk, accept, scanner, entry: Scanned::default(), main_line: MainLine::default() }
+        Self { chunk, accept, scanner, raw: RawGame::default(), main_line: MainLine::default() }
     }
 
-    pub(in crate::data) fn next(&mut self) -> Option<Result<Parsed<'_>, Skip>> {
-        self.scanner.next(&mut self.entry).then(|| self.parse())
+    pub(in crate::data) fn next(&mut self) -> Option<Result<ParsedGame<'_>, Skip>> {
+        self.scanner.next(&mut self.raw).then(|| self.parse())
     }
 
     /// Where the last game ended.
@@ -68,46 +68,46 @@ impl<'a> GameReader<'a> {
         self.chunk.end == ChunkEnd::EndOfInput && self.scanner.is_at_end()
     }
 
-    fn parse(&mut self) -> Result<Parsed<'_>, Skip> {
-        let entry = &self.entry;
-        let skip = |(reason, detail)| Skip { reason, offset: entry.offset, detail };
-        if let Some((reason, offset)) = entry.fault {
+    fn parse(&mut self) -> Result<ParsedGame<'_>, Skip> {
+        let raw = &self.raw;
+        let skip = |(reason, detail)| Skip { reason, offset: raw.offset, detail };
+        if let Some((reason, offset)) = raw.fault {
             return Err(self.structural(reason, offset));
         }
-        let TagFacts { start, mut facts, names, periods, termination, is_lone_position } =
-            TagFacts::read(&entry.tags).map_err(skip)?;
+        let Headers { start, mut metadata, names, periods, termination, is_lone_position } =
+            Headers::read(&raw.tags).map_err(skip)?;
         if is_chess960(&start) && !self.accept.chess960 {
             return Err(skip(Reason::chess960()));
-        } else if entry.word_offsets.is_empty() && !self.accept.moveless && !is_lone_position {
+        } else if raw.word_offsets.is_empty() && !self.accept.moveless && !is_lone_position {
             return Err(skip((Reason::NoMoves, "the game has no moves".to_owned())));
         }
-        if let Err((reason, ply)) = self.main_line.play(&start, entry) {
+        if let Err((reason, ply)) = self.main_line.play(&start, raw) {
             let count = ply + usize::from(start.turn().is_black());
             let number = u64::from(start.fullmoves().get()) + count as u64 / 2;
-            let word = excerpt(entry.words().nth(ply).unwrap_or_default());
+            let word = excerpt(raw.words().nth(ply).unwrap_or_default());
             let detail = format!("{number}{} {word}", [".", "..."][count % 2]);
-            return Err(Skip { reason, offset: entry.word_offsets[ply], detail });
+            return Err(Skip { reason, offset: raw.word_offsets[ply], detail });
         }
-        facts.outcome = match (facts.outcome, entry.marker.flatten()) {
+        metadata.outcome = match (metadata.outcome, raw.marker.flatten()) {
             (Some(tag), Some(marker)) if tag != marker => None,
             (tag, marker) => tag.or(marker),
         };
-        let is_decisive = matches!(facts.outcome, Some(KnownOutcome::Decisive { .. }));
-        if [termination, entry.closing_comment].iter().any(|text| forfeit::is_unearned(text, is_decisive)) {
-            facts.outcome = None;
+        let is_decisive = matches!(metadata.outcome, Some(KnownOutcome::Decisive { .. }));
+        if [termination, raw.closing_comment].iter().any(|text| is_unearned(text, is_decisive)) {
+            metadata.outcome = None;
         }
-        facts.base_seconds = clock::base_seconds(&periods, entry.first_clock);
-        Ok(Parsed { start, facts, names, entry, main_line: &self.main_line })
+        metadata.base_seconds = base_seconds(&periods, raw.first_clock);
+        Ok(ParsedGame { start, metadata, names, raw, main_line: &self.main_line })
     }
 
     fn structural(&self, reason: Reason, offset: usize) -> Skip {
         let detail = match reason {
             Reason::CutOff if self.chunk.end == ChunkEnd::TooLong => {
                 let detail = format!("the game takes over {} MB of text", MAX_GAME_BYTES >> 20);
-                return Skip { reason: Reason::TooLong, offset: self.entry.offset, detail };
+                return Skip { reason: Reason::TooLong, offset: self.raw.offset, detail };
             }
             Reason::TooLong => format!("the game has over {MAX_PLIES} plies or {MAX_TAGS} tags"),
-            Reason::CutOff if offset == self.entry.offset => "the game's beginning is missing".to_owned(),
+            Reason::CutOff if offset == self.raw.offset => "the game's beginning is missing".to_owned(),
             Reason::CutOff => "the game breaks off with no result (1-0, 0-1, 1/2-1/2 or *)".to_owned(),
             Reason::UnreadableMove => "a move number has no move after it".to_owned(),
             Reason::UnclosedVariation => "no ) closes this variation".to_owned(),
@@ -127,5 +127,78 @@ pub(crate) fn parse_pgn(pgn: &str) -> Result<TaggedGame> {
             bail!("{reason} on line {line}: {detail}")
         }
         Some(Ok(parsed)) => Ok(parsed.to_tagged()),
+    }
+}
+
+/// Our own command, after a move of an exported store that is no choice to learn from.
+pub(in crate::data) const GIVEN_MOVE: &str = "[%given]";
+
+/// A game with its tags, in the order written.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct TaggedGame {
+    pub(crate) game: Game,
+    pub(crate) tags: Vec<(String, String)>,
+}
+
+/// A game that was read whole. It borrows the reader's buffers.
+pub(in crate::data) struct ParsedGame<'a> {
+    pub(in crate::data) start: Chess,
+    pub(in crate::data) metadata: Metadata,
+    pub(in crate::data) names: ByColor<&'a [u8]>,
+    raw: &'a RawGame<'a>,
+    main_line: &'a MainLine,
+}
+
+impl ParsedGame<'_> {
+    pub(in crate::data) fn plies(&self) -> usize {
+        self.main_line.moves.len()
+    }
+
+    pub(in crate::data) fn codes(&self) -> &MoveCodes {
+        &self.main_line.codes
+    }
+
+    pub(in crate::data) fn to_game(&self) -> Game {
+        Game { start: self.start.clone(), moves: self.main_line.moves.clone() }
+    }
+
+    pub(in crate::data) fn to_tagged(&self) -> TaggedGame {
+        let string = |bytes| String::from_utf8_lossy(bytes).replace("\\\"", "\"").replace("\\\\", "\\");
+        let tags = self.raw.tags.iter().map(|tag| (string(tag.name), string(tag.value))).collect();
+        TaggedGame { game: self.to_game(), tags }
+    }
+
+    pub(in crate::data) fn scores(&self) -> Option<GameScores> {
+        let scores = GameScores::of_comments(&self.raw.comments, self.start.turn())?;
+        // An export must give its store again, and every zero in that is a score.
+        let is_export = self.raw.tags.first().is_some_and(|tag| tag.value == EXPORT_EVENT.as_bytes());
+        if is_export { Some(scores) } else { scores.without_placeholders(&self.start, self.metadata.outcome) }
+    }
+
+    /// For each ply up to the last such, whether it is marked with [`GIVEN_MOVE`].
+    pub(in crate::data) fn given_moves(&self) -> Vec<bool> {
+        let mut given = Vec::new();
+        for &(plies, comment) in &self.raw.comments {
+            if plies > 0 && comment.trim_ascii_end().ends_with(GIVEN_MOVE.as_bytes()) {
+                given.resize(plies, false);
+                given[plies - 1] = true;
+            }
+        }
+        given
+    }
+
+    /// Where each move ends in the `text` that was read, with the marks that belong to it.
+    pub(in crate::data) fn move_ends(&self, text: &[u8]) -> impl Iterator<Item = usize> {
+        self.raw.word_offsets.iter().map(|&start| {
+            let mut end = start + token(&text[start..]).1;
+            loop {
+                let next = blanks(text, end);
+                let may_mark = text.get(next).is_some_and(|b| *b > b' ' && !b"{}()[];<".contains(b));
+                match may_mark.then(|| token(&text[next..])) {
+                    Some((Token::Annotation, length)) => end = next + length,
+                    _ => return end,
+                }
+            }
+        })
     }
 }

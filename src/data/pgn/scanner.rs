@@ -1,8 +1,7 @@
-//! Splits cleaned text into entries, each with its tags and the bare words of its main line.
+//! Splits cleaned text into games, each with its tags and the bare words of its main line.
 
-use super::bounds::{CommentEnd, comment_end, starts_game, starts_line};
-use super::entry::Scanned;
-use super::tagless::{has_square, starts_moves};
+use super::bounds::{CommentEnd, comment_end, has_square, starts_game, starts_line, starts_moves};
+use super::raw_game::RawGame;
 use super::tags::{self, Tag};
 use crate::chess::notation::looks_like_move;
 use crate::chess::tokens::{Token, blanks, run, token};
@@ -23,19 +22,19 @@ impl<'a> Scanner<'a> {
         Self { text, at: 0, trusts_end }
     }
 
-    /// Fills `entry` with the next game, if there is one.
-    pub(super) fn next(&mut self, entry: &mut Scanned<'a>) -> bool {
+    /// Fills `raw` with the next game, if there is one.
+    pub(super) fn next(&mut self, raw: &mut RawGame<'a>) -> bool {
         while self.find_game() {
-            entry.restart(self.at);
+            raw.restart(self.at);
             let mid_line = !starts_line(self.text, self.at) && self.at > 0;
-            if self.read_tags(entry) {
-                self.read_movetext(entry);
+            if self.read_tags(raw) {
+                self.read_movetext(raw);
             }
-            let is_quotation = entry.tags.is_empty() && mid_line && !(self.trusts_end && self.is_at_end());
-            if entry.marker.is_some() || !(is_quotation || entry.is_prose()) {
+            let is_quotation = raw.tags.is_empty() && mid_line && !(self.trusts_end && self.is_at_end());
+            if raw.marker.is_some() || !(is_quotation || raw.is_prose()) {
                 return true;
             }
-            self.at = self.at.max(entry.offset + 1);
+            self.at = self.at.max(raw.offset + 1);
         }
         false
     }
@@ -88,9 +87,9 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads the tags, and returns whether movetext may follow: not if they are the next game's.
-    fn read_tags(&mut self, entry: &mut Scanned<'a>) -> bool {
-        // The start of the latest run of tags with no blank line in it, and the roster before it.
-        let (mut block, mut earlier, mut roster) = ((self.at, 0), 0, 0);
+    fn read_tags(&mut self, raw: &mut RawGame<'a>) -> bool {
+        // The start of the latest run of tags with no blank line in it, and the unique tags before it.
+        let (mut block, mut earlier, mut seen) = ((self.at, 0), 0, 0);
         loop {
             let next = run(self.text, self.at, |b| b <= b' ' || b">],".contains(&b));
             let is_blank_line = self.text[self.at..next].iter().filter(|&&b| b == b'\n').count() > 1;
@@ -105,22 +104,22 @@ impl<'a> Scanner<'a> {
             }
             let Some((tag, length)) = Tag::parse(&self.text[self.at..]) else { return true };
             if is_blank_line {
-                (block, earlier) = ((self.at, entry.tags.len()), roster);
+                (block, earlier) = ((self.at, raw.tags.len()), seen);
             }
-            let bit = tag.roster_bit();
+            let bit = tag.unique_bit();
             // An Event tag starts a header, so a FEN in the lines before it is another game's.
             if bit & earlier != 0 || bit == tags::EVENT_BIT && earlier & tags::FEN_BIT != 0 {
                 self.at = block.0;
-                entry.tags.truncate(block.1);
+                raw.tags.truncate(block.1);
                 return false;
-            } else if bit & roster != 0 && entry.tags.len() > 1 && entry.tags[0].roster_bit() == bit {
+            } else if bit & seen != 0 && raw.tags.len() > 1 && raw.tags[0].unique_bit() == bit {
                 return false;
             }
-            roster |= bit;
-            if entry.tags.len() < MAX_TAGS {
-                entry.tags.push(tag);
+            seen |= bit;
+            if raw.tags.len() < MAX_TAGS {
+                raw.tags.push(tag);
             } else {
-                entry.fail(Reason::TooLong, self.at);
+                raw.fail(Reason::TooLong, self.at);
             }
             self.at += length;
         }
@@ -133,14 +132,14 @@ impl<'a> Scanner<'a> {
         Tag::starts(self.text[end + 1..].trim_ascii_start()).then_some(end + 1)
     }
 
-    fn read_movetext(&mut self, entry: &mut Scanned<'a>) {
+    fn read_movetext(&mut self, raw: &mut RawGame<'a>) {
         // How many variations are open, and where the outermost opened.
         let (mut depth, mut opened) = (0_usize, 0);
         while let Some(&byte) = self.text.get(self.at) {
             match byte {
                 ..=b' ' | 0x7f => self.at += 1,
                 b'{' => {
-                    if !self.read_comment(entry, depth == 0) {
+                    if !self.read_comment(raw, depth == 0) {
                         return;
                     }
                 }
@@ -158,25 +157,25 @@ impl<'a> Scanner<'a> {
                 }
                 _ if depth > 0 => self.at += 1,
                 _ => {
-                    if !self.read_token(entry) {
+                    if !self.read_token(raw) {
                         break;
                     }
                 }
             }
         }
-        entry.take_double_forfeit();
+        raw.take_double_forfeit();
         let is_whole = if self.is_at_end() { self.trusts_end } else { starts_line(self.text, self.at) };
         if depth > 0 && (is_whole || !self.is_at_end()) {
-            entry.fail(Reason::UnclosedVariation, opened);
-        } else if entry.marker.is_none() && !is_whole {
-            entry.fail(Reason::CutOff, self.text[..self.at].trim_ascii_end().len());
-        } else if let Some(open) = entry.doubtful_comment {
-            entry.fail(Reason::UnclosedComment, open);
+            raw.fail(Reason::UnclosedVariation, opened);
+        } else if raw.marker.is_none() && !is_whole {
+            raw.fail(Reason::CutOff, self.text[..self.at].trim_ascii_end().len());
+        } else if let Some(open) = raw.doubtful_comment {
+            raw.fail(Reason::UnclosedComment, open);
         }
     }
 
     /// Returns whether the comment was closed.
-    fn read_comment(&mut self, entry: &mut Scanned<'a>, in_main_line: bool) -> bool {
+    fn read_comment(&mut self, raw: &mut RawGame<'a>, in_main_line: bool) -> bool {
         let open = self.at;
         let end = match comment_end(self.text, open) {
             CommentEnd::Closed(end) => end,
@@ -186,56 +185,56 @@ impl<'a> Scanner<'a> {
                 let holds_moves =
                     words.any(|word| matches!(token(word).0, Token::Word(word) if looks_like_move(word)));
                 if holds_moves {
-                    entry.doubtful_comment.get_or_insert(open);
+                    raw.doubtful_comment.get_or_insert(open);
                 }
                 end
             }
             CommentEnd::Unclosed(end) => {
                 let is_cut = end == self.text.len() && !self.trusts_end;
-                entry.fail(if is_cut { Reason::CutOff } else { Reason::UnclosedComment }, open);
+                raw.fail(if is_cut { Reason::CutOff } else { Reason::UnclosedComment }, open);
                 self.at = end;
                 return false;
             }
         };
         if in_main_line {
-            entry.push_comment(&self.text[open + 1..end]);
+            raw.push_comment(&self.text[open + 1..end]);
         }
         self.at = end + 1;
         true
     }
 
     /// Takes one token of the main line, and returns whether the game goes on.
-    fn read_token(&mut self, entry: &mut Scanned<'a>) -> bool {
+    fn read_token(&mut self, raw: &mut RawGame<'a>) -> bool {
         let (found, length) = token(&self.text[self.at..]);
-        let words = entry.word_offsets.len();
+        let words = raw.word_offsets.len();
         match found {
-            Token::Word(word) => entry.push_word(word, self.at),
+            Token::Word(word) => raw.push_word(word, self.at),
             Token::Number(1, true)
-                if words >= 2 - usize::from(entry.tags.is_empty()) && starts_line(self.text, self.at) =>
+                if words >= 2 - usize::from(raw.tags.is_empty()) && starts_line(self.text, self.at) =>
             {
                 return false;
             }
             Token::Number(number, _) => {
-                if let Some(open) = entry.doubtful_comment.take().filter(|_| !entry.expects(number)) {
-                    entry.fail(Reason::UnclosedComment, open);
+                if let Some(open) = raw.doubtful_comment.take().filter(|_| !raw.expects(number)) {
+                    raw.fail(Reason::UnclosedComment, open);
                 }
-                if entry.tags.is_empty() && words == 0 && number > 1 {
-                    entry.fail(Reason::CutOff, self.at);
+                if raw.tags.is_empty() && words == 0 && number > 1 {
+                    raw.fail(Reason::CutOff, self.at);
                 }
                 // A move number with nothing but marks after it, as in `12. ?? ?? 13. Nf3`.
-                if number > 1 && entry.number == Some((number - 1, words)) {
-                    entry.fail(Reason::UnreadableMove, self.at);
+                if number > 1 && raw.number == Some((number - 1, words)) {
+                    raw.fail(Reason::UnreadableMove, self.at);
                 }
-                entry.number = Some((number, words));
+                raw.number = Some((number, words));
             }
-            Token::Marker(outcome) if !self.resumes(entry, self.at + length) => {
-                entry.marker = Some(outcome);
+            Token::Marker(outcome) if !self.resumes(raw, self.at + length) => {
+                raw.marker = Some(outcome);
                 self.at += length;
                 let next = blanks(self.text, self.at);
                 if self.text.get(next) == Some(&b'{')
                     && let CommentEnd::Closed(end) = comment_end(self.text, next)
                 {
-                    (entry.closing_comment, self.at) = (&self.text[next + 1..end], end + 1);
+                    (raw.closing_comment, self.at) = (&self.text[next + 1..end], end + 1);
                 }
                 return false;
             }
@@ -246,7 +245,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether the game goes on after what looked like its end marker, which ends at `end`.
-    fn resumes(&self, entry: &Scanned, end: usize) -> bool {
+    fn resumes(&self, raw: &RawGame, end: usize) -> bool {
         let next = run(self.text, end, |b| b <= b' ');
         let line_ends = self.text[end..next].iter().filter(|&&b| b == b'\n').count();
         if next == self.text.len() || line_ends > 1 || self.text[next] == b'[' {
@@ -254,9 +253,9 @@ impl<'a> Scanner<'a> {
         }
         match token(&self.text[next..]).0 {
             Token::Number(number, _) => {
-                number > 1 && entry.expects(number) && starts_moves(&self.text[next..], true)
+                number > 1 && raw.expects(number) && starts_moves(&self.text[next..], true)
             }
-            Token::Word(word) => line_ends == 0 && entry.number.is_some() && has_square(word),
+            Token::Word(word) => line_ends == 0 && raw.number.is_some() && has_square(word),
             _ => false,
         }
     }

@@ -4,7 +4,7 @@ use crate::chess::text;
 use crate::chess::tokens::{blanks, run};
 
 /// A game has each of these once, so meeting one again means that another game has begun.
-const ROSTER: [&str; 8] = ["event", "site", "date", "round", "white", "black", "result", "fen"];
+const UNIQUE_TAGS: [&str; 8] = ["event", "site", "date", "round", "white", "black", "result", "fen"];
 pub(super) const EVENT_BIT: u8 = 1;
 pub(super) const FEN_BIT: u8 = 1 << 7;
 const FIRST_TAG: &[u8] = b"[Event \"";
@@ -19,7 +19,7 @@ pub(super) struct Tag<'a> {
 }
 
 impl<'a> Tag<'a> {
-    /// Whether a tag surely starts `text`: a name and a quote, or a name from the roster.
+    /// Whether a tag surely starts `text`: a name and a quote, or the name `Event`.
     pub(super) fn starts(text: &[u8]) -> bool {
         name_of(text).is_some_and(|(name, value)| {
             matches!(text.get(value), Some(b'"' | b'\'')) || name.eq_ignore_ascii_case(b"event")
@@ -49,8 +49,8 @@ impl<'a> Tag<'a> {
     }
 
     /// A bit of its own for each tag that a game has only once, and zero for the others.
-    pub(super) fn roster_bit(&self) -> u8 {
-        ROSTER.iter().position(|name| self.is(name)).map_or(0, |index| 1 << index)
+    pub(super) fn unique_bit(&self) -> u8 {
+        UNIQUE_TAGS.iter().position(|name| self.is(name)).map_or(0, |index| 1 << index)
     }
 
     /// The value without the quotes that a spreadsheet doubled.

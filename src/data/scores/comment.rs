@@ -1,11 +1,66 @@
-//! Finds the score in one comment.
+//! The ways in which programs write a score, and finding it in one comment.
 
-use super::form::Form;
+use super::perspective::Perspective;
 use crate::chess::tokens::run;
 
-/// A score as it is written, from a point of view that is not known yet.
+/// How a score is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::data) enum Form {
+    /// TCEC and Chess.com.
+    WhiteValue,
+    /// Lichess, python-chess and PyChess.
+    Eval,
+    /// ChessBase.
+    EvalInCentipawns,
+    /// Tournament managers.
+    ScoreAndDepth,
+    /// TCEC's first season.
+    EarlyTcec,
+    PositionLine,
+    Epd,
+}
+
+impl Form {
+    pub(super) fn example(self) -> &'static str {
+        match self {
+            Self::WhiteValue => "wv=0.31",
+            Self::Eval => "[%eval 0.31]",
+            Self::EvalInCentipawns => "[%eval 31,15]",
+            Self::ScoreAndDepth => "+0.31/15",
+            Self::EarlyTcec => "ev=0.31",
+            Self::PositionLine => "FEN | 31",
+            Self::Epd => "ce 31",
+        }
+    }
+
+    pub(super) fn usual_perspective(self) -> Perspective {
+        if matches!(self, Self::ScoreAndDepth | Self::Epd) { Perspective::Mover } else { Perspective::White }
+    }
+
+    /// Whether it scores the position after the move, and not the one in which the move was chosen.
+    pub(super) fn is_after_move(self) -> bool {
+        self == Self::Eval
+    }
+
+    /// Whether each engine's own number is passed on, so that the players of a file may differ.
+    pub(super) fn is_per_engine(self) -> bool {
+        matches!(self, Self::ScoreAndDepth | Self::EarlyTcec)
+    }
+
+    /// How many results it takes to overrule the usual perspective in favour of `other`. One game
+    /// is enough between the two that writers of this form are known to take.
+    pub(super) fn votes_needed(self, other: Perspective) -> u64 {
+        match (self, other) {
+            (Self::PositionLine | Self::Epd, _) => 10,
+            (Self::WhiteValue | Self::Eval, _) | (_, Perspective::Opponent | Perspective::Black) => 5,
+            _ => 1,
+        }
+    }
+}
+
+/// A score as it is written, from a perspective that is not known yet.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(in crate::data) enum Written {
+pub(in crate::data) enum RawScore {
     /// A number with a decimal point, in hundredths.
     Pawns(i32),
     /// A number without one.
@@ -15,7 +70,7 @@ pub(in crate::data) enum Written {
 }
 
 /// The score that starts `text`, and what follows it. `points` may stand before the decimals.
-pub(in crate::data) fn value<'a>(text: &'a [u8], points: &[u8]) -> Option<(Written, &'a [u8])> {
+pub(in crate::data) fn value<'a>(text: &'a [u8], points: &[u8]) -> Option<(RawScore, &'a [u8])> {
     let signs = run(text, 0, |b| b"+-M#".contains(&b));
     let (prefix, digits) = (&text[..signs], run(text, signs, |b| b.is_ascii_digit()));
     let whole =
@@ -24,24 +79,24 @@ pub(in crate::data) fn value<'a>(text: &'a [u8], points: &[u8]) -> Option<(Writt
     if digits == signs || signs > 2 {
         return None;
     } else if counts_moves || prefix.contains(&b'M') {
-        return Some((Written::Mate { distance: whole as u32, is_loss, counts_moves }, &text[digits..]));
+        return Some((RawScore::Mate { distance: whole as u32, is_loss, counts_moves }, &text[digits..]));
     }
     let sign = if is_loss { -1 } else { 1 };
     let end = run(text, digits + 1, |b| b.is_ascii_digit());
     if end == digits + 1 || !points.contains(&text[digits]) {
-        return Some((Written::Whole(sign * whole), &text[digits..]));
+        return Some((RawScore::Whole(sign * whole), &text[digits..]));
     }
     let decimal = |place: usize| text[..end].get(digits + place).map_or(0, |b| i32::from(b - b'0'));
     let hundredths = 10 * decimal(1) + decimal(2) + i32::from(decimal(3) >= 5);
-    Some((Written::Pawns(sign * whole.saturating_mul(100).saturating_add(hundredths)), &text[end..]))
+    Some((RawScore::Pawns(sign * whole.saturating_mul(100).saturating_add(hundredths)), &text[end..]))
 }
 
 /// The score in a comment, and the depth of its search if that is stated. Where it has several
 /// scores, the one whose meaning is surest.
-pub(super) fn read(comment: &[u8]) -> Option<(Form, Written, Option<i32>)> {
+pub(super) fn read(comment: &[u8]) -> Option<(Form, RawScore, Option<i32>)> {
     let comment = comment.trim_ascii_start();
     let in_pawns = |text| match value(text, b".")?.0 {
-        Written::Whole(pawns) => Some(Written::Pawns(pawns.saturating_mul(100))),
+        RawScore::Whole(pawns) => Some(RawScore::Pawns(pawns.saturating_mul(100))),
         other => Some(other),
     };
     let keyed_depth = || after(comment, b"d=").and_then(integer);
@@ -52,7 +107,7 @@ pub(super) fn read(comment: &[u8]) -> Option<(Form, Written, Option<i32>)> {
     } else if let Some(text) = after(comment, b"[%eval") {
         let (score, rest) = value(text, b".")?;
         let rest = rest.trim_ascii_start();
-        let is_chessbase = matches!(score, Written::Whole(_)) && rest.starts_with(b",");
+        let is_chessbase = matches!(score, RawScore::Whole(_)) && rest.starts_with(b",");
         let depth = if let [b',' | b'/', depth @ ..] = rest { integer(depth) } else { None };
         Some((if is_chessbase { Form::EvalInCentipawns } else { Form::Eval }, score, depth))
     } else if let Some((score, depth)) = score_and_depth(comment) {
@@ -63,7 +118,7 @@ pub(super) fn read(comment: &[u8]) -> Option<(Form, Written, Option<i32>)> {
 }
 
 fn integer(text: &[u8]) -> Option<i32> {
-    if let (Written::Whole(number), _) = value(text.trim_ascii_start(), b"")? { Some(number) } else { None }
+    if let (RawScore::Whole(number), _) = value(text.trim_ascii_start(), b"")? { Some(number) } else { None }
 }
 
 /// What follows `key`, where that is not the end of a longer word.
@@ -74,7 +129,7 @@ fn after<'a>(comment: &'a [u8], key: &[u8]) -> Option<&'a [u8]> {
 }
 
 /// `+0.31/15` at the start, or after a line in brackets or a clock.
-fn score_and_depth(mut text: &[u8]) -> Option<(Written, &[u8])> {
+fn score_and_depth(mut text: &[u8]) -> Option<(RawScore, &[u8])> {
     while let [opener @ (b'(' | b'['), ..] = text {
         text =
             text[memchr::memchr(if *opener == b'(' { b')' } else { b']' }, text)? + 1..].trim_ascii_start();

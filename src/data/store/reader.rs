@@ -8,11 +8,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use shakmaty::{Chess, KnownOutcome, Move, Position};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::layout::{DISTINCT, HEADER_BYTES, MAGIC, OFFSET_BYTES, SCORED, TRAILER_BYTES, VERSION};
 use super::mapping::Mapping;
-use super::moves;
-use super::record::Record;
-use crate::data::facts::Facts;
+use super::record::{Metadata, Record};
+use super::{DISTINCT, HEADER_BYTES, MAGIC, OFFSET_BYTES, SCORED, TRAILER_BYTES, VERSION, codec};
 use crate::support::files;
 
 /// Whether a file starts as a store does, however soon it ends.
@@ -132,11 +130,11 @@ impl StoredGame<'_> {
 
     /// `None` for a game that is unfinished, or whose result was not earned on the board.
     pub(crate) fn outcome(&self) -> Option<KnownOutcome> {
-        self.record.facts.outcome
+        self.record.metadata.outcome
     }
 
-    pub(in crate::data) fn facts(&self) -> &Facts {
-        &self.record.facts
+    pub(in crate::data) fn metadata(&self) -> &Metadata {
+        &self.record.metadata
     }
 
     /// A hash of the start position and the moves, whatever the tags, the scores and the file.
@@ -178,7 +176,8 @@ impl StoredGame<'_> {
     pub(crate) fn replay_to_end(&self, mut visit: impl FnMut(&Chess, Move)) -> Result<Chess> {
         let (mut position, mut rest) = (self.start(), self.moves);
         for _ in 0..self.plies() {
-            let played = moves::decode(&position, &mut rest).ok_or_else(|| self.store.damaged(self.index))?;
+            let played =
+                codec::decode_move(&position, &mut rest).ok_or_else(|| self.store.damaged(self.index))?;
             visit(&position, played);
             position.play_unchecked(played);
         }

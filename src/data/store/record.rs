@@ -3,8 +3,19 @@
 use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
-use super::{moves, score, start};
-use crate::data::facts::{Facts, MAX_PLIES};
+use super::{codec, score};
+
+/// The rules end every game before 17,700 plies.
+pub(in crate::data) const MAX_PLIES: usize = 20_000;
+
+/// What a game's tags say that training or a filter can use.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(in crate::data) struct Metadata {
+    pub(in crate::data) outcome: Option<KnownOutcome>,
+    pub(in crate::data) ratings: ByColor<Option<u16>>,
+    pub(in crate::data) base_seconds: Option<u32>,
+    pub(in crate::data) has_bot: bool,
+}
 
 /// The two lowest bits of the flags index this.
 const OUTCOMES: [Option<KnownOutcome>; 4] = [
@@ -38,7 +49,7 @@ pub(in crate::data) struct MoveCodes {
 
 impl MoveCodes {
     pub(in crate::data) fn push(&mut self, before: &Chess, played: Move) {
-        moves::encode(before.us(), played, &mut self.bytes);
+        codec::encode_move(before.us(), played, &mut self.bytes);
         self.plies += 1;
     }
 
@@ -48,27 +59,33 @@ impl MoveCodes {
     }
 
     /// Appends the record of the game that these moves make from `start`.
-    pub(in crate::data) fn write(&self, start: &Chess, facts: &Facts, labels: &Labels, out: &mut Vec<u8>) {
+    pub(in crate::data) fn write(
+        &self,
+        start: &Chess,
+        metadata: &Metadata,
+        labels: &Labels,
+        out: &mut Vec<u8>,
+    ) {
         let has_start = self.plies == 0 || *start != Chess::default();
-        let has_ratings = facts.ratings.iter().any(Option::is_some);
+        let has_ratings = metadata.ratings.iter().any(Option::is_some);
         let has_scores = labels.scores.iter().any(Option::is_some);
         let has_given = labels.given.contains(&true);
         let flag = |bit: u8, set: bool| if set { bit } else { 0 };
         out.push(
-            OUTCOMES.iter().position(|&known| known == facts.outcome).unwrap_or(0) as u8
+            OUTCOMES.iter().position(|&known| known == metadata.outcome).unwrap_or(0) as u8
                 | flag(HAS_RATINGS, has_ratings)
-                | flag(HAS_BASE_TIME, facts.base_seconds.is_some())
-                | flag(HAS_BOT, facts.has_bot)
+                | flag(HAS_BASE_TIME, metadata.base_seconds.is_some())
+                | flag(HAS_BOT, metadata.has_bot)
                 | flag(HAS_START, has_start)
                 | flag(HAS_SCORES, has_scores)
                 | flag(HAS_GIVEN_MOVES, has_given),
         );
         write_number(self.plies as u32, out);
         if has_ratings {
-            write_number(facts.ratings.white.unwrap_or(0).into(), out);
-            write_number(facts.ratings.black.unwrap_or(0).into(), out);
+            write_number(metadata.ratings.white.unwrap_or(0).into(), out);
+            write_number(metadata.ratings.black.unwrap_or(0).into(), out);
         }
-        if let Some(seconds) = facts.base_seconds {
+        if let Some(seconds) = metadata.base_seconds {
             write_number(seconds, out);
         }
         if has_start {
@@ -84,7 +101,7 @@ impl MoveCodes {
             out.extend((0..=self.plies).map(score).flat_map(i16::to_le_bytes));
         }
         if has_start {
-            start::write(start, out);
+            codec::encode_start(start, out);
         }
         out.extend_from_slice(&self.bytes);
     }
@@ -93,7 +110,7 @@ impl MoveCodes {
 /// A record whose header has been read.
 pub(in crate::data) struct Record<'a> {
     pub(in crate::data) bytes: &'a [u8],
-    pub(in crate::data) facts: Facts,
+    pub(in crate::data) metadata: Metadata,
     pub(in crate::data) plies: usize,
     /// The half-move clock and move number of a start position of its own.
     counters: Option<(u32, u32)>,
@@ -108,17 +125,17 @@ impl<'a> Record<'a> {
         let (&flags, mut rest) = bytes.split_first()?;
         let mut number = || read_number(&mut rest);
         let plies = Some(number()? as usize).filter(|&plies| plies <= MAX_PLIES)?;
-        let mut facts = Facts {
+        let mut metadata = Metadata {
             outcome: OUTCOMES[usize::from(flags & 3)],
             has_bot: flags & HAS_BOT != 0,
-            ..Facts::default()
+            ..Metadata::default()
         };
         if flags & HAS_RATINGS != 0 {
             let rating = |value: u32| u16::try_from(value).ok().filter(|&rating| rating > 0);
-            facts.ratings = ByColor { white: rating(number()?), black: rating(number()?) };
+            metadata.ratings = ByColor { white: rating(number()?), black: rating(number()?) };
         }
         if flags & HAS_BASE_TIME != 0 {
-            facts.base_seconds = Some(number()?);
+            metadata.base_seconds = Some(number()?);
         }
         let counters = if flags & HAS_START != 0 { Some((number()?, number()?)) } else { None };
         let mut field =
@@ -126,7 +143,7 @@ impl<'a> Record<'a> {
         let given = field(HAS_GIVEN_MOVES, plies.div_ceil(8))?;
         let scores = field(HAS_SCORES, 2 * (plies + 1))?.as_chunks().0;
         let is_sound = plies <= rest.len() && (plies > 0 || counters.is_some());
-        is_sound.then_some(Self { bytes, facts, plies, counters, given, scores, body: rest })
+        is_sound.then_some(Self { bytes, metadata, plies, counters, given, scores, body: rest })
     }
 
     /// A hash of the start position and the moves alone.
@@ -187,7 +204,7 @@ impl<'a> Record<'a> {
     pub(super) fn start_and_moves(&self) -> Option<(Chess, &'a [u8])> {
         let mut rest = self.body;
         let start = match self.counters {
-            Some(counters) => start::read(&mut rest, counters)?,
+            Some(counters) => codec::decode_start(&mut rest, counters)?,
             None => Chess::default(),
         };
         Some((start, rest))

@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::ensure;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::layout::{DISTINCT, HEADER_BYTES, MAGIC, OFFSET_BYTES, SCORED, VERSION};
 use super::reader::is_store;
 use super::record::Record;
+use super::{DISTINCT, HEADER_BYTES, MAGIC, OFFSET_BYTES, SCORED, VERSION};
 use crate::support::files;
 
 const BUFFER_BYTES: usize = 1 << 18;

@@ -4,7 +4,8 @@ use std::io::{Cursor, Write};
 
 use super::{Folder, clean_pgn, data, message, replayed};
 use crate::chess::Game;
-use crate::data::{Filters, read_epd, read_openings};
+use crate::data::{Filters, Segment, read_epd, read_lines, read_openings, read_segments};
+use crate::support::progress::Monitor;
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
@@ -251,4 +252,63 @@ fn time_controls_terminations_and_odd_layouts_give_their_counts() {
         let games = folder.open_all(&[data(&format!("reading/{name}.pgn"))], &filters).unwrap();
         assert_eq!(games.summary().to_string(), expected, "{name}");
     }
+}
+
+fn segments(bytes: impl AsRef<[u8]>) -> Vec<Segment> {
+    let mut segments = Vec::new();
+    let keep = |segment| {
+        segments.push(segment);
+        Ok(())
+    };
+    read_segments(&Folder::new().write("a.pgn", bytes), &Monitor::default(), keep).unwrap();
+    segments
+}
+
+#[test]
+fn a_pgn_keeps_its_text_and_gives_the_place_after_each_move() {
+    let marked = "Notes…\n[White \"Réti\"]<br>\n1. ♘f3!?| {“best” ½} d5 $1| (1... c5) 2.c4|\nd×c4 ±| ½–½\n\n\
+                  [Event \"bad\"] 1. e5 *\n1.e4| e5| 2. Qh5| Nc6| 3. Qxf7+| {oops} 0-1 the end\n";
+    let text = marked.replace('|', "");
+    let wide: Vec<u8> =
+        format!("\u{feff}{text}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let read = segments(wide);
+    let mark = |segment: &Segment| {
+        let mut text = String::from_utf8(segment.text.clone()).unwrap();
+        segment.move_ends.iter().rev().for_each(|&at| text.insert(at, '|'));
+        text
+    };
+    assert_eq!(read.iter().map(mark).collect::<String>(), marked);
+    let games: Vec<_> = read.iter().filter_map(|segment| segment.game.as_ref()).collect();
+    assert_eq!(games[0].as_ref().unwrap().tags, [("White".into(), "Réti".into())]);
+    assert!(games[1].as_ref().unwrap_err().ends_with("a.pgn, line 6: 1. e5") && games.len() == 3);
+}
+
+#[test]
+fn a_long_pgn_comes_back_whole() {
+    let text = clean_pgn().replace("Nowhere", "São Paulo…").repeat(600);
+    let read = segments(&text);
+    assert_eq!(read.iter().map(|segment| segment.move_ends.len()).sum::<usize>(), 600 * 91);
+    assert!(read.into_iter().flat_map(|segment| segment.text).eq(text.bytes()));
+}
+
+#[test]
+fn lines_keep_their_numbers_however_they_are_packed() {
+    let folder = Folder::new();
+    let read = |path: &std::path::Path| {
+        let mut lines = Vec::new();
+        read_lines(path, |_, number, line| {
+            lines.push((number, line.to_owned()));
+            Ok(())
+        })
+        .map(|()| lines)
+    };
+    let lines =
+        read(&folder.write("a", format!("\u{feff} a\r\n\r\n{}b", "filler\n".repeat(100_000)))).unwrap();
+    assert_eq!(
+        [&lines[0], &lines[1], &lines[100_002]],
+        [&(1, "a".into()), &(2, "".into()), &(100_003, "b".into())]
+    );
+    assert_eq!(read(&data("reading/book.epd.zip")).unwrap(), read(&data("reading/book.epd.gz")).unwrap());
+    let cut = std::fs::read(data("reading/book.epd.gz")).unwrap();
+    assert!(message(read(&folder.write("cut", &cut[..cut.len() - 5]))).contains("cut is cut short"));
 }

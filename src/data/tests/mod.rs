@@ -1,22 +1,20 @@
 //! Tests that cross the files of this module.
 
 mod collections;
-mod drafts;
-mod exports;
 mod files;
 mod notation;
 mod positions;
 mod properties;
 mod scores;
+mod stores;
 mod structure;
-mod texts;
 
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::facts::Facts;
 use super::pgn::{Accept, Chunks, GameReader};
+use super::store::Metadata;
 use super::summary::Reason;
 use super::{Filters, Games, Summary, prepare};
 use crate::chess::{Game, seeded};
@@ -32,7 +30,7 @@ fn clean_pgn() -> String {
 }
 
 /// A game, or why and on which line it was skipped.
-type Read = Result<(Game, Facts), (Reason, u64)>;
+type Read = Result<(Game, Metadata), (Reason, u64)>;
 
 fn read_in_blocks(bytes: &[u8], block_bytes: usize) -> Vec<Read> {
     let mut games = Vec::new();
@@ -41,7 +39,7 @@ fn read_in_blocks(bytes: &[u8], block_bytes: usize) -> Vec<Read> {
         let mut reader = GameReader::new(&chunk, Accept { moveless: false, chess960: true });
         while let Some(game) = reader.next() {
             let place = game.map_err(|skip| skip.locate(&chunk, ""));
-            games.push(place.map(|game| (game.to_game(), game.facts)).map_err(|at| (at.reason, at.line)));
+            games.push(place.map(|game| (game.to_game(), game.metadata)).map_err(|at| (at.reason, at.line)));
         }
     }
     games

@@ -4,8 +4,8 @@ use shakmaty::{Color, KnownOutcome};
 
 use super::{Reason, clean_pgn, outline, read};
 use crate::chess::{parse_fen, parse_move};
-use crate::data::facts::Facts;
 use crate::data::parse_pgn;
+use crate::data::store::Metadata;
 
 /// Checks that the clean games read the same with `old` written in each of the `new` ways.
 fn assert_same(cases: &[(&str, &[&str])]) {
@@ -243,19 +243,19 @@ fn no_word_of_a_main_line_is_dropped() {
     assert_eq!(outline("1. e4 e5 1-0 2. Nf3 * Nc6 1-0"), [Ok(4)]);
 }
 
-fn facts(tags: &str, ending: &str) -> Facts {
+fn metadata(tags: &str, ending: &str) -> Metadata {
     read(format!("{tags}\n1. e4 e5 {ending}")).remove(0).unwrap().1
 }
 
 #[test]
 fn a_loss_on_time_a_forfeit_or_a_contradiction_gives_no_outcome() {
     let white = Some(KnownOutcome::Decisive { winner: Color::White });
-    assert_eq!(facts("[Termination \"Normal\"]", "1-0").outcome, white);
-    assert_eq!(facts("[Termination \"ontime won by resignation\"]", "{lost time} 1-0").outcome, white);
-    assert_eq!(facts("[Termination \"timeout7 won by checkmate\"]", "1-0").outcome, white);
-    assert_eq!(facts("[Termination \"disconnected7 a gagné par abandon\"]", "1-0").outcome, white);
-    assert_eq!(facts("", "{Black abandoned all hope} 1-0").outcome, white);
-    assert_eq!(facts("[Termination \"Time forfeit\"]", "1/2-1/2").outcome, Some(KnownOutcome::Draw));
+    assert_eq!(metadata("[Termination \"Normal\"]", "1-0").outcome, white);
+    assert_eq!(metadata("[Termination \"ontime won by resignation\"]", "{lost time} 1-0").outcome, white);
+    assert_eq!(metadata("[Termination \"timeout7 won by checkmate\"]", "1-0").outcome, white);
+    assert_eq!(metadata("[Termination \"disconnected7 a gagné par abandon\"]", "1-0").outcome, white);
+    assert_eq!(metadata("", "{Black abandoned all hope} 1-0").outcome, white);
+    assert_eq!(metadata("[Termination \"Time forfeit\"]", "1/2-1/2").outcome, Some(KnownOutcome::Draw));
     for (tags, ending) in [
         ("[Termination \"Time forfeit\"]", "1-0"),
         ("[Termination \"a won on time\"]", "1-0"),
@@ -270,19 +270,20 @@ fn a_loss_on_time_a_forfeit_or_a_contradiction_gives_no_outcome() {
         ("[Result \"0-1\"]", "1-0"),
         ("[Result \"0-0\"]", "0-0"),
     ] {
-        assert_eq!(facts(tags, ending).outcome, None, "{tags} {ending}");
+        assert_eq!(metadata(tags, ending).outcome, None, "{tags} {ending}");
     }
 }
 
 #[test]
 fn base_times_and_bots() {
-    let base = |control: &str| facts(&format!("[TimeControl \"{control}\"]"), "*").base_seconds;
+    let base = |control: &str| metadata(&format!("[TimeControl \"{control}\"]"), "*").base_seconds;
     assert_eq!(
         ["60+0", "180", "40/7200:3600", "*30", "1/86400"].map(base),
         [60, 180, 7200, 30, 86400].map(Some)
     );
     assert_eq!(["-", "?", "G/90", "90m+30s", "1:30:00"].map(base), [None; 5]);
-    let timed = |tags: &str, clock: &str| facts(tags, &format!("{{[%clk {clock}]}} *")).base_seconds.unwrap();
+    let timed =
+        |tags: &str, clock: &str| metadata(tags, &format!("{{[%clk {clock}]}} *")).base_seconds.unwrap();
     for (control, clock, seconds) in [
         ("90+30", "1:30:25", 5400),
         ("40/90+30:30+30", "1:29:01", 5400),
@@ -294,7 +295,7 @@ fn base_times_and_bots() {
         assert_eq!(timed(&format!("[TimeControl \"{control}\"]"), clock), seconds, "{control} {clock}");
     }
     assert_eq!(timed("[WhiteTimeControl \"10\"] [BlackTimeControl \"7\"]", "0:07:00"), 420);
-    let has_bot = |tag| facts(tag, "*").has_bot;
+    let has_bot = |tag| metadata(tag, "*").has_bot;
     let tags =
         ["[BlackTitle \"BOT\"]", "[WhiteIsComp \"Yes\"]", "[WhiteType \"program\"]", "[WhiteTitle \"GM\"]"];
     assert_eq!(tags.map(has_bot), [true, true, true, false]);

@@ -8,7 +8,7 @@ use shakmaty::{Chess, Position};
 
 use super::{Folder, clean_pgn, data, read, read_in_blocks, replayed, seeded};
 use crate::chess::{Game, parse_fen, parse_move, text};
-use crate::data::{Filters, epd, fuzz, parse_pgn};
+use crate::data::{Filters, books, fuzz, parse_pgn};
 
 /// The usual start, and others that are rich in castling, en passant, promotion and pins.
 const STARTS: [&str; 6] = [
@@ -136,7 +136,7 @@ proptest! {
         prop_assert!(parse_move(&Chess::default(), &text).is_none());
         prop_assert!(parse_pgn(&text).map_or(true, |tagged| tagged.game.moves.is_empty()));
         let mut positions = Vec::from_iter(parse_fen(&fen));
-        let _ = epd::parse_lines("", format!("{fen} {text}").as_bytes(), |record| positions.push(record.position));
+        let _ = books::parse_lines("", format!("{fen} {text}").as_bytes(), |record| positions.push(record.position));
         prop_assert!(positions.iter().all(|position| position.board().occupied().count() <= 32));
     }
 

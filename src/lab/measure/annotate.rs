@@ -15,7 +15,7 @@ use super::remarks::{self, Scores};
 use super::statics::static_value;
 use super::survey::{survey, think_afresh};
 use crate::chess::{Game, fen};
-use crate::data::{self, Passage};
+use crate::data::{self, Segment};
 use crate::engine::eval::{AnyEvaluator, Score};
 use crate::lab::player::{Player, default_limit};
 use crate::support::files;
@@ -23,8 +23,8 @@ use crate::support::progress::{Interrupted, Monitor};
 
 /// Games are scored and written once their text is this long, which bounds the memory.
 const BATCH_BYTES: usize = 1 << 18;
-const DISPUTES_LISTED: usize = 10;
-const SKIPS_TOLD: u64 = 10;
+const DISAGREEMENTS_LISTED: usize = 10;
+const MAX_SKIP_WARNINGS: u64 = 10;
 
 /// What was written.
 #[derive(Debug, Default, Serialize)]
@@ -36,12 +36,12 @@ pub(crate) struct Annotated {
     /// Games that could not be read, and were copied as they are.
     pub(crate) skipped: u64,
     /// The widest first.
-    pub(crate) disagreements: Vec<Dispute>,
+    pub(crate) disagreements: Vec<Disagreement>,
 }
 
 /// A move after which the players' scores lie far apart.
 #[derive(Debug, Serialize)]
-pub(crate) struct Dispute {
+pub(crate) struct Disagreement {
     /// Its place in the file, from 1.
     pub(crate) game: u64,
     /// With its number: `12... Nf6`.
@@ -74,9 +74,9 @@ pub(crate) fn annotate(
     let mut annotator = Annotator { players, concurrency, monitor, out: partial.as_file(), result };
 
     let (mut batch, mut bytes) = (Vec::new(), 0);
-    data::read_passages(input, monitor, |passage| {
-        bytes += passage.text.len();
-        batch.push(passage);
+    data::read_segments(input, monitor, |segment| {
+        bytes += segment.text.len();
+        batch.push(segment);
         if bytes >= BATCH_BYTES {
             bytes = 0;
             annotator.write(&std::mem::take(&mut batch))?;
@@ -105,25 +105,25 @@ struct Annotator<'a> {
 }
 
 impl Annotator<'_> {
-    fn write(&mut self, passages: &[Passage]) -> Result<()> {
-        let games = passages.iter().filter_map(|passage| passage.game.as_ref()?.as_ref().ok());
+    fn write(&mut self, segments: &[Segment]) -> Result<()> {
+        let games = segments.iter().filter_map(|segment| segment.game.as_ref()?.as_ref().ok());
         let positions: Vec<_> = games.flat_map(|tagged| positions_of(&tagged.game)).collect();
         let by_player =
             self.players.iter().map(|player| self.score(player, &positions)).collect::<Result<Vec<_>>>()?;
         ensure!(!self.monitor.is_stopped(), Interrupted("nothing was written".into()));
         let mut rows = (0..positions.len()).map(|at| by_player.iter().map(|scores| scores[at]).collect());
         let mut text = Vec::new();
-        for passage in passages {
-            match &passage.game {
+        for segment in segments {
+            match &segment.game {
                 Some(Ok(tagged)) => {
                     let scores: Vec<Scores> = rows.by_ref().take(tagged.game.moves.len()).collect();
-                    let disputed = remarks::most_disputed(&scores);
-                    text.extend(remarks::insert(passage, &self.result.players, &scores, &disputed));
-                    self.count(&tagged.game, &scores, &disputed);
+                    let marked = remarks::widest_gaps(&scores);
+                    text.extend(remarks::insert(segment, &self.result.players, &scores, &marked));
+                    self.count(&tagged.game, &scores, &marked);
                 }
                 other => {
                     other.iter().filter_map(|game| game.as_ref().err()).for_each(|reason| self.skip(reason));
-                    text.extend(&passage.text);
+                    text.extend(&segment.text);
                 }
             }
         }
@@ -136,28 +136,28 @@ impl Annotator<'_> {
             let value = |evaluator: &mut _, position| Some(static_value(evaluator, position));
             return Ok(positions.par_iter().map_with(evaluator, value).collect());
         }
-        survey(player, positions, self.concurrency, self.monitor, |thinker, position, signals| {
+        survey(player, positions, self.concurrency, self.monitor, |engine, position, signals| {
             if position.is_game_over() {
                 return Ok(Some(static_value(&mut AnyEvaluator::Material, position)));
             }
-            let thought = think_afresh(thinker, position, player.limit(), 0, signals);
-            Ok(thought
+            let result = think_afresh(engine, position, player.limit(), 0, signals);
+            Ok(result
                 .with_context(|| format!("at {}", fen(position)))?
                 .score
                 .map(|score| score.for_white(position.turn())))
         })
     }
 
-    fn count(&mut self, game: &Game, scores: &[Scores], disputed: &[usize]) {
+    fn count(&mut self, game: &Game, scores: &[Scores], marked: &[usize]) {
         let result = &mut self.result;
         result.games += 1;
         result.positions += scores.len() as u64;
-        for &ply in disputed {
+        for &ply in marked {
             let mut position =
                 Game { start: game.start.clone(), moves: game.moves[..ply].to_vec() }.position();
             let number = format!("{}{}", position.fullmoves(), position.turn().fold_wb(".", "..."));
             let san = SanPlus::from_move_and_play_unchecked(&mut position, game.moves[ply]);
-            result.disagreements.push(Dispute {
+            result.disagreements.push(Disagreement {
                 game: result.games + result.skipped,
                 played: format!("{number} {san}"),
                 fen: fen(&position),
@@ -165,13 +165,13 @@ impl Annotator<'_> {
                 gap: remarks::gap(&scores[ply]),
             });
         }
-        result.disagreements.sort_by_key(|dispute| Reverse(dispute.gap));
-        result.disagreements.truncate(DISPUTES_LISTED);
+        result.disagreements.sort_by_key(|disagreement| Reverse(disagreement.gap));
+        result.disagreements.truncate(DISAGREEMENTS_LISTED);
     }
 
     fn skip(&mut self, reason: &str) {
         self.result.skipped += 1;
-        if self.result.skipped <= SKIPS_TOLD {
+        if self.result.skipped <= MAX_SKIP_WARNINGS {
             self.monitor.note(&format!("warning: a game is copied without scores: {reason}"));
         }
     }

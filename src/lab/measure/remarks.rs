@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 
-use crate::data::Passage;
+use crate::data::Segment;
 use crate::engine::eval::Score;
 
 /// Players who both see a won game agree, however much each makes of it.
 const DECIDED_CENTIPAWNS: i32 = 1_000;
-const DISPUTES_A_GAME: usize = 3;
+const MARKS_PER_GAME: usize = 3;
 /// One disagreement lasts for some moves, and is marked once.
-const PLIES_BETWEEN_DISPUTES: usize = 6;
+const PLIES_BETWEEN_MARKS: usize = 6;
 
 /// Each player's score of one position, for White.
 pub(super) type Scores = Vec<Option<Score>>;
@@ -22,13 +22,13 @@ pub(super) fn gap(scores: &Scores) -> i32 {
 }
 
 /// The plies of a game at which the gap is widest, the widest first.
-pub(super) fn most_disputed(scores: &[Scores]) -> Vec<usize> {
+pub(super) fn widest_gaps(scores: &[Scores]) -> Vec<usize> {
     let mut plies: Vec<_> = (0..scores.len()).filter(|&ply| gap(&scores[ply]) > 0).collect();
     plies.sort_by_key(|&ply| Reverse(gap(&scores[ply])));
     let mut chosen: Vec<usize> = Vec::new();
     for ply in plies {
-        if chosen.len() < DISPUTES_A_GAME
-            && chosen.iter().all(|other| other.abs_diff(ply) >= PLIES_BETWEEN_DISPUTES)
+        if chosen.len() < MARKS_PER_GAME
+            && chosen.iter().all(|other| other.abs_diff(ply) >= PLIES_BETWEEN_MARKS)
         {
             chosen.push(ply);
         }
@@ -38,29 +38,29 @@ pub(super) fn most_disputed(scores: &[Scores]) -> Vec<usize> {
 
 /// The text of a game, with `{[%eval 0.35] default +0.35, material +1.00}` after each move. The
 /// command is the first player's, and is left out of a game that has such commands already.
-pub(super) fn insert(passage: &Passage, names: &[String], scores: &[Scores], disputed: &[usize]) -> Vec<u8> {
+pub(super) fn insert(segment: &Segment, names: &[String], scores: &[Scores], marked: &[usize]) -> Vec<u8> {
     let (mut text, mut copied) = (Vec::new(), 0);
-    let has_commands = memchr::memmem::find(&passage.text, b"[%eval").is_some();
-    for (ply, (&end, scores)) in passage.move_ends.iter().zip(scores).enumerate() {
+    let has_commands = memchr::memmem::find(&segment.text, b"[%eval").is_some();
+    for (ply, (&end, scores)) in segment.move_ends.iter().zip(scores).enumerate() {
         let command = scores[0].filter(|_| !has_commands).map_or(String::new(), eval_command);
         let named = |(name, score): (&String, &Option<Score>)| {
             let name = name.replace(|c: char| c.is_control() || "{}[]%".contains(c), " ");
             format!("{name} {}", score.map_or("?".into(), |score| score.to_string()))
         };
         let mut comment = command + &names.iter().zip(scores).map(named).collect::<Vec<_>>().join(", ");
-        if disputed.contains(&ply) {
+        if marked.contains(&ply) {
             comment += "; they disagree";
         }
-        text.extend(&passage.text[copied..end]);
+        text.extend(&segment.text[copied..end]);
         text.extend(format!(" {{{comment}}}").bytes());
         copied = end;
         // A move a line, or lines would grow past what readers take. `%` must not start one.
-        if matches!(passage.text[end..], [b' ', next, ..] if next != b'%' && next != b'\n') {
+        if matches!(segment.text[end..], [b' ', next, ..] if next != b'%' && next != b'\n') {
             text.push(b'\n');
             copied += 1;
         }
     }
-    text.extend(&passage.text[copied..]);
+    text.extend(&segment.text[copied..]);
     text
 }
 
@@ -85,6 +85,6 @@ mod tests {
         }
         scores[38] = vec![Some(Score(1_200)), Some(-Score::mated_in(3))];
         scores[39][0] = None;
-        assert_eq!(most_disputed(&scores), [4, 20, 12]);
+        assert_eq!(widest_gaps(&scores), [4, 20, 12]);
     }
 }

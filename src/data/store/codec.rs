@@ -1,7 +1,12 @@
-//! A move in one byte: which of the mover's pieces, and where that kind of piece goes. Only a
-//! queen's diagonal move takes a second byte. Decoding checks legality but lists no moves.
+//! Moves and start positions as bytes. `docs/formats.md` specifies both.
+//!
+//! A move is one byte: which of the mover's pieces, and where that kind of piece goes. Only a queen's
+//! diagonal move takes a second. Decoding checks legality but generates no moves.
 
-use shakmaty::{Bitboard, CastlingSide, Chess, Color, Move, Position, Rank, Role, Square, attacks};
+use shakmaty::{
+    Bitboard, Board, CastlingMode, CastlingSide, Chess, Color, EnPassantMode, Move, Position, Rank, Role,
+    Setup, Square, attacks,
+};
 
 use crate::chess::board::is_safe;
 
@@ -18,7 +23,7 @@ fn coordinates(square: Square) -> (i32, i32) {
 }
 
 /// Appends the code of a legal move by the side whose pieces stand on `ours`.
-pub(super) fn encode(ours: Bitboard, played: Move, out: &mut Vec<u8>) {
+pub(super) fn encode_move(ours: Bitboard, played: Move, out: &mut Vec<u8>) {
     let (from, to) = (played.from().unwrap_or(played.to()), played.to());
     let ((from_file, from_rank), (file, rank)) = (coordinates(from), coordinates(to));
     let step = (file - from_file, rank - from_rank);
@@ -47,7 +52,7 @@ pub(super) fn encode(ours: Bitboard, played: Move, out: &mut Vec<u8>) {
 }
 
 /// Takes one move off the front of `bytes`, unless they hold no legal move there.
-pub(super) fn decode(position: &Chess, bytes: &mut &[u8]) -> Option<Move> {
+pub(super) fn decode_move(position: &Chess, bytes: &mut &[u8]) -> Option<Move> {
     let byte = *bytes.split_off_first()?;
     let code = i32::from(byte & 15);
     let from = Bitboard((0..byte >> 4).fold(position.us().0, |set, _| set & set.wrapping_sub(1))).first()?;
@@ -102,4 +107,53 @@ fn pawn_move(position: &Chess, from: Square, code: i32) -> Option<Move> {
     let allowed = if is_push { !board.occupied() } else { position.them() };
     let capture = board.role_at(to);
     allowed.contains(to).then_some(Move::Normal { role: Role::Pawn, from, capture, to, promotion })
+}
+
+const CORNERS: [Square; 4] = [Square::A1, Square::H1, Square::A8, Square::H8];
+const BLACK_TO_MOVE: u8 = 1 << 4;
+const CHESS960: u8 = 1 << 5;
+
+/// A Chess960 position with the rights of ordinary chess is written as that, so it has one hash.
+pub(super) fn encode_start(start: &Chess, out: &mut Vec<u8>) {
+    let setup = start.to_setup(EnPassantMode::Legal);
+    let (board, rooks) = (&setup.board, setup.castling_rights);
+    out.extend(board.occupied().0.to_le_bytes());
+    let pieces = board.occupied().into_iter().filter_map(|square| board.piece_at(square));
+    let codes: Vec<u8> = pieces.map(|piece| piece.role as u8 + piece.color.fold_wb(0, 8)).collect();
+    out.extend(codes.chunks(2).map(|pair| pair[0] | pair.get(1).map_or(0, |high| high << 4)));
+    let (turn, en_passant) = (setup.turn.fold_wb(0, BLACK_TO_MOVE), setup.ep_square.map_or(0, u8::from));
+    if CastlingMode::detect(&setup).is_chess960() {
+        out.extend([turn | CHESS960, en_passant, rooks.0 as u8, (rooks.0 >> 56) as u8]);
+    } else {
+        let corners = (0..4).filter(|&bit| rooks.contains(CORNERS[bit]));
+        out.extend([corners.fold(turn, |all, bit| all | 1 << bit), en_passant]);
+    }
+}
+
+/// Takes a position off the front of `bytes`, unless they hold no legal one there.
+pub(super) fn decode_start(bytes: &mut &[u8], (halfmoves, fullmoves): (u32, u32)) -> Option<Chess> {
+    let occupied = Bitboard(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?));
+    let codes = bytes.split_off(..occupied.count().div_ceil(2))?;
+    let mut board = Board::empty();
+    for (square, code) in occupied.into_iter().zip(codes.iter().flat_map(|pair| [pair & 15, pair >> 4])) {
+        board.set_piece_at(square, Role::try_from(code & 7).ok()?.of(Color::from_white(code < 8)));
+    }
+    let &[state, en_passant] = bytes.split_off(..2)? else { return None };
+    let is_chess960 = state & CHESS960 != 0;
+    let castling_rights = if is_chess960 {
+        let &[white, black] = bytes.split_off(..2)? else { return None };
+        Bitboard(u64::from(white) | u64::from(black) << 56)
+    } else {
+        (0..4).filter(|bit| state >> bit & 1 == 1).map(|bit| CORNERS[bit]).collect()
+    };
+    let setup = Setup {
+        board,
+        turn: Color::from_white(state & BLACK_TO_MOVE == 0),
+        castling_rights,
+        ep_square: if en_passant == 0 { None } else { Some(Square::try_from(en_passant).ok()?) },
+        halfmoves,
+        fullmoves: fullmoves.try_into().ok()?,
+        ..Setup::empty()
+    };
+    setup.position(CastlingMode::from_chess960(is_chess960)).ok()
 }

@@ -12,11 +12,10 @@ use anyhow::{Context, Result, ensure};
 use shakmaty::{KnownOutcome, Position};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::record::{Labels, MoveCodes, Record};
+use super::record::{Labels, MAX_PLIES, Metadata, MoveCodes, Record};
 use super::score;
 use super::writer::{Writer, ensure_replaceable};
 use crate::chess::Game;
-use crate::data::facts::{Facts, MAX_PLIES};
 use crate::support::files;
 
 /// The last four bytes are the version of the format.
@@ -47,7 +46,7 @@ pub(crate) struct UnfinishedStore {
 }
 
 impl UnfinishedStore {
-    /// Starts a draft at `path`, in place of any file there that no process is writing.
+    /// Starts one at `path`, in place of any file there that no process is writing.
     pub(crate) fn create(path: &Path, description: &str) -> Result<Self> {
         if path.exists() {
             open_alone(path)?;
@@ -56,7 +55,7 @@ impl UnfinishedStore {
         Self::resume(path)
     }
 
-    /// Opens a draft after its last whole game.
+    /// Opens one after its last whole game.
     pub(crate) fn resume(path: &Path) -> Result<Self> {
         let (file, path) = (open_alone(path)?, path.to_owned());
         let (mut games, mut plies, mut scored) = (0, 0, 0);
@@ -81,7 +80,12 @@ impl UnfinishedStore {
         let scores = scores.iter().take(plies + 1).map(|score| score.map(score::from_search)).collect();
         let labels = Labels { scores, given: given.iter().take(plies).copied().collect() };
         let mut record = Vec::new();
-        codes.write(&game.start, &Facts { outcome: *outcome, ..Facts::default() }, &labels, &mut record);
+        codes.write(
+            &game.start,
+            &Metadata { outcome: *outcome, ..Metadata::default() },
+            &labels,
+            &mut record,
+        );
         let written = self.file.write_all(&frame(&record));
         written.with_context(|| format!("cannot write {}", self.path.display()))?;
         self.games += 1;
@@ -90,7 +94,7 @@ impl UnfinishedStore {
         Ok(())
     }
 
-    /// Writes every game, in order and repeats too, to the store at `output`, and deletes the draft.
+    /// Writes every game, in order and repeats too, to the store at `output`, and deletes this one.
     pub(crate) fn finish(self, output: &Path) -> Result<()> {
         ensure_replaceable(output)?;
         let partial = files::partial_beside(output)?;
@@ -141,8 +145,8 @@ fn read(mut file: &File, path: &Path, mut visit: impl FnMut(&Record) -> Result<(
     let unreadable = || format!("cannot read {}", path.display());
     file.rewind().with_context(unreadable)?;
     let mut reader = BufReader::new(file);
-    let is_draft = take(&mut reader, HEADER.len()).with_context(unreadable)? == HEADER;
-    let description = next_frame(&mut reader).with_context(unreadable)?.filter(|_| is_draft);
+    let has_header = take(&mut reader, HEADER.len()).with_context(unreadable)? == HEADER;
+    let description = next_frame(&mut reader).with_context(unreadable)?.filter(|_| has_header);
     let description = description.with_context(|| {
         format!("{} is not an unfinished store of this version of Tercet", path.display())
     })?;

@@ -2,34 +2,32 @@
 
 use shakmaty::{Chess, Position};
 
-use super::facts::Facts;
-use super::filters::Filters;
-use super::names::Name;
-use super::pgn::{Accept, Chunk, GameReader, Parsed};
+use super::filters::{Filters, PlayerName};
+use super::pgn::{Accept, Chunk, GameReader, ParsedGame};
 use super::positions;
-use super::scores::{Poll, ScoreSource, Stated};
-use super::store::{Labels, MoveCodes};
+use super::scores::{GameScores, PerspectiveVotes, ScoreSource};
+use super::store::{Labels, Metadata, MoveCodes};
 use super::summary::{Example, Reason, Summary};
 use crate::chess::is_chess960;
 use crate::chess::text::excerpt;
 
 /// What a chunk gave.
-pub(super) struct Intake<'a> {
+pub(super) struct Ingest<'a> {
     /// Each after its length in four bytes. One that has scores is followed by its [`ScoreSource`].
     pub(super) records: Vec<u8>,
     /// Its `games` are the records, and the rest is what was left out.
     pub(super) summary: Summary,
-    pub(super) poll: Poll,
+    pub(super) votes: PerspectiveVotes,
     file: &'a str,
     filters: &'a Filters,
-    player: Option<Name>,
+    player: Option<PlayerName>,
 }
 
-impl<'a> Intake<'a> {
+impl<'a> Ingest<'a> {
     pub(super) fn new(file: &'a str, filters: &'a Filters) -> Self {
-        let player = (!filters.player.is_empty()).then(|| Name::new(&filters.player));
-        let poll = Poll::new(filters.score_view);
-        Self { records: Vec::new(), summary: Summary::default(), poll, file, filters, player }
+        let player = (!filters.player.is_empty()).then(|| PlayerName::new(&filters.player));
+        let votes = PerspectiveVotes::new(filters.score_view);
+        Self { records: Vec::new(), summary: Summary::default(), votes, file, filters, player }
     }
 
     pub(super) fn read_games(&mut self, chunk: &Chunk) {
@@ -48,8 +46,8 @@ impl<'a> Intake<'a> {
         }
     }
 
-    fn take_game(&mut self, game: &Parsed) {
-        if let Some(key) = self.filters.rejects(&game.facts, game.plies()) {
+    fn take_game(&mut self, game: &ParsedGame) {
+        if let Some(key) = self.filters.rejects(&game.metadata, game.plies()) {
             return self.summary.filter(key);
         }
         let mut given = game.given_moves();
@@ -66,8 +64,8 @@ impl<'a> Intake<'a> {
                 *given |= !is_player[game.start.turn() ^ (ply % 2 == 1)];
             }
         }
-        let scores = game.scores().map(|stated| (stated, game.names.black));
-        self.write(game.codes(), &game.start, &game.facts, scores, given);
+        let scores = game.scores().map(|scores| (scores, game.names.black));
+        self.write(game.codes(), &game.start, &game.metadata, scores, given);
     }
 
     pub(super) fn read_positions(&mut self, chunk: &Chunk) {
@@ -80,16 +78,20 @@ impl<'a> Intake<'a> {
     }
 
     fn take_position(&mut self, line: &str) -> Result<(), (Reason, String)> {
-        let positions::Labelled { position, score, outcome } = positions::read(line)?;
+        let positions::LabelledPosition { position, score, outcome } = positions::read(line)?;
         if is_chess960(&position) && !self.filters.chess960 {
             return Err(Reason::chess960());
         }
-        let facts = Facts { outcome, ..Facts::default() };
-        match self.filters.rejects(&facts, 0).or(self.player.as_ref().map(|_| "player")) {
+        let metadata = Metadata { outcome, ..Metadata::default() };
+        match self.filters.rejects(&metadata, 0).or(self.player.as_ref().map(|_| "player")) {
             Some(key) => self.summary.filter(key),
-            None => {
-                self.write(&MoveCodes::default(), &position, &facts, score.map(|s| (s, &[][..])), Vec::new())
-            }
+            None => self.write(
+                &MoveCodes::default(),
+                &position,
+                &metadata,
+                score.map(|s| (s, &[][..])),
+                Vec::new(),
+            ),
         }
         Ok(())
     }
@@ -99,18 +101,24 @@ impl<'a> Intake<'a> {
         &mut self,
         codes: &MoveCodes,
         start: &Chess,
-        facts: &Facts,
-        scores: Option<(Stated, &[u8])>,
+        metadata: &Metadata,
+        scores: Option<(GameScores, &[u8])>,
         given: Vec<bool>,
     ) {
-        let heard = scores.map(|(stated, black)| self.poll.hear(&stated, (self.file, black), facts.outcome));
-        let (voice, scores): (Option<ScoreSource>, _) = heard.unzip();
+        let recorded = scores
+            .map(|(scores, black)| self.votes.record_game(&scores, (self.file, black), metadata.outcome));
+        let (source, scores): (Option<ScoreSource>, _) = recorded.unzip();
         let at = self.records.len();
         self.records.extend([0; 4]);
-        codes.write(start, facts, &Labels { scores: scores.unwrap_or_default(), given }, &mut self.records);
+        codes.write(
+            start,
+            metadata,
+            &Labels { scores: scores.unwrap_or_default(), given },
+            &mut self.records,
+        );
         let length = (self.records.len() - at - 4) as u32;
         self.records[at..at + 4].copy_from_slice(&length.to_le_bytes());
-        self.records.extend(voice.into_iter().flat_map(ScoreSource::to_le_bytes));
+        self.records.extend(source.into_iter().flat_map(ScoreSource::to_le_bytes));
         self.summary.games += 1;
     }
 }

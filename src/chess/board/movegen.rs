@@ -1,8 +1,8 @@
 //! Legal moves, a kind at a time: most nodes end before their quiet moves are needed.
 
-use shakmaty::{Bitboard, CastlingSide, Chess, Position, Role, Square, attacks};
+use shakmaty::{Bitboard, CastlingSide, Chess, Color, File, Move, Position, Role, Square, attacks};
 
-use super::{PackedMove, pawn_reach};
+use super::PackedMove;
 
 /// More than any position has, even one with impossible material.
 pub(crate) const MAX_MOVES: usize = 320;
@@ -25,9 +25,9 @@ impl<'a> Generator<'a> {
             | attacks::bishop_attacks(king, position.them()) & board.bishops_and_queens();
         let mut pinned = Bitboard::EMPTY;
         for sniper in snipers & position.them() {
-            let shield = attacks::between(king, sniper) & position.us();
-            if !shield.more_than_one() {
-                pinned |= shield;
+            let blockers = attacks::between(king, sniper) & position.us();
+            if !blockers.more_than_one() {
+                pinned |= blockers;
             }
         }
         let allowed = match checkers.single_square() {
@@ -80,7 +80,7 @@ impl<'a> Generator<'a> {
 
     /// Where the piece on `from`, which is not the king, may go without leaving the king in check.
     #[inline(always)]
-    fn freedom(&self, from: Square) -> Bitboard {
+    fn legal_targets(&self, from: Square) -> Bitboard {
         if self.pinned.contains(from) { self.allowed & attacks::ray(self.king, from) } else { self.allowed }
     }
 
@@ -93,23 +93,23 @@ impl<'a> Generator<'a> {
     ) {
         let (board, them) = (self.position.board(), !self.position.turn());
         let (movers, occupied) = (movers & self.position.us(), board.occupied());
-        let mut spread = |role, from, reach: Bitboard| {
-            for to in reach & targets {
+        let mut emit_all = |role, from, attacked: Bitboard| {
+            for to in attacked & targets {
                 let plain = PackedMove::new(role, from, to);
                 emit(if CAPTURES { plain.capturing_on(board) } else { plain });
             }
         };
         for from in movers & board.knights() {
-            spread(Role::Knight, from, attacks::knight_attacks(from) & self.freedom(from));
+            emit_all(Role::Knight, from, attacks::knight_attacks(from) & self.legal_targets(from));
         }
         for from in movers & board.bishops() {
-            spread(Role::Bishop, from, attacks::bishop_attacks(from, occupied) & self.freedom(from));
+            emit_all(Role::Bishop, from, attacks::bishop_attacks(from, occupied) & self.legal_targets(from));
         }
         for from in movers & board.rooks() {
-            spread(Role::Rook, from, attacks::rook_attacks(from, occupied) & self.freedom(from));
+            emit_all(Role::Rook, from, attacks::rook_attacks(from, occupied) & self.legal_targets(from));
         }
         for from in movers & board.queens() {
-            spread(Role::Queen, from, attacks::queen_attacks(from, occupied) & self.freedom(from));
+            emit_all(Role::Queen, from, attacks::queen_attacks(from, occupied) & self.legal_targets(from));
         }
         if movers.contains(self.king) {
             let mut safe = attacks::king_attacks(self.king) & targets;
@@ -118,7 +118,7 @@ impl<'a> Generator<'a> {
                     safe.discard(to);
                 }
             }
-            spread(Role::King, self.king, safe);
+            emit_all(Role::King, self.king, safe);
         }
     }
 
@@ -152,7 +152,7 @@ impl<'a> Generator<'a> {
 
     #[inline(always)]
     fn pawn_move(&self, plain: PackedMove, emit: &mut impl FnMut(PackedMove)) {
-        if !self.freedom(plain.origin()).contains(plain.target()) {
+        if !self.legal_targets(plain.origin()).contains(plain.target()) {
             return;
         }
         if Bitboard::BACKRANKS.contains(plain.target()) {
@@ -172,4 +172,21 @@ impl<'a> Generator<'a> {
             }
         }
     }
+}
+
+/// Whether a move that is not castling leaves its own king unattacked.
+#[inline(always)]
+pub(crate) fn is_safe(position: &Chess, from: Square, played: Move) -> bool {
+    let (board, to) = (position.board(), played.to());
+    let taken = if played.is_en_passant() { Square::from_coords(to.file(), from.rank()) } else { to };
+    let king = if played.role() == Role::King { Some(to) } else { board.king_of(position.turn()) };
+    let occupied = board.occupied().without(from).without(taken).with(to);
+    king.is_some_and(|king| board.attacks_to(king, !position.turn(), occupied).without(taken).is_empty())
+}
+
+/// The squares that `color`'s `pawns` attack.
+#[inline(always)]
+pub(crate) fn pawn_reach(color: Color, pawns: Bitboard) -> Bitboard {
+    let beside = pawns.without(File::A).shift(-1) | pawns.without(File::H).shift(1);
+    beside.shift(color.fold_wb(8, -8))
 }

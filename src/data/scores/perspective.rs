@@ -1,20 +1,55 @@
-//! Settles whose point of view scores take, by holding them against the results of their games.
+//! Settles whose perspective scores take, by holding them against the results of their games.
 //!
 //! Games are read on many threads, long before all of a file's results are in. So scores are first
-//! taken in the usual way, and each scored game carries the [`ScoreSource`] that wrote it. In the end the
-//! [`Verdicts`] say which voices had other signs.
+//! taken in the usual way, and each scored game carries the [`ScoreSource`] that wrote it. In the end
+//! the [`SignFlips`] say which sources had other signs.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use serde::Serialize;
-use shakmaty::{ByColor, KnownOutcome};
+use shakmaty::{ByColor, Color, KnownOutcome};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::form::{Form, Perspective};
-use super::stated::Stated;
+use super::comment::Form;
+use super::game_scores::GameScores;
 use crate::chess::text::excerpt;
 use crate::support::humanize::grouped;
+
+/// For whom a positive score is good.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Perspective {
+    White,
+    /// The side whose move has the comment; in a file of positions, the side to move.
+    Mover,
+    /// The other side than that.
+    Opponent,
+    Black,
+}
+
+impl Perspective {
+    pub(crate) const ALL: [Self; 4] = [Self::White, Self::Mover, Self::Opponent, Self::Black];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["white", "mover", "opponent", "black"][self as usize]
+    }
+
+    /// The perspective from which the scores of these movers have the other sign than White's.
+    pub(super) fn negating(movers: ByColor<bool>) -> Self {
+        Self::ALL[2 * usize::from(movers.white) + usize::from(movers.black)]
+    }
+
+    pub(super) fn negates(self, mover: Color) -> bool {
+        self as usize & mover.fold_wb(2, 1) != 0
+    }
+}
+
+impl fmt::Display for Perspective {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["White's", "the mover's", "the opponent's", "Black's"][*self as usize])
+    }
+}
 
 /// How many results it takes to set one engine apart from the others of its file.
 const ENGINE_VOTES: u64 = 3;
@@ -22,14 +57,14 @@ const ENGINE_VOTES: u64 = 3;
 /// A file, a form of score, and in some forms the engine that had Black.
 pub(in crate::data) type ScoreSource = u64;
 
-/// For each voice that was taken wrongly: the sides to move whose scores need the other sign.
-pub(in crate::data) type Verdicts = HashMap<ScoreSource, ByColor<bool>>;
+/// For each source that was taken wrongly: the sides to move whose scores need the other sign.
+pub(in crate::data) type SignFlips = HashMap<ScoreSource, ByColor<bool>>;
 
-fn voice(file: &str, form: Form, engine: &[u8]) -> ScoreSource {
+fn source(file: &str, form: Form, engine: &[u8]) -> ScoreSource {
     xxh3_64_with_seed(engine, xxh3_64_with_seed(file.as_bytes(), form as u64))
 }
 
-/// How many results speak for each point of view.
+/// How many results speak for each perspective.
 #[derive(Clone, Copy, Default)]
 struct Votes([u64; 4]);
 
@@ -42,22 +77,22 @@ impl Votes {
         self.0.iter().sum()
     }
 
-    /// The point of view with three quarters of the votes, and as many as it needs.
+    /// The perspective with three quarters of the votes, and as many as it needs.
     fn winner(self, needed: impl Fn(Perspective) -> u64) -> Option<Perspective> {
-        let wins = |viewpoint, votes: u64| votes >= needed(viewpoint) && 4 * votes >= 3 * self.total();
-        Perspective::ALL.into_iter().find(|&viewpoint| wins(viewpoint, self.0[viewpoint as usize]))
+        let wins = |perspective, votes: u64| votes >= needed(perspective) && 4 * votes >= 3 * self.total();
+        Perspective::ALL.into_iter().find(|&perspective| wins(perspective, self.0[perspective as usize]))
     }
 }
 
 /// The votes so far, by file, form and engine.
 #[derive(Default)]
-pub(in crate::data) struct Poll {
+pub(in crate::data) struct PerspectiveVotes {
     /// What the user has said, which no result overrules.
     asked: Option<Perspective>,
     votes: BTreeMap<(String, Form), BTreeMap<Vec<u8>, Votes>>,
 }
 
-impl Poll {
+impl PerspectiveVotes {
     pub(in crate::data) fn new(asked: Option<Perspective>) -> Self {
         Self { asked, votes: BTreeMap::new() }
     }
@@ -68,21 +103,21 @@ impl Poll {
     }
 
     fn presumed(&self, form: Form) -> Perspective {
-        self.asked_of(form).unwrap_or(form.usual_viewpoint())
+        self.asked_of(form).unwrap_or(form.usual_perspective())
     }
 
-    /// Counts a game's vote, and returns its voice and its scores for White, as far as is known.
-    pub(in crate::data) fn hear(
+    /// Counts a game's vote, and returns its source and its scores for White, as far as is known.
+    pub(in crate::data) fn record_game(
         &mut self,
-        stated: &Stated,
+        scores: &GameScores,
         (file, black): (&str, &[u8]),
         outcome: Option<KnownOutcome>,
     ) -> (ScoreSource, Vec<Option<i16>>) {
-        let engine = if stated.form.is_per_engine() { black } else { &[] };
-        let engines = self.votes.entry((file.to_owned(), stated.form)).or_default();
+        let engine = if scores.form.is_per_engine() { black } else { &[] };
+        let engines = self.votes.entry((file.to_owned(), scores.form)).or_default();
         let votes = engines.entry(engine.to_vec()).or_default();
-        stated.vote(outcome).into_iter().for_each(|viewpoint| votes.0[viewpoint as usize] += 1);
-        (voice(file, stated.form, engine), stated.for_white(self.presumed(stated.form)))
+        scores.vote(outcome).into_iter().for_each(|perspective| votes.0[perspective as usize] += 1);
+        (source(file, scores.form, engine), scores.for_white(self.presumed(scores.form)))
     }
 
     pub(in crate::data) fn add(&mut self, other: Self) {
@@ -93,8 +128,8 @@ impl Poll {
     }
 
     /// What must be corrected, and what to tell the user.
-    pub(in crate::data) fn close(self) -> (Verdicts, Vec<Finding>) {
-        let (mut verdicts, mut findings) = (Verdicts::new(), BTreeMap::new());
+    pub(in crate::data) fn tally(self) -> (SignFlips, Vec<PerspectiveReport>) {
+        let (mut flips, mut reports) = (SignFlips::new(), BTreeMap::new());
         for (&(ref file, form), engines) in &self.votes {
             let (presumed, is_asked) = (self.presumed(form), self.asked_of(form).is_some());
             let mut all = Votes::default();
@@ -102,47 +137,48 @@ impl Poll {
             let of_file = all.winner(|other| form.votes_needed(other)).unwrap_or(presumed);
             for (engine, votes) in engines {
                 let of_engine = votes.winner(|other| form.votes_needed(other).max(ENGINE_VOTES));
-                let viewpoint = if is_asked { presumed } else { of_engine.unwrap_or(of_file) };
-                let finding = findings.entry((form, viewpoint)).or_insert_with(|| Finding {
+                let perspective = if is_asked { presumed } else { of_engine.unwrap_or(of_file) };
+                let report = reports.entry((form, perspective)).or_insert_with(|| PerspectiveReport {
                     form: form.example(),
-                    viewpoint,
+                    perspective,
                     asked: is_asked,
-                    usual: viewpoint == form.usual_viewpoint(),
-                    ..Finding::EMPTY
+                    usual: perspective == form.usual_perspective(),
+                    ..PerspectiveReport::EMPTY
                 });
-                finding.results += votes.total();
-                finding.agreeing += votes.0[viewpoint as usize];
-                if viewpoint != presumed {
-                    let differs = |mover| viewpoint.negates(mover) != presumed.negates(mover);
+                report.results += votes.total();
+                report.agreeing += votes.0[perspective as usize];
+                if perspective != presumed {
+                    let differs = |mover| perspective.negates(mover) != presumed.negates(mover);
                     let to_move = ByColor::new_with(|turn| differs(turn ^ form.is_after_move()));
-                    verdicts.insert(voice(file, form, engine), to_move);
-                    finding.name_place(file, (viewpoint != of_file).then_some(engine));
+                    flips.insert(source(file, form, engine), to_move);
+                    report.name_place(file, (perspective != of_file).then_some(engine));
                 }
             }
         }
-        (verdicts, findings.into_values().collect())
+        (flips, reports.into_values().collect())
     }
 }
 
 /// How the scores of one form were taken, and how well that fits the results.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub(in crate::data) struct Finding {
+pub(in crate::data) struct PerspectiveReport {
     form: &'static str,
-    viewpoint: Perspective,
+    #[serde(rename = "viewpoint")]
+    perspective: Perspective,
     usual: bool,
     /// Whether the user set it.
     asked: bool,
-    /// The decisive results that the scores foretell from some point of view, and from this one.
+    /// The decisive results that the scores foretell from some perspective, and from this one.
     results: u64,
     agreeing: u64,
-    /// The first files, or engines in them, whose results overruled the usual point of view.
+    /// The first files, or engines in them, whose results overruled the usual perspective.
     places: Vec<String>,
 }
 
-impl Finding {
+impl PerspectiveReport {
     const EMPTY: Self = Self {
         form: "",
-        viewpoint: Perspective::White,
+        perspective: Perspective::White,
         usual: true,
         asked: false,
         results: 0,
@@ -163,10 +199,10 @@ impl Finding {
     }
 }
 
-impl fmt::Display for Finding {
+impl fmt::Display for PerspectiveReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { form, viewpoint, results, agreeing, .. } = *self;
-        write!(f, "scores like {form} are taken as {viewpoint}")?;
+        let Self { form, perspective, results, agreeing, .. } = *self;
+        write!(f, "scores like {form} are taken as {perspective}")?;
         match (self.asked, self.usual) {
             (true, _) => write!(f, ", as asked")?,
             (false, true) => write!(f, ", as usual")?,

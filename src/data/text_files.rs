@@ -1,13 +1,13 @@
-//! Reads a file as the text that it is, line by line or game by game, however it is packed.
+//! Reads a file line by line or game by game, however it is packed, for commands that need no store.
 
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::input::{Input, Sought};
+use super::input::{FileFilter, Input};
 use super::pgn::{Accept, Chunk, ChunkEnd, Chunks, GameReader, TaggedGame};
-use super::warnings::SALVAGED;
+use super::summary::SALVAGED;
 use crate::chess::text;
 use crate::support::progress::{Monitor, Progress};
 
@@ -15,12 +15,12 @@ use crate::support::progress::{Monitor, Progress};
 /// suite or a book that silently lost its end would give other results.
 pub(super) fn read_streams(
     input: &Input,
-    sought: Sought,
-    meter: &Progress,
+    filter: FileFilter,
+    progress: &Progress,
     mut read: impl FnMut(&str, &mut dyn Read) -> Result<()>,
 ) -> Result<()> {
     let mut has_text = false;
-    let warnings = input.unpack(sought, &std::env::temp_dir(), meter, &mut |name, stream| {
+    let warnings = input.unpack(filter, &std::env::temp_dir(), progress, &mut |name, stream| {
         has_text = true;
         read(name, stream).map(|()| true)
     })?;
@@ -34,7 +34,7 @@ pub(super) fn read_streams(
 /// Visits every line of a file or of `-`, blank ones too, in bounded memory: the name of its file,
 /// its number from 1, and its cleaned and trimmed text. Of an archive, the lists of positions are read.
 pub(crate) fn read_lines(path: &Path, mut visit: impl FnMut(&str, u64, &str) -> Result<()>) -> Result<()> {
-    read_streams(&Input::file(path, 0)?, Sought::Positions, &Progress::default(), |name, stream| {
+    read_streams(&Input::file(path, 0)?, FileFilter::Positions, &Progress::default(), |name, stream| {
         for chunk in Chunks::of_lines(stream) {
             let chunk = chunk.with_context(|| format!("cannot read {name}"))?;
             let text = String::from_utf8_lossy(&chunk.text);
@@ -48,7 +48,7 @@ pub(crate) fn read_lines(path: &Path, mut visit: impl FnMut(&str, u64, &str) -> 
 
 /// A stretch of a PGN file. All of them together are its bytes, but for `\n` line ends and UTF-8 in place of UTF-16.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Passage {
+pub(crate) struct Segment {
     /// A game as it was written, with any other text before it.
     pub(crate) text: Vec<u8>,
     /// `None` if there is only other text. An error says why the game cannot be read, and where.
@@ -58,49 +58,50 @@ pub(crate) struct Passage {
 }
 
 /// Visits a PGN file or `-` game by game, in bounded memory, and shows how much of it has been read.
-pub(crate) fn read_passages(
+pub(crate) fn read_segments(
     path: &Path,
     monitor: &Monitor,
-    mut visit: impl FnMut(Passage) -> Result<()>,
+    mut visit: impl FnMut(Segment) -> Result<()>,
 ) -> Result<()> {
     let input = Input::file(path, 0)?;
-    let meter = monitor.begin("games", 0, input.bytes);
-    read_streams(&input, Sought::Pgn, &meter, |name, stream| {
+    let progress = monitor.begin("games", 0, input.bytes);
+    read_streams(&input, FileFilter::Pgn, &progress, |name, stream| {
         let mut is_line_open = false;
         for chunk in Chunks::verbatim(stream) {
             let chunk = chunk.with_context(|| format!("cannot read {name}"))?;
             ensure!(chunk.end != ChunkEnd::TooLong, "{name}, line {}: a game is too long", chunk.first_line);
             is_line_open = chunk.text.last().map_or(is_line_open, |&last| last != b'\n');
-            visit_passages(&chunk, name, &mut visit)?;
+            visit_segments(&chunk, name, &mut visit)?;
         }
         // The next file of an archive must not start within this one's last line.
         if is_line_open { visit(other_text(b"\n")) } else { Ok(()) }
     })
 }
 
-fn other_text(text: &[u8]) -> Passage {
-    Passage { text: text.to_owned(), game: None, move_ends: Vec::new() }
+fn other_text(text: &[u8]) -> Segment {
+    Segment { text: text.to_owned(), game: None, move_ends: Vec::new() }
 }
 
 /// Games are read from the cleaned text, and each place in that is traced back to the written one.
-pub(super) fn visit_passages(
+pub(super) fn visit_segments(
     chunk: &Chunk,
     name: &str,
-    visit: &mut impl FnMut(Passage) -> Result<()>,
+    visit: &mut impl FnMut(Segment) -> Result<()>,
 ) -> Result<()> {
     let written = &chunk.text;
     let cleaned = Chunk { text: text::clean(written), ..*chunk };
-    let (mut trace, mut start) = (text::offset_mapper(written), 0);
+    let (mut to_written, mut start) = (text::offset_mapper(written), 0);
     let mut reader = GameReader::new(&cleaned, Accept::ANY);
     while let Some(game) = reader.next() {
         let (game, move_ends) = match game {
-            Ok(game) => {
-                (Ok(game.to_tagged()), game.move_ends(&cleaned.text).map(|at| trace(at) - start).collect())
-            }
+            Ok(game) => (
+                Ok(game.to_tagged()),
+                game.move_ends(&cleaned.text).map(|at| to_written(at) - start).collect(),
+            ),
             Err(skip) => (Err(skip.locate(&cleaned, name).in_full()), Vec::new()),
         };
-        let end = trace(reader.offset());
-        visit(Passage { text: written[start..end].to_owned(), game: Some(game), move_ends })?;
+        let end = to_written(reader.offset());
+        visit(Segment { text: written[start..end].to_owned(), game: Some(game), move_ends })?;
         start = end;
     }
     if start < written.len() { visit(other_text(&written[start..])) } else { Ok(()) }

@@ -35,15 +35,15 @@ pub(crate) fn gain(played: PackedMove) -> i32 {
 /// capturing on its square with its cheapest piece. Pins are ignored.
 #[inline(always)]
 pub(crate) fn exchange_reaches(position: &Chess, played: PackedMove, threshold: i32) -> bool {
-    let lead = gain(played) - threshold;
+    let balance = gain(played) - threshold;
     let at_stake = VALUES[played.role_index()] + promotion_gain(played);
-    lead >= 0 && (lead >= at_stake || survives_recaptures(position, played, lead, at_stake))
+    balance >= 0 && (balance >= at_stake || survives_recaptures(position, played, balance, at_stake))
 }
 
-/// `lead` is the mover's lead over the threshold if the exchange stopped now, and `at_stake` the
+/// `balance` is the mover's lead over the threshold if the exchange stopped now, and `at_stake` the
 /// worth of the piece on the square.
 #[inline(always)]
-fn survives_recaptures(position: &Chess, played: PackedMove, mut lead: i32, mut at_stake: i32) -> bool {
+fn survives_recaptures(position: &Chess, played: PackedMove, mut balance: i32, mut at_stake: i32) -> bool {
     let (board, to, mover) = (position.board(), played.target(), position.turn());
     let mut occupied = board.occupied().without(played.origin()).without(played.victim_square());
     let pawns = [mover, !mover].map(|side| attacks::pawn_attacks(!side, to) & board.by_color(side));
@@ -57,8 +57,8 @@ fn survives_recaptures(position: &Chess, played: PackedMove, mut lead: i32, mut 
             | attacks::rook_attacks(to, occupied) & board.rooks_and_queens();
         attackers &= occupied;
         let own = attackers & board.by_color(side);
-        lead += if side == mover { at_stake } else { -at_stake };
-        if own.is_empty() || (lead >= 0) != (side == mover) {
+        balance += if side == mover { at_stake } else { -at_stake };
+        if own.is_empty() || (balance >= 0) != (side == mover) {
             return side != mover;
         }
         let mut cheapest = (0, own);

@@ -2,20 +2,20 @@
 
 use shakmaty::KnownOutcome;
 
-use super::clock;
+use super::metadata::clock_seconds;
 use super::tags::Tag;
 use crate::chess::notation::looks_like_move;
-use crate::data::facts::MAX_PLIES;
+use crate::data::store::MAX_PLIES;
 use crate::data::summary::Reason;
 
 const MAX_WORD_BYTES: usize = 32;
-const MAX_NOTES: usize = 8 * MAX_PLIES;
+const MAX_COMMENTS: usize = 8 * MAX_PLIES;
 /// Text without tags is prose if a word this early in it is no move.
 const PROSE_WORDS: usize = 8;
 
 /// One game's text, sorted out but not yet played through.
 #[derive(Default)]
-pub(super) struct Scanned<'a> {
+pub(super) struct RawGame<'a> {
     /// Where it starts in the text.
     pub(super) offset: usize,
     pub(super) tags: Vec<Tag<'a>>,
@@ -25,7 +25,7 @@ pub(super) struct Scanned<'a> {
     /// The end marker, if there is one, with the outcome that it states.
     pub(super) marker: Option<Option<KnownOutcome>>,
     /// The main line's comments that may hold a score or a mark, each after so many words.
-    pub(super) notes: Vec<(usize, &'a [u8])>,
+    pub(super) comments: Vec<(usize, &'a [u8])>,
     /// After how many words a clock was first shown, and its seconds.
     pub(super) first_clock: Option<(usize, u32)>,
     /// The last comment after the last move.
@@ -38,7 +38,7 @@ pub(super) struct Scanned<'a> {
     pub(super) doubtful_comment: Option<usize>,
 }
 
-impl<'a> Scanned<'a> {
+impl<'a> RawGame<'a> {
     pub(super) fn words(&self) -> impl Iterator<Item = &[u8]> {
         self.main_line.split(|&b| b == b' ').take(self.word_offsets.len())
     }
@@ -47,7 +47,7 @@ impl<'a> Scanned<'a> {
         self.tags.clear();
         self.main_line.clear();
         self.word_offsets.clear();
-        self.notes.clear();
+        self.comments.clear();
         self.first_clock = None;
         (self.offset, self.marker, self.closing_comment) = (offset, None, &[]);
         (self.fault, self.number, self.doubtful_comment) = (None, None, None);
@@ -73,11 +73,11 @@ impl<'a> Scanned<'a> {
     pub(super) fn push_comment(&mut self, comment: &'a [u8]) {
         let words = self.word_offsets.len();
         // Every score and mark has one of these two, and a clock has neither.
-        if memchr::memchr2(b'v', b'/', comment).is_some() && self.notes.len() < MAX_NOTES {
-            self.notes.push((words, comment));
+        if memchr::memchr2(b'v', b'/', comment).is_some() && self.comments.len() < MAX_COMMENTS {
+            self.comments.push((words, comment));
         }
         if self.first_clock.is_none() {
-            self.first_clock = clock::read(comment).map(|seconds| (words, seconds));
+            self.first_clock = clock_seconds(comment).map(|seconds| (words, seconds));
         }
         self.closing_comment = comment;
     }
@@ -95,7 +95,7 @@ impl<'a> Scanned<'a> {
         let is_stated = |tag: &Tag| tag.is("result") && tag.value == b"0-0";
         if self.marker.is_none() && self.main_line.ends_with(b"O-O ") && self.tags.iter().any(is_stated) {
             self.word_offsets.pop();
-            self.notes.retain(|&(words, _)| words <= self.word_offsets.len());
+            self.comments.retain(|&(words, _)| words <= self.word_offsets.len());
             self.main_line.truncate(self.main_line.len() - b"O-O ".len());
             self.marker = Some(None);
         }
