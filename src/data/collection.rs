@@ -4,20 +4,19 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::bundled;
+use super::dedup::{Candidates, Selection, Visitor};
 use super::filters::Filters;
 use super::input::{Input, InputFiles};
-use super::seen::Seen;
-use super::selection::Selection;
-use super::source::SourceHasher;
 use super::spool::{Spool, check_stop};
 use super::store::{Record, Store, StoredGame, Writer};
 use super::summary::Summary;
 use crate::net::Source;
 use crate::support::progress::Monitor;
 
-/// Duplicates are sought among this many hashes at a time, which take under 400 MB.
+/// Duplicates are looked for among this many hashes at a time, which take under 400 MB.
 const HASHES_PER_PASS: usize = 32 << 20;
 
 /// The games of one input file.
@@ -87,12 +86,7 @@ impl Games {
         let mut games = Self { stores, parts: Vec::new(), selection: None, sources: Vec::new(), summary };
         games.map(&inputs.files, filters, scratch, monitor)?;
         games.summary.warnings.add(inputs.warnings);
-        let total = games.parts.last().map_or(0, |part| part.first + part.games.len());
-        let mut kept = vec![0_u64; total.div_ceil(64)];
-        games.select(filters, total.div_ceil(hashes_per_pass).max(1), &mut kept, monitor)?;
-        games.take_stock(names, filters, &kept, monitor)?;
-        games.summary.ensure_games()?;
-        games.selection = (games.len() < total).then(|| Selection::new(kept));
+        games.select(names, filters, hashes_per_pass, monitor)?;
         Ok(games)
     }
 
@@ -139,68 +133,42 @@ impl Games {
         }
         writer.finish(false).with_context(unwritable)?;
         self.stores.push(Store::from_file(&file, format!("a temporary store in {}", scratch.display()))?);
-        self.summary = spool.account;
+        self.summary = spool.summary;
         Ok(counts)
     }
 
-    /// Visits every record with its part and its number among all.
-    fn visit(&self, monitor: &Monitor, mut visit: impl FnMut(&Part, usize, Record)) -> Result<()> {
-        for part in &self.parts {
-            for (number, game) in (part.first..).zip(part.games.clone()) {
-                check_stop(monitor)?;
-                visit(part, number, self.stores[part.store].record(game)?);
-            }
-        }
-        Ok(())
-    }
-
-    /// Sets the bit of each game that passes the filters and is the first of its kind, where copies
-    /// with scores come first. Each pass looks at its own share of the hashes, so memory is bounded
-    /// however many games there are.
-    fn select(&self, filters: &Filters, passes: usize, kept: &mut [u64], monitor: &Monitor) -> Result<()> {
-        let keeps_all = filters.keep_duplicates || matches!(&self.stores[..], [only] if only.is_distinct());
-        let passes = if keeps_all { 1 } else { passes as u64 };
-        let any_scores = self.stores.iter().any(Store::has_scores);
-        for pass in 0..passes {
-            let mut seen = Seen::new();
-            let mut is_first = |hash: u64| hash % passes == pass && seen.insert(hash);
-            for with_scores in [true, false].into_iter().filter(|&with_scores| any_scores || !with_scores) {
-                self.visit(monitor, |_, number, record| {
-                    if (record.has_scores() == with_scores || !any_scores)
-                        && filters.rejects(&record.facts, record.plies).is_none()
-                        && (keeps_all || is_first(record.hash()))
-                    {
-                        kept[number / 64] |= 1 << (number % 64);
-                    }
-                })?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Counts what was kept and dropped, and hashes what each source gave.
-    fn take_stock(
+    /// Drops what the filters reject and duplicates, and hashes what each source has left.
+    fn select(
         &mut self,
         names: Vec<String>,
         filters: &Filters,
-        kept: &[u64],
+        hashes_per_pass: usize,
         monitor: &Monitor,
     ) -> Result<()> {
-        let mut summary = std::mem::take(&mut self.summary);
-        let mut stocks = vec![SourceHasher::default(); names.len()];
-        self.visit(monitor, |part, number, record| {
-            if kept[number / 64] >> (number % 64) & 1 == 1 {
-                summary.keep(&record);
-                stocks[part.source].add(&record);
-            } else if let Some(key) = filters.rejects(&record.facts, record.plies) {
-                summary.filter(key);
-            } else {
-                summary.duplicates += 1;
+        let scan = |visit: Visitor| {
+            for part in &self.parts {
+                for game in part.games.clone() {
+                    check_stop(monitor)?;
+                    visit(part.source, &self.stores[part.store].record(game)?)?;
+                }
             }
-        })?;
-        self.summary = summary;
-        self.sources = stocks.into_iter().zip(names).map(|(stock, name)| stock.finish(name)).collect();
-        Ok(())
+            Ok(())
+        };
+        let candidates = Candidates {
+            scan: &scan,
+            count: self.parts.last().map_or(0, |part| part.first + part.games.len()),
+            has_scores: self.stores.iter().any(Store::has_scores),
+            is_distinct: matches!(&self.stores[..], [only] if only.is_distinct()),
+        };
+        let mut hashers = vec![SourceHasher::default(); names.len()];
+        let selection =
+            candidates.select(filters, hashes_per_pass, &mut self.summary, &mut |source, record| {
+                hashers[source].add(record);
+                Ok(())
+            })?;
+        self.selection = (self.len() < candidates.count).then_some(selection);
+        self.sources = hashers.into_iter().zip(names).map(|(hasher, name)| hasher.finish(name)).collect();
+        self.summary.ensure_games()
     }
 
     /// How many games and lone positions there are: at least one.
@@ -239,5 +207,28 @@ impl Games {
             number.filter(|_| index < self.len()).with_context(|| format!("there is no game {index}"))?;
         let part = &self.parts[self.parts.partition_point(|part| part.first <= number) - 1];
         self.stores[part.store].game(part.games.start + number - part.first)
+    }
+}
+
+/// Hashes the records of one [`Source`], so that a run can tell whether its data is still the same.
+#[derive(Clone, Default)]
+struct SourceHasher {
+    source: Source,
+    games: Xxh3,
+    scores: Xxh3,
+}
+
+impl SourceHasher {
+    fn add(&mut self, record: &Record) {
+        record.feed(&mut self.games, &mut self.scores);
+        self.source.games += 1;
+        self.source.plies += record.plies as u64;
+        self.source.scored += record.scored();
+    }
+
+    fn finish(self, name: String) -> Source {
+        let hex = |hasher: &Xxh3| format!("{:016x}", hasher.digest());
+        let score_hash = if self.source.scored > 0 { hex(&self.scores) } else { String::new() };
+        Source { name, hash: hex(&self.games), score_hash, ..self.source }
     }
 }
