@@ -7,7 +7,7 @@ use super::tokens::{self, Token};
 
 /// Why a word is not one legal move.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum NoMove {
+pub(crate) enum MoveError {
     Illegal,
     Ambiguous,
     Unreadable,
@@ -113,27 +113,27 @@ impl Pattern {
             && candidate.promotion() == self.promotion
     }
 
-    fn resolve(&self, position: &Chess) -> Result<Move, NoMove> {
+    fn resolve(&self, position: &Chess) -> Result<Move, MoveError> {
         let mut moves = position.legal_moves();
         moves.retain(|candidate| self.matches(*candidate));
         match moves[..] {
             [only] => Ok(only),
             // In Chess960 a king's step may end where castling would, which is then king takes rook.
             [step, Move::Castle { .. }] | [Move::Castle { .. }, step] if !step.is_castle() => Ok(step),
-            [] => Err(NoMove::Illegal),
-            _ => Err(NoMove::Ambiguous),
+            [] => Err(MoveError::Illegal),
+            _ => Err(MoveError::Ambiguous),
         }
     }
 }
 
 /// Finds the one legal move that a word from the PGN scanner stands for.
-pub(crate) fn resolve(position: &Chess, word: &[u8], dialect: Dialect) -> Result<Move, NoMove> {
-    let castle = |side| position.castling_moves(side).first().copied().ok_or(NoMove::Illegal);
-    let read = |word: &[u8]| Pattern::parse(word, dialect).ok_or(NoMove::Unreadable)?.resolve(position);
+pub(crate) fn resolve(position: &Chess, word: &[u8], dialect: Dialect) -> Result<Move, MoveError> {
+    let castle = |side| position.castling_moves(side).first().copied().ok_or(MoveError::Illegal);
+    let read = |word: &[u8]| Pattern::parse(word, dialect).ok_or(MoveError::Unreadable)?.resolve(position);
     match word {
         b"O-O" => castle(CastlingSide::KingSide),
         b"O-O-O" => castle(CastlingSide::QueenSide),
-        b"--" | b"null" | b"pass" => Err(NoMove::Null),
+        b"--" | b"null" | b"pass" => Err(MoveError::Null),
         _ if dialect == Dialect::Caseless => {
             let mut lower = word.to_ascii_lowercase();
             read(&lower).or_else(|reason| match lower.first_mut() {
@@ -162,8 +162,8 @@ pub(crate) fn parse_move(position: &Chess, text: &str) -> Option<Move> {
 }
 
 /// [`parse_move`], with the reason where there is no such move.
-pub(crate) fn read_move(position: &Chess, text: &str) -> Result<Move, NoMove> {
-    let word = only_word(text).ok_or(NoMove::Unreadable)?;
+pub(crate) fn read_move(position: &Chess, text: &str) -> Result<Move, MoveError> {
+    let word = only_word(text).ok_or(MoveError::Unreadable)?;
     resolve(position, &word, Dialect::ENGLISH).or_else(|reason| match reason {
         // Lowering the B of an illegal bishop's move could make it a pawn's.
         _ if mixes_cases(&word) => Err(reason),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::conditions::SurveyFlags;
+use super::flags::PositionFlags;
 use super::{Output, progress};
 use crate::engine::eval::Score;
 use crate::lab::measure::{self, Annotated};
@@ -23,7 +23,7 @@ pub(super) struct Args {
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
-    flags: SurveyFlags,
+    flags: PositionFlags,
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {

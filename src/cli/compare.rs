@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::conditions::{self, GameFlags, spec};
+use super::flags::{self, GameFlags, spec};
 use super::r#match::{list, save};
 use super::{COLUMNS, progress};
 use crate::lab::measure::{Comparison, Rated, ResultKind, Tournament};
@@ -14,7 +14,7 @@ const NUMBERS_WIDTH: usize = 34;
 const CELL_WIDTH: usize = 5;
 
 #[derive(clap::Args)]
-#[command(after_help = conditions::help())]
+#[command(after_help = flags::help())]
 pub(super) struct Args {
     /// The players; a run folder stands for all its checkpoints
     #[arg(value_name = "PLAYER", required = true)]

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use shakmaty::Position;
 
-use super::conditions::SurveyFlags;
+use super::flags::PositionFlags;
 use super::{Output, progress};
 use crate::chess::parse_fen;
 use crate::data::{Filters, Games};
@@ -52,7 +52,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
     #[command(flatten)]
-    flags: SurveyFlags,
+    flags: PositionFlags,
 }
 
 fn parse_fraction(text: &str) -> Result<f64> {

@@ -1,25 +1,23 @@
 //! `tercet match`.
 
-mod watch;
-
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::conditions::{self, GameFlags, spec};
+use super::flags::{self, GameFlags, spec};
 use super::progress;
+use super::watch::Watcher;
 use crate::experiment::run;
 use crate::lab::arena::Endings;
 use crate::lab::measure::{self, Comparison, Length, MatchResult, ResultKind};
 use crate::lab::player::parse_count;
 use crate::lab::stats::{Decision, EloModel, FEWEST_GAMES, Sprt};
 use crate::net::run_folder::RunFolder;
-use watch::Watcher;
 
 const DEFAULT_GAMES: u64 = 100;
 
 #[derive(clap::Args)]
-#[command(after_help = conditions::help())]
+#[command(after_help = flags::help())]
 pub(super) struct Args {
     /// The PLAYER from whose side the result is given
     a: String,

@@ -3,10 +3,10 @@
 mod annotate;
 mod bench;
 mod compare;
-mod conditions;
 mod demo;
 mod eval;
 mod export;
+mod flags;
 mod r#match;
 mod play;
 mod prepare;
@@ -17,6 +17,7 @@ mod selfplay;
 mod spsa;
 mod sweep;
 mod train;
+mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -7,7 +7,7 @@ use serde_json::json;
 use shakmaty::{Chess, File, Position, Rank, Square};
 
 use super::train::ConfigFlags;
-use super::{Output, conditions, progress};
+use super::{Output, flags, progress};
 use crate::experiment::run;
 use crate::lab::measure;
 use crate::lab::player;
@@ -51,7 +51,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let (path, overrides) = args.keys.read("sample")?;
     let config = Loaded::new(&[Document::find(&path)?.into(), overrides])?.config;
     ensure!(config.sampling().kind == SampleKind::Triplets, "{} does not train on triplets", path.display());
-    let net = args.net.as_deref().map(|text| measure::static_evaluator(&conditions::spec(text)?.load()?));
+    let net = args.net.as_deref().map(|text| measure::static_evaluator(&flags::spec(text)?.load()?));
     let mut evaluator = net.transpose()?;
 
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;

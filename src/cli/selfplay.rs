@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::conditions::{TimeoutFlag, parse_concurrency};
+use super::flags::{TimeoutFlag, parse_concurrency};
 use super::{Output, progress};
 use crate::lab::player::{Limit, PLAYER_HELP, parse_count, parse_depth, parse_seconds};
 use crate::lab::selfplay::{Amount, GameOptions, SelfPlay, SelfPlaySummary, StartFrom};

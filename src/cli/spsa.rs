@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::conditions::{self, PlayFlags};
+use super::flags::{self, PlayFlags};
 use super::{Output, progress};
 use crate::lab::arena::Settings;
 use crate::lab::player::parse_count;
 use crate::lab::spsa::{self, Tuning};
 
 #[derive(clap::Args)]
-#[command(after_help = conditions::help())]
+#[command(after_help = flags::help())]
 pub(super) struct Args {
     /// The PLAYER whose options are tuned
     #[arg(default_value = "default")]

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::scores::PerspectiveReport;
 use super::store::Record;
-use crate::chess::notation::NoMove;
+use crate::chess::notation::MoveError;
 use crate::support::humanize::{counted, grouped};
 
 const EXAMPLES_PER_REASON: usize = 3;
@@ -209,13 +209,13 @@ impl fmt::Display for Summary {
     }
 }
 
-impl From<NoMove> for Reason {
-    fn from(cause: NoMove) -> Self {
+impl From<MoveError> for Reason {
+    fn from(cause: MoveError) -> Self {
         match cause {
-            NoMove::Illegal => Self::IllegalMove,
-            NoMove::Ambiguous => Self::AmbiguousMove,
-            NoMove::Unreadable => Self::UnreadableMove,
-            NoMove::Null => Self::NullMove,
+            MoveError::Illegal => Self::IllegalMove,
+            MoveError::Ambiguous => Self::AmbiguousMove,
+            MoveError::Unreadable => Self::UnreadableMove,
+            MoveError::Null => Self::NullMove,
         }
     }
 }

@@ -11,7 +11,7 @@ use shakmaty::{CastlingMode, Chess, File, KnownOutcome, Move, Position};
 
 use super::lens::{ByEvaluator, Lens, ScoreForWhite};
 use super::players::PlayerList;
-use crate::chess::notation::NoMove;
+use crate::chess::notation::MoveError;
 use crate::chess::{self, Game, parse_fen, read_move};
 use crate::lab::arena::{Ending, Repetitions};
 
@@ -187,7 +187,7 @@ fn parse_move(position: &Chess, text: &str) -> Result<Move> {
         Err(_) if read_move(position, &format!("{bare}=Q")).is_ok() => {
             bail!("{bare:.16} is a promotion, so it needs a piece: {bare:.16}=Q, or =R, =B or =N")
         }
-        Err(NoMove::Ambiguous) => {
+        Err(MoveError::Ambiguous) => {
             bail!("{text:.16} is ambiguous for {turn} at move {number}: say from where")
         }
         Err(_) => bail!("{text:.16} is illegal for {turn} at move {number}"),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use shakmaty::{Chess, KnownOutcome, Position};
 
 use super::game::{CheckedGame, GameRecord};
-use crate::chess::notation::NoMove;
+use crate::chess::notation::MoveError;
 use crate::chess::text::{clean_str, excerpt};
 use crate::chess::tokens::{Token, token};
 use crate::chess::{self, Game};
@@ -83,7 +83,7 @@ fn is_movetext(text: &str, start: &Chess) -> bool {
     let Some(first) = text.split_whitespace().next().filter(|word| !word.contains('/')) else { return false };
     let is_operation = text.lines().next().is_some_and(|line| line.contains(';'));
     first.starts_with(|c: char| c.is_ascii_digit() || c == '{')
-        || !is_operation && chess::read_move(start, first) != Err(NoMove::Unreadable)
+        || !is_operation && chess::read_move(start, first) != Err(MoveError::Unreadable)
 }
 
 fn read_game(text: &str, remarks: &mut Vec<String>) -> Result<GameRecord> {

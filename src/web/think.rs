@@ -71,7 +71,7 @@ impl SearchTask {
         let (signals, started) = (&Signals::default(), Instant::now());
         let (sender, messages) = mpsc::channel();
         thread::scope(|scope| {
-            search::searching_thread().spawn_scoped(scope, move || {
+            search::search_thread().spawn_scoped(scope, move || {
                 let chosen = self.choose(signals, &mut |line| drop(sender.send(line)));
                 let _ = sender.send(match chosen {
                     Ok(best) => json!({ "move": to_uci(best) }),
@@ -100,7 +100,7 @@ impl SearchTask {
             let line = numbered_san(&position, &result.pv);
             report(json!({ "depth": result.depth, "nodes": result.nodes, "score": score, "line": line }));
         };
-        let mut engine = self.player.thinker();
+        let mut engine = self.player.engine();
         // A new seed each time, so that games with a choice among equal moves differ.
         engine.new_game(RandomState::new().hash_one(0), signals)?;
         let result = engine.think(&self.game, self.limit, signals, &mut tell)?;

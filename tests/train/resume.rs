@@ -201,7 +201,9 @@ fn a_run_is_not_resumed_from_another_net_of_the_same_name() {
     let [a, b, run] = [(); 3].map(|()| TempDir::new().unwrap());
     json(&mut train(a.path(), "--seed 1"));
     json(&mut train(b.path(), "--seed 2"));
-    let from = |net: &TempDir| train(run.path(), &format!("--resume train.init={}/final.safetensors", net.path().display()));
+    let from = |net: &TempDir| {
+        train(run.path(), &format!("--resume train.init={}/final.safetensors", net.path().display()))
+    };
     json(&mut from(&a));
     refused(&mut from(&b), &["train.init was `hash"]);
     assert_eq!(json(&mut from(&a))["resumed_from"], 30);

@@ -9,7 +9,7 @@ mod see;
 mod tests;
 
 pub(crate) use cpu_features::BitInstructions;
-pub(crate) use movegen::{Generator, MAX_MOVES, is_safe, pawn_reach};
-pub(crate) use node::{Node, Part};
+pub(crate) use movegen::{MAX_MOVES, MoveGenerator, is_safe, pawn_attacks_of};
+pub(crate) use node::{KeyPart, Node};
 pub(crate) use packed_move::PackedMove;
-pub(crate) use see::{exchange_reaches, gain, value};
+pub(crate) use see::{gain, see_ge, value};

@@ -8,7 +8,7 @@ use super::PackedMove;
 pub(crate) const MAX_MOVES: usize = 320;
 
 /// Generates one position's legal moves.
-pub(crate) struct Generator<'a> {
+pub(crate) struct MoveGenerator<'a> {
     position: &'a Chess,
     king: Square,
     pinned: Bitboard,
@@ -16,7 +16,7 @@ pub(crate) struct Generator<'a> {
     allowed: Bitboard,
 }
 
-impl<'a> Generator<'a> {
+impl<'a> MoveGenerator<'a> {
     #[inline(always)]
     pub(crate) fn new(position: &'a Chess, checkers: Bitboard) -> Self {
         let board = position.board();
@@ -126,7 +126,7 @@ impl<'a> Generator<'a> {
     fn pawn_captures(&self, movers: Bitboard, emit: &mut impl FnMut(PackedMove)) {
         let (position, us) = (self.position, self.position.turn());
         let pawns = movers & position.our(Role::Pawn);
-        for to in pawn_reach(us, pawns) & position.them() {
+        for to in pawn_attacks_of(us, pawns) & position.them() {
             for from in attacks::pawn_attacks(!us, to) & pawns {
                 self.pawn_move(PackedMove::new(Role::Pawn, from, to).capturing_on(position.board()), emit);
             }
@@ -186,7 +186,7 @@ pub(crate) fn is_safe(position: &Chess, from: Square, played: Move) -> bool {
 
 /// The squares that `color`'s `pawns` attack.
 #[inline(always)]
-pub(crate) fn pawn_reach(color: Color, pawns: Bitboard) -> Bitboard {
+pub(crate) fn pawn_attacks_of(color: Color, pawns: Bitboard) -> Bitboard {
     let beside = pawns.without(File::A).shift(-1) | pawns.without(File::H).shift(1);
     beside.shift(color.fold_wb(8, -8))
 }

@@ -35,7 +35,7 @@ fn en_passant_key(position: &Chess) -> u64 {
 
 /// Pieces that have a hash of their own.
 #[derive(Clone, Copy)]
-pub(crate) enum Part {
+pub(crate) enum KeyPart {
     BlackPieces,
     WhitePieces,
     Pawns,
@@ -47,14 +47,14 @@ pub(crate) enum Part {
 
 /// By colour and role, a 1 in the place of each part that the piece belongs to.
 const PARTS: [[u128; 8]; 2] = {
-    const fn one(part: Part) -> u128 {
+    const fn one(part: KeyPart) -> u128 {
         1 << (16 * part as u32)
     }
     const fn row(side: u128) -> [u128; 8] {
-        let (minor, major) = (side | one(Part::Minors), side | one(Part::Majors));
-        [0, one(Part::Pawns), minor, minor, major, major, minor | major, 0]
+        let (minor, major) = (side | one(KeyPart::Minors), side | one(KeyPart::Majors));
+        [0, one(KeyPart::Pawns), minor, minor, major, major, minor | major, 0]
     }
-    [row(one(Part::BlackPieces)), row(one(Part::WhitePieces))]
+    [row(one(KeyPart::BlackPieces)), row(one(KeyPart::WhitePieces))]
 };
 
 /// A position, its hashes and its checkers.
@@ -63,7 +63,7 @@ pub(crate) struct Node {
     pub(crate) position: Chess,
     /// Equal for positions that the repetition rule counts as the same.
     pub(crate) key: u64,
-    /// Short hashes of parts of the board, 16 bits each, in the order of [`Part`].
+    /// Short hashes of parts of the board, 16 bits each, in the order of [`KeyPart`].
     pub(super) parts: u128,
     pub(crate) checkers: Bitboard,
     /// Plies since the last capture, pawn move or null move.
@@ -94,7 +94,7 @@ impl Node {
     }
 
     #[inline(always)]
-    pub(crate) fn part_key(&self, part: Part) -> u16 {
+    pub(crate) fn part_key(&self, part: KeyPart) -> u16 {
         (self.parts >> (16 * part as u32)) as u16
     }
 

@@ -34,7 +34,7 @@ pub(crate) fn gain(played: PackedMove) -> i32 {
 /// Whether `played` wins at least `threshold` centipawns of material, when each side may go on
 /// capturing on its square with its cheapest piece. Pins are ignored.
 #[inline(always)]
-pub(crate) fn exchange_reaches(position: &Chess, played: PackedMove, threshold: i32) -> bool {
+pub(crate) fn see_ge(position: &Chess, played: PackedMove, threshold: i32) -> bool {
     let balance = gain(played) - threshold;
     let at_stake = VALUES[played.role_index()] + promotion_gain(played);
     balance >= 0 && (balance >= at_stake || survives_recaptures(position, played, balance, at_stake))

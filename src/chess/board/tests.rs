@@ -40,7 +40,7 @@ fn incremental_nodes_equal_fresh_ones() {
 fn the_generator_gives_exactly_the_legal_moves() {
     let mut earlier: Vec<PackedMove> = Vec::new();
     for node in nodes() {
-        let (generator, mut moves) = (Generator::new(&node.position, node.checkers), Vec::new());
+        let (generator, mut moves) = (MoveGenerator::new(&node.position, node.checkers), Vec::new());
         generator.noisy(|played| moves.push(played));
         assert!(moves.iter().all(|played| played.is_noisy()));
         generator.quiet(|played| moves.push(played));
@@ -76,8 +76,7 @@ fn exchanges_match_playing_them_out_but_for_pins() {
             let value =
                 gain(played.into()) - played_out(&position.clone().play(played).unwrap(), played.to());
             same += u32::from(
-                exchange_reaches(&position, played.into(), value)
-                    && !exchange_reaches(&position, played.into(), value + 1),
+                see_ge(&position, played.into(), value) && !see_ge(&position, played.into(), value + 1),
             );
             all += 1;
         }
@@ -100,8 +99,7 @@ fn exchanges_worked_out_by_hand() {
         let position = parse_fen(fen).unwrap();
         let played = parse_move(&position, played).unwrap();
         assert!(
-            exchange_reaches(&position, played.into(), value)
-                && !exchange_reaches(&position, played.into(), value + 1),
+            see_ge(&position, played.into(), value) && !see_ge(&position, played.into(), value + 1),
             "{fen}"
         );
     }

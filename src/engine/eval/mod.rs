@@ -1,7 +1,6 @@
 //! The static evaluators, behind one trait.
 
 mod heuristic;
-mod piece_square;
 mod score;
 pub(crate) mod speed;
 pub(crate) mod worth;

@@ -1,7 +1,8 @@
 //! What a piece is worth to an evaluator: the change in its score when the piece is lifted off.
 
-use shakmaty::{Board, Chess, Color, EnPassantMode, FromSetup, Piece, Position};
-use shakmaty::{PositionError, Role, Square, attacks};
+use shakmaty::{
+    Board, Chess, Color, EnPassantMode, FromSetup, Piece, Position, PositionError, Role, Square, attacks,
+};
 
 use crate::engine::eval::Evaluator;
 

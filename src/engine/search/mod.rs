@@ -49,6 +49,6 @@ const fn is_decisive(value: i32) -> bool {
 }
 
 /// A thread whose stack holds the deepest line many times over.
-pub(crate) fn searching_thread() -> std::thread::Builder {
+pub(crate) fn search_thread() -> std::thread::Builder {
     std::thread::Builder::new().stack_size(32 << 20)
 }

@@ -15,7 +15,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Weak};
 
-use crate::engine::search::{Signals, searching_thread};
+use crate::engine::search::{Signals, search_thread};
 use output::send;
 use parse::{Go, first_word, from_command};
 use session::{Command, Session};
@@ -63,7 +63,7 @@ fn print_and_succeed(text: &str) -> ExitCode {
 
 fn serve() -> anyhow::Result<()> {
     let (queue, commands) = mpsc::channel();
-    let session = searching_thread().spawn(|| {
+    let session = search_thread().spawn(|| {
         let mut session = Session::default();
         commands.into_iter().for_each(|command| session.execute(command));
     })?;

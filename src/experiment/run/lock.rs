@@ -138,7 +138,8 @@ pub(super) fn files_header(config: &Config) -> JournalHeader {
     let mut header = JournalHeader::new();
     header.set_if_given("train.init", config.init_hash().ok());
     let opponent = (config.rating.games > 0).then(|| config.rating.opponent.parse::<Spec>().ok()).flatten();
-    let nets = opponent.iter().flat_map(Spec::paths).map(|path| journal::content_hash(&checkpoint_at(&path)?));
+    let nets =
+        opponent.iter().flat_map(Spec::paths).map(|path| journal::content_hash(&checkpoint_at(&path)?));
     header.set_if_given("rating.opponent", nets.collect::<Result<String>>().ok());
     header
 }
@@ -151,7 +152,9 @@ pub(crate) fn check_resumable(folder: &RunFolder, now: &Config) -> Result<Config
         return Ok(now);
     }
     if let Ok(Manifest { files: Some(before), .. }) = folder.read_manifest() {
-        files_header(&now).ensure_agrees(&before).with_context(|| format!("cannot resume {}", folder.path().display()))?;
+        files_header(&now)
+            .ensure_agrees(&before)
+            .with_context(|| format!("cannot resume {}", folder.path().display()))?;
     }
     let before = Config::load(&folder.config(), &[])?;
     if now.train.is_timed() && now.train.seconds == before.train.seconds {

@@ -4,11 +4,11 @@
 //! writes `checkpoints` and reports its `progress`.
 
 mod calibrate;
+mod checkpoints;
 mod demo;
 pub(crate) mod jsonl;
 mod lock;
 mod progress;
-mod checkpoints;
 mod rating;
 mod sources;
 mod time_budget;

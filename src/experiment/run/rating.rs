@@ -8,7 +8,7 @@ use super::jsonl;
 use crate::experiment::records::Rating;
 use crate::lab::arena::{Settings, Tally};
 use crate::lab::measure::{Length, play_match};
-use crate::lab::player::{Limit, Spec, copies_that_fit};
+use crate::lab::player::{Limit, Spec, default_concurrency};
 use crate::lab::stats::Estimate;
 use crate::net::Head;
 use crate::net::run_folder::RunFolder;
@@ -45,7 +45,7 @@ pub(super) fn at_checkpoint(
     }
     let settings = Settings {
         limit: Limit::nodes(rating.nodes),
-        concurrency: (threads > 0).then(|| threads.min(copies_that_fit(1))),
+        concurrency: (threads > 0).then(|| threads.min(default_concurrency(1))),
         ..Settings::default()
     };
     let (net, opponent) = (player(config, checkpoint)?, rating.opponent.parse()?);

@@ -15,7 +15,7 @@ use super::training_loop::{self, TrainingLoop};
 use super::{progress, rating, sources};
 use crate::data::{Games, Summary};
 use crate::experiment::records::{self, Manifest};
-use crate::lab::player::copies_that_fit;
+use crate::lab::player::default_concurrency;
 use crate::net::run_folder::RunFolder;
 use crate::net::{Checkpoint, Quantisation, Scale, Weights};
 use crate::support::progress::Monitor;
@@ -186,7 +186,7 @@ pub(crate) fn seconds_per_step(config: &Config, games: &Games) -> Result<f64> {
 }
 
 fn threads(config: &Config, warnings: &mut Vec<String>) -> Result<ThreadPool> {
-    let (mut threads, cores) = (config.train.threads, copies_that_fit(1) as usize);
+    let (mut threads, cores) = (config.train.threads, default_concurrency(1) as usize);
     if threads > MOST_THREADS_PER_CORE * cores {
         warnings.push(format!("`train.threads` is {threads}, which would stall; using {cores}, one a core"));
         threads = cores;

@@ -15,7 +15,7 @@ use super::request::{Opponent, Request};
 use super::training::{self, Datasets, RunOutcome};
 use super::{forecast, journal, page};
 use crate::experiment::run;
-use crate::lab::player::copies_that_fit;
+use crate::lab::player::default_concurrency;
 use crate::support::files;
 use crate::support::humanize::lasting;
 use crate::support::journal::{content_hash, lock};
@@ -83,7 +83,7 @@ fn run_sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
     } else {
         Some(lock()?.with_context(|| format!("{name} is in use by another sweep"))?)
     };
-    let cores = cores.unwrap_or_else(|| copies_that_fit(1)) as usize;
+    let cores = cores.unwrap_or_else(|| default_concurrency(1)) as usize;
     std::fs::create_dir_all(out).with_context(|| format!("cannot write in {name}"))?;
     let datasets = Datasets::open(&grid, out, cores, monitor)?;
     journal::enter(out, &grid, &datasets, monitor)?;

@@ -28,8 +28,8 @@ pub(crate) enum Ending {
 }
 
 impl From<ForfeitReason> for Ending {
-    fn from(fault: ForfeitReason) -> Self {
-        match fault {
+    fn from(reason: ForfeitReason) -> Self {
+        match reason {
             ForfeitReason::Crash => Self::Crash,
             ForfeitReason::Hang => Self::Hang,
             ForfeitReason::IllegalMove => Self::IllegalMove,

@@ -34,12 +34,12 @@ impl Arbiter<'_> {
             Err((side, failure)) => {
                 let blame =
                     |error: Error| error.context(format!("{} cannot play", engines[side].player().name()));
-                let Forfeit { fault, mut detail } = failure.downcast().map_err(blame)?;
-                let is_drawn = fault == ForfeitReason::Time && !can_mate(&game.position(), !side);
+                let Forfeit { reason, mut detail } = failure.downcast().map_err(blame)?;
+                let is_drawn = reason == ForfeitReason::Time && !can_mate(&game.position(), !side);
                 if is_drawn {
                     detail += ", but the opponent cannot mate";
                 }
-                (((!is_drawn).then_some(!side), fault.into()), Some((side, detail)))
+                (((!is_drawn).then_some(!side), reason.into()), Some((side, detail)))
             }
         };
         Ok(PlayedGame { game, searches, outcome: KnownOutcome::from_winner(winner), ending, forfeit })
@@ -63,7 +63,7 @@ impl Arbiter<'_> {
             let mover = position.turn();
             let limit = engines[mover].player().limit();
             let limits = MoveLimits::new(limit, clocks, mover, self.settings.margin(limit));
-            let search = engines[mover].take_turn(game, &limits, self.signals, &mut |_| {});
+            let search = engines[mover].search_within(game, &limits, self.signals, &mut |_| {});
             // A search that was cut short has not chosen, and an engine that fails then has lost nothing.
             if self.signals.stop.load(Ordering::Relaxed) {
                 return Err((mover, anyhow!("the match has ended")));
@@ -103,11 +103,11 @@ impl Arbiter<'_> {
 fn accept(search: SearchResult, limits: &MoveLimits) -> Result<(Move, SearchResult), Forfeit> {
     if let Some(allowed) = limits.allowed.filter(|&allowed| search.time > allowed) {
         let detail = format!("a move took {} ms of {}", search.time.as_millis(), allowed.as_millis());
-        return Err(Forfeit { fault: ForfeitReason::Time, detail });
+        return Err(Forfeit { reason: ForfeitReason::Time, detail });
     }
     let played = search
         .best()
-        .ok_or_else(|| Forfeit { fault: ForfeitReason::IllegalMove, detail: "no move".into() })?;
+        .ok_or_else(|| Forfeit { reason: ForfeitReason::IllegalMove, detail: "no move".into() })?;
     Ok((played, search))
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::settings::Settings;
-use crate::lab::player::{Player, Spec, Timeout, copies_that_fit, default_limit};
+use crate::lab::player::{Player, Spec, Timeout, default_concurrency, default_limit};
 use crate::support::progress::Monitor;
 
 /// The players of a match or a tournament, each with a limit and a name of its own.
@@ -33,13 +33,13 @@ pub(crate) fn load_all<'a>(
 
 /// Settings that do nothing, or that spoil the result, when these players play `at_once` games at a time.
 pub(super) fn setting_warnings(players: &[Player], settings: &Settings, at_once: u64) -> Vec<String> {
-    let mut warnings: Vec<_> = players.iter().filter_map(Player::caution).collect();
+    let mut warnings: Vec<_> = players.iter().filter_map(Player::warning).collect();
     let common = settings.limit;
     if common.is_set() && players.iter().all(|player| player.limit() != common) {
         warnings.push(format!("no player uses the limit {common}: each has its own, or does not search"));
     }
     let is_timed = players.iter().any(|player| player.limit().is_timed());
-    let (threads, cores) = (at_once * most_threads(players) as u64, copies_that_fit(1));
+    let (threads, cores) = (at_once * most_threads(players) as u64, default_concurrency(1));
     if is_timed && threads > cores {
         warnings.push(format!(
             "{threads} threads share {cores} cores, so timed players get less than their time"

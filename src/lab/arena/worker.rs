@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 use super::book::Book;
 use super::game::Arbiter;
 use super::journal::GameResult;
-use super::pairings::Pairings;
+use super::schedule::Pairings;
 use super::settings::Settings;
 use crate::engine::search::Signals;
 use crate::lab::player::{EngineHandle, Player};
@@ -40,7 +40,7 @@ impl<'a> Worker<'a> {
         idle.retain(|(player, _)| sides.iter().any(|side| side == player));
         let mut engines = sides.map(|player| match idle.iter().position(|(number, _)| *number == player) {
             Some(at) => idle.swap_remove(at).1,
-            None => players[player].thinker(),
+            None => players[player].engine(),
         });
         let players = sides.map(|player| &players[player]);
         let (number, white, black) = (index + 1, players.white.name(), players.black.name());

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use shakmaty::{Chess, Move, Position};
 
-use super::survey::{survey, think_afresh};
+use super::positions::{map_positions, search_fresh};
 use crate::data::Games;
 use crate::engine::eval::{AnyEvaluator, Evaluator};
 use crate::engine::search::{Algorithm, Signals, quiet_value};
@@ -65,17 +65,21 @@ pub(crate) fn measure_agreement(
             let judge = |_: &mut EngineHandle, example: &Example, _: &Signals| {
                 Ok(by_one_ply(&mut evaluator.clone(), example))
             };
-            survey(player, &examples, concurrency, monitor, judge)?
+            map_positions(player, &examples, concurrency, monitor, judge)?
         }
-        (None, Some(policy)) if player.algorithm() == Some(Algorithm::Policy) => {
-            survey(player, &examples, concurrency, monitor, |_, Example { position, played, .. }, _| {
+        (None, Some(policy)) if player.algorithm() == Some(Algorithm::Policy) => map_positions(
+            player,
+            &examples,
+            concurrency,
+            monitor,
+            |_, Example { position, played, .. }, _| {
                 let moves = position.legal_moves();
                 Ok(rank(&moves, &policy.priors(position, &moves), *played))
-            })?
-        }
+            },
+        )?,
         _ => {
             let limit = player.limit().or(Limit { depth: Some(1), ..Limit::default() });
-            survey(player, &examples, concurrency, monitor, |engine, example, signals| {
+            map_positions(player, &examples, concurrency, monitor, |engine, example, signals| {
                 by_search(engine, example, limit, signals)
             })?
         }
@@ -163,14 +167,14 @@ fn by_search(
     signals: &Signals,
 ) -> Result<(f64, f64)> {
     let Example { position, played, seed } = example;
-    let chosen = think_afresh(engine, position, limit, *seed, signals)?.best();
+    let chosen = search_fresh(engine, position, limit, *seed, signals)?.best();
     let mut others = position.legal_moves();
     others.retain(|other| other != played);
     let other = *others.choose(&mut Xoshiro256PlusPlus::seed_from_u64(!seed)).unwrap_or(played);
     let mut value = |choice| -> Result<_> {
         let reply = match after(position, choice) {
             child if child.is_game_over() => Some(AnyEvaluator::Material.judge(&child)),
-            child => think_afresh(engine, &child, limit, *seed, signals)?.score,
+            child => search_fresh(engine, &child, limit, *seed, signals)?.score,
         };
         Ok(reply.map(|score| -score))
     };

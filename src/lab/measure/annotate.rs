@@ -1,5 +1,7 @@
 //! A PGN with players' scores after each move, and the moves at which they most disagree.
 
+use crate::data::{self, Segment};
+use crate::engine::eval::{AnyEvaluator, Score};
 use std::cmp::Reverse;
 use std::fs::File;
 use std::io::Write;
@@ -11,12 +13,9 @@ use serde::Serialize;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Position};
 
-use super::remarks::{self, Scores};
-use super::statics::static_value;
-use super::survey::{survey, think_afresh};
+use super::positions::{map_positions, search_fresh};
+use super::static_eval::static_value;
 use crate::chess::{Game, fen};
-use crate::data::{self, Segment};
-use crate::engine::eval::{AnyEvaluator, Score};
 use crate::lab::player::{Player, default_limit};
 use crate::support::files;
 use crate::support::progress::{Interrupted, Monitor};
@@ -93,7 +92,7 @@ pub(crate) fn annotate(
 fn ready(player: Player) -> Result<Player> {
     ensure!(player.gives_scores(), "{} gives no scores", player.name());
     let limit = default_limit(std::slice::from_ref(&player));
-    Ok(if player.is_bare_evaluator() { player } else { player.or_limit(limit).with_fitting_table() })
+    Ok(if player.is_bare_evaluator() { player } else { player.or_limit(limit).with_small_hash() })
 }
 
 struct Annotator<'a> {
@@ -117,8 +116,8 @@ impl Annotator<'_> {
             match &segment.game {
                 Some(Ok(tagged)) => {
                     let scores: Vec<Scores> = rows.by_ref().take(tagged.game.moves.len()).collect();
-                    let marked = remarks::widest_gaps(&scores);
-                    text.extend(remarks::insert(segment, &self.result.players, &scores, &marked));
+                    let marked = widest_gaps(&scores);
+                    text.extend(insert(segment, &self.result.players, &scores, &marked));
                     self.count(&tagged.game, &scores, &marked);
                 }
                 other => {
@@ -136,11 +135,11 @@ impl Annotator<'_> {
             let value = |evaluator: &mut _, position| Some(static_value(evaluator, position));
             return Ok(positions.par_iter().map_with(evaluator, value).collect());
         }
-        survey(player, positions, self.concurrency, self.monitor, |engine, position, signals| {
+        map_positions(player, positions, self.concurrency, self.monitor, |engine, position, signals| {
             if position.is_game_over() {
                 return Ok(Some(static_value(&mut AnyEvaluator::Material, position)));
             }
-            let result = think_afresh(engine, position, player.limit(), 0, signals);
+            let result = search_fresh(engine, position, player.limit(), 0, signals);
             Ok(result
                 .with_context(|| format!("at {}", fen(position)))?
                 .score
@@ -162,7 +161,7 @@ impl Annotator<'_> {
                 played: format!("{number} {san}"),
                 fen: fen(&position),
                 scores: scores[ply].iter().map(|score| score.map(|score| score.0)).collect(),
-                gap: remarks::gap(&scores[ply]),
+                gap: gap(&scores[ply]),
             });
         }
         result.disagreements.sort_by_key(|disagreement| Reverse(disagreement.gap));
@@ -183,4 +182,88 @@ fn positions_of(game: &Game) -> impl Iterator<Item = Chess> {
         position.play_unchecked(played);
         Some(position.clone())
     })
+}
+
+/// Players who both see a won game agree, however much each makes of it.
+const DECIDED_CENTIPAWNS: i32 = 1_000;
+const MARKS_PER_GAME: usize = 3;
+/// One disagreement lasts for some moves, and is marked once.
+const PLIES_BETWEEN_MARKS: usize = 6;
+
+/// Each player's score of one position, for White.
+pub(super) type Scores = Vec<Option<Score>>;
+
+/// Centipawns between the highest score and the lowest.
+pub(super) fn gap(scores: &Scores) -> i32 {
+    let values =
+        || scores.iter().flatten().map(|score| score.0.clamp(-DECIDED_CENTIPAWNS, DECIDED_CENTIPAWNS));
+    values().max().zip(values().min()).map_or(0, |(highest, lowest)| highest - lowest)
+}
+
+/// The plies of a game at which the gap is widest, the widest first.
+pub(super) fn widest_gaps(scores: &[Scores]) -> Vec<usize> {
+    let mut plies: Vec<_> = (0..scores.len()).filter(|&ply| gap(&scores[ply]) > 0).collect();
+    plies.sort_by_key(|&ply| Reverse(gap(&scores[ply])));
+    let mut chosen: Vec<usize> = Vec::new();
+    for ply in plies {
+        if chosen.len() < MARKS_PER_GAME
+            && chosen.iter().all(|other| other.abs_diff(ply) >= PLIES_BETWEEN_MARKS)
+        {
+            chosen.push(ply);
+        }
+    }
+    chosen
+}
+
+/// The text of a game, with `{[%eval 0.35] default +0.35, material +1.00}` after each move. The
+/// command is the first player's, and is left out of a game that has such commands already.
+pub(super) fn insert(segment: &Segment, names: &[String], scores: &[Scores], marked: &[usize]) -> Vec<u8> {
+    let (mut text, mut copied) = (Vec::new(), 0);
+    let has_commands = memchr::memmem::find(&segment.text, b"[%eval").is_some();
+    for (ply, (&end, scores)) in segment.move_ends.iter().zip(scores).enumerate() {
+        let command = scores[0].filter(|_| !has_commands).map_or(String::new(), eval_command);
+        let named = |(name, score): (&String, &Option<Score>)| {
+            let name = name.replace(|c: char| c.is_control() || "{}[]%".contains(c), " ");
+            format!("{name} {}", score.map_or("?".into(), |score| score.to_string()))
+        };
+        let mut comment = command + &names.iter().zip(scores).map(named).collect::<Vec<_>>().join(", ");
+        if marked.contains(&ply) {
+            comment += "; they disagree";
+        }
+        text.extend(&segment.text[copied..end]);
+        text.extend(format!(" {{{comment}}}").bytes());
+        copied = end;
+        // A move a line, or lines would grow past what readers take. `%` must not start one.
+        if matches!(segment.text[end..], [b' ', next, ..] if next != b'%' && next != b'\n') {
+            text.push(b'\n');
+            copied += 1;
+        }
+    }
+    text.extend(&segment.text[copied..]);
+    text
+}
+
+/// As Lichess writes it. A mate on the board has none.
+fn eval_command(score: Score) -> String {
+    match score.moves_to_mate() {
+        Some(0) => String::new(),
+        Some(moves) => format!("[%eval #{moves}] "),
+        None => format!("[%eval {:.2}] ", f64::from(score.0) / 100.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lasting_disagreement_is_marked_once_and_a_won_game_not_at_all() {
+        let mut scores = vec![vec![Some(Score(0)); 2]; 40];
+        for (ply, score) in [(3, 200), (4, 300), (5, 250), (12, -80), (20, 90), (30, 10)] {
+            scores[ply][1] = Some(Score(score));
+        }
+        scores[38] = vec![Some(Score(1_200)), Some(-Score::mated_in(3))];
+        scores[39][0] = None;
+        assert_eq!(widest_gaps(&scores), [4, 20, 12]);
+    }
 }

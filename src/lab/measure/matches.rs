@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::comparison::Comparison;
+use super::tournament::Comparison;
 use crate::lab::arena::{self, Endings, Schedule, Settings, Standings, Tally};
 use crate::lab::player::Spec;
 use crate::lab::stats::{Decision, Estimate, Sprt};

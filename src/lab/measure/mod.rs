@@ -3,20 +3,18 @@
 
 mod agreement;
 mod annotate;
-mod comparison;
 mod matches;
-mod remarks;
+mod positions;
 mod saved;
-mod statics;
+mod static_eval;
 mod suite;
-mod survey;
 mod tournament;
 
 pub(crate) use agreement::{Agreement, Sampling, measure_agreement};
 pub(crate) use annotate::{Annotated, annotate};
-pub(crate) use comparison::{Comparison, Rated};
 pub(crate) use matches::{Length, MatchResult, play_match};
 pub(crate) use saved::{ResultKind, SavedComparison, saved_results};
-pub(crate) use statics::{score_fens, static_evaluator, static_value};
+pub(crate) use static_eval::{score_fens, static_evaluator, static_value};
 pub(crate) use suite::{SuiteResult, run_suite};
 pub(crate) use tournament::Tournament;
+pub(crate) use tournament::{Comparison, Rated};

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::comparison::{Comparison, FORMAT};
+use super::tournament::{Comparison, FORMAT};
 use crate::net::run_folder::RunFolder;
 use crate::support::files;
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use shakmaty::san::{San, SanPlus};
 use shakmaty::{Chess, Move, Position};
 
-use super::survey::{survey, think_afresh};
+use super::positions::{map_positions, search_fresh};
 use crate::chess::{EpdRecord, parse_move};
 use crate::data;
 use crate::engine::eval::Score;
@@ -154,12 +154,12 @@ pub(crate) fn run_suite(
     let solve = |engine: &mut EngineHandle, problem: &Problem, signals: &Signals| {
         let record = problem.record;
         let search =
-            think_afresh(engine, &record.position, player.limit(), seed ^ record.line as u64, signals);
+            search_fresh(engine, &record.position, player.limit(), seed ^ record.line as u64, signals);
         let answer = search.and_then(|search| Ok((search.best().context("no move is legal")?, search.score)));
         let (played, score) = answer.with_context(|| place(record))?;
         Ok((played, problem.is_solved_by(played, score)))
     };
-    let answers = survey(&player, &problems, concurrency, monitor, solve)?;
+    let answers = map_positions(&player, &problems, concurrency, monitor, solve)?;
 
     let answered = || problems.iter().zip(answers.iter().copied());
     let miss = |(Problem { record, .. }, (played, _)): (&Problem, (Move, bool))| Miss {

@@ -1,13 +1,14 @@
-//! A round robin or a gauntlet, with fitted ratings.
+//! A round robin or a gauntlet, and its result with fitted ratings.
 
+use crate::lab::arena::{self, Endings, Schedule, Settings, Standings, Tally};
+use crate::lab::player::{Player, Spec, did_you_mean};
+use crate::net::Checkpoint;
+use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::comparison::{Comparison, folder_name};
-use crate::lab::arena::{self, Schedule, Settings, Standings};
-use crate::lab::player::{Player, Spec, did_you_mean};
 use crate::lab::stats::RatingFit;
 use crate::net::run_folder::RunFolder;
 use crate::support::journal::JournalHeader;
@@ -106,4 +107,141 @@ fn field(specs: &[Spec]) -> Result<Vec<Entrant>> {
         }
     }
     Ok(field)
+}
+
+pub(super) const FORMAT: u32 = 1;
+
+/// Fitted ratings, and the games behind them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Comparison {
+    pub(crate) format: u32,
+    /// The name of the player whose rating is fixed.
+    pub(crate) anchor: String,
+    /// The strongest first.
+    pub(crate) players: Vec<Rated>,
+    pub(crate) cross_table: Vec<Pairing>,
+    pub(crate) endings: Endings,
+    pub(crate) seed: u64,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// One player's rating.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Rated {
+    pub(crate) name: String,
+    pub(crate) elo: f64,
+    /// Half the 95% interval of the difference from the anchor.
+    pub(crate) elo_error: f64,
+    pub(crate) games: u64,
+    /// The share of the points, 0 to 1.
+    pub(crate) score: f64,
+    /// For a run's checkpoint, the name of the run's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) run: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) step: Option<u64>,
+    pub(crate) limit: String,
+    pub(crate) forfeits: Endings,
+    #[serde(skip)]
+    pub(crate) folder: Option<PathBuf>,
+}
+
+/// The games of two players, from `player`'s side.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Pairing {
+    pub(crate) player: String,
+    pub(crate) opponent: String,
+    pub(crate) wins: u64,
+    pub(crate) draws: u64,
+    pub(crate) losses: u64,
+    pub(crate) pentanomial: [u64; 5],
+}
+
+impl Comparison {
+    /// The `standings` of these `pairings`, with each player's Elo and its error in `ratings`.
+    pub(super) fn new(
+        players: &[Player],
+        pairings: &[[usize; 2]],
+        standings: Standings,
+        ratings: Vec<(f64, f64)>,
+        anchor: usize,
+        seed: u64,
+    ) -> Self {
+        let rate = |(index, (elo, elo_error)): (usize, (f64, f64))| {
+            let (games, points) = totals(index, pairings, &standings.tallies);
+            let origin = RunRef::of(&players[index]);
+            Rated {
+                name: players[index].name().into(),
+                elo,
+                elo_error,
+                games,
+                score: points / games as f64,
+                run: origin.as_ref().map(|origin| folder_name(&origin.folder)),
+                step: origin.as_ref().map(|origin| origin.step),
+                limit: players[index].limit().to_string(),
+                forfeits: standings.forfeits_of(index),
+                folder: origin.map(|origin| origin.folder),
+            }
+        };
+        let mut rated: Vec<_> = ratings.into_iter().enumerate().map(rate).collect();
+        rated.sort_by(|a, b| b.elo.total_cmp(&a.elo));
+        let cross = |(sides, tally): (&[usize; 2], &Tally)| {
+            let [player, opponent] = sides.map(|side| players[side].name().to_owned());
+            let Tally { wins, draws, losses, pentanomial, .. } = *tally;
+            Pairing { player, opponent, wins, draws, losses, pentanomial }
+        };
+        Self {
+            format: FORMAT,
+            anchor: players[anchor].name().into(),
+            players: rated,
+            cross_table: pairings.iter().zip(&standings.tallies).map(cross).collect(),
+            endings: standings.endings,
+            seed,
+            warnings: standings.warnings,
+        }
+    }
+}
+
+/// A player's games and points.
+fn totals(player: usize, pairings: &[[usize; 2]], tallies: &[Tally]) -> (u64, f64) {
+    let own = pairings.iter().zip(tallies).filter(|(sides, _)| sides.contains(&player));
+    own.fold((0, 0.0), |(games, points), (sides, tally)| {
+        let won = if sides[0] == player { tally.points() } else { tally.games() as f64 - tally.points() };
+        (games + tally.games(), points + won)
+    })
+}
+
+/// A checkpoint's run and step.
+#[derive(Debug, Clone)]
+struct RunRef {
+    folder: PathBuf,
+    step: u64,
+}
+
+impl RunRef {
+    /// Of the first file that `player` plays by and that is a checkpoint in a run folder.
+    fn of(player: &Player) -> Option<Self> {
+        player.files().into_iter().find_map(Self::of_file)
+    }
+
+    fn of_file(path: &Path) -> Option<Self> {
+        // Links are not followed: the file, or its folder of checkpoints, may lead out of the run.
+        let path = std::path::absolute(path).ok()?;
+        path.ancestors().skip(1).take(2).map(RunFolder::new).find_map(|run| {
+            let step = match run.checkpoints().ok()?.into_iter().find(|(_, file)| *file == path) {
+                Some((step, _)) => step,
+                None if path == run.best_checkpoint() && run.manifest().exists() => {
+                    Checkpoint::load(&path).ok()?.metadata.training.step
+                }
+                None => return None,
+            };
+            Some(Self { folder: run.path().canonicalize().ok()?, step })
+        })
+    }
+}
+
+/// What a run is called.
+pub(super) fn folder_name(path: &Path) -> String {
+    let whole = path.canonicalize().unwrap_or_else(|_| path.into());
+    whole.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
 }

@@ -8,12 +8,11 @@ use shakmaty::{CastlingMode, Position};
 
 use super::command;
 use super::handle::{Forfeit, ForfeitReason, SearchResult};
-use super::inputs::NamedFile;
-use super::limit::MoveLimits;
+use super::limit::{Deadline, MoveLimits, Stopwatch};
+use super::load::NamedFile;
 use super::process::{Cancel, Process, ReceiveError};
 use super::protocol::{self, DeclaredOption};
 use super::spec::did_you_mean;
-use super::stopwatch::{Deadline, Stopwatch};
 use crate::chess::{Game, is_chess960};
 
 /// How long an outside engine may take where no clock limits it, if the user has said.
@@ -189,7 +188,7 @@ impl UciEngine {
                 }
                 Err(ReceiveError::TimedOut) if limits.allowed.is_some() => {
                     let detail = format!("no move within {} ms", timeout.as_millis());
-                    return Err(Forfeit { fault: ForfeitReason::Time, detail }.into());
+                    return Err(Forfeit { reason: ForfeitReason::Time, detail }.into());
                 }
                 Err(error) => return Err(self.failure(error, "bestmove", timeout).into()),
             };
@@ -198,7 +197,7 @@ impl UciEngine {
             if words.next() == Some("bestmove") {
                 let text = words.next().unwrap_or_default();
                 let illegal =
-                    || Forfeit { fault: ForfeitReason::IllegalMove, detail: format!("bestmove {text:.20}") };
+                    || Forfeit { reason: ForfeitReason::IllegalMove, detail: format!("bestmove {text:.20}") };
                 let best = protocol::read_move(&position, text).ok_or_else(illegal)?;
                 if result.pv.first() != Some(&best) {
                     result.pv = vec![best];
@@ -234,7 +233,7 @@ impl UciEngine {
     }
 
     fn failure(&mut self, error: ReceiveError, awaited: &str, timeout: Duration) -> Forfeit {
-        let (fault, detail) = match error {
+        let (reason, detail) = match error {
             ReceiveError::Ended => {
                 (ForfeitReason::Crash, format!("ended before `{awaited}`, {}", self.process.exit_message()))
             }
@@ -243,7 +242,7 @@ impl UciEngine {
             }
             ReceiveError::Cancelled => (ForfeitReason::Hang, format!("stopped before `{awaited}`")),
         };
-        Forfeit { fault, detail }
+        Forfeit { reason, detail }
     }
 }
 

@@ -11,9 +11,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use shakmaty::{ByColor, Color, Move, Position};
 
 use super::external::UciEngine;
-use super::limit::{GameClock, Limit, MoveLimits};
+use super::limit::{GameClock, Limit, MoveLimits, Stopwatch};
 use super::loaded::{Player, PlayerKind};
-use super::stopwatch::Stopwatch;
 use crate::chess::{Game, is_chess960};
 use crate::engine::eval::{AnyEvaluator, Score};
 use crate::engine::search::{Engine, Info, Signals};
@@ -54,7 +53,7 @@ pub(crate) struct EngineHandle<'a> {
 }
 
 impl Player {
-    pub(crate) fn thinker(&self) -> EngineHandle<'_> {
+    pub(crate) fn engine(&self) -> EngineHandle<'_> {
         EngineHandle { player: self, backend: None }
     }
 }
@@ -86,10 +85,15 @@ impl EngineHandle<'_> {
         report: &mut dyn FnMut(&SearchResult),
     ) -> Result<SearchResult> {
         let clocks = ByColor::new_with(|_| limit.tc.map(GameClock::new));
-        self.take_turn(game, &MoveLimits::new(limit, clocks, Color::White, LENIENT_MARGIN), signals, report)
+        self.search_within(
+            game,
+            &MoveLimits::new(limit, clocks, Color::White, LENIENT_MARGIN),
+            signals,
+            report,
+        )
     }
 
-    pub(crate) fn take_turn(
+    pub(crate) fn search_within(
         &mut self,
         game: &Game,
         limits: &MoveLimits,
@@ -182,8 +186,8 @@ impl fmt::Display for ForfeitReason {
 
 /// A fault, and what happened.
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("{fault} ({detail})")]
+#[error("{reason} ({detail})")]
 pub(crate) struct Forfeit {
-    pub(crate) fault: ForfeitReason,
+    pub(crate) reason: ForfeitReason,
     pub(crate) detail: String,
 }

@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::external::Launcher;
-use super::inputs::file_hash;
 use super::limit::Limit;
+use super::load::file_hash;
 use super::spec::{PlayerId, Spec};
 use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Algorithm, EngineOption, Options};
@@ -27,7 +27,7 @@ pub(super) enum PlayerKind {
     External(Launcher),
 }
 
-/// A player that threads can share. Each one plays through a [`thinker`](Self::thinker) of its own.
+/// A player that threads can share. Each one plays through a [`engine`](Self::engine) of its own.
 #[derive(Clone)]
 pub(crate) struct Player {
     pub(super) name: String,
@@ -77,7 +77,7 @@ impl Player {
     }
 
     /// A warning if one of its keys does nothing under its limit.
-    pub(crate) fn caution(&self) -> Option<String> {
+    pub(crate) fn warning(&self) -> Option<String> {
         (self.spec.lacks_timing && self.limit.tc.is_none())
             .then(|| format!("`without=timing` does nothing for {}, which plays without a clock", self.name))
     }
@@ -143,13 +143,13 @@ impl Player {
     }
 
     /// Makes its limit of nodes a soft one.
-    pub(crate) fn softened(self) -> Self {
+    pub(crate) fn with_soft_nodes(self) -> Self {
         Self { limit: Limit { is_soft: self.limit.nodes.is_some(), ..self.limit }, ..self }
     }
 
     /// Gives a built-in player whose `Hash` is not set a table no larger than its limit can use. A
     /// table is wiped for each game, which can take longer than a few shallow searches.
-    pub(crate) fn with_fitting_table(mut self) -> Self {
+    pub(crate) fn with_small_hash(mut self) -> Self {
         /// Roughly what a few moves' searches of so many nodes each write.
         const NODES_PER_MB: u64 = 5_000;
         let is_given =
@@ -189,6 +189,6 @@ pub(crate) fn default_limit(players: &[Player]) -> Limit {
 }
 
 /// How many players of this many threads the machine can run at once.
-pub(crate) fn copies_that_fit(threads: usize) -> u64 {
+pub(crate) fn default_concurrency(threads: usize) -> u64 {
     (std::thread::available_parallelism().map_or(1, usize::from) / threads).max(1) as u64
 }

@@ -4,14 +4,12 @@
 mod command;
 mod external;
 mod handle;
-mod inputs;
 mod limit;
 mod load;
 mod loaded;
 mod process;
 mod protocol;
 mod spec;
-mod stopwatch;
 
 pub(crate) use external::Timeout;
 pub(crate) use handle::{EngineHandle, Forfeit, ForfeitReason, SearchResult};
@@ -19,5 +17,5 @@ pub(crate) use limit::{
     GameClock, Limit, MoveLimits, TimeControl, parse_count, parse_depth, parse_movetime, parse_seconds,
     parse_up_to,
 };
-pub(crate) use loaded::{Player, copies_that_fit, default_limit};
+pub(crate) use loaded::{Player, default_concurrency, default_limit};
 pub(crate) use spec::{PLAYER_HELP, Spec, did_you_mean};

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::stopwatch::Deadline;
+use super::limit::Deadline;
 
 const MAX_LINE_BYTES: u64 = 1 << 16;
 const QUEUED_LINES: usize = 256;

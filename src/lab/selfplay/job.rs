@@ -12,7 +12,7 @@ use super::starts::{StartFrom, Starts, mix};
 use crate::data::UnfinishedStore;
 use crate::engine::search::Signals;
 use crate::lab::arena::describe_players;
-use crate::lab::player::{EngineHandle, Limit, Player, Timeout, copies_that_fit};
+use crate::lab::player::{EngineHandle, Limit, Player, Timeout, default_concurrency};
 use crate::support::journal::JournalHeader;
 use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor};
@@ -82,7 +82,7 @@ impl SelfPlay {
             !player.limit().is_timed(),
             "self-play takes nodes or a depth: on a clock its games would depend on the machine"
         );
-        let player = player.or_limit(Limit::nodes(DEFAULT_NODES)).softened().with_fitting_table();
+        let player = player.or_limit(Limit::nodes(DEFAULT_NODES)).with_soft_nodes().with_small_hash();
         let starts = Starts::open(&self.from, self.seed, &player, monitor)?;
         let play = |engine: &mut EngineHandle, index: u64, signals: &Signals| {
             let (start, choices) = starts.get(index, self.seed)?;
@@ -105,10 +105,10 @@ impl SelfPlay {
         let mut shown = 0;
         let indices = (first..total)
             .take_while(|&index| index == first || time.is_none_or(|time| started.elapsed() < time));
-        let concurrency = self.concurrency.unwrap_or_else(|| copies_that_fit(player.threads()));
+        let concurrency = self.concurrency.unwrap_or_else(|| default_concurrency(player.threads()));
         let played = Pool::new(concurrency, monitor).run_in_order(
             indices,
-            || player.thinker(),
+            || player.engine(),
             play,
             |record| {
                 collector.take(record)?;

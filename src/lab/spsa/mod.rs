@@ -3,7 +3,6 @@
 //! For each pair of games every parameter is moved a step up for one side and down for the other,
 //! by the toss of a coin. Then all move a little towards the side that scored more.
 
-mod parameters;
 mod state;
 
 use std::ops::ControlFlow;
@@ -17,13 +16,13 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::lab::arena::{self, Book, Settings};
 use crate::lab::measure::{Length, play_match};
-use crate::lab::player::copies_that_fit;
+use crate::lab::player::default_concurrency;
 use crate::support::files;
 use crate::support::journal::{self, JournalHeader};
 use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor};
-pub(crate) use parameters::{built_in, read};
 pub(crate) use state::{Tuned, Tuning};
+pub(crate) use state::{built_in, read};
 
 const FILE_LIMIT: u64 = 16 << 20;
 /// A pair of two forfeits measures nothing, so another is tried in its place, up to this many in all.
@@ -54,7 +53,7 @@ impl Tuning {
         let (pairs, progress) =
             (tuning.played..tuning.pairs, monitor.begin("tuning", tuning.played, Some(tuning.pairs)));
         let job = Job { tuning: Mutex::new(tuning), path, settings, monitor };
-        let concurrency = settings.concurrency.unwrap_or_else(|| copies_that_fit(players[0].threads()));
+        let concurrency = settings.concurrency.unwrap_or_else(|| default_concurrency(players[0].threads()));
         let played = Pool::new(concurrency, monitor).run(
             pairs,
             || (),

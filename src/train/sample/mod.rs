@@ -3,22 +3,20 @@
 //! The `sampler` replays a `game_stream`, and `triplets` makes a sample at each ply that it takes.
 
 mod augment;
-mod captures;
 pub(crate) mod export;
 mod game_stream;
 mod quiescence;
 mod random_move;
 mod sampler;
 mod scale;
-mod shuffle;
 #[cfg(test)]
 mod tests;
 mod triplets;
 mod types;
 
+pub(crate) use game_stream::{DEFAULT_VALIDATION_FRACTION, is_held_out};
 pub(crate) use sampler::{Sampler, SourceMix};
 pub(crate) use scale::{ScaleReference, ScoreScale, fit_scale};
-pub(crate) use shuffle::{DEFAULT_VALIDATION_FRACTION, is_held_out};
 pub(crate) use triplets::Example;
 #[cfg(test)]
 pub(crate) use types::Choice;

@@ -9,8 +9,7 @@ use anyhow::{Result, ensure};
 use shakmaty::Chess;
 
 use super::augment::augment;
-use super::game_stream::{GameStream, Generator, JOB_VISITS, Ply, ROUND_VISITS, STRIDE, Split};
-use super::shuffle::mix;
+use super::game_stream::{GameStream, Generator, JOB_VISITS, Ply, ROUND_VISITS, STRIDE, Split, mix};
 use super::triplets::{Example, TripletMaker};
 use super::types::{Options, Sample};
 use crate::data::Games;

@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 use shakmaty::{Chess, Color, KnownOutcome, Position, Role};
 
 use super::*;
-use crate::chess::board::{BitInstructions, PackedMove, exchange_reaches, gain};
+use crate::chess::board::{BitInstructions, PackedMove, gain, see_ge};
 use crate::chess::{parse_fen, parse_move};
 use crate::data::{Filters, Games};
 use crate::net::Features;
@@ -93,12 +93,12 @@ fn no_game_is_on_both_sides() {
 #[test]
 fn a_shuffle_takes_each_game_once_and_spreads_neighbours() {
     for length in [1, 2, 3, 16, 1000] {
-        let mut order: Vec<u64> = (0..length).map(|index| shuffle::permute(index, length, 9)).collect();
+        let mut order: Vec<u64> = (0..length).map(|index| game_stream::permute(index, length, 9)).collect();
         order.sort();
         assert!(order.into_iter().eq(0..length));
     }
     let tenths: HashSet<u64> =
-        (0..100).map(|index| shuffle::permute(index, 1_000_000, 9) / 100_000).collect();
+        (0..100).map(|index| game_stream::permute(index, 1_000_000, 9) / 100_000).collect();
     assert_eq!(tenths.len(), 10);
 }
 
@@ -157,7 +157,7 @@ fn quiet_leaves_equal_those_of_a_plain_search() {
             best = (i32::MIN / 2 + plies as i32, None);
         } else {
             let gains = |m: &PackedMove| m.promotion().map_or(m.is_noisy(), |role| role == Role::Queen);
-            moves.retain(|m| plies < 8 && gains(m) && exchange_reaches(position, *m, 0));
+            moves.retain(|m| plies < 8 && gains(m) && see_ge(position, *m, 0));
         }
         moves.sort_by_key(|&m| (-gain(m), m.role(), !m.0));
         for m in moves {

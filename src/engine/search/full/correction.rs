@@ -4,7 +4,7 @@ use shakmaty::Position;
 
 use super::history::apply_gravity;
 use super::tt::prefetch;
-use crate::chess::board::{Node, Part};
+use crate::chess::board::{KeyPart, Node};
 use crate::engine::search::tuning::*;
 
 const SIZE: usize = 1 << 14;
@@ -13,7 +13,7 @@ const TABLES: usize = 6;
 const LIMIT: i32 = 1024;
 const STEP_LIMIT: i32 = 256;
 
-/// A table for each [`Part`] of the board and one for the last two moves, by side to move.
+/// A table for each [`KeyPart`] of the board and one for the last two moves, by side to move.
 pub(super) struct CorrectionHistory(Vec<[[i16; 2]; SIZE]>);
 
 /// `earlier` holds the piece-to indices of the last two moves.
@@ -22,11 +22,11 @@ fn indices(node: &Node, earlier: [usize; 2]) -> [usize; TABLES] {
     let part = |part| usize::from(node.part_key(part)) % SIZE;
     let moves = (earlier[0] * 1237 + earlier[1]) % SIZE;
     [
-        part(Part::Pawns),
-        part(Part::BlackPieces),
-        part(Part::WhitePieces),
-        part(Part::Minors),
-        part(Part::Majors),
+        part(KeyPart::Pawns),
+        part(KeyPart::BlackPieces),
+        part(KeyPart::WhitePieces),
+        part(KeyPart::Minors),
+        part(KeyPart::Majors),
         moves,
     ]
 }

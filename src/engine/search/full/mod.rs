@@ -29,7 +29,7 @@ use shakmaty::{Chess, Move};
 use super::limits::Budget;
 use super::syzygy::RootProbe;
 use super::tuning::Tuning;
-use super::{Algorithm, Info, Options, TABLEBASE_WIN, Tablebases, Without, is_decisive, searching_thread};
+use super::{Algorithm, Info, Options, TABLEBASE_WIN, Tablebases, Without, is_decisive, search_thread};
 use crate::chess::board::Node;
 use crate::engine::eval::{Evaluator, Score};
 use tt::TranspositionTable;
@@ -115,7 +115,7 @@ impl<E: Evaluator> Full<E> {
                     Worker::new(thread_data, tt, tablebases, without, budget).search_helper(&task)
                 };
                 // A helper that the system refuses only costs strength.
-                running.extend(searching_thread().spawn_scoped(scope, search_helper));
+                running.extend(search_thread().spawn_scoped(scope, search_helper));
             }
             let votes = task.lines == 1 && !budget.is_fixed_depth();
             let mut worker = Worker::new(main, tt, tablebases, without, budget);

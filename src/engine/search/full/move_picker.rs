@@ -6,7 +6,7 @@ use shakmaty::{Bitboard, Chess, Position, Role, attacks};
 
 use super::history::{History, HistoryContext};
 use super::tt::TranspositionTable;
-use crate::chess::board::{Generator, MAX_MOVES, Node, PackedMove, exchange_reaches, gain, pawn_reach};
+use crate::chess::board::{MAX_MOVES, MoveGenerator, Node, PackedMove, gain, pawn_attacks_of, see_ge};
 use crate::engine::search::Without;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::tuning::*;
@@ -25,7 +25,7 @@ enum Stage {
 /// Yields each legal move once.
 pub(super) struct MovePicker<'a> {
     node: &'a Node,
-    generator: Generator<'a>,
+    generator: MoveGenerator<'a>,
     history_ctx: &'a HistoryContext,
     threats: &'a Threats,
     without: Without,
@@ -60,7 +60,7 @@ impl<'a> MovePicker<'a> {
         tt_move: u16,
         killer: PackedMove,
     ) -> Self {
-        let generator = Generator::new(&node.position, node.checkers);
+        let generator = MoveGenerator::new(&node.position, node.checkers);
         Self {
             node,
             tt_move: generator.find(tt_move),
@@ -143,7 +143,7 @@ impl<'a> MovePicker<'a> {
     #[inline(always)]
     fn is_good(&self, played: PackedMove) -> bool {
         played.promotion().is_none_or(|role| role == Role::Queen)
-            && (!self.without.keeps(Idea::Exchanges) || exchange_reaches(&self.node.position, played, 0))
+            && (!self.without.keeps(Idea::Exchanges) || see_ge(&self.node.position, played, 0))
     }
 
     /// The most valuable victim comes first, and the cheapest attacker breaks ties.
@@ -215,7 +215,7 @@ impl Threats {
     pub(super) fn new(position: &Chess) -> Self {
         let (us, occupied) = (position.turn(), position.board().occupied());
         let mut threats = Self::NONE;
-        let by_pawns = pawn_reach(!us, position.their(Role::Pawn));
+        let by_pawns = pawn_attacks_of(!us, position.their(Role::Pawn));
         let mut reach = by_pawns;
         for from in position.their(Role::Knight) {
             reach |= attacks::knight_attacks(from);

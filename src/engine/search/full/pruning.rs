@@ -7,7 +7,7 @@ use super::move_picker::{MovePicker, Threats};
 use super::node::{Candidate, NodeContext};
 use super::tt::{Bound, TtEntry};
 use super::worker::Worker;
-use crate::chess::board::{Node, PackedMove, exchange_reaches};
+use crate::chess::board::{Node, PackedMove, see_ge};
 use crate::engine::eval::Evaluator;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::is_decisive;
@@ -135,7 +135,7 @@ impl<E: Evaluator> Worker<'_, E> {
             MovePicker::new(node, &history_ctx, &Threats::NONE, self.without, tt_move, PackedMove::NONE);
         (picker.skip_quiet, picker.skip_bad) = (true, true);
         while let Some(played) = picker.next(self.history, self.tt) {
-            if !exchange_reaches(&node.position, played, probcut_beta - eval) {
+            if !see_ge(&node.position, played, probcut_beta - eval) {
                 continue;
             }
             let child = self.play(node, ply, played);
@@ -204,6 +204,6 @@ impl<E: Evaluator> Worker<'_, E> {
             quiet_see_margin() * reduced * reduced
         };
         // SEE pruning: it gives away more than the plies left could win back.
-        self.uses(Idea::Exchanges) && !exchange_reaches(&node.position, played, -margin)
+        self.uses(Idea::Exchanges) && !see_ge(&node.position, played, -margin)
     }
 }

@@ -6,7 +6,7 @@ use super::endgame::{is_known_win, is_lost};
 use super::move_picker::{MovePicker, Threats};
 use super::tt::{Bound, TtEntry};
 use super::worker::Worker;
-use crate::chess::board::{Node, PackedMove, exchange_reaches, gain};
+use crate::chess::board::{Node, PackedMove, gain, see_ge};
 use crate::engine::eval::Evaluator;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::tuning::*;
@@ -104,6 +104,6 @@ impl<E: Evaluator> Worker<'_, E> {
         if with_material <= alpha {
             return Some(with_material);
         }
-        (!exchange_reaches(&node.position, played, 1)).then_some(without_material)
+        (!see_ge(&node.position, played, 1)).then_some(without_material)
     }
 }

@@ -8,7 +8,7 @@ use super::endgame::{EVALUATOR_LIMIT, bare_king_value, is_known_win};
 use super::history::{History, HistoryContext, NO_PIECE_TO, piece_to};
 use super::move_picker::Threats;
 use super::tt::TranspositionTable;
-use crate::chess::board::{BitInstructions, Node, PackedMove, Part};
+use crate::chess::board::{BitInstructions, KeyPart, Node, PackedMove};
 use crate::engine::eval::Evaluator;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::limits::Budget;
@@ -181,7 +181,7 @@ impl<'a, E: Evaluator> Worker<'a, E> {
         HistoryContext {
             side: node.position.turn(),
             earlier: [piece_to(1), piece_to(2), piece_to(4)],
-            pawn_key: node.part_key(Part::Pawns),
+            pawn_key: node.part_key(KeyPart::Pawns),
             attacked: threats.attacked,
         }
     }

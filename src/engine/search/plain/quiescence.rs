@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use shakmaty::{Chess, Position, Role};
 
 use super::Plain;
-use crate::chess::board::{Node, PackedMove, exchange_reaches, gain};
+use crate::chess::board::{Node, PackedMove, gain, see_ge};
 use crate::engine::eval::{Evaluator, Score};
 use crate::engine::search::INFINITE;
 use crate::engine::search::limits::Budget;
@@ -55,7 +55,7 @@ impl<E: Evaluator> Quiescence<'_, '_, E> {
         if !node.in_check() {
             moves.retain(|&mut played| {
                 played.promotion().map_or(played.is_capture(), |role| role == Role::Queen)
-                    && exchange_reaches(&node.position, played.into(), 0)
+                    && see_ge(&node.position, played.into(), 0)
             });
         }
         moves.sort_by_key(|&played| (Reverse(gain(played.into())), played.role()));

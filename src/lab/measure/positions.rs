@@ -5,12 +5,12 @@ use shakmaty::Chess;
 
 use crate::chess::Game;
 use crate::engine::search::Signals;
-use crate::lab::player::{EngineHandle, Limit, Player, SearchResult, copies_that_fit};
+use crate::lab::player::{EngineHandle, Limit, Player, SearchResult, default_concurrency};
 use crate::support::pool::Pool;
 use crate::support::progress::Monitor;
 
 /// `answer` for each of `items`, in their order. Each thread has an engine of its own.
-pub(super) fn survey<T: Sync, R: Send>(
+pub(super) fn map_positions<T: Sync, R: Send>(
     player: &Player,
     items: &[T],
     concurrency: Option<u64>,
@@ -18,10 +18,10 @@ pub(super) fn survey<T: Sync, R: Send>(
     answer: impl Fn(&mut EngineHandle, &T, &Signals) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
     let (progress, mut answers) = (monitor.begin("positions", 0, Some(items.len() as u64)), Vec::new());
-    let concurrency = concurrency.unwrap_or_else(|| copies_that_fit(player.threads()));
+    let concurrency = concurrency.unwrap_or_else(|| default_concurrency(player.threads()));
     Pool::new(concurrency, monitor).run_in_order(
         items.iter(),
-        || player.thinker(),
+        || player.engine(),
         answer,
         |found| {
             progress.advance(1);
@@ -33,7 +33,7 @@ pub(super) fn survey<T: Sync, R: Send>(
 }
 
 /// A search of `position` as in a new game, so that it does not matter which thread asks.
-pub(super) fn think_afresh(
+pub(super) fn search_fresh(
     engine: &mut EngineHandle,
     position: &Chess,
     limit: Limit,

@@ -80,7 +80,7 @@ impl TimeoutFlag {
             if let [only] = &players[..] { only.name() } else { "each player" },
         );
         let warnings =
-            players.iter().filter_map(Player::caution).chain(arena::unused_timeout(&players, timeout));
+            players.iter().filter_map(Player::warning).chain(arena::unused_timeout(&players, timeout));
         warnings.for_each(|warning| monitor.note(&format!("warning: {warning}")));
         Ok(players)
     }
@@ -88,7 +88,7 @@ impl TimeoutFlag {
 
 /// What commands that ask about many positions share.
 #[derive(clap::Args)]
-pub(super) struct SurveyFlags {
+pub(super) struct PositionFlags {
     #[command(flatten)]
     limit: LimitFlags,
     /// Positions at a time [default: the cores divided by a player's threads]
@@ -98,7 +98,7 @@ pub(super) struct SurveyFlags {
     timeout: TimeoutFlag,
 }
 
-impl SurveyFlags {
+impl PositionFlags {
     pub(super) fn load(&self, texts: &[String], monitor: &Monitor) -> Result<Vec<Player>> {
         self.timeout.load(texts, self.limit.limit()?, monitor)
     }
