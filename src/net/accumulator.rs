@@ -1,25 +1,28 @@
-//! The first layer's sums for one board, kept up to date by the squares that change.
-
-use arrayvec::ArrayVec;
+//! The first layer's sums for one side's view of a board, made from those of a board like it.
 
 use super::feature_transformer::{CLIPPED_BITS, FeatureTransformer, SKIP_UNIT};
-use super::features::Features;
 use super::simd::{I16s, Simd, by_columns};
 use super::weights::Activation;
-
-/// The features that come on, or that go off.
-type Changed = ArrayVec<usize, 64>;
+use super::{Changes, Encoder, PIECE_INPUTS, View};
 
 #[derive(Clone)]
 pub(super) struct Accumulator {
-    features: Features,
     sums: Vec<I16s>,
     skip: i32,
 }
 
+/// What takes one accumulator to the next.
+pub(super) struct Update<'a> {
+    pub(super) layer: &'a FeatureTransformer,
+    pub(super) encoder: &'a Encoder,
+    pub(super) view: View,
+    pub(super) changes: &'a Changes,
+}
+
 impl Accumulator {
+    /// With no input on.
     pub(super) fn empty(layer: &FeatureTransformer) -> Self {
-        Self { features: Features::default(), sums: layer.bias.clone(), skip: 0 }
+        Self { sums: layer.bias.clone(), skip: 0 }
     }
 
     /// What the skip connection adds, in logits.
@@ -35,45 +38,40 @@ impl Accumulator {
 
     /// Sums may wrap on the way, as only the final ones are bounded.
     #[inline(always)]
-    pub(super) fn update<S: Simd>(&mut self, simd: S, layer: &FeatureTransformer, features: Features) {
-        let changes = features.changes(&self.features);
-        let (mut on, mut off) = (Changed::new(), Changed::new());
-        for (list, board, sign) in [(&mut on, &features, 1), (&mut off, &self.features, -1)] {
-            for square in changes & board.occupied() {
-                let feature = board.at(square);
-                self.skip = self.skip.wrapping_add(sign * layer.skip[feature]);
-                list.push(feature);
-            }
-        }
-        by_columns!(layer.bias.len(), self.change(simd, layer, &on, &off));
-        self.features = features;
+    pub(super) fn update<S: Simd>(&mut self, simd: S, base: &Self, update: &Update) {
+        by_columns!(base.sums.len(), self.update_columns(simd, base, update));
     }
 
     #[inline(always)]
-    fn change<S: Simd, const WIDE: usize>(
+    fn update_columns<S: Simd, const WIDE: usize>(
         &mut self,
         simd: S,
-        layer: &FeatureTransformer,
-        on: &[usize],
-        off: &[usize],
+        base: &Self,
+        update: &Update,
         column: usize,
     ) -> usize {
-        let row = |feature: usize| &layer.rows[feature * layer.bias.len() + column..][..WIDE];
-        let (stored, mut sums) = (&mut self.sums[column..][..WIDE], [I16s::default(); WIDE]);
-        sums.copy_from_slice(stored);
-        for &feature in on {
-            let row = row(feature);
+        let &Update { layer, encoder, view, changes } = update;
+        let (width, rows) = (base.sums.len(), &layer.rows[column..]);
+        let (mut sums, mut skip) = ([I16s::default(); WIDE], base.skip);
+        sums.copy_from_slice(&base.sums[column..][..WIDE]);
+        for &feature in changes.on() {
+            let input = encoder.input(view, feature);
+            let row = &rows[input * width..][..WIDE];
             for offset in 0..WIDE {
                 sums[offset] = simd.add_i16(sums[offset], row[offset]);
             }
+            skip = skip.wrapping_add(layer.skip[input.min(PIECE_INPUTS)]);
         }
-        for &feature in off {
-            let row = row(feature);
+        for &feature in changes.off() {
+            let input = encoder.input(view, feature);
+            let row = &rows[input * width..][..WIDE];
             for offset in 0..WIDE {
                 sums[offset] = simd.sub_i16(sums[offset], row[offset]);
             }
+            skip = skip.wrapping_sub(layer.skip[input.min(PIECE_INPUTS)]);
         }
-        stored.copy_from_slice(&sums);
+        self.sums[column..][..WIDE].copy_from_slice(&sums);
+        self.skip = skip;
         WIDE
     }
 

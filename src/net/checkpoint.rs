@@ -1,5 +1,6 @@
 //! The checkpoint and the optimiser state beside it, as `docs/formats.md` specifies them.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -70,6 +71,8 @@ pub(crate) struct Metadata {
 #[derive(Serialize, Deserialize)]
 struct Header {
     architecture: Architecture,
+    #[serde(default)]
+    input_versions: BTreeMap<String, u32>,
     #[serde(flatten)]
     metadata: Metadata,
 }
@@ -94,7 +97,9 @@ impl Checkpoint {
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self> {
         let file = TensorFile::decode(bytes)?;
         ensure!(file.body::<MomentsHeader>().is_err(), "it is an optimiser's state, not a checkpoint");
-        let Header { architecture, metadata } = file.body().context("its header is not a checkpoint's")?;
+        let Header { architecture, input_versions, metadata } =
+            file.body().context("its header is not a checkpoint's")?;
+        architecture.inputs.check_versions(&input_versions)?;
         let scale = metadata.scale.centipawns_per_logit;
         ensure!(scale.is_finite() && scale > 0.0, "its scale, {scale}, is not a positive number");
         Ok(Self { weights: file.weights("", &architecture)?, metadata })
@@ -102,7 +107,11 @@ impl Checkpoint {
 
     pub(crate) fn encode(&self, precision: Precision) -> Result<Vec<u8>> {
         let architecture = self.weights.architecture.clone();
-        let header = Header { architecture, metadata: self.metadata.clone() };
+        let header = Header {
+            input_versions: architecture.inputs.versions(),
+            architecture,
+            metadata: self.metadata.clone(),
+        };
         tensor_file::encode(&header, tensor_file::named("", &self.weights), precision)
     }
 }

@@ -4,11 +4,12 @@ mod accumulator;
 mod checkpoint;
 mod dense;
 mod feature_transformer;
-mod features;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzz;
+mod inputs;
 mod network;
 mod nnue_export;
+mod placement;
 mod policy;
 pub(crate) mod run_folder;
 pub(crate) mod simd;
@@ -20,10 +21,11 @@ mod weights;
 pub(crate) use checkpoint::{
     Checkpoint, Metadata, Moments, Provenance, Quantisation, Scale, Source, SquareMatrix,
 };
-#[cfg(feature = "libtorch")]
-pub(crate) use features::{FEATURES, MOVES};
-pub(crate) use features::{Features, View};
+pub(crate) use inputs::{Changes, Encoder, InputSets, PIECE_INPUTS, Planes};
 pub(crate) use network::{Accumulators, Network};
 pub(crate) use nnue_export::NnueExport;
+pub(crate) use placement::{MOVES, Placement, View};
 pub(crate) use policy::Policy;
-pub(crate) use weights::{Activation, Architecture, Encoding, Head, Precision, Weights};
+#[cfg(any(test, feature = "libtorch"))]
+pub(crate) use weights::Encoding;
+pub(crate) use weights::{Activation, Architecture, Head, Precision, Weights};

@@ -4,15 +4,15 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use shakmaty::{Chess, Position};
+use shakmaty::{ByColor, Chess, Color, Position};
 
-use super::accumulator::Accumulator;
+use super::accumulator::{Accumulator, Update};
 use super::checkpoint::{Checkpoint, Scale, cannot_load};
 use super::dense::{self, Dense, SecondLayer};
 use super::feature_transformer::FeatureTransformer;
-use super::features::{Features, View};
 use super::simd::{self, F32s, I16s, Kernel, Simd};
 use super::weights::{Architecture, Head, Weights};
+use super::{Changes, Encoder, Placement, Planes};
 
 static EMBEDDED: &[u8] = include_bytes!(env!("TERCET_EMBEDDED_NET"));
 
@@ -21,7 +21,9 @@ pub(crate) struct Network {
     architecture: Architecture,
     scale: Scale,
     path: simd::Isa,
+    encoder: Encoder,
     first: FeatureTransformer,
+    empty: Accumulator,
     /// Absent from a linear model.
     second: Option<SecondLayer>,
     middle: Vec<Dense>,
@@ -29,13 +31,28 @@ pub(crate) struct Network {
     last: Option<(Vec<F32s>, f32)>,
 }
 
-/// An accumulator for each view of the board, holding the last position seen that way. In a search
-/// the next position differs from it on a few squares, so no moves need be tracked.
+/// Plies of a game for which a board is remembered.
+const PLIES: usize = 32;
+
+/// The last board that was evaluated at each ply. In a search the next position is a move away from
+/// one of those, so no moves need be tracked.
 #[derive(Clone)]
 pub(crate) struct Accumulators {
-    by_view: [Accumulator; View::COUNT],
+    boards: Vec<Board>,
+    /// Each ply's place among the boards, and the place of the one that no ply has.
+    by_ply: [usize; PLIES],
+    spare: usize,
+    changes: Changes,
     activations: Vec<I16s>,
     scratch: [Vec<F32s>; 2],
+}
+
+#[derive(Clone)]
+struct Board {
+    /// It decides each side's view. The planes are its own, or empty at first.
+    placement: Placement,
+    planes: Planes,
+    accumulators: ByColor<Accumulator>,
 }
 
 impl Network {
@@ -70,7 +87,8 @@ impl Network {
         let middle = (2..depth).map(|index| Dense::new(weights.layer(index))).collect();
         let output = weights.layer(depth);
         let last = (depth >= 2).then(|| (F32s::pack(output.weight).collect(), output.bias[0]));
-        Ok(Self { architecture, scale, path, first, second, middle, last })
+        let (encoder, empty) = (Encoder::new(architecture.inputs), Accumulator::empty(&first));
+        Ok(Self { architecture, scale, path, encoder, first, empty, second, middle, last })
     }
 
     pub(crate) fn parameters(&self) -> usize {
@@ -83,9 +101,15 @@ impl Network {
 
     /// Accumulators that hold an empty board.
     pub(crate) fn accumulators(&self) -> Accumulators {
-        let empty = Accumulator::empty(&self.first);
+        let accumulators = ByColor::new_with(|_| self.empty.clone());
         Accumulators {
-            by_view: std::array::from_fn(|_| empty.clone()),
+            boards: vec![
+                Board { placement: Placement::default(), planes: Planes::EMPTY, accumulators };
+                PLIES + 1
+            ],
+            by_ply: std::array::from_fn(|ply| ply),
+            spare: PLIES,
+            changes: Changes::default(),
             activations: vec![I16s::default(); self.first.bias.len() * self.architecture.sides()],
             scratch: Default::default(),
         }
@@ -95,6 +119,48 @@ impl Network {
     #[inline]
     pub(crate) fn logit(&self, position: &Chess, accumulators: &mut Accumulators) -> f32 {
         self.path.run(Forward { network: self, position, accumulators })
+    }
+}
+
+impl Accumulators {
+    /// Brings the sums of a board to `position`, and returns its place.
+    #[inline(always)]
+    fn update<S: Simd>(&mut self, simd: S, network: &Network, position: &Chess) -> usize {
+        let Network { encoder, first: layer, architecture, .. } = network;
+        let placement = Placement::of(position);
+        let ply = 2 * position.fullmoves().get() as usize + usize::from(position.turn().is_black());
+        // The parent, a sibling or the grandparent, whichever is nearest.
+        let mut nearest = usize::MAX;
+        for back in [1, 0, 2] {
+            let place = self.by_ply[(ply - back) % PLIES];
+            nearest = nearest.min(self.boards[place].placement.distance(&placement) << 8 | place);
+        }
+        let place = self.spare;
+        let [base, board] =
+            self.boards.get_disjoint_mut([nearest & 0xff, place]).expect("no ply has the spare");
+        board.placement = placement;
+        encoder.fill(&placement, &mut board.planes);
+        let mut compared_with_base = None;
+        for side in Color::ALL {
+            let view = placement.view(side, architecture.mirror);
+            // A king that crosses the middle turns its side's view, and every input with it.
+            let follows = view == base.placement.view(side, architecture.mirror);
+            let (planes, sums) = if follows {
+                (&base.planes, base.accumulators.get(side))
+            } else {
+                (&Planes::EMPTY, &network.empty)
+            };
+            if compared_with_base.replace(follows) != Some(follows) {
+                encoder.compare(simd, planes, &board.planes, &mut self.changes);
+            }
+            board.accumulators.get_mut(side).update(
+                simd,
+                sums,
+                &Update { layer, encoder, view, changes: &self.changes },
+            );
+        }
+        self.spare = std::mem::replace(&mut self.by_ply[ply % PLIES], place);
+        place
     }
 }
 
@@ -109,23 +175,20 @@ impl Kernel for Forward<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> f32 {
-        let Self { network, position, accumulators: Accumulators { by_view, activations, scratch } } = self;
-        let (first, Architecture { activation, mirror, both_sides, .. }) =
-            (&network.first, &network.architecture);
-        let (view, activation) = (View::of(position, position.turn(), *mirror), *activation);
-        let accumulator = &mut by_view[view.index()];
-        accumulator.update(simd, first, Features::seen(position, view));
+        let Self { network, position, accumulators } = self;
+        let place = accumulators.update(simd, network, position);
+        let Accumulators { boards, activations, scratch, .. } = accumulators;
+        let (first, activation, sides) =
+            (&network.first, network.architecture.activation, &boards[place].accumulators);
+        let accumulator = sides.get(position.turn());
         let skip = accumulator.skip();
         let Some(second) = &network.second else {
             return accumulator.first_sum(first) + skip;
         };
 
         accumulator.activate(simd, first, activations);
-        if *both_sides {
-            let view = View::of(position, !position.turn(), *mirror);
-            let accumulator = &mut by_view[view.index()];
-            accumulator.update(simd, first, Features::seen(position, view));
-            accumulator.activate(simd, first, &mut activations[first.bias.len()..]);
+        if network.architecture.both_sides {
+            sides.get(!position.turn()).activate(simd, first, &mut activations[first.bias.len()..]);
         }
         let [inputs, outputs] = scratch;
         let (mut inputs, mut outputs) = (inputs, outputs);

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use super::InputSets;
 use super::checkpoint::Checkpoint;
 use super::feature_transformer::reach;
 use super::weights::{Activation, Architecture, Encoding, Head};
@@ -30,7 +31,7 @@ impl NnueExport {
         let hidden = width(&weights.architecture)?;
         let (first, output, qa) = (weights.layer(0), weights.layer(1), f32::from(QA));
         // Rounding adds up to half a unit for each piece and for the bias.
-        let furthest = qa * reach(first, Encoding::Planes).into_iter().fold(0.0, f32::max) + 17.0;
+        let furthest = qa * reach(weights).into_iter().fold(0.0, f32::max) + 17.0;
         ensure!(
             furthest <= f32::from(i16::MAX),
             "its first layer would overflow 16 bits; train with `optimiser.max_weight`, as `nnue` does"
@@ -58,6 +59,7 @@ impl NnueExport {
 fn width(shape: &Architecture) -> Result<usize> {
     let needs = [
         (shape.head == Head::Value, "head = \"value\""),
+        (shape.inputs == InputSets::PIECES, "inputs = [\"pieces\"]"),
         (shape.encoding == Encoding::Planes, "encoding = 768"),
         (shape.hidden.len() == 1, "hidden = [N]"),
         (shape.activation == Activation::Screlu, "activation = \"screlu\""),

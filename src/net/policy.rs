@@ -8,9 +8,9 @@ use shakmaty::{Chess, Move, Position, Role};
 
 use super::checkpoint::{Checkpoint, cannot_load};
 use super::dense::{self, Dense};
-use super::features::{Features, MOVES, View};
 use super::simd::{self, F32s, Kernel, Simd};
 use super::weights::{Architecture, Head, Weights};
+use super::{Encoder, MOVES, Placement};
 
 static EMBEDDED: &[u8] = include_bytes!("../../checkpoints/policy.safetensors");
 
@@ -18,6 +18,7 @@ static EMBEDDED: &[u8] = include_bytes!("../../checkpoints/policy.safetensors");
 pub(crate) struct Policy {
     architecture: Architecture,
     path: simd::Isa,
+    encoder: Encoder,
     /// The first layer, a row for each input.
     rows: Vec<F32s>,
     bias: Vec<F32s>,
@@ -60,6 +61,7 @@ impl Policy {
             move_rows.extend(F32s::pack(&last.rows().map(|row| row[index]).collect::<Vec<_>>()));
         }
         Ok(Self {
+            encoder: Encoder::new(architecture.inputs),
             architecture,
             path,
             rows: first.rows().flat_map(F32s::pack).collect(),
@@ -107,12 +109,14 @@ impl Kernel for Logits<'_> {
     fn run<S: Simd>(self, simd: S) -> Vec<f32> {
         let Self { policy, position, moves } = self;
         let Architecture { mirror, encoding, activation, .. } = policy.architecture;
-        let view = View::of(position, position.turn(), mirror);
+        let placement = Placement::of(position);
+        let (view, [active, _]) =
+            (placement.view(position.turn(), mirror), policy.encoder.active(&placement, mirror));
         let (mut hidden, mut next) = (policy.bias.clone(), Vec::new());
         let width = hidden.len();
-        for feature in Features::seen(position, view).active() {
-            let (input, sign) = encoding.input(feature);
-            for (sum, &weight) in hidden.iter_mut().zip(&policy.rows[input * width..]) {
+        for input in active {
+            let (row, sign) = encoding.row(input);
+            for (sum, &weight) in hidden.iter_mut().zip(&policy.rows[row * width..]) {
                 *sum = simd.add(*sum, simd.mul(simd.splat(sign), weight));
             }
         }

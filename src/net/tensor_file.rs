@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::weights::{Architecture, Precision, Weights};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// All metadata lies under one key, because safetensors writes several in no fixed order.
 const KEY: &str = "tercet";
 const BLANK_CHECKSUM: &str = "00000000";

@@ -13,6 +13,7 @@ use super::*;
 fn architecture(hidden: &[usize]) -> Architecture {
     Architecture {
         head: Head::Value,
+        inputs: InputSets::PIECES,
         encoding: Encoding::Planes,
         mirror: true,
         hidden: hidden.to_vec(),
@@ -23,10 +24,11 @@ fn architecture(hidden: &[usize]) -> Architecture {
 }
 
 fn architectures() -> impl Strategy<Value = Architecture> {
-    (prop::collection::vec(1_usize..70, 0..5), any::<[bool; 5]>()).prop_map(
-        |(hidden, [signed, mirror, relu, skip, both_sides])| {
+    (prop::collection::vec(1_usize..70, 0..5), any::<[bool; 6]>()).prop_map(
+        |(hidden, [signed, mirror, relu, skip, both_sides, rich])| {
             let both_sides = both_sides && !hidden.is_empty();
             Architecture {
+                inputs: if rich { InputSets::ALL } else { InputSets::PIECES },
                 encoding: if signed { Encoding::Signed } else { Encoding::Planes },
                 activation: if relu { Activation::Relu } else { Activation::Elu },
                 mirror,
@@ -43,11 +45,13 @@ fn weights(architecture: &Architecture, seed: u64) -> Weights {
     let mut rng = Generator::seed_from_u64(seed);
     let mut weights = Weights::zeros(architecture);
     weights.tensors.iter_mut().for_each(|tensor| tensor.fill_with(|| rng.random_range(-0.3..0.3)));
+    let facts = architecture.piece_rows() * architecture.widths()[1];
+    weights.tensors[0][facts..].iter_mut().for_each(|weight| *weight /= 10.0);
     weights
 }
 
 /// A random game that takes every chance to castle, promote or capture en passant.
-fn random_game(seed: u64) -> Vec<(Chess, Move)> {
+pub(super) fn random_game(seed: u64) -> Vec<(Chess, Move)> {
     let mut rng = Generator::seed_from_u64(seed);
     let (mut position, mut game) = (Chess::default(), Vec::new());
     while game.len() < 200 && !position.is_game_over() {
@@ -78,8 +82,8 @@ fn the_random_games_hold_every_special_move() {
     assert!(plies.iter().any(|(_, m)| m.is_en_passant()));
     assert!(plies.iter().any(|(_, m)| m.is_promotion()));
     let views: std::collections::HashSet<_> =
-        plies.iter().map(|(p, _)| View::of(p, p.turn(), true).index()).collect();
-    assert_eq!(views.len(), View::COUNT);
+        plies.iter().map(|(p, _)| Placement::of(p).view(p.turn(), true).index()).collect();
+    assert_eq!(views.len(), View::ALL.len());
 }
 
 proptest! {
@@ -105,7 +109,7 @@ proptest! {
         let network = Network::new(&weights, Scale::UNFITTED, Isa::best()).unwrap();
         let mut accumulators = network.accumulators();
         for (position, _) in random_game(game).iter().step_by(5) {
-            let plain = weights.forward(&Features::of(position, shape.mirror))[0];
+            let plain = weights.forward(&Placement::of(position))[0];
             prop_assert!((network.logit(position, &mut accumulators) - plain).abs() < 0.02);
         }
     }
@@ -127,8 +131,8 @@ proptest! {
         let weights = weights(&Architecture { head: Head::Policy, skip: false, both_sides: false, ..shape.clone() }, game);
         let policies: Vec<_> = Isa::available().into_iter().map(|path| Policy::new(&weights, path).unwrap()).collect();
         for (position, _) in random_game(game).iter().step_by(25).filter(|(_, m)| !m.is_promotion()) {
-            let (moves, view) = (position.legal_moves(), View::of(position, position.turn(), shape.mirror));
-            let outputs = weights.forward(&Features::seen(position, view));
+            let (moves, view) = (position.legal_moves(), Placement::of(position).view(position.turn(), shape.mirror));
+            let outputs = weights.forward(&Placement::of(position));
             let odds: Vec<f32> = moves.iter().map(|&m| outputs[usize::from(view.move_index(m))].exp()).collect();
             let priors = policies[0].priors(position, &moves);
             for (prior, odd) in priors.iter().zip(&odds) {
@@ -164,9 +168,10 @@ proptest! {
 fn features_are_numbered_as_documented() {
     // Black moves, so ranks flip; its king is on the queenside, so files do too.
     let position = position("1k6/p7/8/8/8/8/8/4K2R b - - 0 1");
-    let active: Vec<_> = Features::of(&position, true).active().collect();
-    assert_eq!(active, [5 * 64 + 6, 15, 9 * 64 + 56, 11 * 64 + 59]);
-    assert_eq!(Encoding::Signed.input(9 * 64 + 56), (3 * 64 + 56, -1.0));
+    let [mut active, _] = Encoder::new(InputSets::PIECES).active(&Placement::of(&position), true);
+    active.sort();
+    assert_eq!(active, [15, 5 * 64 + 6, 9 * 64 + 56, 11 * 64 + 59]);
+    assert_eq!(Encoding::Signed.row(9 * 64 + 56), (3 * 64 + 56, -1.0));
 }
 
 #[test]
@@ -182,6 +187,32 @@ fn the_fullest_board_cannot_overflow() {
     weights.tensors[0].fill(100.0);
     let error = Network::new(&weights, Scale::UNFITTED, Isa::best()).err().unwrap();
     assert!(error.to_string().contains("overflow"), "{error}");
+}
+
+#[test]
+fn no_board_overflows_when_every_input_pushes_one_way() {
+    let shape = Architecture { inputs: InputSets::ALL, skip: false, ..architecture(&[]) };
+    let mut weights = Weights::zeros(&shape);
+    weights.tensors[0].fill(2.0);
+    let network = Network::new(&weights, Scale::UNFITTED, Isa::best()).unwrap();
+    for position in inputs::tests::positions() {
+        assert_eq!(
+            network.logit(&position, &mut network.accumulators()),
+            weights.forward(&Placement::of(&position))[0]
+        );
+    }
+}
+
+#[test]
+fn a_checkpoint_with_another_version_of_a_set_is_refused() {
+    let whole = checkpoint(&Architecture { inputs: InputSets::ALL, ..architecture(&[]) });
+    let bytes = whole.encode(Precision::F32).unwrap();
+    assert_eq!(Checkpoint::decode(&bytes).unwrap(), whole);
+    let mut header: serde_json::Map<_, _> = tensor_file::TensorFile::decode(&bytes).unwrap().body().unwrap();
+    header.retain(|key, _| key != "format" && key != "checksum");
+    header["input_versions"]["pawns"] = 99.into();
+    let other = tensor_file::encode(&header, tensor_file::named("", &whole.weights), Precision::F32).unwrap();
+    assert!(Checkpoint::decode(&other).unwrap_err().to_string().contains("version 99 of the inputs `pawns`"));
 }
 
 #[test]
@@ -213,7 +244,7 @@ fn wrong_files_are_refused_by_name_and_cause() {
     let value = checkpoint(&architecture(&[2])).encode(Precision::F32).unwrap();
     let policy = checkpoint(&Architecture { head: Head::Policy, skip: false, ..architecture(&[2]) });
     let mut newer = value.clone();
-    newer[memchr::memmem::find(&value, br#"format\":1"#).unwrap() + 9] = b'2';
+    newer[memchr::memmem::find(&value, br#"format\":2"#).unwrap() + 9] = b'3';
     let mut flipped = value.clone();
     *flipped.last_mut().unwrap() ^= 1;
     let mut huge = checkpoint(&architecture(&[]));

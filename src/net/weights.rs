@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::features::{FEATURES, MOVES};
+use super::{InputSets, MOVES, PIECE_INPUTS};
 
 const MAX_DEPTH: usize = 32;
 const MAX_WIDTH: usize = 16_384;
@@ -28,23 +28,23 @@ pub(crate) enum Activation {
     Screlu,
 }
 
-/// How features become inputs. It is written as the number of inputs.
+/// How the pieces are given to the first layer. It is written as the number of their rows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "usize", into = "usize")]
 pub(crate) enum Encoding {
-    /// An input for each feature.
+    /// A row for each input.
     Planes,
     /// Six planes, with +1 for the mover's pieces and -1 for the opponent's.
     Signed,
 }
 
 impl Encoding {
-    /// The input that a feature drives, and its value there.
+    /// The row that an input drives, and its value there.
     #[inline(always)]
-    pub(crate) fn input(self, feature: usize) -> (usize, f32) {
-        match feature.checked_sub(FEATURES / 2) {
-            Some(input) if self == Self::Signed => (input, -1.0),
-            _ => (feature, 1.0),
+    pub(crate) fn row(self, input: usize) -> (usize, f32) {
+        match input.checked_sub(PIECE_INPUTS / 2) {
+            Some(row) if self == Self::Signed => (row, if input < PIECE_INPUTS { -1.0 } else { 1.0 }),
+            _ => (input, 1.0),
         }
     }
 }
@@ -52,8 +52,8 @@ impl Encoding {
 impl From<Encoding> for usize {
     fn from(encoding: Encoding) -> Self {
         match encoding {
-            Encoding::Planes => FEATURES,
-            Encoding::Signed => FEATURES / 2,
+            Encoding::Planes => PIECE_INPUTS,
+            Encoding::Signed => PIECE_INPUTS / 2,
         }
     }
 }
@@ -80,11 +80,13 @@ pub(crate) enum Precision {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Architecture {
     pub(crate) head: Head,
+    #[serde(default)]
+    pub(crate) inputs: InputSets,
     pub(crate) encoding: Encoding,
     pub(crate) mirror: bool,
     pub(crate) hidden: Vec<usize>,
     pub(crate) activation: Activation,
-    /// Whether each input also has a weight straight to the output.
+    /// Whether each piece also has a weight straight to the output.
     pub(crate) skip: bool,
     /// Whether the first layer also sees the board as the opponent does, and passes both results on.
     #[serde(default)]
@@ -97,10 +99,20 @@ impl Architecture {
         1 + usize::from(self.both_sides)
     }
 
+    /// The first layer's leading rows, which are those of the pieces.
+    pub(crate) fn piece_rows(&self) -> usize {
+        if self.inputs.has_pieces() { self.encoding.into() } else { 0 }
+    }
+
+    /// Its other rows, for the facts that the other sets state about the pieces.
+    pub(crate) fn fact_rows(&self) -> usize {
+        self.inputs.count() - if self.inputs.has_pieces() { PIECE_INPUTS } else { 0 }
+    }
+
     /// The number of inputs, the hidden widths, and the number of outputs.
     pub(crate) fn widths(&self) -> Vec<usize> {
         let outputs = if self.head == Head::Value { 1 } else { MOVES };
-        [&[self.encoding.into()], &self.hidden[..], &[outputs]].concat()
+        [&[self.piece_rows() + self.fact_rows()], &self.hidden[..], &[outputs]].concat()
     }
 
     pub(crate) fn parameters(&self) -> usize {
@@ -132,6 +144,11 @@ impl Architecture {
             ensure!(depth > 0, "a policy needs a hidden layer");
             ensure!(!self.skip, "a policy has no skip connection");
         }
+        let needs_pieces = self.skip || self.encoding == Encoding::Signed;
+        ensure!(
+            self.inputs.has_pieces() || !needs_pieces,
+            "a skip or an encoding of 384 needs the inputs `pieces`"
+        );
         if self.both_sides {
             ensure!(self.head == Head::Value, "a policy sees the board from one side");
             ensure!(depth > 0, "seeing both sides needs a hidden layer");
@@ -192,9 +209,13 @@ impl Weights {
         let mut weights = Self::zeros(architecture);
         for index in 0..=architecture.hidden.len() {
             let inputs = weights.layer(index).rows().len();
-            // At most 32 inputs are on at once, however many there are.
+            // Few inputs are on at once, however many there are.
             let bound = if index == 0 { 0.1 } else { (inputs as f32).sqrt().recip() };
             weights.tensors[2 * index].fill_with(|| rng.random_range(-bound..bound));
+        }
+        // Many facts are rare, and would keep their noise.
+        if architecture.inputs.has_pieces() {
+            weights.tensors[0][architecture.piece_rows() * architecture.widths()[1]..].fill(0.0);
         }
         weights
     }
@@ -220,18 +241,18 @@ impl Weights {
 
     /// The net's outputs, computed as the textbook would.
     #[cfg(test)]
-    pub(crate) fn forward(&self, features: &super::Features) -> Vec<f32> {
+    pub(crate) fn forward(&self, placement: &super::Placement) -> Vec<f32> {
         let Architecture { encoding, mirror, activation, .. } = self.architecture;
-        let encode = |features: &super::Features| {
-            let mut inputs = vec![0.0; encoding.into()];
-            for (input, value) in features.active().map(|feature| encoding.input(feature)) {
-                inputs[input] = value;
+        let encode = |active: Vec<usize>| {
+            let mut inputs = vec![0.0; self.architecture.widths()[0]];
+            for (row, value) in active.into_iter().map(|input| encoding.row(input)) {
+                inputs[row] = value;
             }
             inputs
         };
         let apply = |layer: Layer, x: &[f32]| {
             let mut y = layer.bias.to_vec();
-            for (x, row) in x.iter().zip(layer.rows()) {
+            for (x, row) in x.iter().zip(layer.rows()).filter(|(x, _)| **x != 0.0) {
                 y.iter_mut().zip(row).for_each(|(y, weight)| *y += x * weight);
             }
             y
@@ -242,10 +263,11 @@ impl Weights {
             Activation::Elu => x.exp_m1(),
             Activation::Relu | Activation::Screlu => 0.0,
         };
-        let inputs = encode(features);
+        let [inputs, opponents] =
+            super::Encoder::new(self.architecture.inputs).active(placement, mirror).map(encode);
         let mut x = apply(self.layer(0), &inputs);
         if self.architecture.both_sides {
-            x.extend(apply(self.layer(0), &encode(&features.opposite(mirror))));
+            x.extend(apply(self.layer(0), &opponents));
         }
         for index in 1..=self.architecture.hidden.len() {
             let activated: Vec<f32> = x.iter().map(activate).collect();

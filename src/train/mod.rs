@@ -15,7 +15,7 @@ mod torch;
 use anyhow::{Result, ensure};
 
 use crate::net::{SquareMatrix, Weights, simd};
-use crate::train::config::{Backend, Config, Device, Method};
+use crate::train::config::{Backend, Config, Device};
 use crate::train::sample::Sample;
 
 pub(crate) use loss::{Loss, Totals};
@@ -36,12 +36,7 @@ impl State {
     pub(crate) fn new(weights: Weights, config: &Config) -> Self {
         let moments =
             vec![Weights::zeros(&weights.architecture); optimiser::moment_count(config.optimiser.method)];
-        let is_soap = config.optimiser.method == Method::Soap;
-        Self {
-            bases: if is_soap { soap::start(&weights.architecture) } else { Vec::new() },
-            weights,
-            moments,
-        }
+        Self { weights, moments, bases: soap::start(&optimiser::groups(config)) }
     }
 }
 

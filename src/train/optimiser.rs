@@ -1,8 +1,10 @@
-//! The schedule, and the numbers of one optimiser step, which both backends apply alike.
+//! The groups of weights, the schedule and the numbers of one step, which both backends apply alike.
 
 use std::f64::consts::PI;
+use std::ops::Range;
 
-use crate::train::config::{Method, Optimiser, Schedule};
+use super::soap::basis_size;
+use crate::train::config::{Config, Method, Optimiser, Schedule};
 
 const ADAM_BETA_2: f64 = 0.999;
 /// SOAP's coordinates move, so it forgets sooner.
@@ -16,6 +18,35 @@ pub(super) fn moment_count(method: Method) -> usize {
         Method::AdamW | Method::Soap => 2,
         Method::Sgd => 1,
     }
+}
+
+/// Weights that are stepped together: a tensor, or the first layer's rows for the pieces or for the facts.
+#[derive(Clone)]
+pub(super) struct Group {
+    pub(super) tensor: usize,
+    pub(super) rows: Range<usize>,
+    pub(super) is_facts: bool,
+    /// The sizes of SOAP's bases for its inputs and its outputs.
+    pub(super) bases: [Option<usize>; 2],
+}
+
+/// In the order of the net's tensors and their rows.
+pub(super) fn groups(config: &Config) -> Vec<Group> {
+    let (model, mut groups) = (&config.model, Vec::new());
+    for (tensor, (_, shape)) in model.tensors().into_iter().enumerate() {
+        let is_soap =
+            config.optimiser.method == Method::Soap && shape.len() == 2 && tensor / 2 < model.hidden.len();
+        let split = if tensor == 0 { model.piece_rows() } else { shape[0] };
+        for (rows, is_facts) in [(0..split, false), (split..shape[0], true)] {
+            let bases = match (is_soap, is_facts) {
+                (true, false) => [basis_size(rows.len()), basis_size(shape[1])],
+                (true, true) if config.optimiser.fact_soap => [None, basis_size(shape[1])],
+                _ => [None; 2],
+            };
+            groups.extend((!rows.is_empty()).then_some(Group { tensor, rows, is_facts, bases }));
+        }
+    }
+    groups
 }
 
 /// With g the gradient plus the L2 term, a weight w first shrinks to `keep` w. Then
@@ -39,6 +70,8 @@ pub(crate) struct Update {
     /// No weight ends further from zero than this.
     pub(super) max_weight: f64,
     pub(super) l2: f64,
+    /// The step size and the epsilon of the facts.
+    pub(super) of_facts: (f64, f64),
 }
 
 impl Update {
@@ -71,7 +104,14 @@ impl Update {
             epsilon: ADAM_EPSILON * correction,
             max_weight: if optimiser.max_weight > 0.0 { optimiser.max_weight } else { f64::INFINITY },
             l2,
+            of_facts: (step_size * optimiser.fact_rate, optimiser.fact_epsilon * correction),
         }
+    }
+
+    pub(super) fn of_group(&self, group: &Group) -> Self {
+        let (step_size, epsilon) =
+            if group.is_facts { self.of_facts } else { (self.step_size, self.epsilon) };
+        Self { step_size, epsilon, ..*self }
     }
 
     /// The gradient of l2 mean(w^2), for each unit of w, in a tensor of `size` weights.

@@ -12,7 +12,8 @@
 //! made orthonormal. With T = (new A) Aᵀ, Adam's mean is carried over by T, and its mean square by T's
 //! squared entries. All other tensors get plain AdamW.
 
-use crate::net::{Architecture, SquareMatrix};
+use super::optimiser::Group;
+use crate::net::SquareMatrix;
 
 /// A wider side keeps its own coordinates, since its basis would cost more than it gains.
 const WIDEST: usize = 1024;
@@ -21,15 +22,14 @@ pub(super) const PRODUCT_RATE: f64 = 0.03;
 /// A share of a mean's trace that is added to its diagonal, so that inputs which are never on keep a direction.
 pub(super) const RIDGE: f64 = 1e-6;
 
-/// The sizes of a hidden layer's two bases, the inputs' first.
-pub(super) fn sides(architecture: &Architecture, layer: usize) -> [Option<usize>; 2] {
-    let shape = &architecture.tensors()[2 * layer].1;
-    [shape[0], shape[1]].map(|side| (side <= WIDEST).then_some(side))
+/// The size of the basis for a side of this many inputs or outputs.
+pub(super) fn basis_size(side: usize) -> Option<usize> {
+    (side <= WIDEST).then_some(side)
 }
 
-/// For each hidden layer and each of its [`sides`], a running mean of zero and then the identity as the basis.
-pub(super) fn start(architecture: &Architecture) -> Vec<SquareMatrix> {
-    let sides = (0..architecture.hidden.len()).flat_map(|layer| sides(architecture, layer)).flatten();
+/// For each basis of each group, a running mean of zero and then the identity as the basis.
+pub(super) fn start(groups: &[Group]) -> Vec<SquareMatrix> {
+    let sides = groups.iter().flat_map(|group| group.bases).flatten();
     let diagonal = |side: usize, value: f32| SquareMatrix {
         side,
         values: (0..side * side).map(|index| if index % (side + 1) == 0 { value } else { 0.0 }).collect(),

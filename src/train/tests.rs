@@ -49,7 +49,11 @@ fn schedules_fall_as_documented() {
 }
 
 /// Every kind of net and objective, with widths that do not fill their vectors.
-const VARIANTS: [&str; 11] = [
+const VARIANTS: [&str; 15] = [
+    "model.hidden=[20,8] model.both_sides=true model.inputs=[\"pieces\",\"attacks\",\"mobility\"] objective.bootstrap=0.5",
+    "model.hidden=[7] model.encoding=384 model.inputs=[\"pieces\",\"near_king\",\"counts\"]",
+    "model.hidden=[7] model.skip=false model.inputs=[\"states\"]",
+    "model.hidden=[9] model.head=policy model.skip=false model.inputs=[\"pieces\",\"states\"]",
     "model.hidden=[128,16,8] model.both_sides=true objective.bootstrap=0.5",
     "model.hidden=[50] model.both_sides=true model.activation=screlu model.skip=false optimiser.max_weight=0.09",
     "model.hidden=[70,16,8] model.both_sides=true objective.bootstrap=0.7 objective.outcome_ramp=0.8 objective.lifted_pairs=0.2",
@@ -96,8 +100,8 @@ fn every_backend_computes_the_plain_forward_pass() {
             // A step gives the biases and the skip values.
             trainer.step(&samples, &Update::new(&config.optimiser, 0, 1)).unwrap();
             let (weights, few) = (trainer.state().unwrap().weights, &samples[..40]);
-            let plain = few.iter().flat_map(Sample::queries).flat_map(|(features, outputs)| {
-                let all = weights.forward(features);
+            let plain = few.iter().flat_map(Sample::queries).flat_map(|(placement, outputs)| {
+                let all = weights.forward(placement);
                 outputs.iter().map(move |&output| all[usize::from(output)])
             });
             let (plain, logits): (Vec<f32>, _) = (plain.collect(), trainer.logits(few).unwrap());

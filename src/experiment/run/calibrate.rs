@@ -7,7 +7,7 @@ use rand::seq::IteratorRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use shakmaty::{Chess, EnPassantMode, Position};
 
-use crate::net::{Features, Head, Network, Quantisation, Scale, Weights, simd};
+use crate::net::{Head, Network, Placement, Quantisation, Scale, Weights, simd};
 use crate::train::Trainer;
 use crate::train::sample::{Leaf, Sample, Sampler, Triplet};
 
@@ -50,8 +50,7 @@ impl Calibration {
         }
         let network = Network::new(weights, Scale::UNFITTED, simd::Isa::best())?;
         let mut accumulators = network.accumulators();
-        let samples: Vec<Sample> =
-            self.0.iter().map(|probe| alone(&probe.whole, weights.architecture.mirror)).collect();
+        let samples: Vec<Sample> = self.0.iter().map(|probe| alone(&probe.whole)).collect();
         let (mut worth, mut total_error, mut worst_error) = (0.0, 0.0, 0.0_f32);
         for (probe, exact) in self.0.iter().zip(trainer.logits(&samples)?) {
             let whole = network.logit(&probe.whole, &mut accumulators);
@@ -75,7 +74,7 @@ impl Calibration {
     }
 }
 
-fn alone(position: &Chess, mirror: bool) -> Sample {
-    let q = Leaf { features: Features::of(position, mirror), sign: 1.0 };
+fn alone(position: &Chess) -> Sample {
+    let q = Leaf { placement: Placement::of(position), sign: 1.0 };
     Sample::Triplet(Triplet::of(q))
 }

@@ -24,25 +24,16 @@ pub(crate) struct I32s(pub(crate) [i32; 16]);
 #[repr(C, align(64))]
 pub(crate) struct I16s(pub(crate) [i16; 32]);
 
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[repr(C, align(64))]
+pub(crate) struct U64s(pub(crate) [u64; 8]);
+
 impl F32s {
-    pub(crate) const LANES: usize = 16;
     pub(crate) const ZERO: Self = Self([0.0; 16]);
 
     /// `values` in whole vectors, padded with zeros.
     pub(crate) fn pack(values: &[f32]) -> impl Iterator<Item = Self> {
         values.chunks(Self::LANES).map(|chunk| Self(from_fn(|lane| chunk.get(lane).copied().unwrap_or(0.0))))
-    }
-
-    #[inline(always)]
-    pub(crate) fn lanes(vectors: &[Self]) -> &[f32] {
-        // SAFETY: a vector is exactly 16 floats, with no padding and stricter alignment.
-        unsafe { std::slice::from_raw_parts(vectors.as_ptr().cast(), vectors.len() * Self::LANES) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn lanes_mut(vectors: &mut [Self]) -> &mut [f32] {
-        // SAFETY: as in `lanes`, and the borrow is exclusive.
-        unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), vectors.len() * Self::LANES) }
     }
 
     /// The sum of the lanes, in one fixed order.
@@ -57,6 +48,32 @@ impl F32s {
 impl I16s {
     pub(crate) const LANES: usize = 32;
 }
+
+/// Lets a run of vectors be taken as a run of their lanes.
+macro_rules! lanes {
+    ($vector:ident of $lane:ty) => {
+        impl $vector {
+            pub(crate) const LANES: usize = size_of::<Self>() / size_of::<$lane>();
+
+            #[inline(always)]
+            pub(crate) fn lanes(vectors: &[Self]) -> &[$lane] {
+                // SAFETY: a vector is exactly its lanes, with no padding and stricter alignment.
+                unsafe { std::slice::from_raw_parts(vectors.as_ptr().cast(), vectors.len() * Self::LANES) }
+            }
+
+            #[inline(always)]
+            pub(crate) fn lanes_mut(vectors: &mut [Self]) -> &mut [$lane] {
+                // SAFETY: as in `lanes`, and the borrow is exclusive.
+                unsafe {
+                    std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), vectors.len() * Self::LANES)
+                }
+            }
+        }
+    };
+}
+
+lanes!(F32s of f32);
+lanes!(U64s of u64);
 
 /// Defines operations that work lane by lane, in the plain form that compilers vectorise.
 macro_rules! lanewise {
@@ -144,6 +161,17 @@ pub(crate) trait Simd: Copy {
         self.add(self.mul(a, b), c)
     }
 
+    /// Each lane's XOR, and a bit for each lane in which that is not zero.
+    #[inline(always)]
+    fn differences(self, a: U64s, b: U64s) -> ([u64; 8], u8) {
+        let (mut bits, mut differing) = (a.0, 0);
+        for (lane, bits) in bits.iter_mut().enumerate() {
+            *bits ^= b.0[lane];
+            differing |= u8::from(*bits != 0) << lane;
+        }
+        (bits, differing)
+    }
+
     /// The sum of each vector's lanes.
     #[inline(always)]
     fn totals(self, vectors: [I32s; 4]) -> [i32; 4] {
@@ -204,7 +232,7 @@ macro_rules! by_columns {
 pub(crate) use by_columns;
 
 #[derive(Clone, Copy)]
-struct Portable;
+pub(super) struct Portable;
 
 impl Simd for Portable {}
 

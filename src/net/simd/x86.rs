@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{F32s, I16s, I32s, Kernel, Simd, by_register};
+use super::{F32s, I16s, I32s, Kernel, Simd, U64s, by_register};
 
 /// Defines a path's token, which only a successful check of the processor can make.
 macro_rules! token {
@@ -60,6 +60,18 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn differences(self, a: U64s, b: U64s) -> ([u64; 8], u8) {
+        // SAFETY: as in `by_register`.
+        unsafe {
+            let [a, b]: [[__m256i; 2]; 2] = transmute([a, b]);
+            let low = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(a[0], b[0])));
+            let high = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(a[1], b[1])));
+            let bits = [_mm256_xor_si256(a[0], b[0]), _mm256_xor_si256(a[1], b[1])];
+            (transmute::<[__m256i; 2], [u64; 8]>(bits), !(low | high << 4) as u8)
+        }
+    }
+
+    #[inline(always)]
     fn totals(self, vectors: [I32s; 4]) -> [i32; 4] {
         // SAFETY: as in `by_register`.
         unsafe {
@@ -112,6 +124,15 @@ impl Simd for Avx512 {
     fn splat(self, value: f32) -> F32s {
         // SAFETY: as in `by_register`.
         unsafe { transmute(_mm512_set1_ps(value)) }
+    }
+
+    #[inline(always)]
+    fn differences(self, a: U64s, b: U64s) -> ([u64; 8], u8) {
+        // SAFETY: as in `by_register`.
+        unsafe {
+            let [a, b]: [__m512i; 2] = transmute([a, b]);
+            (transmute::<__m512i, [u64; 8]>(_mm512_xor_si512(a, b)), _mm512_cmpneq_epi64_mask(a, b))
+        }
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use crate::net::simd::F32s;
 use crate::net::{Architecture, Weights};
+use crate::train::optimiser::Group;
 
 /// One tensor's place.
 #[derive(Clone)]
@@ -84,6 +85,15 @@ impl Layout {
 
     pub(super) fn bias(&self, layer: usize) -> &Block {
         &self.blocks[2 * layer + 1]
+    }
+
+    /// Only the first layer has more than one group, and its rows need no padding.
+    pub(super) fn block(&self, group: &Group) -> Block {
+        let whole = self.blocks[group.tensor].clone();
+        if group.tensor > 0 {
+            return whole;
+        }
+        Block { range: group.rows.start * whole.width..group.rows.end * whole.width, ..whole }
     }
 
     /// The first layer's weights, and its bias as one more row.

@@ -12,9 +12,10 @@ mod tile;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::optimiser::{self, Group};
 use super::{Loss, State, Totals, Trainer, Update, shard_count};
 use crate::net::simd::{F32s, Isa};
-use crate::train::config::{Config, Method};
+use crate::train::config::Config;
 use crate::train::sample::Sample;
 use layout::Layout;
 use optimise::Step;
@@ -26,8 +27,7 @@ pub(super) struct Fused {
     loss: Loss,
     net: Net,
     moments: Vec<Vec<F32s>>,
-    /// SOAP's, for each hidden layer.
-    preconditioners: Vec<Preconditioner>,
+    groups: Vec<(Group, Option<Preconditioner>)>,
     shards: Vec<Shard>,
 }
 
@@ -44,18 +44,19 @@ impl Fused {
         let moments = state.moments.iter().map(|moment| layout.pack(moment)).collect();
         let shard = |_| Shard { tile: Tile::new(&layout), gradient: vec![F32s::ZERO; layout.len()] };
         let shards = (0..shard_count(config)).map(shard).collect();
-        let (shape, mut bases) = (&layout.architecture, state.bases.as_chunks().0.iter());
-        let layers = if config.optimiser.method == Method::Soap { shape.hidden.len() } else { 0 };
-        let turned = |layer| {
-            Preconditioner::new(path, layout.weight(layer), super::soap::sides(shape, layer), &mut bases)
+        let mut bases = state.bases.as_chunks().0.iter();
+        let preconditioned = |group: Group| {
+            let preconditioner = (group.bases != [None; 2])
+                .then(|| Preconditioner::new(path, &layout.block(&group), group.bases, &mut bases));
+            (group, preconditioner)
         };
-        let preconditioners = (0..layers).map(turned).collect();
+        let groups = optimiser::groups(config).into_iter().map(preconditioned).collect();
         Self {
             path,
             loss: Loss::new(&config.objective),
             net: Net::new(layout, &state.weights),
             moments,
-            preconditioners,
+            groups,
             shards,
         }
     }
@@ -63,7 +64,7 @@ impl Fused {
 
 impl Trainer for Fused {
     fn step(&mut self, batch: &[Sample], update: &Update) -> Result<Totals> {
-        let Self { path, loss, net, moments, preconditioners, shards } = self;
+        let Self { path, loss, net, moments, groups, shards } = self;
         let parts = batch.par_chunks(batch.len().div_ceil(shards.len()));
         let learn = |(samples, Shard { tile, gradient }): (&[Sample], &mut Shard)| {
             let mut totals = Totals::default();
@@ -80,7 +81,7 @@ impl Trainer for Fused {
         }
         let gradients = shards.iter_mut().map(|shard| &mut shard.gradient[..]).collect();
         let step = Step { path: *path, update, batch: batch.len() };
-        step.apply(&net.layout, &mut net.parameters, moments, gradients, preconditioners);
+        step.apply(&net.layout, &mut net.parameters, moments, gradients, groups);
         net.refresh();
         Ok(totals)
     }
@@ -99,7 +100,7 @@ impl Trainer for Fused {
         Ok(State {
             weights: unpack(&self.net.parameters),
             moments: self.moments.iter().map(unpack).collect(),
-            bases: self.preconditioners.iter().flat_map(Preconditioner::bases).collect(),
+            bases: self.groups.iter().flat_map(|group| &group.1).flat_map(Preconditioner::bases).collect(),
         })
     }
 

@@ -7,6 +7,7 @@ use super::layout::{Block, Layout};
 use super::soap::{Matrix, Preconditioner};
 use crate::net::simd::{F32s, Isa, Kernel, Simd};
 use crate::train::config::Method;
+use crate::train::optimiser::Group;
 use crate::train::{Update, soap};
 
 /// Vectors in one job for rayon.
@@ -27,23 +28,25 @@ fn cut<'a>(rest: &mut &'a mut [F32s], length: usize) -> &'a mut [F32s] {
 }
 
 impl Step<'_> {
-    /// `preconditioners` are SOAP's, one for each hidden layer, or none.
     pub(super) fn apply(
         &self,
         layout: &Layout,
         weights: &mut [F32s],
         moments: &mut [Vec<F32s>],
         gradients: Vec<&mut [F32s]>,
-        preconditioners: &mut [Preconditioner],
+        groups: &mut [(Group, Option<Preconditioner>)],
     ) {
         let moments = moments.iter_mut().map(Vec::as_mut_slice).collect();
         let scale = (self.batch as f32).recip();
         let mut rest = Job { update: self.update, scale, l2: 0.0, weights, moments, gradients };
-        let (mut preconditioners, mut jobs) = (preconditioners.iter_mut(), Vec::new());
-        for (index, block) in layout.blocks.iter().enumerate() {
-            let whole = Job { l2: self.update.l2_gradient(block.size) as f32, ..rest.cut(block.range.len()) };
-            match (index % 2 == 0).then(|| preconditioners.next()).flatten() {
-                Some(preconditioner) => self.apply_in(preconditioner, block, whole),
+        let updates: Vec<_> = groups.iter().map(|(group, _)| self.update.of_group(group)).collect();
+        let mut jobs = Vec::new();
+        for ((group, preconditioner), update) in groups.iter_mut().zip(&updates) {
+            let block = layout.block(group);
+            let whole =
+                Job { update, l2: update.l2_gradient(block.size) as f32, ..rest.cut(block.range.len()) };
+            match preconditioner {
+                Some(preconditioner) => self.apply_in(preconditioner, &block, whole),
                 None => jobs.extend(whole.parts()),
             }
         }
@@ -51,7 +54,7 @@ impl Step<'_> {
     }
 
     fn apply_in(&self, preconditioner: &mut Preconditioner, block: &Block, mut job: Job) {
-        let (update, width) = (self.update, block.width);
+        let (update, width) = (job.update, block.width);
         let mut gradient = Matrix { vectors: job.weights.to_vec(), width };
         F32s::lanes_mut(&mut gradient.vectors).iter_mut().for_each(|weight| *weight *= job.l2);
         for part in &mut job.gradients {

@@ -1,14 +1,14 @@
 //! The first layer, as sums of rows.
 //!
-//! The boards of one game share most of their pieces, so a board is written as changes to an earlier
+//! The boards of one game share most of their inputs, so a board is written as changes to an earlier
 //! one whenever that takes fewer rows. There are two chains of such boards, one for each side's view.
 
 use std::ops::Range;
 
-use shakmaty::Bitboard;
+use shakmaty::ByColor;
 
 use crate::net::simd::{F32s, Simd, by_columns};
-use crate::net::{Encoding, Features};
+use crate::net::{Architecture, Changes, Encoder, Placement, Planes};
 
 /// A row of the layer, and its factor. The bias is the row after the last input's.
 #[derive(Clone, Copy)]
@@ -27,58 +27,91 @@ struct Board {
     is_branch: bool,
 }
 
-/// The inputs of a tile's boards.
 #[derive(Default)]
+struct Chain {
+    boards: Vec<Board>,
+    /// The last board that is no branch, and the place of its planes.
+    end: Option<(Placement, usize)>,
+}
+
+/// The inputs of a tile's boards.
 pub(super) struct Inputs {
+    encoder: Encoder,
+    bias: Term,
     terms: Vec<Term>,
-    chains: [Vec<Board>; 2],
-    /// The board at the end of each chain.
-    ends: [Features; 2],
-    /// The chain whose end is newer.
-    latest: usize,
+    chains: ByColor<Chain>,
+    /// Room for the end of each chain, and for a new board.
+    planes: Box<[Planes; 3]>,
+    changes: Changes,
 }
 
 impl Inputs {
+    pub(super) fn new(architecture: &Architecture) -> Self {
+        Self {
+            encoder: Encoder::new(architecture.inputs),
+            bias: Term { row: architecture.widths()[0] as u32, value: 1.0 },
+            terms: Vec::new(),
+            chains: ByColor::default(),
+            planes: Box::new([Planes::EMPTY; 3]),
+            changes: Changes::default(),
+        }
+    }
+
     pub(super) fn clear(&mut self) {
         self.terms.clear();
-        self.chains.iter_mut().for_each(Vec::clear);
-        (self.ends, self.latest) = Default::default();
+        for chain in self.chains.iter_mut() {
+            chain.boards.clear();
+            chain.end = None;
+        }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.chains[0].len() + self.chains[1].len()
+        self.chains.white.boards.len() + self.chains.black.boards.len()
     }
 
+    /// Adds a board for each side that sees the position, the mover first.
     #[inline(always)]
-    pub(super) fn push(&mut self, features: &Features, encoding: Encoding, is_branch: bool) {
-        let (mut chain, mut follows) = (1 - self.latest, false);
-        let (mut added, mut removed) = (features.occupied(), Bitboard::EMPTY);
-        for (index, end) in self.ends.iter().enumerate() {
-            let changes = features.changes(end);
-            let (add, remove) = (changes & features.occupied(), changes & end.occupied());
-            if add.count() + remove.count() < added.count() + removed.count() {
-                (chain, follows, added, removed) = (index, true, add, remove);
+    pub(super) fn push<S: Simd>(
+        &mut self,
+        simd: S,
+        shape: &Architecture,
+        placement: &Placement,
+        is_branch: bool,
+    ) {
+        let is_free =
+            |place: &usize| self.chains.iter().all(|chain| chain.end.is_none_or(|(_, end)| end != *place));
+        let new = (0..2).find(is_free).unwrap_or(2);
+        self.encoder.fill(placement, &mut self.planes[new]);
+        let (encoder, planes) = (&self.encoder, &self.planes[new]);
+        // Both sides nearly always have the same end, and then share the changes from it.
+        let (mut compared, mut follows) = (None, false);
+        for side in [placement.turn, !placement.turn].into_iter().take(shape.sides()) {
+            let (view, place) = (placement.view(side, shape.mirror), self.len());
+            let chain = self.chains.get_mut(side);
+            let end = chain.end.filter(|(end, _)| end.view(side, shape.mirror) == view).map(|(_, end)| end);
+            if compared.replace(end) != Some(end) {
+                let base = end.map_or(&Planes::EMPTY, |end| &self.planes[end]);
+                follows = encoder.distance(base, planes) < encoder.distance(&Planes::EMPTY, planes);
+                encoder.compare(simd, if follows { base } else { &Planes::EMPTY }, planes, &mut self.changes);
             }
-        }
-        let (start, place) = (self.terms.len(), self.len());
-        if !follows {
-            self.terms.push(Term { row: usize::from(encoding) as u32, value: 1.0 });
-        }
-        for (squares, board, sign) in [(added, features, 1.0), (removed, &self.ends[chain], -1.0)] {
-            for square in squares {
-                let (input, value) = encoding.input(board.at(square));
-                self.terms.push(Term { row: input as u32, value: sign * value });
+            let start = self.terms.len();
+            self.terms.extend((!follows).then_some(self.bias));
+            for (features, sign) in [(self.changes.on(), 1.0), (self.changes.off(), -1.0)] {
+                self.terms.extend(features.iter().map(|&feature| {
+                    let (row, value) = shape.encoding.row(encoder.input(view, feature));
+                    Term { row: row as u32, value: sign * value }
+                }));
             }
-        }
-        self.chains[chain].push(Board { terms: start..self.terms.len(), place, follows, is_branch });
-        if !is_branch {
-            (self.ends[chain], self.latest) = (*features, chain);
+            chain.boards.push(Board { terms: start..self.terms.len(), place, follows, is_branch });
+            if !is_branch {
+                chain.end = Some((*placement, new));
+            }
         }
     }
 
     #[inline(always)]
     fn boards(&self) -> impl DoubleEndedIterator<Item = &Board> {
-        self.chains[0].iter().chain(&self.chains[1])
+        self.chains.white.boards.iter().chain(&self.chains.black.boards)
     }
 
     /// Sets each board's row of `sums` to the sum of its rows of `layer`.
@@ -161,7 +194,7 @@ impl Inputs {
         let mut trunk = 0.0;
         for board in self.boards() {
             let own: f32 =
-                self.pieces(board).iter().map(|term| term.value * weights[term.row as usize]).sum();
+                self.pieces(board, weights.len()).map(|term| term.value * weights[term.row as usize]).sum();
             let sum = if board.follows { trunk + own } else { own };
             if board.place % sides == 0 {
                 outputs[board.place / sides] += sum;
@@ -178,7 +211,7 @@ impl Inputs {
         for board in self.boards().rev() {
             let own = if board.place % sides == 0 { deltas[board.place / sides] } else { 0.0 };
             let delta = if board.is_branch { own } else { own + std::mem::take(&mut followers) };
-            for term in self.pieces(board) {
+            for term in self.pieces(board, gradient.len()) {
                 gradient[term.row as usize] += term.value * delta;
             }
             if board.follows {
@@ -187,9 +220,9 @@ impl Inputs {
         }
     }
 
-    /// A board's terms but for the bias.
+    /// A board's terms for the pieces, which have the first `rows`.
     #[inline(always)]
-    fn pieces(&self, board: &Board) -> &[Term] {
-        &self.terms[board.terms.start + usize::from(!board.follows)..board.terms.end]
+    fn pieces(&self, board: &Board, rows: usize) -> impl Iterator<Item = &Term> {
+        self.terms[board.terms.clone()].iter().filter(move |term| (term.row as usize) < rows)
     }
 }

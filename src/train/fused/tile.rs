@@ -7,7 +7,7 @@ use super::layout::{Block, Layout};
 use super::matrix::{ROW_MULTIPLE, add_scaled, dot, multiply, transpose};
 use super::sparse::Inputs;
 use crate::net::simd::{F32s, Kernel, Simd};
-use crate::net::{Architecture, Features, Head, Weights};
+use crate::net::{Head, Placement, Weights};
 use crate::train::sample::{Leaf, Sample, Triplet};
 
 /// Positions in a tile, at most.
@@ -69,7 +69,7 @@ impl Tile {
     pub(super) fn new(layout: &Layout) -> Self {
         let rows = || (0..layout.body()).map(|layer| vec![F32s::ZERO; ROWS * layout.width(layer)]).collect();
         Self {
-            inputs: Inputs::default(),
+            inputs: Inputs::new(&layout.architecture),
             positions: 0,
             activations: rows(),
             sums: rows(),
@@ -90,28 +90,24 @@ impl Tile {
 
     /// Adds a position, and returns its row.
     #[inline(always)]
-    fn push(&mut self, net: &Net, features: &Features, is_branch: bool) -> u16 {
-        let Architecture { encoding, mirror, both_sides, .. } = net.layout.architecture;
-        self.inputs.push(features, encoding, is_branch);
-        if both_sides {
-            self.inputs.push(&features.opposite(mirror), encoding, is_branch);
-        }
+    fn push<S: Simd>(&mut self, simd: S, net: &Net, placement: &Placement, is_branch: bool) -> u16 {
+        self.inputs.push(simd, &net.layout.architecture, placement, is_branch);
         self.positions += 1;
         self.positions as u16 - 1
     }
 
     #[inline(always)]
-    fn load(&mut self, net: &Net, samples: &[Sample]) {
+    fn load<S: Simd>(&mut self, simd: S, net: &Net, samples: &[Sample]) {
         self.inputs.clear();
         self.wanted.clear();
         self.positions = 0;
         // A triplet's later leaf is nearly always the q of one just after it, and then costs nothing.
-        let mut awaited = ArrayVec::<(usize, &Features), ROWS>::new();
+        let mut awaited = ArrayVec::<(usize, &Placement), ROWS>::new();
         for sample in samples {
             let triplet = match sample {
                 Sample::Triplet(triplet) => triplet,
                 Sample::Choice(choice) => {
-                    let row = self.push(net, &choice.features, false);
+                    let row = self.push(simd, net, &choice.placement, false);
                     self.wanted.extend(choice.moves.iter().map(|&output| (row, output)));
                     continue;
                 }
@@ -119,20 +115,20 @@ impl Tile {
             for (leaf, is_q, is_branch) in
                 [(&triplet.p, false, false), (&Some(triplet.q), true, false), (&triplet.r, false, true)]
             {
-                let Some(Leaf { features, .. }) = leaf else { continue };
-                let row = self.push(net, features, is_branch);
+                let Some(Leaf { placement, .. }) = leaf else { continue };
+                let row = self.push(simd, net, placement, is_branch);
                 self.wanted.push((row, 0));
-                if is_q && let Some(found) = awaited.iter().position(|&(_, later)| later == features) {
+                if is_q && let Some(found) = awaited.iter().position(|&(_, later)| later == placement) {
                     self.wanted[awaited.swap_remove(found).0].0 = row;
                 }
             }
             if let Some(later) = &triplet.later {
-                awaited.push((self.wanted.len(), &later.features));
+                awaited.push((self.wanted.len(), &later.placement));
                 self.wanted.push((0, 0));
             }
         }
-        for (logit, features) in awaited {
-            self.wanted[logit].0 = self.push(net, features, false);
+        for (logit, placement) in awaited {
+            self.wanted[logit].0 = self.push(simd, net, placement, false);
         }
     }
 
@@ -272,7 +268,7 @@ impl Kernel for Pass<'_> {
     fn run<S: Simd>(self, simd: S) {
         match self {
             Self::Forward { net, tile, samples } => {
-                tile.load(net, samples);
+                tile.load(simd, net, samples);
                 tile.forward_body(simd, net);
                 tile.forward_head(simd, net);
             }

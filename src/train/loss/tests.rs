@@ -1,10 +1,10 @@
 use super::*;
-use crate::net::Features;
+use crate::net::Placement;
 use crate::train::sample::{Choice, Leaf};
 use crate::train::tests::{assert_near, config};
 
 fn leaf(sign: f32) -> Leaf {
-    Leaf { features: Features::default(), sign }
+    Leaf { placement: Placement::default(), sign }
 }
 
 fn triplet(signs: [f32; 3], outcome: Option<f32>) -> Sample {
@@ -34,7 +34,7 @@ fn the_loss_has_the_values_worked_out_by_hand() {
     let flipped = scored("", triplet([-1.0, -1.0, 1.0], Some(0.0)), &[-0.5, 1.5, 0.5]);
     assert_eq!(flipped.0, totals);
 
-    let choice = Sample::Choice(Choice { features: Features::default(), moves: [0, 1, 2].into() });
+    let choice = Sample::Choice(Choice { placement: Placement::default(), moves: [0, 1, 2].into() });
     assert_near(term(&scored("", choice, &[1.0, 0.0, 0.0]).0, "policy"), 0.551_445); // ln(1 + 2/e)
 }
 

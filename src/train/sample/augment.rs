@@ -34,8 +34,8 @@ fn lifted_pair(mut whole: Leaf, rng: &mut impl Rng) -> Option<Triplet> {
 }
 
 /// The leaf without a random piece, and whether that should raise f.
-fn lift(Leaf { features, sign }: Leaf, rng: &mut impl Rng) -> Option<(Leaf, bool)> {
-    let square = (features.occupied() & !features.kings()).into_iter().choose(rng)?;
-    let gains = features.theirs().contains(square) == (sign > 0.0);
-    Some((Leaf { features: features.without(square), sign }, gains))
+fn lift(Leaf { placement, sign }: Leaf, rng: &mut impl Rng) -> Option<(Leaf, bool)> {
+    let square = (placement.occupied() & !placement.kings()).into_iter().choose(rng)?;
+    let gains = placement.by_color(!placement.turn).contains(square) == (sign > 0.0);
+    Some((Leaf { placement: placement.without(square), sign }, gains))
 }

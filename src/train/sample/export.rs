@@ -13,7 +13,7 @@ use super::triplets::Example;
 use super::types::Leaf;
 use crate::chess::fen;
 use crate::engine::eval::{AnyEvaluator, Evaluator};
-use crate::net::{Architecture, Features};
+use crate::net::{Architecture, Encoder};
 
 /// An example as text and numbers. A leaf is absent if its line ends in mate.
 #[derive(Debug, Serialize)]
@@ -62,31 +62,24 @@ pub(crate) fn csv(rows: &[Row]) -> Result<Vec<u8>> {
 /// NumPy's archive of the inputs that a net of this shape gets; `docs/training.md` lists its arrays.
 pub(crate) fn npz(examples: &[Example], shape: &Architecture) -> Result<Vec<u8>> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let (count, width) = (examples.len() as u64, usize::from(shape.encoding));
+    let (count, width) = (examples.len() as u64, shape.widths()[0]);
+    let encoder = Encoder::new(shape.inputs);
     for (index, name) in ["p", "q", "r"].into_iter().enumerate() {
         let leaf = |example: &Example| {
-            Some(Leaf::of(example.leaves[index].as_ref()?, example.positions[index].turn(), shape.mirror))
+            Some(Leaf::of(example.leaves[index].as_ref()?, example.positions[index].turn()))
         };
         let leaves: Vec<_> = examples.iter().map(leaf).collect();
-        let inputs = |see: fn(&Features, bool) -> Features| {
-            leaves.iter().flat_map(move |leaf| {
-                let mut row = vec![0_i8; width];
-                let features = leaf.map_or_else(Features::default, |leaf| see(&leaf.features, shape.mirror));
-                features
-                    .active()
-                    .map(|feature| shape.encoding.input(feature))
-                    .for_each(|(input, value)| row[input] = value as i8);
-                row
-            })
-        };
-        add(&mut archive, name, &[count, width as u64], inputs(|features, _| *features))?;
-        if shape.both_sides {
-            add(
-                &mut archive,
-                &format!("{name}_opponent"),
-                &[count, width as u64],
-                inputs(Features::opposite),
-            )?;
+        for (side, suffix) in ["", "_opponent"].into_iter().enumerate().take(shape.sides()) {
+            let inputs = leaves.iter().flat_map(|leaf| {
+                let mut inputs = vec![0_i8; width];
+                let active =
+                    leaf.map(|leaf| encoder.active(&leaf.placement, shape.mirror)).unwrap_or_default();
+                for (row, value) in active[side].iter().map(|&input| shape.encoding.row(input)) {
+                    inputs[row] = value as i8;
+                }
+                inputs
+            });
+            add(&mut archive, &format!("{name}{suffix}"), &[count, width as u64], inputs)?;
         }
         add(
             &mut archive,

@@ -9,7 +9,7 @@ use super::*;
 use crate::chess::board::{BitInstructions, PackedMove, gain, see_ge};
 use crate::chess::{parse_fen, parse_move};
 use crate::data::{Filters, Games};
-use crate::net::Features;
+use crate::net::Placement;
 use crate::support::progress::Monitor;
 
 static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
@@ -75,9 +75,9 @@ fn batches_depend_on_seed_and_step_and_not_on_threads() {
 fn no_game_is_on_both_sides() {
     // Past ply 60, a position names its game.
     let options = Options { kind: SampleKind::Choices, skip_plies: 60, ..OPTIONS };
-    let crowded = |samples: &[Sample]| -> HashSet<Features> {
-        let all = samples.iter().flat_map(Sample::queries).map(|(features, _)| *features);
-        all.filter(|features| features.occupied().count() > 12).collect()
+    let crowded = |samples: &[Sample]| -> HashSet<Placement> {
+        let all = samples.iter().flat_map(Sample::queries).map(|(placement, _)| *placement);
+        all.filter(|placement| placement.occupied().count() > 12).collect()
     };
     let training = crowded(&batches(options, 2, 0..9).concat());
     let validation =
@@ -108,11 +108,11 @@ fn r_is_any_legal_move_but_the_one_played() {
     let mut seen = HashSet::new();
     for seed in 0..40 {
         let Some(Sample::Triplet(triplet)) = drawn(SampleKind::Triplets, fen, "Kb2", seed) else { panic!() };
-        assert_eq!(triplet.q.features, Features::of(&after(fen, "Kb2"), true));
+        assert_eq!(triplet.q.placement, Placement::of(&after(fen, "Kb2")));
         assert_eq!(triplet.outcome, Some(0.0), "White won, and Black moves in q");
-        seen.insert(triplet.r.unwrap().features);
+        seen.insert(triplet.r.unwrap().placement);
     }
-    assert_eq!(seen, ["Ka2", "Kb1"].map(|m| Features::of(&after(fen, m), true)).into());
+    assert_eq!(seen, ["Ka2", "Kb1"].map(|m| Placement::of(&after(fen, m))).into());
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn forced_moves_and_mates_give_no_triplet() {
 fn a_leaf_with_the_other_side_to_move_flips_the_sign() {
     let fen = "7k/8/2p5/8/8/8/8/K2Q4 w - - 0 1";
     let Some(Sample::Triplet(triplet)) = drawn(SampleKind::Positions, fen, "Qd5", 0) else { panic!() };
-    assert_eq!(triplet.q, Leaf { features: Features::of(&after(fen, "Qd5 cxd5"), true), sign: -1.0 });
+    assert_eq!(triplet.q, Leaf { placement: Placement::of(&after(fen, "Qd5 cxd5")), sign: -1.0 });
 }
 
 #[test]
@@ -227,12 +227,13 @@ fn a_lifted_pair_ranks_the_board_with_the_extra_piece_higher_for_its_owner() {
     let triplets = first_triplets(Options { lifted_pairs: 0.25, ..OPTIONS });
     let pairs: Vec<_> = triplets.iter().filter(|triplet| triplet.outcome.is_none()).collect();
     assert!((3_700..4_300).contains(&pairs.len()), "{}", pairs.len());
-    let lead = |Leaf { features, sign }: Leaf| {
-        sign * (features.occupied().count() as f32 - 2.0 * features.theirs().count() as f32)
+    let lead = |Leaf { placement, sign }: Leaf| {
+        sign * (placement.occupied().count() as f32
+            - 2.0 * placement.by_color(!placement.turn).count() as f32)
     };
     for pair in pairs {
         assert_eq!(lead(pair.r.unwrap()) - lead(pair.q), 1.0);
-        assert_eq!((pair.q.features.kings().count(), pair.r.unwrap().features.kings().count()), (2, 2));
+        assert_eq!((pair.q.placement.kings().count(), pair.r.unwrap().placement.kings().count()), (2, 2));
     }
 }
 
@@ -240,7 +241,7 @@ fn a_lifted_pair_ranks_the_board_with_the_extra_piece_higher_for_its_owner() {
 fn thinning_leaves_fewer_opening_positions() {
     let [all, thinned] = [0, 24].map(|thin_plies| {
         let triplets = first_triplets(Options { thin_plies, ..OPTIONS });
-        triplets.iter().filter(|triplet| triplet.q.features.occupied().count() == 32).count()
+        triplets.iter().filter(|triplet| triplet.q.placement.occupied().count() == 32).count()
     });
     assert!(thinned > all / 4 && thinned < 2 * all / 3, "{thinned} of {all}");
 }

@@ -6,7 +6,7 @@ use super::game_stream::{Generator, Ply};
 use super::types::{Choice, Leaf, Options, Sample, SampleKind, Triplet};
 use super::{quiescence, random_move};
 use crate::chess::board::BitInstructions;
-use crate::net::{Features, View};
+use crate::net::Placement;
 
 /// A triplet with the boards that it was made from.
 pub(crate) struct Example {
@@ -100,7 +100,7 @@ impl TripletMaker {
     /// A score is the search's, and says what the board alone is worth only if no capture changes that.
     fn is_quiet(&self, position: &Chess, leaf: &Leaf) -> bool {
         match self.options.quiet_leaves {
-            true => *leaf == Leaf::of(position, position.turn(), self.options.mirror),
+            true => *leaf == Leaf::of(position, position.turn()),
             false => self.quiet_leaf(position).as_ref() == Some(position),
         }
     }
@@ -110,8 +110,8 @@ impl TripletMaker {
     }
 
     fn leaf(&self, position: &Chess) -> Option<Leaf> {
-        let (mirror, turn) = (self.options.mirror, position.turn());
-        let keep = move |end: &Chess| Leaf::of(end, turn, mirror);
+        let turn = position.turn();
+        let keep = move |end: &Chess| Leaf::of(end, turn);
         if self.options.quiet_leaves {
             quiescence::leaf(position, self.bits, keep)
         } else {
@@ -120,12 +120,12 @@ impl TripletMaker {
     }
 
     fn choice(&self, position: &Chess, played: Move) -> Option<Choice> {
-        let (view, legal) =
-            (View::of(position, position.turn(), self.options.mirror), position.legal_moves());
+        let (placement, legal) = (Placement::of(position), position.legal_moves());
+        let view = placement.view(position.turn(), self.options.mirror);
         let first = view.move_index(played);
         let distinct = legal.iter().filter(|m| m.promotion().is_none_or(|role| role == Role::Queen));
         let others = distinct.map(|&m| view.move_index(m)).filter(|&index| index != first);
         let moves = [first].into_iter().chain(others).collect();
-        (legal.len() > 1).then(|| Choice { features: Features::seen(position, view), moves })
+        (legal.len() > 1).then(|| Choice { placement, moves })
     }
 }

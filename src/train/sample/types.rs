@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Color, Position};
 
-use crate::net::Features;
+use crate::net::Placement;
 
 /// What is drawn from a ply.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub(crate) struct Options {
 /// The position that stands in for x, so that f(x) = sign f(leaf).
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Leaf {
-    pub(crate) features: Features,
+    pub(crate) placement: Placement,
     /// -1 when the leaf has the other side to move.
     pub(crate) sign: f32,
 }
@@ -41,8 +41,8 @@ pub(crate) struct Leaf {
 impl Leaf {
     /// `end` in place of a position in which `turn` is to move.
     #[inline(always)]
-    pub(super) fn of(end: &Chess, turn: Color, mirror: bool) -> Self {
-        Self { features: Features::of(end, mirror), sign: if end.turn() == turn { 1.0 } else { -1.0 } }
+    pub(super) fn of(end: &Chess, turn: Color) -> Self {
+        Self { placement: Placement::of(end), sign: if end.turn() == turn { 1.0 } else { -1.0 } }
     }
 }
 
@@ -80,7 +80,7 @@ impl Triplet {
 /// A position and its legal moves as policy outputs, the one played first.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Choice {
-    pub(crate) features: Features,
+    pub(crate) placement: Placement,
     pub(crate) moves: Box<[u16]>,
 }
 
@@ -94,13 +94,13 @@ impl Sample {
     /// Each position that goes through the net, with the outputs wanted of it. A sample's logits
     /// are always laid out in this order.
     #[inline(always)]
-    pub(crate) fn queries(&self) -> impl Iterator<Item = (&Features, &[u16])> {
-        fn value(leaf: &Leaf) -> (&Features, &[u16]) {
-            (&leaf.features, &[0])
+    pub(crate) fn queries(&self) -> impl Iterator<Item = (&Placement, &[u16])> {
+        fn value(leaf: &Leaf) -> (&Placement, &[u16]) {
+            (&leaf.placement, &[0])
         }
         let queries = match self {
             Self::Triplet(triplet) => triplet.leaves().map(|leaf| leaf.map(value)),
-            Self::Choice(choice) => [Some((&choice.features, &choice.moves[..])), None, None, None],
+            Self::Choice(choice) => [Some((&choice.placement, &choice.moves[..])), None, None, None],
         };
         queries.into_iter().flatten()
     }

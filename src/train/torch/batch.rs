@@ -1,16 +1,14 @@
 //! A batch's inputs as tensors.
 //!
 //! Few inputs are on, so on a CPU the first layer and the skip sum rows with `embedding_bag`. Their
-//! gradient is the same sum with boards and features swapped, and taking it that way is several
+//! gradient is the same sum with boards and inputs swapped, and taking it that way is several
 //! times as fast as libtorch's own backward pass.
 
 use anyhow::Result;
 use tch::{Device, Kind, Tensor};
 
-use crate::net::{Architecture, Encoding, FEATURES, Features, Head, MOVES};
+use crate::net::{Architecture, Encoder, Encoding, Head, MOVES, PIECE_INPUTS, Placement};
 use crate::train::sample::Sample;
-
-const MOST_PIECES: usize = 32;
 
 /// How the first layer is computed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,22 +39,20 @@ impl Batch {
         device: Device,
     ) -> Result<Self> {
         let queries = || samples.iter().flat_map(Sample::queries);
-        let seen = queries().flat_map(|(features, _)| {
-            [*features].into_iter().chain(shape.both_sides.then(|| features.opposite(shape.mirror)))
-        });
         let upload = |indices: Vec<i64>| Tensor::f_from_slice(&indices)?.f_to_device(device);
+        let bags = Bags::of_boards(queries().map(|(placement, _)| placement), shape);
         let boards = match first {
-            FirstLayer::Sparse => Boards::Sparse(Bags::of_boards(seen)),
+            FirstLayer::Sparse => Boards::Sparse(bags),
             FirstLayer::Dense => {
-                let pieces = seen.flat_map(|features| {
-                    let mut padded = [Features::NONE as i64; MOST_PIECES];
-                    padded
-                        .iter_mut()
-                        .zip(features.active())
-                        .for_each(|(slot, feature)| *slot = feature as i64);
-                    padded
-                });
-                Boards::Dense(inputs(&upload(pieces.collect())?, shape.encoding)?)
+                let (boards, width) = (bags.lists().len() as i64, shape.inputs.count() as i64);
+                let places = bags
+                    .lists()
+                    .zip(0..)
+                    .flat_map(|(inputs, board)| inputs.iter().map(move |input| board * width + input));
+                let mut inputs = Tensor::f_zeros([boards * width], (Kind::Float, device))?;
+                let inputs =
+                    inputs.f_index_fill_(0, &upload(places.collect())?, 1.0)?.f_view([boards, width])?;
+                Boards::Dense(fold(&inputs, 1, shape.encoding)?)
             }
         };
         let moves = queries()
@@ -66,17 +62,22 @@ impl Batch {
     }
 }
 
-/// The input vectors of boards that are given as lists of features.
-fn inputs(pieces: &Tensor, encoding: Encoding) -> Result<Tensor> {
-    let (pieces, width) = (pieces.f_view([-1, MOST_PIECES as i64])?, FEATURES as i64);
-    let mut blank = Tensor::f_zeros([pieces.size()[0], width + 1], (Kind::Float, pieces.device()))?;
-    let planes = blank.f_scatter_value_(1, &pieces, 1.0)?.f_narrow(1, 0, width)?;
-    Ok(match encoding {
-        Encoding::Planes => planes,
-        Encoding::Signed => {
-            planes.f_narrow(1, 0, width / 2)?.f_sub(&planes.f_narrow(1, width / 2, width / 2)?)?
-        }
-    })
+/// From a number for each input, along `axis`, to one for each row of the first layer.
+pub(super) fn fold(inputs: &Tensor, axis: i64, encoding: Encoding) -> Result<Tensor> {
+    if encoding == Encoding::Planes {
+        return Ok(inputs.shallow_clone());
+    }
+    let parts = inputs.f_tensor_split_indices([PIECE_INPUTS as i64 / 2, PIECE_INPUTS as i64], axis)?;
+    Ok(Tensor::f_cat(&[&parts[0].f_sub(&parts[1])?, &parts[2]], axis)?)
+}
+
+/// From a table with the first layer's rows to one with a row for each input.
+pub(super) fn unfold(rows: Tensor, encoding: Encoding) -> Result<Tensor> {
+    if encoding == Encoding::Planes {
+        return Ok(rows);
+    }
+    let parts = rows.f_tensor_split_indices([PIECE_INPUTS as i64 / 2], 0)?;
+    Ok(Tensor::f_cat(&[&parts[0], &parts[0].f_neg()?, &parts[1]], 0)?)
 }
 
 /// Lists of row numbers, end to end.
@@ -87,26 +88,32 @@ pub(super) struct Bags {
 }
 
 impl Bags {
-    /// For each board, its features.
-    pub(super) fn of_boards(boards: impl Iterator<Item = Features>) -> Self {
-        let mut bags = Self { rows: Vec::new(), starts: vec![0] };
-        for features in boards {
-            bags.rows.extend(features.active().map(|feature| feature as i64));
+    /// For each board and each side that sees it, the inputs that are on.
+    fn of_boards<'a>(placements: impl Iterator<Item = &'a Placement>, shape: &Architecture) -> Self {
+        let (encoder, mut bags) = (Encoder::new(shape.inputs), Self { rows: Vec::new(), starts: vec![0] });
+        for active in placements
+            .flat_map(|placement| encoder.active(placement, shape.mirror).into_iter().take(shape.sides()))
+        {
+            bags.rows.extend(active.into_iter().map(|input| input as i64));
             bags.starts.push(bags.rows.len() as i64);
         }
         bags
     }
 
-    /// For each feature, the boards that have it.
-    pub(super) fn transposed(&self) -> Self {
-        let mut starts = vec![0; FEATURES + 1];
-        self.rows.iter().for_each(|&feature| starts[feature as usize + 1] += 1);
-        (0..FEATURES).for_each(|feature| starts[feature + 1] += starts[feature]);
+    fn lists(&self) -> impl ExactSizeIterator<Item = &[i64]> {
+        self.starts.windows(2).map(|bounds| &self.rows[bounds[0] as usize..bounds[1] as usize])
+    }
+
+    /// For each of the `inputs`, the boards that have it.
+    pub(super) fn transposed(&self, inputs: usize) -> Self {
+        let mut starts = vec![0; inputs + 1];
+        self.rows.iter().for_each(|&input| starts[input as usize + 1] += 1);
+        (0..inputs).for_each(|input| starts[input + 1] += starts[input]);
         let (mut rows, mut next) = (vec![0; self.rows.len()], starts.clone());
-        for (board, bounds) in self.starts.windows(2).enumerate() {
-            for &feature in &self.rows[bounds[0] as usize..bounds[1] as usize] {
-                rows[next[feature as usize] as usize] = board as i64;
-                next[feature as usize] += 1;
+        for (list, board) in self.lists().zip(0..) {
+            for &input in list {
+                rows[next[input as usize] as usize] = board;
+                next[input as usize] += 1;
             }
         }
         Self { rows, starts }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use tch::{Device, Tensor};
 
+use super::optimiser::{self, Group};
 use super::{Loss, State, Totals, Trainer, Update, shard_count};
 use crate::net::{Architecture, SquareMatrix, Weights};
 use crate::train::config::{self, Arithmetic, Config, Method};
@@ -55,8 +56,7 @@ pub(super) fn has_bf16() -> bool {
 pub(super) struct Torch {
     model: Model,
     moments: Vec<Vec<Tensor>>,
-    /// SOAP's, for each hidden layer.
-    preconditioners: Vec<Preconditioner>,
+    groups: Vec<(Preconditioner, Group)>,
     loss: Loss,
     shards: usize,
     pub(super) first_layer: FirstLayer,
@@ -75,12 +75,10 @@ impl Torch {
             upload(&state.weights, device)?.iter().map(|tensor| tensor.set_requires_grad(true)).collect();
         let moments = state.moments.iter().map(|moment| upload(moment, device)).collect::<Result<_>>()?;
         let bf16 = device == Device::Cpu && config.train.arithmetic == Arithmetic::Auto && has_bf16();
-        let layers = if config.optimiser.method == Method::Soap { architecture.hidden.len() } else { 0 };
         let mut bases = state.bases.as_chunks().0.iter();
-        let turned =
-            |layer| Preconditioner::new(device, super::soap::sides(&architecture, layer), &mut bases);
+        let preconditioned = |group: Group| (Preconditioner::new(device, group.bases, &mut bases), group);
         Ok(Self {
-            preconditioners: (0..layers).map(turned).collect(),
+            groups: optimiser::groups(config).into_iter().map(preconditioned).collect(),
             model: Model { architecture, tensors, bf16 },
             moments,
             loss: Loss::new(&config.objective),
@@ -89,27 +87,28 @@ impl Torch {
         })
     }
 
-    fn apply(&mut self, index: usize, mut gradient: Tensor, update: &Update) -> Result<()> {
-        let mut weight = self.model.tensors[index].detach();
-        let l2 = update.l2_gradient(weight.numel());
+    fn apply(&mut self, group: usize, gradients: &[Tensor], update: &Update) -> Result<()> {
+        let (preconditioner, group) = &mut self.groups[group];
+        let rows = |tensors: &[Tensor]| {
+            tensors[group.tensor].detach().f_narrow(0, group.rows.start as i64, group.rows.len() as i64)
+        };
+        let (update, mut weight, mut gradient) =
+            (update.of_group(group), rows(&self.model.tensors)?, rows(gradients)?);
+        let l2 = update.l2_gradient(gradients[group.tensor].numel());
         if l2 > 0.0 {
             gradient = gradient.f_add(&weight.f_mul_scalar(l2)?)?;
         }
-        let mut preconditioner = self.preconditioners.get_mut(index / 2).filter(|_| index.is_multiple_of(2));
-        if let Some(preconditioner) = &mut preconditioner {
-            if super::soap::accumulates(update.step) {
-                preconditioner.accumulate(&gradient)?;
-            }
-            if super::soap::refreshes_bases(update.step) {
-                [self.moments[0][index], self.moments[1][index]] =
-                    preconditioner.refresh_bases(&self.moments[0][index], &self.moments[1][index])?;
-            }
-            gradient = preconditioner.project(&gradient)?;
+        let mut mean = rows(&self.moments[0])?;
+        if super::soap::accumulates(update.step) {
+            preconditioner.accumulate(&gradient)?;
         }
-        let mut mean = self.moments[0][index].shallow_clone();
-        let mut direction = match update.method {
+        if super::soap::refreshes_bases(update.step) && update.method == Method::Soap {
+            preconditioner.refresh_bases(&mut mean, &mut rows(&self.moments[1])?)?;
+        }
+        let gradient = preconditioner.project(&gradient)?;
+        let direction = match update.method {
             Method::AdamW | Method::Soap => {
-                let mut squares = self.moments[1][index].shallow_clone();
+                let mut squares = rows(&self.moments[1])?;
                 let mean = mean.f_lerp_(&gradient, 1.0 - update.momentum)?;
                 let squares = squares.f_lerp_(&gradient.f_square()?, update.square_rate)?;
                 mean.f_div(&squares.f_sqrt()?.f_add_scalar_(update.epsilon)?)?
@@ -119,9 +118,7 @@ impl Torch {
                 mean.f_mul_scalar(update.momentum)?.f_add_(&gradient)?
             }
         };
-        if let Some(preconditioner) = preconditioner {
-            direction = preconditioner.project_back(&direction)?;
-        }
+        let mut direction = preconditioner.project_back(&direction)?;
         let _ = weight.f_mul_scalar_(update.keep)?.f_sub_(&direction.f_mul_scalar_(update.step_size)?)?;
         if update.max_weight.is_finite() {
             let _ = weight.f_clamp_(-update.max_weight, update.max_weight)?;
@@ -150,8 +147,8 @@ impl Trainer for Torch {
             gradients.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
             totals.merge(more_totals);
         }
-        for (index, gradient) in gradients.into_iter().enumerate() {
-            self.apply(index, gradient, update)?;
+        for group in 0..self.groups.len() {
+            self.apply(group, &gradients, update)?;
         }
         Ok(totals)
     }
@@ -169,9 +166,9 @@ impl Trainer for Torch {
             |tensor: &Tensor| Ok(SquareMatrix { side: tensor.size()[0] as usize, values: download(tensor)? });
         Ok(State {
             bases: self
-                .preconditioners
+                .groups
                 .iter()
-                .flat_map(Preconditioner::tensors)
+                .flat_map(|group| group.0.tensors())
                 .map(square)
                 .collect::<Result<_>>()?,
             weights: weights(&self.model.tensors)?,

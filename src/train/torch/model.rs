@@ -3,8 +3,8 @@
 use anyhow::Result;
 use tch::{Device, Kind, Tensor};
 
-use super::batch::{Batch, Boards};
-use crate::net::{Activation, Architecture, Encoding};
+use super::batch::{Batch, Boards, fold, unfold};
+use crate::net::{Activation, Architecture};
 
 /// In a layer with fewer inputs or outputs, converting to bf16 costs more than it saves.
 const LEAST_BF16_WIDTH: i64 = 128;
@@ -52,17 +52,18 @@ impl Model {
         Ok(bias.f_add(&product)?)
     }
 
-    /// Each board's sum of the rows of a tensor that has one for each input.
+    /// Each board's sum of the rows of the first layer or of the skip, which has those of the pieces alone.
     fn first(&self, index: usize, boards: &Boards, sums: &mut Vec<(usize, Tensor)>) -> Result<Tensor> {
+        let missing = self.tensors[0].size()[0] - self.tensors[index].size()[0];
+        let mut table = self.tensors[index].shallow_clone();
+        if missing > 0 {
+            table = table.f_constant_pad_nd([0, 0, 0, missing])?;
+        }
         let bags = match boards {
-            Boards::Dense(inputs) => return Ok(inputs.f_mm(&self.tensors[index])?),
+            Boards::Dense(inputs) => return Ok(inputs.f_mm(&table)?),
             Boards::Sparse(bags) => bags,
         };
-        let mut table = self.tensors[index].detach();
-        if self.architecture.encoding == Encoding::Signed {
-            table = Tensor::f_cat(&[&table, &table.f_neg()?], 0)?;
-        }
-        let sum = bags.sum(&table)?.set_requires_grad(true);
+        let sum = bags.sum(&unfold(table.detach(), self.architecture.encoding)?)?.set_requires_grad(true);
         sums.push((index, sum.shallow_clone()));
         Ok(sum)
     }
@@ -102,16 +103,10 @@ impl Model {
         pass.sums.iter().for_each(|(index, sums)| sources[*index] = sums);
         let mut gradients = Tensor::f_run_backward(&[loss], &sources, false, false)?;
         let Boards::Sparse(bags) = &batch.boards else { return Ok(gradients) };
-        let features = bags.transposed();
+        let by_input = bags.transposed(self.architecture.inputs.count());
         for &(index, _) in &pass.sums {
-            let by_feature = features.sum(&gradients[index])?;
-            gradients[index] = match self.architecture.encoding {
-                Encoding::Planes => by_feature,
-                Encoding::Signed => {
-                    let halves = by_feature.f_chunk(2, 0)?;
-                    halves[0].f_sub(&halves[1])?
-                }
-            };
+            let by_row = fold(&by_input.sum(&gradients[index])?, 0, self.architecture.encoding)?;
+            gradients[index] = by_row.f_narrow(0, 0, self.tensors[index].size()[0])?;
         }
         Ok(gradients)
     }

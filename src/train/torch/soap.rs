@@ -27,7 +27,7 @@ impl Side {
     }
 }
 
-/// The inputs' coordinates, and the outputs'.
+/// The inputs' coordinates, and the outputs'. With neither it changes nothing.
 pub(super) struct Preconditioner([Option<Side>; 2]);
 
 impl Preconditioner {
@@ -50,20 +50,22 @@ impl Preconditioner {
 
     /// Adds the gradient's two products to their running means.
     pub(super) fn accumulate(&mut self, gradient: &Tensor) -> Result<()> {
-        for (side, rows) in self.0.iter_mut().zip([gradient, &gradient.tr()]) {
+        for (side, is_outputs) in self.0.iter_mut().zip([false, true]) {
             if let Some(side) = side {
+                let rows = if is_outputs { gradient.tr() } else { gradient.shallow_clone() };
                 side.mean = side.mean.f_lerp(&rows.f_mm(&rows.tr())?, PRODUCT_RATE)?;
             }
         }
         Ok(())
     }
 
-    /// Moves the bases, and returns Adam's mean and mean square in the new coordinates.
-    pub(super) fn refresh_bases(&mut self, mean: &Tensor, squares: &Tensor) -> Result<[Tensor; 2]> {
+    /// Moves the bases, and carries Adam's mean and mean square along.
+    pub(super) fn refresh_bases(&mut self, mean: &mut Tensor, squares: &mut Tensor) -> Result<()> {
         let [left, right] = self.0.each_mut().map(|side| side.as_mut().map(Side::refresh).transpose());
         let changes = [left?, right?];
         let squared = changes.each_ref().map(|change| change.as_ref().map(Tensor::square));
-        Ok([change(mean, changes)?, change(squares, squared)?])
+        mean.f_copy_(&change(mean, changes)?)?;
+        Ok(squares.f_copy_(&change(squares, squared)?)?)
     }
 
     pub(super) fn project(&self, matrix: &Tensor) -> Result<Tensor> {
