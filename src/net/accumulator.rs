@@ -51,24 +51,26 @@ impl Accumulator {
         column: usize,
     ) -> usize {
         let &Update { layer, encoder, view, changes } = update;
-        let (width, rows) = (base.sums.len(), &layer.rows[column..]);
-        let (mut sums, mut skip) = ([I16s::default(); WIDE], base.skip);
+        let (width, keys, skips) = (base.sums.len(), encoder.keys(view), &*layer.skip);
+        assert!(layer.rows.len() == encoder.inputs() * width && column + WIDE <= width);
+        let (rows, mut sums, mut skip) = (&layer.rows[column..], [I16s::default(); WIDE], base.skip);
+        // SAFETY: the encoder listed the features, so each is one of its inputs, which all have a row.
+        // Bounds checks would add half to the instructions of the engine's hottest loops.
+        let row = |input: usize| unsafe { rows.get_unchecked(input * width..input * width + WIDE) };
         sums.copy_from_slice(&base.sums[column..][..WIDE]);
         for &feature in changes.on() {
-            let input = encoder.input(view, feature);
-            let row = &rows[input * width..][..WIDE];
-            for offset in 0..WIDE {
-                sums[offset] = simd.add_i16(sums[offset], row[offset]);
+            let input = keys.input(feature);
+            for (sum, &weights) in sums.iter_mut().zip(row(input)) {
+                *sum = simd.add_i16(*sum, weights);
             }
-            skip = skip.wrapping_add(layer.skip[input.min(PIECE_INPUTS)]);
+            skip = skip.wrapping_add(skips[input.min(PIECE_INPUTS)]);
         }
         for &feature in changes.off() {
-            let input = encoder.input(view, feature);
-            let row = &rows[input * width..][..WIDE];
-            for offset in 0..WIDE {
-                sums[offset] = simd.sub_i16(sums[offset], row[offset]);
+            let input = keys.input(feature);
+            for (sum, &weights) in sums.iter_mut().zip(row(input)) {
+                *sum = simd.sub_i16(*sum, weights);
             }
-            skip = skip.wrapping_sub(layer.skip[input.min(PIECE_INPUTS)]);
+            skip = skip.wrapping_sub(skips[input.min(PIECE_INPUTS)]);
         }
         self.sums[column..][..WIDE].copy_from_slice(&sums);
         self.skip = skip;

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::PIECE_INPUTS;
 use super::simd::I16s;
 use super::weights::{Activation, Architecture, Weights};
+use crate::support::memory::HugeSlice;
 
 const MOST_PIECES: usize = 32;
 /// The accumulator's unit is 2^-bits. The integer ELU needs three bits of headroom.
@@ -21,7 +22,7 @@ pub(super) const SKIP_UNIT: f32 = 65_536.0;
 
 /// The first layer, with a row for each input.
 pub(super) struct FeatureTransformer {
-    pub(super) rows: Vec<I16s>,
+    pub(super) rows: HugeSlice<I16s>,
     pub(super) bias: Vec<I16s>,
     /// For each input of the pieces, and then a zero for all others.
     pub(super) skip: Box<[i32; PIECE_INPUTS + 1]>,
@@ -57,7 +58,7 @@ impl FeatureTransformer {
             ensure!(weight.abs() <= limit, "its skip weights would overflow the engine's accumulator");
             *skip = weight.round() as i32;
         }
-        Ok(Self { rows, bias, skip, fraction_bits, activation, reach, rounding })
+        Ok(Self { rows: rows.into(), bias, skip, fraction_bits, activation, reach, rounding })
     }
 
     /// The units in an activation of 1, and how many of them each activation can reach.

@@ -3,5 +3,6 @@
 pub(crate) mod files;
 pub(crate) mod humanize;
 pub(crate) mod journal;
+pub(crate) mod memory;
 pub(crate) mod pool;
 pub(crate) mod progress;

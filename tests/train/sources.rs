@@ -25,6 +25,44 @@ fn scores_alone_teach_what_a_queen_is_worth() {
 }
 
 #[test]
+fn the_shipped_recipes_learn_from_scores_where_there_are_some() {
+    let folder = TempDir::new().unwrap();
+    let (lone, run) = (folder.path().join("lone.txt"), folder.path().join("run"));
+    json(Command::new(TERCET).arg("export").arg(&*SCORED).arg("-o").arg(&lone));
+    let without_result = |line: &str| format!("{} | *\n", line.rsplit_once(" | ").unwrap().0);
+    fs::write(&lone, fs::read_to_string(&lone).unwrap().lines().map(without_result).collect::<String>())
+        .unwrap();
+    for (config, games) in [("nnue", &*SCORED), ("quick", &lone)] {
+        let flags = ["train", config, "--steps", "2", "--overwrite", "--games"];
+        json(Command::new(TERCET).args(flags).arg(games).arg("-o").arg(&run));
+        let last = metrics(&run).pop().unwrap();
+        assert!(last["loss_score"].as_f64() > Some(0.0), "{last}");
+    }
+}
+
+#[test]
+fn a_small_collection_is_warned_of_and_keeps_an_early_net_as_its_best() {
+    let folder = TempDir::new().unwrap();
+    let (few, run) = (folder.path().join("few.pgn"), folder.path().join("run"));
+    json(Command::new(TERCET).arg("export").arg(&*STORE).arg("-o").arg(&few));
+    let games = fs::read_to_string(&few).unwrap().split("[Event").take(37).collect::<Vec<_>>().join("[Event");
+    fs::write(&few, games).unwrap();
+    let arguments = format!("--games {} --steps 600 --lr 0.01 --resume", few.display());
+    let outcome = json(&mut train(&run, &arguments));
+    assert!(outcome["warnings"][0].as_str().unwrap().contains("passes over some of its games"), "{outcome}");
+    let losses: Vec<_> = metrics(&run).iter().map(|line| line["validation_loss"].as_f64().unwrap()).collect();
+    assert!(
+        losses.len() > 8 && losses.iter().any(|&loss| loss < 0.8 * losses[losses.len() - 1]),
+        "{losses:?}"
+    );
+    assert_ne!(
+        fs::read(run.join("best.safetensors")).unwrap(),
+        fs::read(run.join("final.safetensors")).unwrap()
+    );
+    assert_eq!(json(&mut train(&run, &arguments))["resumed_from"], 600);
+}
+
+#[test]
 fn a_score_weight_without_scores_says_how_to_get_some() {
     let run = TempDir::new().unwrap();
     refused(&mut train(run.path(), "objective.score_weight=1"), &["score_weight", "tercet selfplay"]);

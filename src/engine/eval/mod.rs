@@ -1,5 +1,6 @@
 //! The static evaluators, behind one trait.
 
+mod drawn;
 mod heuristic;
 mod score;
 pub(crate) mod speed;
@@ -10,8 +11,9 @@ use std::sync::Arc;
 
 use shakmaty::{Chess, Position, Role};
 
-use crate::net::{Accumulators, Network};
+use crate::net::{Accumulators, Network, Scale};
 
+pub(crate) use drawn::is_drawn_by_material;
 pub(crate) use heuristic::Heuristic;
 pub(crate) use score::Score;
 
@@ -21,7 +23,12 @@ pub(crate) trait Evaluator: Clone + Send {
     /// The static value of `position`. Mates and draws are the caller's job.
     fn evaluate(&mut self, position: &Chess) -> Score;
 
-    /// The value of any position, ended games included.
+    /// How its values are stretched for people to read.
+    fn scale(&self) -> Scale {
+        Scale::UNFITTED
+    }
+
+    /// The score to show for any position, ended games included.
     fn judge(&mut self, position: &Chess) -> Score {
         if position.is_checkmate() {
             return Score::mated_in(0);
@@ -29,7 +36,7 @@ pub(crate) trait Evaluator: Clone + Send {
         if position.is_stalemate() || position.is_insufficient_material() || position.halfmoves() >= 100 {
             return Score::DRAW;
         }
-        self.evaluate(position)
+        self.evaluate(position).shown(self.scale())
     }
 }
 
@@ -56,6 +63,10 @@ impl Evaluator for AnyEvaluator {
             Self::Learned(learned) => learned.evaluate(position),
         }
     }
+
+    fn scale(&self) -> Scale {
+        if let Self::Learned(learned) = self { learned.scale() } else { Scale::UNFITTED }
+    }
 }
 
 /// f(position), scaled to centipawns.
@@ -78,7 +89,11 @@ impl Evaluator for Learned {
         let centipawns = logit * self.network.scale().centipawns_per_logit;
         // `round` is a library call on processors without SSE4.
         let rounded = (centipawns + 0.5_f32.copysign(centipawns)) as i32;
-        Score(rounded.clamp(-Score::MAX_EVAL.0, Score::MAX_EVAL.0))
+        Score(drawn::damped(position, rounded.clamp(-Score::MAX_EVAL.0, Score::MAX_EVAL.0)))
+    }
+
+    fn scale(&self) -> Scale {
+        self.network.scale()
     }
 }
 

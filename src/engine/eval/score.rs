@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Neg;
 
+use crate::net::{LARGEST_SHOWN, Scale};
+
 /// Centipawns for the side to move. Values beyond [`Score::MAX_EVAL`] are proven wins and losses.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Score(pub(crate) i32);
@@ -24,6 +26,15 @@ impl Score {
     pub(crate) fn moves_to_mate(self) -> Option<i32> {
         let plies = Self::MATE.0 - self.0.abs();
         (plies <= Self::LONGEST_MATE_PLIES).then(|| (plies + 1) / 2 * self.0.signum())
+    }
+
+    /// As a person should read it. Proven wins and losses stay as they are.
+    pub(crate) fn shown(self, scale: Scale) -> Self {
+        if self.0.abs() > Self::MAX_EVAL.0 {
+            self
+        } else {
+            Self(scale.stretch(self.0).clamp(-LARGEST_SHOWN, LARGEST_SHOWN))
+        }
     }
 
     /// This score, which is `turn`'s, from White's side.

@@ -4,16 +4,16 @@ use shakmaty::{
     Board, Chess, Color, EnPassantMode, FromSetup, Piece, Position, PositionError, Role, Square, attacks,
 };
 
-use crate::engine::eval::Evaluator;
+use crate::engine::eval::{Evaluator, Score};
 
-/// The bare score for `side`. Draws by rule do not count: a lone knight is still worth something.
+/// The bare value for `side`, whether or not the game is over.
 pub(crate) fn score_for(evaluator: &mut impl Evaluator, position: &Chess, side: Color) -> i32 {
     let score = evaluator.evaluate(position).0;
     if position.turn() == side { score } else { -score }
 }
 
 /// `position` with its board edited, unless the side that is not to move is then in check.
-fn edited(position: &Chess, edit: impl FnOnce(&mut Board)) -> Option<Chess> {
+pub(crate) fn edited(position: &Chess, edit: impl FnOnce(&mut Board)) -> Option<Chess> {
     let mut setup = position.to_setup(EnPassantMode::Legal);
     edit(&mut setup.board);
     Chess::from_setup(setup, position.castles().mode())
@@ -31,7 +31,7 @@ pub(crate) fn piece_worths(evaluator: &mut impl Evaluator, position: &Chess) -> 
     let worth = |(square, piece): (Square, Piece)| {
         let lifted = edited(position, |board| board.discard_piece_at(square))?;
         let change = whole - score_for(evaluator, &lifted, Color::White);
-        Some((square, piece, piece.color.fold_wb(change, -change)))
+        Some((square, piece, Score(piece.color.fold_wb(change, -change)).shown(evaluator.scale()).0))
     };
     position.board().iter().filter(|(_, piece)| piece.role != Role::King).filter_map(worth).collect()
 }

@@ -3,9 +3,9 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use shakmaty::{CastlingMode, Move};
+use shakmaty::{CastlingMode, Chess, Move, Position};
 
-use crate::engine::eval::Score;
+use crate::engine::eval::{Score, is_drawn_by_material};
 use crate::engine::search::Info;
 
 /// The lead, in centipawns, that wins half of the shipped net's games; `docs/engine.md` has the method.
@@ -24,8 +24,11 @@ pub(super) fn info_string(text: impl Display) {
     send(format_args!("info string {}", format!("{text:#}").replace(char::is_control, " ")));
 }
 
-/// Thousandths of wins, draws and losses: a forecast from the score alone.
-fn wdl(score: Score) -> [u32; 3] {
+/// Thousandths of wins, draws and losses: a forecast from the score, unless material draws the game.
+fn wdl(score: Score, is_drawn: bool) -> [u32; 3] {
+    if is_drawn && f64::from(score.0.abs()) < WDL_MIDPOINT {
+        return [0, 1000, 0];
+    }
     let wins =
         |lead: i32| (1000.0 / (1.0 + ((WDL_MIDPOINT - f64::from(lead)) / WDL_SCALE).exp())).round() as u32;
     let (won, lost) = (wins(score.0), wins(-score.0));
@@ -33,14 +36,14 @@ fn wdl(score: Score) -> [u32; 3] {
 }
 
 /// How moves and scores are written.
-#[derive(Clone, Copy)]
 pub(super) struct OutputFormat {
     pub(super) castling: CastlingMode,
-    pub(super) show_wdl: bool,
+    /// The position that is searched, if wins, draws and losses are wanted.
+    pub(super) wdl_root: Option<Chess>,
 }
 
 impl OutputFormat {
-    pub(super) fn info(self, info: &Info) {
+    pub(super) fn info(&self, info: &Info) {
         let &Info { depth, seldepth, multi_pv, score, nodes, time, hashfull, tb_hits, .. } = info;
         let mut line = format!("info depth {depth} seldepth {seldepth} multipv {multi_pv} score ");
         line +=
@@ -48,8 +51,13 @@ impl OutputFormat {
         if info.is_lower_bound {
             line += " lowerbound";
         }
-        if self.show_wdl {
-            let [won, drawn, lost] = wdl(score);
+        if let Some(mut position) = self.wdl_root.clone() {
+            let is_drawn = is_drawn_by_material(&position)
+                || info.pv.iter().any(|&played| {
+                    position.play_unchecked(played);
+                    is_drawn_by_material(&position)
+                });
+            let [won, drawn, lost] = wdl(score, is_drawn);
             line += &format!(" wdl {won} {drawn} {lost}");
         }
         let (nps, time) = (u128::from(nodes) * 1_000_000 / time.as_micros().max(1), time.as_millis());
@@ -61,7 +69,7 @@ impl OutputFormat {
     }
 
     /// The answer to `go`: a line's first move and the reply expected, or the null move.
-    pub(super) fn best_move(self, pv: &[Move]) -> String {
+    pub(super) fn best_move(&self, pv: &[Move]) -> String {
         let written = |played: &Move| played.to_uci(self.castling);
         match pv {
             [] => NO_MOVE.into(),
@@ -81,9 +89,9 @@ mod tests {
     #[test]
     fn wdl_is_symmetric_and_certain_of_a_mate() {
         for lead in -3_000..3_000 {
-            let [won, drawn, lost] = wdl(Score(lead));
-            assert_eq!(wdl(Score(-lead)), [lost, drawn, won]);
+            let [won, drawn, lost] = wdl(Score(lead), false);
+            assert_eq!(wdl(Score(-lead), false), [lost, drawn, won]);
         }
-        assert_eq!(wdl(Score::mated_in(4)), [0, 0, 1000]);
+        assert_eq!(wdl(Score::mated_in(4), false), [0, 0, 1000]);
     }
 }

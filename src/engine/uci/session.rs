@@ -131,7 +131,10 @@ impl Session {
         if let Some(clock) = limits.clock.as_mut().filter(|_| self.options.ponder) {
             clock.increment += clock.remaining / PONDER_SHARE;
         }
-        let format = OutputFormat { castling: self.options.castling(), show_wdl: self.options.show_wdl };
+        let format = OutputFormat {
+            castling: self.options.castling(),
+            wdl_root: self.options.show_wdl.then(|| game.position()),
+        };
         let last_reply = self.last_reply;
         let engine = self.engine()?;
         // A clock runs while a net loads, but a `movetime` is for searching.

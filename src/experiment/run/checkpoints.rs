@@ -8,7 +8,7 @@ use anyhow::{Context, Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::time_budget::Elapsed;
-use super::{jsonl, rating};
+use super::{jsonl, rating, sources};
 use crate::experiment::records::{Metrics, Rating};
 use crate::net::run_folder::RunFolder;
 use crate::net::{Checkpoint, Moments, Precision, SquareMatrix, Weights};
@@ -52,12 +52,14 @@ pub(super) fn remove(path: &Path) -> Result<()> {
 pub(super) struct Checkpoints<'a> {
     folder: &'a RunFolder,
     config: &'a Config,
+    /// On few games the best net comes early, so steps 1, 2, 4 and so on get checkpoints too.
+    starts_early: bool,
     monitor: &'a Monitor,
 }
 
 impl<'a> Checkpoints<'a> {
-    pub(super) fn new(folder: &'a RunFolder, config: &'a Config, monitor: &'a Monitor) -> Self {
-        Self { folder, config, monitor }
+    pub(super) fn new(folder: &'a RunFolder, config: &'a Config, games: u64, monitor: &'a Monitor) -> Self {
+        Self { folder, config, starts_early: sources::is_small(games), monitor }
     }
 
     fn is_last(&self, step: u64) -> bool {
@@ -66,7 +68,9 @@ impl<'a> Checkpoints<'a> {
 
     /// Whether the config asks for a checkpoint here, as opposed to Ctrl-C.
     pub(super) fn is_due(&self, step: u64) -> bool {
-        step > 0 && (self.is_last(step) || step.is_multiple_of(self.config.train.checkpoint_every))
+        let every = self.config.train.checkpoint_every;
+        let is_early = self.starts_early && step < every && step.is_power_of_two();
+        step > 0 && (self.is_last(step) || is_early || step.is_multiple_of(every))
     }
 
     pub(super) fn path(&self, step: u64) -> PathBuf {

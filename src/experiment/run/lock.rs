@@ -160,6 +160,10 @@ pub(crate) fn check_resumable(folder: &RunFolder, now: &Config) -> Result<Config
     if now.train.is_timed() && now.train.seconds == before.train.seconds {
         (now.train.steps, now.train.plan) = (before.train.steps, before.train.plan.clone());
     }
+    // A run settles these two for itself, unless it is given them.
+    if now.data.validation_fraction == Config::default().data.validation_fraction {
+        now.data.validation_fraction = before.data.validation_fraction;
+    }
     if now.train.backend == Backend::Auto {
         now.train.backend = before.train.backend;
     }

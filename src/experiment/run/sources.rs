@@ -1,4 +1,5 @@
-//! What a run makes of each of its sources: its share of a batch, and the scale of its scores.
+//! What a run makes of its games: each source's share of a batch and the scale of its scores, and
+//! whether they are too few.
 
 use anyhow::{Result, ensure};
 use shakmaty::Chess;
@@ -9,6 +10,38 @@ use crate::support::humanize::grouped;
 use crate::support::progress::Monitor;
 use crate::train::config::Config;
 use crate::train::sample::{self, Sampler, ScaleReference, ScoreScale, SourceMix};
+
+/// A smaller collection is soon learned by heart, and has few games to validate on.
+const SMALL_COLLECTION: usize = 1_500;
+/// Fewer games than this have none to spare.
+const LEAST_GAMES_TO_SPLIT: usize = 10;
+const LARGEST_FITTED_FRACTION: f64 = 0.2;
+const MOST_PASSES: f64 = 10.0;
+
+pub(super) fn is_small(games: u64) -> bool {
+    (LEAST_GAMES_TO_SPLIT..SMALL_COLLECTION).contains(&(games as usize))
+}
+
+/// Unless the config gives a share of its own, a small collection holds out as many games as a larger one.
+pub(super) fn fit_validation_fraction(config: &mut Config, games: &Games) {
+    let fraction = &mut config.data.validation_fraction;
+    if is_small(games.len() as u64) && *fraction == Config::default().data.validation_fraction {
+        *fraction = (*fraction * SMALL_COLLECTION as f64 / games.len() as f64).min(LARGEST_FITTED_FRACTION);
+    }
+}
+
+/// A warning, if so many steps go over some of the games too often.
+pub(super) fn too_many_passes(sampler: &Sampler, steps: u64) -> Option<String> {
+    let passes = sampler.passes_per_step() * steps as f64;
+    let enough = (MOST_PASSES / sampler.passes_per_step()).ceil() as u64;
+    (passes > MOST_PASSES).then(|| {
+        format!(
+            "this run passes over some of its games {} times, and may learn them by heart. Use \
+             best.safetensors, more games, or at most --steps {enough}",
+            grouped(passes as u64)
+        )
+    })
+}
 
 /// The sampler of a new run.
 pub(crate) fn sampler<'a>(config: &Config, games: &'a Games) -> Result<Sampler<'a>> {
@@ -34,11 +67,15 @@ pub(super) fn score_scales(
         return Ok(Vec::new());
     }
     let is_used = |index: usize| config.data.shares.get(index).is_none_or(|&share| share > 0.0);
-    ensure!(
-        games.sources().iter().enumerate().any(|(index, source)| source.scored > 0 && is_used(index)),
-        "`objective.score_weight` is set, but no position in the games has a score. Add engine or Lichess \
-         games with scores in their comments, or make some:\n  tercet selfplay default -o own.store"
-    );
+    if !games.sources().iter().enumerate().any(|(index, source)| source.scored > 0 && is_used(index)) {
+        // The recipe takes scores where it finds them. Any other weight asks for them.
+        ensure!(
+            config.objective.weight("score") == Config::default().objective.weight("score"),
+            "`objective.score_weight` is set, but no position in the games has a score. Add engine or Lichess \
+             games with scores in their comments, or make some:\n  tercet selfplay default -o own.store"
+        );
+        return Ok(Vec::new());
+    }
     let network = config
         .init()?
         .map(|weights| Network::new(&weights, Scale::UNFITTED, simd::Isa::best()))

@@ -83,7 +83,7 @@ pub(crate) fn train(
 ) -> Result<Outcome> {
     check_tools(&loaded.config)?;
     let (folder, mut warnings) = (RunFolder::new(out), loaded.warnings.clone());
-    let lock = RunLock::new(&folder, existing, loaded)?;
+    let mut lock = RunLock::new(&folder, existing, loaded)?;
     let threads = threads(&lock.config, &mut warnings)?;
     warnings.iter().for_each(|warning| monitor.note(&format!("warning: {warning}")));
     threads.install(|| {
@@ -95,7 +95,10 @@ pub(crate) fn train(
                 &opened
             }
         };
-        let resumed_from = train_locked(&lock, &folder, games, monitor)?;
+        if !lock.resumes {
+            sources::fit_validation_fraction(&mut lock.config, games);
+        }
+        let resumed_from = train_locked(&lock, &folder, games, &mut warnings, monitor)?;
         progress::report(&folder, monitor);
         Ok(Outcome {
             trained: Trained::read(&folder)?,
@@ -107,8 +110,15 @@ pub(crate) fn train(
 }
 
 /// Does what is left of the run, and returns the step that it went on from.
-fn train_locked(lock: &RunLock, folder: &RunFolder, games: &Games, monitor: &Monitor) -> Result<u64> {
-    let (config, checkpoints) = (&lock.config, Checkpoints::new(folder, &lock.config, monitor));
+fn train_locked(
+    lock: &RunLock,
+    folder: &RunFolder,
+    games: &Games,
+    warnings: &mut Vec<String>,
+    monitor: &Monitor,
+) -> Result<u64> {
+    let (config, checkpoints) =
+        (&lock.config, Checkpoints::new(folder, &lock.config, games.len() as u64, monitor));
     let mut saved = None;
     if lock.resumes {
         check_same_games(folder, games)?;
@@ -144,7 +154,7 @@ fn train_locked(lock: &RunLock, folder: &RunFolder, games: &Games, monitor: &Mon
         TrainingLoop::new(config, folder, manifest.clone(), &sampler, state, counters, monitor)?;
     // Only now that nothing else can be refused is an earlier run given up.
     lock.start(&manifest)?;
-    training_loop.run()?;
+    warnings.extend(training_loop.run()?);
     Ok(resumed_from)
 }
 

@@ -9,6 +9,7 @@ use super::calibrate::Calibration;
 use super::checkpoints::{Checkpoints, Counters};
 use super::jsonl;
 use super::progress::Reporter;
+use super::sources::too_many_passes;
 use super::time_budget::{TimeBudget, horizon};
 use crate::experiment::records::{Manifest, Metrics};
 use crate::net::run_folder::RunFolder;
@@ -60,6 +61,7 @@ pub(super) struct TrainingLoop<'a> {
     counters: Counters,
     /// When `counters.seconds` was last brought up to date.
     clock: Instant,
+    warning: Option<String>,
     monitor: &'a Monitor,
 }
 
@@ -91,11 +93,13 @@ impl<'a> TrainingLoop<'a> {
             calibration: Calibration::new(sampler)?,
             counters,
             clock: Instant::now(),
+            warning: None,
             monitor,
         })
     }
 
-    pub(super) fn run(mut self) -> Result<()> {
+    /// Returns the warning that it gave, if any.
+    pub(super) fn run(mut self) -> Result<Option<String>> {
         let start = self.counters.step;
         self.announce();
         self.record_steps()?;
@@ -104,7 +108,8 @@ impl<'a> TrainingLoop<'a> {
         let mut reporter = Reporter::new(&self.given.train, self.counters.elapsed(), self.monitor);
         let steps = start..horizon(&self.given.train);
         self.clock = Instant::now();
-        feed_until(self.sampler, steps, |batch| self.step(batch, &mut reporter))
+        feed_until(self.sampler, steps, |batch| self.step(batch, &mut reporter))?;
+        Ok(self.warning)
     }
 
     fn announce(&self) {
@@ -130,7 +135,7 @@ impl<'a> TrainingLoop<'a> {
     }
 
     fn checkpoints(&self) -> Checkpoints<'_> {
-        Checkpoints::new(self.folder, &self.config, self.monitor)
+        Checkpoints::new(self.folder, &self.config, self.manifest.games, self.monitor)
     }
 
     /// Takes a step, and says whether it was the last.
@@ -182,8 +187,12 @@ impl<'a> TrainingLoop<'a> {
         self.counters.seconds += std::mem::replace(&mut self.clock, Instant::now()).elapsed().as_secs_f64();
     }
 
-    /// Keeps the manifest's number of steps in line with the plan.
+    /// Keeps the manifest's number of steps in line with the plan, and warns once if they are too many.
     fn record_steps(&mut self) -> Result<()> {
+        if self.warning.is_none() {
+            self.warning = too_many_passes(self.sampler, self.config.train.steps);
+            self.warning.iter().for_each(|warning| self.monitor.note(&format!("warning: {warning}")));
+        }
         if self.manifest.steps == self.config.train.steps {
             return Ok(());
         }

@@ -46,7 +46,7 @@ pub(crate) struct Changes {
     features: [[u16; MOST_ACTIVE]; 2],
     counts: [usize; 2],
     /// Each plane's bits that are still to be listed, and a queue of the planes that have some.
-    pending: [u64; MOST_PLANES],
+    pending: [U64s; MOST_PLANES / U64s::LANES],
     queue: [u8; MOST_PLANES + U64s::LANES],
 }
 
@@ -55,7 +55,7 @@ impl Default for Changes {
         Self {
             features: [[0; MOST_ACTIVE]; 2],
             counts: [0; 2],
-            pending: [0; MOST_PLANES],
+            pending: Default::default(),
             queue: [0; MOST_PLANES + U64s::LANES],
         }
     }
@@ -73,31 +73,42 @@ impl Changes {
     }
 }
 
+/// For each plane, what turns its features into one view's inputs by XOR.
+#[derive(Clone, Copy)]
+pub(crate) struct Keys([u16; MOST_PLANES]);
+
+impl Keys {
+    #[inline(always)]
+    pub(crate) fn input(&self, feature: u16) -> usize {
+        usize::from(feature) ^ usize::from(self.0[usize::from(feature / 64) % MOST_PLANES])
+    }
+}
+
 /// The inputs of a net with some sets.
 #[derive(Clone)]
 pub(crate) struct Encoder {
     sets: InputSets,
-    /// The blocks of planes that are in use.
+    planes: usize,
+    /// The blocks of vector lanes that they fill.
     blocks: usize,
-    /// For each view and plane, what turns a feature into an input by XOR.
-    keys: Box<[[u16; MOST_PLANES]; View::ALL.len()]>,
+    keys: Box<[Keys; View::ALL.len()]>,
 }
 
 impl Encoder {
     pub(crate) fn new(sets: InputSets) -> Self {
-        let (mut keys, mut start) = (Box::new([[0; MOST_PLANES]; View::ALL.len()]), 0);
+        let (mut keys, mut start) = (Box::new([Keys([0; MOST_PLANES]); View::ALL.len()]), 0);
         for set in sets.iter() {
             for (keys, view) in keys.iter_mut().zip(View::ALL) {
                 let turn = if set.bits == Bits::Squares { view.turn() } else { 0 };
                 for offset in 0..2 * set.planes {
                     // The viewer's planes come first.
                     let seen = view.side.fold_wb(offset, (offset + set.planes) % (2 * set.planes));
-                    keys[start + offset] = (64 * ((start + offset) ^ (start + seen))) as u16 | turn;
+                    keys.0[start + offset] = (64 * ((start + offset) ^ (start + seen))) as u16 | turn;
                 }
             }
             start += 2 * set.planes;
         }
-        Self { sets, blocks: start.div_ceil(U64s::LANES), keys }
+        Self { sets, planes: start, blocks: start.div_ceil(U64s::LANES), keys }
     }
 
     #[inline(always)]
@@ -111,8 +122,13 @@ impl Encoder {
     }
 
     #[inline(always)]
-    pub(crate) fn input(&self, view: View, feature: u16) -> usize {
-        usize::from(feature ^ self.keys[view.index()][usize::from(feature / 64) % MOST_PLANES])
+    pub(crate) fn inputs(&self) -> usize {
+        64 * self.planes
+    }
+
+    #[inline(always)]
+    pub(crate) fn keys(&self, view: View) -> &Keys {
+        &self.keys[view.index()]
     }
 
     /// How many features differ.
@@ -130,15 +146,15 @@ impl Encoder {
     pub(crate) fn compare<S: Simd>(&self, simd: S, from: &Planes, to: &Planes, changes: &mut Changes) {
         let Changes { features: [on, off], counts, pending, queue } = changes;
         let mut tail = 0;
-        for (block, pending) in pending.as_chunks_mut().0.iter_mut().enumerate().take(self.blocks.min(BLOCKS))
-        {
+        for (block, pending) in pending.iter_mut().enumerate().take(self.blocks.min(BLOCKS)) {
             let differing;
-            (*pending, differing) = simd.differences(from.0[block], to.0[block]);
+            (pending.0, differing) = simd.differences(from.0[block], to.0[block]);
             let first_plane = u64::from_ne_bytes([(block * U64s::LANES) as u8; 8]);
             let planes = SET_BITS[usize::from(differing)] + first_plane;
             queue[tail % MOST_PLANES..][..U64s::LANES].copy_from_slice(&planes.to_le_bytes());
             tail += differing.count_ones() as usize;
         }
+        let pending = U64s::lanes_mut(pending);
         let (to, mut head, mut ons) = (U64s::lanes(&to.0), 0, 0);
         while head < tail {
             let plane = usize::from(queue[head % MOST_PLANES]);
@@ -160,7 +176,7 @@ impl Encoder {
         self.compare(Portable, &Planes::EMPTY, &planes, &mut changes);
         [placement.turn, !placement.turn].map(|side| {
             let view = placement.view(side, mirror);
-            changes.on().iter().map(|&feature| self.input(view, feature)).collect()
+            changes.on().iter().map(|&feature| self.keys(view).input(feature)).collect()
         })
     }
 }

@@ -1,7 +1,7 @@
 //! The values, and the pairs of values, that a config may not have.
 
 use super::keys::{Backend, Config, Device};
-use crate::net::Head;
+use crate::net::{Encoding, Head};
 
 const MAX_BATCH: usize = 1 << 20;
 /// Samples times neurons: past this, one batch's activations alone take several gigabytes.
@@ -49,6 +49,8 @@ impl Config {
         for (key, value) in [
             ("objective.outcome_scale", objective.outcome_scale),
             ("optimiser.learning_rate", optimiser.learning_rate),
+            ("optimiser.fact_rate", optimiser.fact_rate),
+            ("optimiser.fact_epsilon", optimiser.fact_epsilon),
         ] {
             require(value.is_finite() && value > 0.0, key, format!("must be above 0, not {value}"))?;
         }
@@ -105,6 +107,8 @@ impl Config {
             "train.device",
             "must be `auto` or `cpu` for the fused backend",
         )?;
+        let has_pieces = model.inputs.has_pieces() || model.encoding == Encoding::Planes;
+        require(has_pieces, "model.encoding", "is that of the pieces, which `model.inputs` lacks")?;
         require(model.head == Head::Value || !model.skip, "model.skip", "must be false for a policy")
     }
 

@@ -52,6 +52,18 @@ const INACTIVE: &[Inactive] = &[
         keys: &["model.both_sides", "model.activation"],
     },
     Inactive {
+        holds: |config| !config.model.inputs.has_pieces(),
+        switch: "model.inputs",
+        state: "lacks `pieces`",
+        keys: &["model.skip"],
+    },
+    Inactive {
+        holds: |config| config.model.fact_rows() == 0,
+        switch: "model.inputs",
+        state: "has the pieces alone",
+        keys: &["optimiser.fact_rate", "optimiser.fact_epsilon", "optimiser.fact_soap"],
+    },
+    Inactive {
         holds: |config| config.data.thin_plies <= config.data.skip_plies,
         switch: "data.skip_plies",
         state: "leaves out all those plies",
@@ -68,7 +80,7 @@ const INACTIVE: &[Inactive] = &[
 /// The value that turns a key's own feature off, if it has one.
 pub(super) fn off_value(key: &str) -> Option<Value> {
     match key {
-        "model.both_sides" => Some(false.into()),
+        "model.both_sides" | "model.skip" => Some(false.into()),
         "data.thin_plies" => Some(0.into()),
         "objective.kappa" | "objective.lifted_pairs" | "objective.outcome_ramp" | "objective.bootstrap" => {
             Some(0.0.into())

@@ -9,6 +9,9 @@ use super::assignment::{Assignment, EXTENDS};
 use super::document::Document;
 use crate::net::run_folder::RunFolder;
 
+/// What a stored run was trained with, if it is from before these keys. Its own keys come after them.
+const NEWER_KEYS: [(&str, &str); 2] = [("model.inputs", "['pieces']"), ("objective.score_weight", "0.0")];
+
 /// Keys that were set together. They override those of the overlays under them.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Overlay {
@@ -29,10 +32,15 @@ impl From<Vec<Assignment>> for Overlay {
 
 impl From<Document> for Overlay {
     fn from(Document { name, file, is_shipped, entries }: Document) -> Self {
-        let assignments = entries.into_iter().map(|(_, assignment)| assignment);
+        let is_of_run = file.as_deref().and_then(RunFolder::of_config).is_some();
+        let implied = NEWER_KEYS
+            .iter()
+            .filter(|_| is_of_run)
+            .map(|(key, text)| Assignment::typed(key, text, name.clone()));
+        let given = entries.into_iter().map(|(_, assignment)| assignment).filter(|one| !one.value.is_table());
         Self {
-            assignments: assignments.filter(|one| !one.value.is_table()).collect(),
-            is_of_run: file.as_deref().and_then(RunFolder::of_config).is_some(),
+            assignments: implied.chain(given).collect(),
+            is_of_run,
             name,
             file,
             is_shipped,

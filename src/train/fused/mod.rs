@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use super::optimiser::{self, Group};
 use super::{Loss, State, Totals, Trainer, Update, shard_count};
 use crate::net::simd::{F32s, Isa};
+use crate::support::memory::HugeSlice;
 use crate::train::config::Config;
 use crate::train::sample::Sample;
 use layout::Layout;
@@ -35,14 +36,14 @@ pub(super) struct Fused {
 struct Shard {
     tile: Tile,
     /// Zero between steps.
-    gradient: Vec<F32s>,
+    gradient: HugeSlice<F32s>,
 }
 
 impl Fused {
     pub(super) fn new(config: &Config, state: &State, path: Isa) -> Self {
         let layout = Layout::new(config.model.clone());
         let moments = state.moments.iter().map(|moment| layout.pack(moment)).collect();
-        let shard = |_| Shard { tile: Tile::new(&layout), gradient: vec![F32s::ZERO; layout.len()] };
+        let shard = |_| Shard { tile: Tile::new(&layout), gradient: vec![F32s::ZERO; layout.len()].into() };
         let shards = (0..shard_count(config)).map(shard).collect();
         let mut bases = state.bases.as_chunks().0.iter();
         let preconditioned = |group: Group| {
@@ -98,7 +99,7 @@ impl Trainer for Fused {
     fn state(&self) -> Result<State> {
         let unpack = |flat: &Vec<F32s>| self.net.layout.unpack(flat);
         Ok(State {
-            weights: unpack(&self.net.parameters),
+            weights: self.net.layout.unpack(&self.net.parameters),
             moments: self.moments.iter().map(unpack).collect(),
             bases: self.groups.iter().flat_map(|group| &group.1).flat_map(Preconditioner::bases).collect(),
         })

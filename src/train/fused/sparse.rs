@@ -9,6 +9,10 @@ use shakmaty::ByColor;
 
 use crate::net::simd::{F32s, Simd, by_columns};
 use crate::net::{Architecture, Changes, Encoder, Placement, Planes};
+use crate::support::memory::prefetch;
+
+/// The rows of a large layer lie beyond the near caches, so each is asked for this many terms early.
+const AHEAD: usize = 12;
 
 /// A row of the layer, and its factor. The bias is the row after the last input's.
 #[derive(Clone, Copy)]
@@ -94,11 +98,11 @@ impl Inputs {
                 follows = encoder.distance(base, planes) < encoder.distance(&Planes::EMPTY, planes);
                 encoder.compare(simd, if follows { base } else { &Planes::EMPTY }, planes, &mut self.changes);
             }
-            let start = self.terms.len();
+            let (start, keys, encoding) = (self.terms.len(), encoder.keys(view), shape.encoding);
             self.terms.extend((!follows).then_some(self.bias));
             for (features, sign) in [(self.changes.on(), 1.0), (self.changes.off(), -1.0)] {
-                self.terms.extend(features.iter().map(|&feature| {
-                    let (row, value) = shape.encoding.row(encoder.input(view, feature));
+                self.terms.extend(features.iter().map(move |&feature| {
+                    let (row, value) = encoding.row(keys.input(feature));
                     Term { row: row as u32, value: sign * value }
                 }));
             }
@@ -112,6 +116,15 @@ impl Inputs {
     #[inline(always)]
     fn boards(&self) -> impl DoubleEndedIterator<Item = &Board> {
         self.chains.white.boards.iter().chain(&self.chains.black.boards)
+    }
+
+    #[inline(always)]
+    fn prefetch<const WIDE: usize>(&self, term: usize, rows: &[F32s], width: usize, column: usize) {
+        if let Some(term) = self.terms.get(term) {
+            (0..WIDE).for_each(|offset| {
+                prefetch(rows.as_ptr().wrapping_add(term.row as usize * width + column + offset))
+            });
+        }
     }
 
     /// Sets each board's row of `sums` to the sum of its rows of `layer`.
@@ -132,7 +145,8 @@ impl Inputs {
         let mut trunk = [F32s::ZERO; WIDE];
         for board in self.boards() {
             let mut sum = if board.follows { trunk } else { [F32s::ZERO; WIDE] };
-            for term in &self.terms[board.terms.clone()] {
+            for (index, term) in board.terms.clone().zip(&self.terms[board.terms.clone()]) {
+                self.prefetch::<WIDE>(index + AHEAD, layer, width, column);
                 let (value, row) =
                     (simd.splat(term.value), &layer[term.row as usize * width + column..][..WIDE]);
                 for offset in 0..WIDE {
@@ -172,7 +186,8 @@ impl Inputs {
             for offset in 0..WIDE {
                 delta[offset] = simd.add(delta[offset], row[offset]);
             }
-            for term in &self.terms[board.terms.clone()] {
+            for (index, term) in board.terms.clone().zip(&self.terms[board.terms.clone()]) {
+                self.prefetch::<WIDE>(index + AHEAD, gradient, width, column);
                 let (value, sums) =
                     (simd.splat(term.value), &mut gradient[term.row as usize * width + column..][..WIDE]);
                 for offset in 0..WIDE {

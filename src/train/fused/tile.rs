@@ -8,6 +8,7 @@ use super::matrix::{ROW_MULTIPLE, add_scaled, dot, multiply, transpose};
 use super::sparse::Inputs;
 use crate::net::simd::{F32s, Kernel, Simd};
 use crate::net::{Head, Placement, Weights};
+use crate::support::memory::HugeSlice;
 use crate::train::sample::{Leaf, Sample, Triplet};
 
 /// Positions in a tile, at most.
@@ -15,7 +16,7 @@ const ROWS: usize = 128;
 
 pub(super) struct Net {
     pub(super) layout: Layout,
-    pub(super) parameters: Vec<F32s>,
+    pub(super) parameters: HugeSlice<F32s>,
     /// The weights of each dense layer of the body with a row for each output, for going back.
     transposes: Vec<Vec<F32s>>,
 }
@@ -24,7 +25,7 @@ impl Net {
     pub(super) fn new(layout: Layout, weights: &Weights) -> Self {
         let transposes =
             (1..layout.body()).map(|layer| vec![F32s::ZERO; layout.weight(layer).range.len()]).collect();
-        let mut net = Self { parameters: layout.pack(weights), layout, transposes };
+        let mut net = Self { parameters: layout.pack(weights).into(), layout, transposes };
         net.refresh();
         net
     }

@@ -106,6 +106,13 @@ impl<'a> Sampler<'a> {
         Ok(())
     }
 
+    /// How much of a pass over its positions a step takes, in the part that is gone through fastest.
+    pub(crate) fn passes_per_step(&self) -> f64 {
+        let passes =
+            |part: &Part| part.block_visits as f64 / (part.stream.range.len() as u64 * STRIDE) as f64;
+        self.parts.iter().map(passes).fold(0.0, f64::max) / self.block_steps as f64
+    }
+
     /// Hands `consume` the batch of each step in turn, while other threads of the current pool
     /// draw the next block.
     pub(crate) fn feed(

@@ -3,9 +3,9 @@
 use shakmaty::Position;
 
 use super::history::apply_gravity;
-use super::tt::prefetch;
 use crate::chess::board::{KeyPart, Node};
 use crate::engine::search::tuning::*;
+use crate::support::memory::prefetch;
 
 const SIZE: usize = 1 << 14;
 const TABLES: usize = 6;

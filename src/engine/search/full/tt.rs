@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use memmap2::MmapMut;
 
 use crate::engine::search::is_decisive;
+use crate::support::memory::prefetch;
 
 /// What a stored value says about the true one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -189,19 +190,6 @@ impl TranspositionTable {
             .filter(|&bits| bits != 0 && (bits >> 59) as u8 == self.age)
             .count() as u32
     }
-}
-
-/// Starts to bring `place` into the processor's cache. It changes nothing but the time of a later read.
-#[inline(always)]
-pub(super) fn prefetch<T>(place: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
-            std::ptr::from_ref(place).cast(),
-        );
-    }
-    let _ = place;
 }
 
 #[cfg(test)]
