@@ -36,7 +36,7 @@ def assert_reads_alike(net):
 
 
 def test_stored_nets_read_as_documented(_folder):
-    for net in ["checkpoints/default.safetensors", "tests/data/run-v1/best.safetensors"]:
+    for net in ["tests/data/run-v1-strong/best.safetensors", "tests/data/run-v1/best.safetensors"]:
         assert_reads_alike(ROOT / net)
 
 

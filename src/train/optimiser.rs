@@ -38,11 +38,10 @@ pub(super) fn groups(config: &Config) -> Vec<Group> {
             config.optimiser.method == Method::Soap && shape.len() == 2 && tensor / 2 < model.hidden.len();
         let split = if tensor == 0 { model.piece_rows() } else { shape[0] };
         for (rows, is_facts) in [(0..split, false), (split..shape[0], true)] {
-            let bases = match (is_soap, is_facts) {
-                (true, false) => [basis_size(rows.len()), basis_size(shape[1])],
-                (true, true) if config.optimiser.fact_soap => [None, basis_size(shape[1])],
-                _ => [None; 2],
-            };
+            // The facts are too many for a basis of their own, and share the outputs' side alone.
+            let bases =
+                [basis_size(rows.len()).filter(|_| !is_facts), shape.get(1).copied().and_then(basis_size)];
+            let bases = if is_soap { bases } else { [None; 2] };
             groups.extend((!rows.is_empty()).then_some(Group { tensor, rows, is_facts, bases }));
         }
     }
@@ -70,8 +69,7 @@ pub(crate) struct Update {
     /// No weight ends further from zero than this.
     pub(super) max_weight: f64,
     pub(super) l2: f64,
-    /// The step size and the epsilon of the facts.
-    pub(super) of_facts: (f64, f64),
+    pub(super) fact_epsilon: f64,
 }
 
 impl Update {
@@ -104,14 +102,12 @@ impl Update {
             epsilon: ADAM_EPSILON * correction,
             max_weight: if optimiser.max_weight > 0.0 { optimiser.max_weight } else { f64::INFINITY },
             l2,
-            of_facts: (step_size * optimiser.fact_rate, optimiser.fact_epsilon * correction),
+            fact_epsilon: optimiser.fact_epsilon * correction,
         }
     }
 
     pub(super) fn of_group(&self, group: &Group) -> Self {
-        let (step_size, epsilon) =
-            if group.is_facts { self.of_facts } else { (self.step_size, self.epsilon) };
-        Self { step_size, epsilon, ..*self }
+        Self { epsilon: if group.is_facts { self.fact_epsilon } else { self.epsilon }, ..*self }
     }
 
     /// The gradient of l2 mean(w^2), for each unit of w, in a tensor of `size` weights.

@@ -219,7 +219,7 @@ fn every_shipped_config_trains_on_three_games_and_plays() {
         command
             .args(["train", &format!("configs/{config}"), "--games", THREE_GAMES, "--steps", "3", "--out"])
             .arg(folder.path());
-        if fs::read_to_string(format!("configs/{config}")).unwrap().contains("score_weight") {
+        if fs::read_to_string(format!("configs/{config}")).unwrap().contains("score_weight = 3") {
             command.arg("--games").arg(&*SCORED);
         }
         let run = json(command.args([
@@ -260,10 +260,9 @@ fn the_report_is_written_while_the_run_lives() {
 }
 
 #[test]
-fn far_too_many_threads_and_idle_keys_get_a_warning() {
+fn far_too_many_threads_and_inherited_keys_that_do_nothing_get_a_warning() {
     let run = TempDir::new().unwrap();
-    let settings =
-        format!("--games {THREE_GAMES} train.threads=1024 objective.triplet_weight=0 objective.kappa=5");
+    let settings = format!("--games {THREE_GAMES} train.threads=1024 objective.triplet_weight=0");
     let output = train(run.path(), &settings).output().unwrap();
     assert!(output.status.success() && stderr(&output).contains("`objective.kappa` does nothing"));
     let cores = std::thread::available_parallelism().unwrap().get();

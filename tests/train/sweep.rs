@@ -161,6 +161,7 @@ fn a_sweep_file_crosses_variants_with_keys() {
     let folder = TempDir::new().unwrap();
     let (file, out) = (folder.path().join("grid.toml"), folder.path().join("out"));
     fs::copy(SMALL, folder.path().join("small.toml")).unwrap();
+    fs::copy("tests/data/plain.toml", folder.path().join("plain.toml")).unwrap();
     copy(Path::new("tests/data/run-v1"), &folder.path().join("earlier"));
     let text = r#"
         extends = "small.toml"

@@ -13,10 +13,9 @@ use crate::net::tests::random_game;
 /// Random games, and boards that are built to turn many inputs on.
 pub(in crate::net) fn positions() -> Vec<Chess> {
     let crowded = [
-        "kqq5/qqq5/qqqQQ3/qrrQQ3/nnbQQR2/1bQQQR2/3BBNN1/7K b - - 0 1",
+        "krq5/rqq5/qqqQQ3/qqq1Q3/nnbQQR2/1b1QQQR1/3BBNN1/7K w - - 0 1",
         "k7/8/nbrqrbn1/PPPPPPPP/pppppppp/NBRQRBN1/8/7K w - - 0 1",
         "8/P1P1P1P1/1P1P1P1P/k7/7K/p1p1p1p1/1p1p1p1p/8 w - - 0 1",
-        "8/8/1qqqqq2/1nnkrr2/1bbpppp1/1PPPPNN1/1RRKBB2/1QQQQQ2 w - - 0 1",
     ];
     let games = (0..40).flat_map(random_game).step_by(3).map(|(position, _)| position);
     crowded.into_iter().map(|fen| parse_fen(fen).unwrap()).chain(games).collect()
@@ -346,4 +345,24 @@ fn sets_are_named_in_any_order_and_an_unknown_one_is_refused() {
     assert_eq!(Vec::from(parse(&["pawns", "pieces"]).unwrap()), ["pieces", "pawns"]);
     assert!(parse(&["pawn"]).unwrap_err().contains("`pawn` is not one of the input sets: pieces, attacks"));
     assert!(parse(&[]).is_err());
+}
+
+#[test]
+fn the_manual_shows_each_set_of_squares_on_a_board() {
+    let position = parse_fen("2r2rk1/1b2qppp/p2P1n2/1p4B1/4p3/1BN4P/PP1Q1PP1/3R2K1 w - - 0 1").unwrap();
+    let mut lines = vec![String::new(); 9];
+    for (index, set) in SETS.iter().enumerate().filter(|(_, set)| set.bits == Bits::Squares) {
+        let [inputs, _] = active(InputSets(1 << index), &position);
+        let mark = |square: usize| match position.board().piece_at(Square::new(square as u32)) {
+            _ if inputs.iter().all(|input| input % 64 != square) => '.',
+            Some(piece) if set.name != "near_king" => piece.char(),
+            _ => 'x',
+        };
+        lines[0] += &format!("{:12}", set.name);
+        for (line, rank) in lines[1..].iter_mut().zip((0..8).rev()) {
+            *line += &format!("{:12}", (8 * rank..8 * rank + 8).map(mark).collect::<String>());
+        }
+    }
+    let boards = lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n");
+    assert!(std::fs::read_to_string("docs/inputs.md").unwrap().contains(&boards), "\n{boards}\n");
 }

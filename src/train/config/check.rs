@@ -49,7 +49,6 @@ impl Config {
         for (key, value) in [
             ("objective.outcome_scale", objective.outcome_scale),
             ("optimiser.learning_rate", optimiser.learning_rate),
-            ("optimiser.fact_rate", optimiser.fact_rate),
             ("optimiser.fact_epsilon", optimiser.fact_epsilon),
         ] {
             require(value.is_finite() && value > 0.0, key, format!("must be above 0, not {value}"))?;

@@ -2,7 +2,7 @@
 
 use toml::Value;
 
-use super::keys::Config;
+use super::keys::{Config, Method};
 use crate::net::Head;
 
 /// A state of `switch` in which some other keys have no effect.
@@ -61,7 +61,13 @@ const INACTIVE: &[Inactive] = &[
         holds: |config| config.model.fact_rows() == 0,
         switch: "model.inputs",
         state: "has the pieces alone",
-        keys: &["optimiser.fact_rate", "optimiser.fact_epsilon", "optimiser.fact_soap"],
+        keys: &["optimiser.fact_epsilon"],
+    },
+    Inactive {
+        holds: |config| config.optimiser.method == Method::Sgd,
+        switch: "optimiser.method",
+        state: "is `sgd`",
+        keys: &["optimiser.fact_epsilon"],
     },
     Inactive {
         holds: |config| config.data.thin_plies <= config.data.skip_plies,

@@ -99,9 +99,8 @@ pub(crate) struct Optimiser {
     pub(crate) l2: f64,
     /// Zero is no bound.
     pub(crate) max_weight: f64,
-    pub(crate) fact_rate: f64,
+    /// Adam's epsilon for the inputs beyond the pieces, many of which are rare.
     pub(crate) fact_epsilon: f64,
-    pub(crate) fact_soap: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -10,7 +10,15 @@ use super::document::Document;
 use crate::net::run_folder::RunFolder;
 
 /// What a stored run was trained with, if it is from before these keys. Its own keys come after them.
-const NEWER_KEYS: [(&str, &str); 2] = [("model.inputs", "['pieces']"), ("objective.score_weight", "0.0")];
+const NEWER_KEYS: &[(&str, &str)] = &[
+    ("data.thin_plies", "0"),
+    ("model.inputs", "['pieces']"),
+    ("model.both_sides", "false"),
+    ("objective.outcome_ramp", "0.0"),
+    ("objective.bootstrap", "0.0"),
+    ("objective.lifted_pairs", "0.0"),
+    ("objective.score_weight", "0.0"),
+];
 
 /// Keys that were set together. They override those of the overlays under them.
 #[derive(Debug, Clone, Default)]
