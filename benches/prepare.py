@@ -68,7 +68,7 @@ def speed(tercet: str, games: Path, runs: int, folder: Path) -> None:
     plain.write_bytes(bz2.decompress(raw) if raw.startswith(b"BZh") else raw)
     commands = {
         "pgn-extract -r -s": [reference, "-r", "-s", str(plain)],
-        "tercet prepare": [tercet, "prepare", str(plain), "-o", str(folder / "store")],
+        "tercet prepare": [tercet, "prepare", str(plain), "-o", str(folder / "store"), "--overwrite"],
     }
     rounds = [[measure(command).seconds for command in commands.values()] for _ in range(runs)]
     medians = []

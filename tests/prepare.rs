@@ -16,7 +16,7 @@ fn form(name: &str) -> PathBuf {
 
 fn prepare(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tercet"));
-    command.current_dir(folder).arg("prepare");
+    command.current_dir(folder).args(["prepare", "--overwrite"]);
     command
 }
 
@@ -87,7 +87,7 @@ fn a_failure_leaves_every_file_as_it_was() {
     json_of(prepare(folder.path()).args(["mine.pgn", "-o", "a.store"]));
     let before = [read("mine.pgn"), read("a.store")];
     for (arguments, cause) in [
-        ("mine.pgn -o mine.pgn", "mine.pgn exists and is not a game store"),
+        ("mine.pgn -o mine.pgn", "mine.pgn is an input"),
         ("mine.pgn -o .", "is a folder"),
         ("mine.pgn missing.pgn -o a.store", "cannot read missing.pgn"),
         ("mine.pgn --min-rating 2900 -o a.store", "no games are left"),
@@ -113,7 +113,7 @@ fn a_full_disk_gives_a_clear_error_and_keeps_the_old_store() {
         let mut shell = Command::new("sh");
         shell
             .current_dir(folder.path())
-            .args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$0\" prepare \"$1\" -o a"]);
+            .args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$0\" prepare \"$1\" -o a --overwrite"]);
         let message = error_of(shell.arg(env!("CARGO_BIN_EXE_tercet")).arg(input));
         assert!(message.starts_with("error: cannot write"), "{message}");
     }
@@ -122,11 +122,11 @@ fn a_full_disk_gives_a_clear_error_and_keeps_the_old_store() {
 }
 
 #[test]
-fn a_store_in_its_input_folder_is_not_read_back() {
+fn a_store_in_its_input_folder_is_an_input() {
     let folder = tempfile::tempdir().unwrap();
     fs::copy(form("clean.pgn"), folder.path().join("mine.pgn")).unwrap();
-    let [first, second] = [(); 2].map(|()| json_of(prepare(folder.path()).args([".", "-o", "a.store"])));
-    assert_eq!((&first["games"], &first), (&json!(3), &second));
+    assert_eq!(json_of(prepare(folder.path()).args([".", "-o", "a.store"]))["games"], 3);
+    assert!(error_of(prepare(folder.path()).args([".", "-o", "a.store"])).contains("a.store is an input"));
 }
 
 #[test]
@@ -136,7 +136,13 @@ fn scores_go_into_a_store_and_out_again() {
     command.arg(source("tests/data/scores/cutechess.pgn")).args(["-o", "a.store"]);
     let exported = || {
         let mut export = Command::new(env!("CARGO_BIN_EXE_tercet"));
-        let summary = json_of(export.current_dir(folder.path()).args(["export", "a.store", "-o", "a.txt"]));
+        let summary = json_of(export.current_dir(folder.path()).args([
+            "export",
+            "a.store",
+            "-o",
+            "a.txt",
+            "--overwrite",
+        ]));
         assert_eq!((&summary["games"], &summary["positions"]), (&json!(1), &json!(12)));
         fs::read_to_string(folder.path().join("a.txt")).unwrap()
     };

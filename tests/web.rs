@@ -188,7 +188,7 @@ fn chess960_castling_is_told_from_a_step_of_the_king() {
         ["O-O", "f1h1", "Kg1", "f1g1"].map(|text| server.ask("move", json!({ "fen": fen, "text": text })));
     assert_eq!(typed.map(|mut answer| answer["move"].take()), ["f1h1", "f1h1", "f1g1", "f1g1"]);
     let saved = server.ask("save", json!({ "fen": fen, "moves": ["f1h1"] }))["pgn"].take();
-    assert!(saved.as_str().unwrap().contains("[Variant \"Chess960\"]"), "{saved}");
+    assert!(saved.as_str().unwrap().contains("[Variant \"fischerandom\"]"), "{saved}");
     let loaded = server.ask("load", json!({ "text": saved }));
     assert_eq!((&loaded["fen"], &loaded["moves"]), (&json!(fen), &json!(["f1h1"])));
 }
@@ -393,6 +393,29 @@ fn runs_are_overlaid_with_their_matches_and_their_names_as_text() {
     {
         assert!(!page.contains(markup), "{markup}");
     }
+}
+
+#[test]
+fn only_like_matches_share_a_chart_or_a_column() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [first, second] = ["first", "second"].map(|name| unfinished_run(scratch.path().join(name)));
+    let rating = |step: u64, opponent: &str, event: &str, nodes: u64, wins: u64| {
+        let limit = format!("nodes={nodes}");
+        let line = json!({ "step": step, "opponent": opponent, "event": event, "limit": limit, "wins": wins, "draws": 0, "losses": 10, "elo": 1.0, "elo_error": 9.0 });
+        format!("{line}\n")
+    };
+    let lines = [rating(100, "material", "in training", 100, 10), rating(300, "material", "demo", 5000, 90)];
+    fs::write(first.join("ratings.jsonl"), lines.concat()).unwrap();
+    let page = report(&[&first]);
+    assert!(page.contains("demo · nodes=5000") && page.contains("in training · nodes=100"));
+    assert!(!page.contains("<h3>Elo against"));
+
+    let lines = [rating(100, "material", "sweep", 100, 30), rating(100, "heuristic", "sweep", 100, 70)];
+    fs::write(second.join("ratings.jsonl"), lines.concat()).unwrap();
+    let page = report(&[&first, &second]);
+    assert_eq!(page.matches("<small>against material at nodes=100 in").count(), 2);
+    assert_eq!(page.matches("<h3>Elo against").count(), 1);
+    assert!(!page.contains("training step"));
 }
 
 #[test]

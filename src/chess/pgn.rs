@@ -30,7 +30,8 @@ pub(crate) fn write_pgn_with_commands(tags: &[(&str, String)], game: &Game, comm
 
 fn header(tags: &[(&str, String)], start: &Chess) -> String {
     let (is_variant, start_fen) = (is_chess960(start), fen(start));
-    let mut added = Vec::from_iter(is_variant.then(|| ("Variant", "Chess960".to_owned())));
+    // Cute Chess refuses `Chess960`, and other readers know both names.
+    let mut added = Vec::from_iter(is_variant.then(|| ("Variant", "fischerandom".to_owned())));
     if is_variant || start_fen != fen(&Chess::default()) {
         added.extend([("SetUp", "1".to_owned()), ("FEN", start_fen)]);
     }
@@ -115,7 +116,7 @@ mod tests {
         game.moves.push(read("b1a1"));
         assert_eq!(
             write_pgn(&[("Variant", "From Position".to_owned())], &game, &[], None),
-            "[Variant \"Chess960\"]\n[SetUp \"1\"]\n[FEN \"4k3/8/8/8/8/8/8/RK4R1 w GA - 0 1\"]\n\n1. O-O-O *\n\n"
+            "[Variant \"fischerandom\"]\n[SetUp \"1\"]\n[FEN \"4k3/8/8/8/8/8/8/RK4R1 w GA - 0 1\"]\n\n1. O-O-O *\n\n"
         );
     }
 

@@ -5,37 +5,50 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::PositionFlags;
+use super::output::player_files;
 use super::{Output, progress};
 use crate::engine::eval::Score;
 use crate::lab::measure::{self, Annotated};
 use crate::lab::player::PLAYER_HELP;
+use crate::support::destination::Format;
 use crate::support::humanize::counted;
+
+const PGN: Format = Format { extensions: &["pgn", "txt"], is_resumable: false };
 
 #[derive(clap::Args)]
 #[command(after_help = PLAYER_HELP)]
 pub(super) struct Args {
     /// The games, plain or packed, or - for standard input
     pgn: PathBuf,
-    /// Who scores the moves; with no limit, an evaluator gives its static value
+    /// Who scores the moves; the first also marks the mistakes
     #[arg(value_name = "PLAYER", required = true)]
     players: Vec<String>,
-    /// The PGN to write
+    /// The PGN to write, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
+    /// Replace the file if it exists
+    #[arg(long)]
+    overwrite: bool,
     #[command(flatten)]
     flags: PositionFlags,
 }
 
-pub(super) fn run(args: Args, output: Output) -> Result<()> {
+pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
+    let inputs = [vec![args.pgn.clone()], player_files(&args.players)].concat();
+    let out = output.destination(&args.out, PGN, args.overwrite, &inputs)?;
     let monitor = progress::stoppable_monitor();
     let players = args.flags.load(&args.players, &monitor)?;
-    let result = measure::annotate(&args.pgn, players, &args.out, args.flags.concurrency, &monitor)?;
+    let result = measure::annotate(&args.pgn, players, &out, args.flags.concurrency, &monitor)?;
     output.print(&result, || describe(&result))
 }
 
 fn describe(result: &Annotated) -> String {
-    let Annotated { pgn, players, games, positions, skipped, disagreements } = result;
-    let mut lines = vec![format!("Wrote {pgn}: {}, {positions} moves scored", counted(*games, "game"))];
+    let Annotated { pgn, players, games, positions, mistakes, skipped, disagreements } = result;
+    let mut lines = vec![format!(
+        "Wrote {pgn}: {}, {positions} moves scored, {}",
+        counted(*games, "game"),
+        counted(*mistakes, "mistake")
+    )];
     if *skipped > 0 {
         lines.push(format!("{skipped} more could not be read, and went in unchanged."));
     }

@@ -35,11 +35,12 @@ pub(super) struct Args {
     flags: GameFlags,
 }
 
-pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
+pub(super) fn run(args: Args, mut output: super::Output) -> Result<()> {
     let Args { players, games, gauntlet, anchor, anchor_elo, flags } = args;
     let specs = players.iter().map(|text| spec(text)).collect::<Result<Vec<_>>>()?;
     let tournament = Tournament { games, gauntlet, anchor, anchor_elo };
-    let comparison = tournament.play(&specs, &flags.settings()?, &progress::stoppable_monitor())?;
+    let settings = flags.settings(&players, &mut output)?;
+    let comparison = tournament.play(&specs, &settings, &progress::stoppable_monitor())?;
     save(&comparison, ResultKind::Tournament);
     output.print(&comparison, || describe(&comparison))
 }
@@ -78,6 +79,12 @@ fn describe(comparison: &Comparison) -> String {
         lines.extend(ranked.iter().map(|(rank, player)| format!("{rank:>3}{}", cells(player, columns))));
     }
     lines.push(format!("\nEndings: {}", list(&comparison.endings)));
+    if comparison.repeated_games > 0 {
+        lines.push(format!(
+            "Repeats: {} more games were played, and do not count.",
+            comparison.repeated_games
+        ));
+    }
     let forfeited = players.iter().filter(|player| !player.forfeits.is_empty());
     lines.extend(forfeited.map(|player| format!("Forfeits by {}: {}", player.name, list(&player.forfeits))));
     if players.iter().any(|player| player.games < FEWEST_GAMES) {

@@ -14,7 +14,7 @@ use crate::train::config::Overlay;
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The run folder [default: runs/demo, or the first free runs/demo-N]
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = super::output::folder())]
     out: Option<PathBuf>,
     /// Games in the match against material
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = match_length)]

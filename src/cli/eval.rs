@@ -10,7 +10,7 @@ use super::flags::PositionFlags;
 use super::{Output, progress};
 use crate::chess::parse_fen;
 use crate::data::{Filters, Games};
-use crate::lab::measure::{self, Agreement, Sampling, SuiteResult};
+use crate::lab::measure::{self, Agreement, Sampling, SuiteResult, TrainingGames};
 use crate::lab::player::{PLAYER_HELP, Player, parse_count};
 use crate::support::progress::Monitor;
 use crate::train::sample;
@@ -44,10 +44,13 @@ pub(super) struct Args {
     #[arg(conflicts_with_all = ["fen", "fens", "epd"])]
     positions: u64,
     /// With --games: keep only the games that a run with this validation fraction holds out
-    /// [default: a run's default]
+    /// [default: the net's own]
     #[arg(long, value_name = "FRACTION", require_equals = true, value_parser = parse_fraction)]
     #[arg(conflicts_with_all = ["fen", "fens", "epd"])]
     held_out: Option<Option<f64>>,
+    /// With --games: keep the games that the net trained on too
+    #[arg(long, conflicts_with_all = ["fen", "fens", "epd", "held_out"])]
+    all_games: bool,
     /// Decides the positions drawn and every random choice
     #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
@@ -92,17 +95,38 @@ fn agreement(player: &Player, args: &Args, monitor: &Monitor, output: Output) ->
     let paths = [&args.games[..], &args.more_games].concat();
     let games = Games::open(&paths, &Filters::default(), scratch.path(), monitor)?;
     monitor.note(&games.summary().to_string());
-    let fraction = args.held_out.map(|given| given.unwrap_or(sample::DEFAULT_VALIDATION_FRACTION));
-    let keeps = |hash| fraction.is_none_or(|fraction| sample::is_held_out(hash, fraction));
+    let training = TrainingGames::of(player, scratch.path(), monitor)?;
+    let asked = args
+        .held_out
+        .map(|given| given.or(training.fraction()).unwrap_or(sample::DEFAULT_VALIDATION_FRACTION));
+    let fractions: Vec<_> = games
+        .sources()
+        .iter()
+        .map(|source| asked.or(training.held_out(source)).filter(|_| !args.all_games))
+        .collect();
+    if training.fraction().is_some() && !args.all_games && fractions.contains(&None) {
+        monitor.note("Files that the net does not know count whole. If it trained on their games from other files, add --held-out.");
+    }
+    let ranges = games.source_ranges();
+    let keeps = |index, hash| {
+        let fraction = fractions[ranges.partition_point(|range| range.end <= index)];
+        fraction.is_none_or(|fraction| sample::is_held_out(hash, fraction))
+    };
     let sampling = Sampling { positions: args.positions, seed: args.seed, keeps: &keeps };
     let result = measure::measure_agreement(player, &games, sampling, args.flags.concurrency, monitor)?;
-    let Agreement { player, games, positions, .. } = &result;
+    let Agreement { player, games, left_out, positions, .. } = &result;
+    let left_out = match left_out {
+        0 => String::new(),
+        count => {
+            format!("\nLeft out: {count} games that training does not hold out. --all-games takes them too.")
+        }
+    };
     let percent = |share: f64, error: f64| format!("{:5.1}% +- {:.1}", 100.0 * share, 100.0 * error);
     output.print(&result, || {
         format!(
             "{player} on {positions} positions from {games} games\n\
              Pair accuracy  {}  (the played move beats another legal one)\n\
-             Move match     {}  (the played move is its first choice)",
+             Move match     {}  (the played move is its first choice){left_out}",
             percent(result.pair_accuracy, result.pair_accuracy_error),
             percent(result.move_match, result.move_match_error),
         )

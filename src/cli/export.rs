@@ -3,58 +3,85 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use shakmaty::Position;
 
 use super::{Output, progress};
+use crate::chess::Game;
 use crate::data;
 use crate::net::run_folder;
-use crate::net::{Checkpoint, Network, NnueExport};
-use crate::support::files;
+use crate::net::{Checkpoint, Network, NnueExport, Quantisation};
+use crate::support::destination::Format;
+
+const TEXT: Format = Format { extensions: &["pgn", "epd", "txt"], is_resumable: false };
+const NET: Format = Format { extensions: &["bin", "nnue"], is_resumable: false };
+
+/// The rounding error is measured on the positions of this many bundled games.
+const ERROR_GAMES: usize = 20;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A game store; or a checkpoint or run folder of `tercet train nnue`
     #[arg(value_name = "STORE|NET")]
     input: PathBuf,
-    /// The file to write. A store becomes PGN if this ends in .pgn, and otherwise
+    /// The file to write, or - for standard output. A store becomes .pgn, .epd or else
     /// `FEN | score | result` lines. A net takes the layout that hobby engines read
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
-    /// The SCALE of the engine that will read the net, often 400 [default: the one that rounds least]
+    /// Replace the file if it exists
+    #[arg(long)]
+    overwrite: bool,
+    /// The SCALE of the engine that will read the net [default: 400, if the weights fit]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     scale: Option<u32>,
 }
 
-pub(super) fn run(args: Args, output: Output) -> Result<()> {
+pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
     let is_shipped = args.input == Path::new("default") && !args.input.exists();
     if is_shipped {
-        return export_net(&Network::embedded_checkpoint()?, &args, output);
+        return export_net(&Network::embedded_checkpoint()?, &[], &args, output);
     }
     let file = run_folder::checkpoint_at(&args.input)?;
     if data::is_store(&file)? {
         ensure!(args.scale.is_none(), "--scale is for a net, and {} is a game store", file.display());
-        let exported = data::export(&file, &args.out, &progress::stoppable_monitor())?;
-        return output.print(&exported, || format!("Wrote {}: {exported}", args.out.display()));
+        let out = output.destination(&args.out, TEXT, args.overwrite, std::slice::from_ref(&file))?;
+        let exported = data::export(&file, &out, &progress::stoppable_monitor())?;
+        return output.print(&exported, || format!("Wrote {out}: {exported}"));
     }
     ensure!(
         Checkpoint::is_at(&file)?,
         "{} is not a game store or a checkpoint: `tercet prepare` makes a store",
         file.display()
     );
-    export_net(&Checkpoint::load(&file)?, &args, output)
+    export_net(&Checkpoint::load(&file)?, &[file], &args, output)
 }
 
-fn export_net(checkpoint: &Checkpoint, Args { input, out, scale }: &Args, output: Output) -> Result<()> {
-    let net =
-        NnueExport::new(checkpoint, *scale).with_context(|| format!("cannot export {}", input.display()))?;
-    ensure!(
-        !out.is_file() || !(data::is_store(out)? || Checkpoint::is_at(out)?),
-        "{} is a store or a checkpoint, so it will not be overwritten",
-        out.display()
-    );
-    files::write_atomically(out, &net.bytes)?;
-    output.print(&net, || {
-        let NnueExport { hidden, qa, qb, scale, .. } = net;
-        let path = out.display();
-        format!("Wrote {path}: (768 -> {hidden}) x 2 -> 1\nIts reader needs QA = {qa}, QB = {qb} and SCALE = {scale}.")
+fn export_net(checkpoint: &Checkpoint, inputs: &[PathBuf], args: &Args, mut output: Output) -> Result<()> {
+    #[derive(Serialize)]
+    struct Exported {
+        #[serde(flatten)]
+        net: NnueExport,
+        rounding_error: Quantisation,
+    }
+    let out = output.destination(&args.out, NET, args.overwrite, inputs)?;
+    let net = NnueExport::new(checkpoint, args.scale)
+        .with_context(|| format!("cannot export {}", args.input.display()))?;
+    let mut positions = Vec::new();
+    for Game { start: mut position, moves } in data::first_bundled(ERROR_GAMES)? {
+        positions.extend(moves.into_iter().map(|played| {
+            position.play_unchecked(played);
+            position.clone()
+        }));
+    }
+    out.write(&net.bytes)?;
+    let exported = Exported { rounding_error: net.rounding_error(&positions), net };
+    output.print(&exported, || {
+        let NnueExport { hidden, qa, qb, scale, .. } = exported.net;
+        let Quantisation { mean_centipawns: mean, max_centipawns: most } = exported.rounding_error;
+        format!(
+            "Wrote {out}: (768 -> {hidden}) x 2 -> 1\n\
+             Its reader needs QA = {qa}, QB = {qb} and SCALE = {scale}.\n\
+             The rounding error is {mean:.1} centipawns on average, and at most {most:.0}."
+        )
     })
 }

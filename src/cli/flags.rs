@@ -6,9 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::output::{Output, player_files};
 use crate::lab::arena::{self, Adjudication, Rule, Settings};
 use crate::lab::player::{self, Limit, PLAYER_HELP, Player, Spec, TimeControl, Timeout};
+use crate::support::destination::Format;
 use crate::support::progress::Monitor;
+
+const PGN: Format = Format { extensions: &["pgn", "txt"], is_resumable: true };
 
 /// What `--help` says about players, and about the limit that holds when none is given.
 pub(super) fn help() -> String {
@@ -109,17 +113,23 @@ impl PositionFlags {
 pub(super) struct GameFlags {
     #[command(flatten)]
     play: PlayFlags,
-    /// Write the games here, and what --resume needs to FILE.resume
+    /// Write the games here, or with - to standard output; what --resume needs goes to FILE.resume
     #[arg(long, value_name = "FILE")]
     pgn: Option<PathBuf>,
     /// Keep the games that the --pgn file has, and play the rest
     #[arg(long, requires = "pgn")]
     resume: bool,
+    /// Replace the --pgn file if it exists
+    #[arg(long, requires = "pgn", conflicts_with = "resume")]
+    overwrite: bool,
 }
 
 impl GameFlags {
-    pub(super) fn settings(self) -> Result<Settings> {
-        Ok(Settings { pgn: self.pgn, resume: self.resume, ..self.play.settings()? })
+    pub(super) fn settings(self, players: &[String], output: &mut Output) -> Result<Settings> {
+        let mut inputs = player_files(players);
+        inputs.extend(self.play.openings.clone());
+        let pgn = self.pgn.map(|name| output.destination(&name, PGN, self.resume || self.overwrite, &inputs));
+        Ok(Settings { pgn: pgn.transpose()?, resume: self.resume, ..self.play.settings()? })
     }
 }
 

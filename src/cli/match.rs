@@ -48,7 +48,7 @@ enum EloUnit {
     Logistic,
 }
 
-pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
+pub(super) fn run(args: Args, mut output: super::Output) -> Result<()> {
     let model = match args.sprt_model {
         EloUnit::Normalized => EloModel::Normalized,
         EloUnit::Logistic => EloModel::Logistic,
@@ -57,9 +57,9 @@ pub(super) fn run(args: Args, output: super::Output) -> Result<()> {
         Some(test) => Length::Sprt(Sprt { model, ..test }, args.games),
         None => Length::Games(args.games.unwrap_or(if args.watch { 1 } else { DEFAULT_GAMES })),
     };
-    let mut settings = args.flags.settings()?;
+    let mut settings = args.flags.settings(&[args.a.clone(), args.b.clone()], &mut output)?;
     if args.watch {
-        settings.spectator = Some(Arc::new(Watcher::new(output.json)));
+        settings.spectator = Some(Arc::new(Watcher::new(!output.is_free())));
     }
     let result = measure::play_match(
         &spec(&args.a)?,
@@ -100,6 +100,9 @@ fn describe(result: &MatchResult) -> String {
         ),
         format!("Score     {:.1}%, pairs {:?}", 100.0 * estimate.score, tally.pentanomial),
     ];
+    if result.repeated_games > 0 {
+        lines.push(format!("Repeats   {} more games were played, and do not count", result.repeated_games));
+    }
     let pairs = result.games / 2;
     if pairs > 0 && result.identical_pairs == pairs {
         lines.push("Strength  not measured: each pair was the same game, played twice".into());

@@ -8,6 +8,7 @@ mod eval;
 mod export;
 mod flags;
 mod r#match;
+mod output;
 mod play;
 mod prepare;
 mod progress;
@@ -19,16 +20,17 @@ mod sweep;
 mod train;
 mod watch;
 
-use std::io::Write;
+use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use serde::Serialize;
 
 use crate::support::progress::Interrupted;
+use output::{Output, fit};
 
 const COLUMNS: usize = 80;
+/// The shell's exit status for a process ended by SIGPIPE.
+const BROKEN_PIPE_STATUS: u8 = 141;
 
 /// Learns a chess evaluation function from master games, and measures how well it plays.
 #[derive(Parser)]
@@ -65,7 +67,7 @@ enum Command {
     Sweep(sweep::Args),
     /// Show or save the triplets that a config trains on
     Sample(sample::Args),
-    /// Add players' scores to the moves of a PGN
+    /// Add players' scores to a PGN, and mark its mistakes
     Annotate(annotate::Args),
     /// Write a store or a net for other programs
     Export(export::Args),
@@ -75,41 +77,13 @@ enum Command {
     Bench(bench::Args),
 }
 
-/// Where a command's result goes.
-#[derive(Clone, Copy)]
-struct Output {
-    json: bool,
-}
-
-impl Output {
-    /// Prints `result` as JSON or else `text`, and flushes it.
-    fn print(self, result: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let printed = if self.json { serde_json::to_string(result)? } else { fit(&text()) };
-        let mut out = std::io::stdout().lock();
-        match writeln!(out, "{}", printed.trim_end()).and_then(|()| out.flush()) {
-            // A reader such as `head` has seen all that it wants.
-            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-            other => other.context("cannot write to standard output"),
-        }
-    }
-}
-
-/// `text` within 80 columns. A folded line is indented under its start, and paths stay whole.
-fn fit(text: &str) -> String {
-    let fold = |line: &str| {
-        let indent = " ".repeat(line.len() - line.trim_start().len() + 2);
-        let options = textwrap::Options::new(COLUMNS)
-            .subsequent_indent(&indent)
-            .break_words(false)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::fill(line, options)
-    };
-    text.trim_end().lines().map(fold).collect::<Vec<_>>().join("\n")
+fn is_broken_pipe(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::BrokenPipe
 }
 
 pub(crate) fn main() -> ExitCode {
     let Cli { json, command } = Cli::parse();
-    let output = Output { json };
+    let output = Output::new(json);
     let result = match command {
         Command::Demo(args) => demo::run(args, output),
         Command::Train(args) => train::run(args, output),
@@ -132,6 +106,10 @@ pub(crate) fn main() -> ExitCode {
         Err(error) if error.is::<Interrupted>() => {
             progress::tell(&format!("{error:#}"));
             ExitCode::from(progress::INTERRUPTED_STATUS)
+        }
+        // A reader such as `head` has seen all that it wants.
+        Err(error) if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_broken_pipe) => {
+            ExitCode::from(BROKEN_PIPE_STATUS)
         }
         Err(error) => {
             progress::tell(&format!("error: {error:#}"));

@@ -2,21 +2,27 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 use serde::Serialize;
 
 use super::{Output, progress};
 use crate::data::{self, Filters, Perspective, Summary};
+use crate::support::destination::Format;
+
+const STORE: Format = Format { extensions: &["store", "bin", "db"], is_resumable: false };
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Files of PGN or of scored positions, plain or packed; stores; folders of them; or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// The store to write; an older store of that name is replaced
+    /// The store to write
     #[arg(short, long, value_name = "STORE")]
     out: PathBuf,
+    /// Replace the file if it exists
+    #[arg(long)]
+    overwrite: bool,
     /// Keep games in which both players are rated at least this; unrated games go
     #[arg(long, value_name = "ELO")]
     min_rating: Option<u16>,
@@ -50,7 +56,9 @@ struct Prepared {
     summary: Summary,
 }
 
-pub(super) fn run(args: Args, output: Output) -> Result<()> {
+pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
+    let out = output.destination(&args.out, STORE, args.overwrite, &data::files_in(&args.inputs)?)?;
+    ensure!(!out.is_standard_output(), "a store is read from a file, so give -o a file's name");
     let filters = Filters {
         min_rating: args.min_rating.unwrap_or(0),
         min_plies: args.min_plies.unwrap_or(0),
@@ -61,7 +69,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
         chess960: args.chess960,
         score_view: Perspective::ALL.into_iter().find(|view| Some(view.name()) == args.score_view.as_deref()),
     };
-    let summary = data::prepare(&args.inputs, &filters, &args.out, &progress::stoppable_monitor())?;
+    let summary = data::prepare(&args.inputs, &filters, &out, &progress::stoppable_monitor())?;
     let prepared = Prepared { store: args.out.display().to_string(), summary };
     output.print(&prepared, || format!("Wrote {}: {}", prepared.store, prepared.summary))
 }

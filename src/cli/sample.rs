@@ -1,22 +1,27 @@
 //! `tercet sample`.
 
+use std::io;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
-use serde_json::json;
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
 use shakmaty::{Chess, File, Position, Rank, Square};
 
+use super::output::player_files;
 use super::train::ConfigFlags;
 use super::{Output, flags, progress};
+use crate::data;
 use crate::experiment::run;
 use crate::lab::measure;
 use crate::lab::player;
-use crate::support::files;
+use crate::support::destination::{Destination, Format};
 use crate::train::config::{Document, Loaded};
-use crate::train::sample::export::{self, Row};
+use crate::train::sample::export::{NpzWriter, Row};
 use crate::train::sample::{Example, SampleKind};
 
-/// They are all held in memory, at about two kilobytes each.
+const TRIPLETS: Format = Format { extensions: &["csv", "npz"], is_resumable: false };
+
+/// With --json they are all held in memory, at under a kilobyte each.
 const MOST_SAMPLES: u64 = 2_000_000;
 const COLUMN: usize = 26;
 
@@ -34,46 +39,76 @@ pub(super) struct Args {
     /// Give this net's values too; `material` and `heuristic` will do as well
     #[arg(long, value_name = "NET")]
     net: Option<String>,
-    /// Write a .csv of positions, or NumPy's .npz of the net's inputs
+    /// Write a .csv of positions, or NumPy's .npz of the net's inputs; - prints the CSV
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long, requires = "out")]
+    overwrite: bool,
 }
 
-pub(super) fn run(args: Args, output: Output) -> Result<()> {
+pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
     let monitor = progress::monitor();
-    let ending =
-        args.out.as_ref().map(|out| out.extension().unwrap_or_default().to_string_lossy().to_lowercase());
-    match ending.as_deref() {
-        None | Some("csv") => {}
-        Some("npz") => ensure!(args.net.is_none(), "a .npz holds no values, so --net would do nothing"),
-        Some(_) => bail!("-o takes a file that ends in .csv or .npz"),
-    }
     let (path, overrides) = args.keys.read("sample")?;
-    let config = Loaded::new(&[Document::find(&path)?.into(), overrides])?.config;
+    let Loaded { config, files, .. } = Loaded::new(&[Document::find(&path)?.into(), overrides])?;
     ensure!(config.sampling().kind == SampleKind::Triplets, "{} does not train on triplets", path.display());
+    let inputs = [files, data::files_in(&config.data.games)?, player_files(&args.net)].concat();
+    let out = args
+        .out
+        .as_ref()
+        .map(|out| output.destination(out, TRIPLETS, args.overwrite, &inputs))
+        .transpose()?;
+    let extension = out.as_ref().map(Destination::extension).unwrap_or_default();
+    ensure!(
+        out.as_ref().and_then(Destination::file).is_none() || TRIPLETS.extensions.contains(&&*extension),
+        "-o takes a file that ends in .csv or .npz"
+    );
+    ensure!(extension != "npz" || args.net.is_none(), "a .npz holds no values, so --net would do nothing");
     let net = args.net.as_deref().map(|text| measure::static_evaluator(&flags::spec(text)?.load()?));
     let mut evaluator = net.transpose()?;
 
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
     let games = run::open_games(&config, scratch.path(), &monitor)?;
     let count = args.count.unwrap_or(if args.out.is_some() { 10_000 } else { 3 }) as usize;
-    let examples = run::sampler(&config, &games)?.examples(count)?;
-    if examples.len() < count {
-        monitor.note(&format!("warning: the games give only {} triplets", examples.len()));
+    let pending = out.as_ref().map(Destination::create).transpose()?;
+    let (mut npz, mut csv) = match out.as_ref().zip(pending.as_ref()) {
+        Some((out, _)) if extension == "npz" => (Some(NpzWriter::new(&config.model, &out.scratch())?), None),
+        other => (None, other.map(|(_, pending)| csv::Writer::from_writer(pending.file()))),
+    };
+    let unwritable = || out.as_ref().map(Destination::cannot_write).unwrap_or_default();
+    let (mut found, mut rows, mut shown) = (0, Vec::new(), String::new());
+    for example in run::sampler(&config, &games)?.examples(count)? {
+        let row = Row::new(&example, evaluator.as_mut());
+        npz.iter_mut().try_for_each(|npz| npz.push(&example)).with_context(unwritable)?;
+        csv.iter_mut().try_for_each(|csv| csv.serialize(&row)).map_err(io_error).with_context(unwritable)?;
+        found += 1;
+        if output.json {
+            rows.push(row);
+        } else if out.is_none() {
+            shown += &describe(&example, &row);
+        }
     }
-    let rows: Vec<_> = examples.iter().map(|example| Row::new(example, evaluator.as_mut())).collect();
-    if let Some(out) = &args.out {
-        let bytes = if ending.as_deref() == Some("npz") {
-            export::npz(&examples, &config.model)?
-        } else {
-            export::csv(&rows)?
-        };
-        files::write_atomically(out, &bytes)?;
+    if found < count {
+        monitor.note(&format!("warning: the games give only {found} triplets"));
     }
-    output.print(&json!({ "samples": rows, "file": args.out }), || match &args.out {
-        Some(out) => format!("Wrote {} triplets to {}", rows.len(), out.display()),
-        None => examples.iter().zip(&rows).map(|(example, row)| describe(example, row)).collect(),
-    })
+    csv.map_or(Ok(()), |mut csv| csv.flush()).with_context(unwritable)?;
+    if let Some(pending) = pending {
+        npz.map_or(Ok(()), |npz| npz.finish(pending.file())).with_context(unwritable)?;
+        pending.finish()?;
+    }
+    let result = Sampled { samples: rows, file: args.out };
+    output.print(&result, || out.map_or(shown, |out| format!("Wrote {found} triplets to {out}")))
+}
+
+#[derive(Serialize)]
+struct Sampled {
+    samples: Vec<Row>,
+    file: Option<PathBuf>,
+}
+
+/// The crate's own error hides its cause, by which a closed pipe is known.
+fn io_error(error: csv::Error) -> io::Error {
+    if let csv::ErrorKind::Io(cause) = error.kind() { cause.kind().into() } else { error.into() }
 }
 
 fn describe(Example { positions, leaves, .. }: &Example, row: &Row) -> String {

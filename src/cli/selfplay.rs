@@ -7,10 +7,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::flags::{TimeoutFlag, parse_concurrency};
+use super::output::player_files;
 use super::{Output, progress};
+use crate::data;
 use crate::lab::player::{Limit, PLAYER_HELP, parse_count, parse_depth, parse_seconds};
 use crate::lab::selfplay::{Amount, GameOptions, SelfPlay, SelfPlaySummary, StartFrom};
+use crate::support::destination::Format;
 use crate::support::humanize::{counted, grouped};
+
+const STORE: Format = Format { extensions: &["store", "bin", "db"], is_resumable: true };
 
 #[derive(clap::Args)]
 #[command(after_help = PLAYER_HELP)]
@@ -57,6 +62,9 @@ pub(super) struct Args {
     /// Keep the games that are there, and play the rest
     #[arg(long)]
     resume: bool,
+    /// Replace the file if it exists
+    #[arg(long, conflicts_with = "resume")]
+    overwrite: bool,
     /// Games at a time [default: the cores divided by the player's threads]
     #[arg(long, value_name = "N", value_parser = parse_concurrency)]
     concurrency: Option<u64>,
@@ -68,10 +76,14 @@ fn parse_share(text: &str) -> Result<f64> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).context("expected a number from 0 to 1")
 }
 
-pub(super) fn run(args: Args, output: Output) -> Result<()> {
+pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
     let Args {
         nodes, depth, random_plies, random_share, max_moves, stop_at, seed, resume, concurrency, ..
     } = args;
+    let mut games = args.from_games.clone().unwrap_or_default();
+    games.extend(args.openings.clone().filter(|path| path.exists()));
+    let inputs = [data::files_in(&games)?, player_files([&args.player])].concat();
+    output.destination(&args.out, STORE, resume || args.overwrite, &inputs)?.regular_file()?;
     let monitor = progress::stoppable_monitor();
     let player =
         args.timeout.load(&[args.player], Limit { nodes, depth, ..Limit::default() }, &monitor)?.remove(0);
@@ -82,6 +94,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
         options: GameOptions { random_plies, random_share, max_moves, stop_at },
         seed,
         resume,
+        overwrite: args.overwrite,
         concurrency,
         timeout: args.timeout.into(),
     };

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::train::{ConfigFlags, KeysAsFlags};
 use super::{COLUMNS, Output, progress};
+use crate::experiment::run::Existing;
 use crate::experiment::sweep::{self, Difference, Execution, Ranking, Request, SweepResult, SweepShard};
 use crate::lab::player::{Limit, parse_count, parse_up_to};
 use crate::support::humanize::grouped;
@@ -38,11 +39,14 @@ pub(super) struct Args {
     #[arg(long, value_name = "PLAYER")]
     opponent: Vec<String>,
     /// The sweep's folder [default: runs/, the config's name and -sweep]
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = super::output::folder())]
     out: Option<PathBuf>,
     /// Go on with the sweep in the folder, also with more values, seeds or games
     #[arg(long)]
     resume: bool,
+    /// Replace the sweep in the folder
+    #[arg(long, conflicts_with_all = ["resume", "shard"])]
+    overwrite: bool,
     /// Train only part I of N of the runs; the last shard to finish ranks them
     #[arg(long, value_name = "I/N")]
     shard: Option<SweepShard>,
@@ -66,7 +70,8 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
         args.nodes.map(Limit::nodes).or(args.movetime.map(Limit::movetime)).unwrap_or(request.limit);
     let name = format!("{}-sweep", config.file_stem().unwrap_or_default().display());
     let out = &args.out.unwrap_or_else(|| Path::new("runs").join(name));
-    let execution = Execution { out, resume: args.resume, shard: args.shard, cores: args.concurrency };
+    let existing = Existing::from_flags(args.resume, args.overwrite);
+    let execution = Execution { out, existing, shard: args.shard, cores: args.concurrency };
     let swept = sweep::sweep(&request, &execution, &progress::stoppable_monitor())?;
     output.print(&swept, || match &swept {
         SweepResult::Ranked(ranking) => describe(ranking),
@@ -131,9 +136,10 @@ fn describe(ranking: &Ranking) -> String {
     }
     lines.push(format!("0 is {}.", ranking.zero));
     lines.push("Errors are half a 95% interval, for the luck of training and of the games.".into());
-    lines.extend(
-        ranking.seed_spread.map(|spread| format!("The seed alone moves a net by about {spread:.0} Elo.")),
-    );
+    lines.push(match ranking.seed_spread {
+        Some(spread) => format!("The seed alone moves a net by about {spread:.0} Elo."),
+        None => "How far the seed alone moves a net could not be measured.".into(),
+    });
     lines.push(format!("{} games were played at {}.", grouped(ranking.games), ranking.limit));
     lines.extend(ranking.warnings.iter().map(|warning| format!("warning: {warning}")));
     lines.push(format!("\nPage:  {}\nTable: {}", ranking.page.display(), ranking.csv.display()));

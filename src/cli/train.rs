@@ -17,7 +17,7 @@ pub(super) struct Args {
     #[command(flatten)]
     keys: ConfigFlags,
     /// The run folder [default: runs/ and the config's name]
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = super::output::folder())]
     out: Option<PathBuf>,
     /// Continue the run in the folder from its last checkpoint
     #[arg(long)]

@@ -4,51 +4,56 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use rand::{Rng, RngExt};
 
 use super::input::{FileFilter, Input};
-use super::pgn::{Accept, Chunk, GameReader};
+use super::pgn::{Accept, Chunk, ChunkEnd, Chunks, GameReader};
 use super::positions;
 use super::text_files::read_streams;
 use crate::chess::text::{self, excerpt};
 use crate::chess::{EpdRecord, Game, parse_epd_line};
+use crate::support::files;
 use crate::support::progress::Progress;
 
 /// The largest published opening books take under a third of this.
 const MAX_FILE_BYTES: u64 = 512 << 20;
+/// How much of a book shows what kind it is.
+const HEAD_BYTES: usize = 1 << 19;
 
 /// Reads every position of a file, which may be packed. One bad line refuses the file.
 pub(crate) fn read_epd(path: &Path) -> Result<Vec<EpdRecord>> {
     let mut records = Vec::new();
-    read_whole(&Input::file(path, 0)?, FileFilter::Positions, |name, text| {
-        parse_lines(name, &text, |record| records.push(record))
+    read_streams(&Input::file(path, 0)?, FileFilter::Positions, &Progress::default(), |name, stream| {
+        visit_chunks(name, Chunks::of_lines(stream), |chunk| {
+            for (before, line) in positions::lines(&chunk.text) {
+                records.push(parse_line(name, chunk.first_line as usize + before, &line)?);
+            }
+            Ok(())
+        })
     })?;
     ensure!(!records.is_empty(), "{} holds no positions", path.display());
     Ok(records)
 }
 
-/// Hands each whole, cleaned text of an input to `visit`.
-fn read_whole(
-    input: &Input,
-    filter: FileFilter,
-    mut visit: impl FnMut(&str, Vec<u8>) -> Result<()>,
+fn visit_chunks(
+    name: &str,
+    chunks: Chunks<impl Read>,
+    mut visit: impl FnMut(Chunk) -> Result<()>,
 ) -> Result<()> {
-    read_streams(input, filter, &Progress::default(), |name, stream| {
-        let mut bytes = Vec::new();
-        let read = stream.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
-        let length = read.with_context(|| format!("cannot read {name}"))? as u64;
+    let mut length = 0;
+    for chunk in chunks {
+        let chunk = chunk.with_context(|| format!("cannot read {name}"))?;
+        length += chunk.text.len() as u64;
         ensure!(length <= MAX_FILE_BYTES, "{name} is over the limit of {} MB", MAX_FILE_BYTES >> 20);
-        let cleaned = text::clean(&bytes);
-        drop(bytes);
-        visit(name, cleaned)
-    })
-}
-
-pub(super) fn parse_lines(name: &str, text: &[u8], mut visit: impl FnMut(EpdRecord)) -> Result<()> {
-    for (before, content) in positions::lines(text) {
-        let place = || format!("{name}, line {}: bad position \"{}\"", before + 1, excerpt(&*content));
-        visit(parse_epd_line(&content, before + 1).with_context(place)?);
+        ensure!(chunk.end != ChunkEnd::TooLong, "{name}, line {}: a game is too long", chunk.first_line);
+        visit(chunk)?;
     }
     Ok(())
+}
+
+pub(super) fn parse_line(name: &str, number: usize, line: &str) -> Result<EpdRecord> {
+    parse_epd_line(line, number)
+        .with_context(|| format!("{name}, line {number}: bad position \"{}\"", excerpt(line)))
 }
 
 /// Reads a PGN or EPD file, which may be packed. A line that cannot be read refuses the file,
@@ -57,35 +62,73 @@ pub(crate) fn read_openings(path: &Path) -> Result<Vec<Game>> {
     parse_openings(&Input::file(path, 0)?)
 }
 
-/// In a text with no tags, move numbers or markers, each line is an opening of its own.
-fn end_bare_lines(text: Vec<u8>) -> Vec<u8> {
-    if memchr::memchr3(b'[', b'.', b'*', &text).is_some() {
-        return text;
-    }
-    text.split(|&b| b == b'\n').collect::<Vec<_>>().join(&b" *\n"[..])
-}
-
 pub(super) fn parse_openings(input: &Input) -> Result<Vec<Game>> {
     let mut openings = Vec::new();
-    read_whole(input, FileFilter::Openings, |name, text| {
-        if positions::starts_list(&text) {
-            return parse_lines(name, &text, |record| {
-                openings.push(Game { start: record.position, moves: Vec::new() });
-            });
-        }
-        let chunk = Chunk::whole(end_bare_lines(text));
-        let mut reader = GameReader::new(&chunk, Accept::ANY);
-        while let Some(game) = reader.next() {
-            let game = game.map_err(|skip| anyhow!(skip.locate(&chunk, name).in_full()))?;
-            // Tags alone, as at the head of an ECO file, are no opening.
-            openings.extend(Some(game.to_game()).filter(|game| *game != Game::default()));
+    visit_openings(input, |parse| parse().map(|opening| openings.push(opening)))?;
+    Ok(openings)
+}
+
+/// Up to `count` openings, drawn evenly from a book by reservoir sampling. Of a list of positions,
+/// only the lines drawn are parsed.
+pub(crate) fn sample_openings(path: &Path, count: usize, rng: &mut impl Rng) -> Result<Vec<Game>> {
+    let (mut drawn, mut seen) = (Vec::new(), 0);
+    visit_openings(&Input::file(path, 0)?, |parse| {
+        seen += 1;
+        if seen <= count {
+            drawn.push(parse()?);
+        } else if let Some(place) = drawn.get_mut(rng.random_range(0..seen)) {
+            *place = parse()?;
         }
         Ok(())
     })?;
-    ensure!(
-        !openings.is_empty(),
-        "{} holds no openings: it must be PGN, or a FEN or EPD on each line",
-        input.name
-    );
-    Ok(openings)
+    Ok(drawn)
+}
+
+/// Hands `visit` the means to parse each opening, in bounded memory.
+fn visit_openings(
+    input: &Input,
+    mut visit: impl FnMut(&dyn Fn() -> Result<Game>) -> Result<()>,
+) -> Result<()> {
+    let mut is_empty = true;
+    let mut visit = |parse: &dyn Fn() -> Result<Game>| {
+        is_empty = false;
+        visit(parse)
+    };
+    read_streams(input, FileFilter::Openings, &Progress::default(), |name, stream| {
+        let (head, stream) =
+            files::peek(stream, HEAD_BYTES).with_context(|| format!("cannot read {name}"))?;
+        let head = text::clean(&head);
+        if positions::starts_list(&head) {
+            return visit_chunks(name, Chunks::of_lines(stream), |chunk| {
+                positions::lines(&chunk.text).try_for_each(|(before, line)| {
+                    let record = || parse_line(name, chunk.first_line as usize + before, &line);
+                    visit(&|| Ok(Game { start: record()?.position, moves: Vec::new() }))
+                })
+            });
+        }
+        // In a text with no tags, move numbers or markers, each line is an opening of its own.
+        let is_bare = memchr::memchr3(b'[', b'.', b'*', &head).is_none();
+        visit_chunks(
+            name,
+            if is_bare { Chunks::of_lines(stream) } else { Chunks::new(stream) },
+            |mut chunk| {
+                if is_bare {
+                    chunk.text = chunk.text.split(|&b| b == b'\n').collect::<Vec<_>>().join(&b" *\n"[..]);
+                }
+                // A book's last line needs no marker.
+                chunk.end = ChunkEnd::Whole;
+                let mut reader = GameReader::new(&chunk, Accept::ANY);
+                while let Some(game) = reader.next() {
+                    let game = game.map_err(|skip| anyhow!(skip.locate(&chunk, name).in_full()))?.to_game();
+                    // Tags alone, as at the head of an ECO file, are no opening.
+                    if game != Game::default() {
+                        visit(&|| Ok(game.clone()))?;
+                    }
+                }
+                Ok(())
+            },
+        )
+    })?;
+    ensure!(!is_empty, "{} holds no openings: it must be PGN, or a FEN or EPD on each line", input.name);
+    Ok(())
 }

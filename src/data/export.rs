@@ -7,13 +7,13 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
-use shakmaty::{Chess, Color};
+use shakmaty::{Chess, Color, KnownOutcome, Position};
 
-use super::input;
-use super::pgn::{self, BOT_TAG, EXPORT_EVENT, GIVEN_MOVE, LONE_POSITION_TAG};
+use super::pgn::{BOT_TAG, EXPORT_EVENT, GIVEN_MOVE, LONE_POSITION_TAG};
+use super::positions::EPD_MATE;
 use super::store::{Store, StoredGame, is_store, score};
 use crate::chess::{Game, fen, is_chess960, write_pgn_with_commands};
-use crate::support::files;
+use crate::support::destination::Destination;
 use crate::support::humanize::{counted, grouped};
 use crate::support::progress::{Interrupted, Monitor};
 
@@ -50,23 +50,24 @@ impl fmt::Display for Exported {
     }
 }
 
-/// Writes PGN if `output` ends in `.pgn`, and otherwise `FEN | score | result` lines.
-pub(crate) fn export(store: &Path, output: &Path, monitor: &Monitor) -> Result<Exported> {
+/// Writes PGN or EPD if `output` is named so, and otherwise `FEN | score | result` lines. Standard
+/// output has no name to go by, and gets PGN if there are no scores.
+pub(crate) fn export(store: &Path, output: &Destination, monitor: &Monitor) -> Result<Exported> {
     let name = store.display();
     ensure!(is_store(store)?, "{name} is not a game store: `tercet prepare` makes one");
-    ensure_overwritable(output)?;
-    let as_pgn = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pgn"));
-    let store = Store::open(store)?;
-    let partial = files::partial_beside(output)?;
-    let unwritable = || format!("cannot write {}", output.display());
-    let (mut out, mut total) = (BufWriter::new(partial.as_file()), Exported::default());
+    let (store, extension) = (Store::open(store)?, output.extension());
+    let as_pgn = extension == "pgn" || output.is_standard_output() && !store.has_scores();
+    let line = if extension == "epd" { epd_line } else { column_line };
+    let (pending, unwritable) = (output.create()?, || output.cannot_write());
+    let (mut out, mut total) = (BufWriter::new(pending.file()), Exported::default());
     let progress = monitor.begin("exporting", 0, Some(store.len() as u64));
     for first in (0..store.len()).step_by(BATCH) {
         ensure!(!monitor.is_stopped(), Interrupted("nothing was written".to_owned()));
         let batch = first..store.len().min(first + BATCH);
         progress.advance(batch.len() as u64);
-        let write =
-            |index| store.game(index).and_then(|game| if as_pgn { to_pgn(&game) } else { to_lines(&game) });
+        let write = |index| {
+            store.game(index).and_then(|game| if as_pgn { to_pgn(&game) } else { to_lines(&game, line) })
+        };
         for (text, part) in batch.into_par_iter().map(write).collect::<Result<Vec<_>>>()? {
             out.write_all(text.as_bytes()).with_context(unwritable)?;
             total.games += part.games;
@@ -78,33 +79,8 @@ pub(crate) fn export(store: &Path, output: &Path, monitor: &Monitor) -> Result<E
     ensure!(as_pgn || total.positions > 0, "{name} holds no scores: to export its games, end -o in .pgn");
     out.flush().with_context(unwritable)?;
     drop(out);
-    files::commit(partial, output)?;
+    pending.finish()?;
     Ok(total)
-}
-
-/// A store holds no names or comments, so it could not give back the PGN that it was made from.
-fn ensure_overwritable(output: &Path) -> Result<()> {
-    let name = output.display();
-    files::ensure_file_name(output)?;
-    ensure!(
-        !input::has_packed_name(&name.to_string()),
-        "{name} would not be packed: write plain text, then pack it"
-    );
-    if output.exists() {
-        let head = if output.is_file() { files::read_head(output, 512)? } else { Vec::new() };
-        ensure!(
-            output.is_file() && !is_store(output)? && !head.contains(&0),
-            "{name} is not a text file, so it will not be overwritten"
-        );
-        let is_games =
-            output.extension().is_some_and(|end| end.eq_ignore_ascii_case("pgn")) || pgn::has_tags(&head);
-        let is_ours = head.is_empty() || head.starts_with(format!("[Event \"{EXPORT_EVENT}\"]").as_bytes());
-        ensure!(
-            is_ours || !is_games,
-            "{name} holds games that were not exported, so it will not be overwritten"
-        );
-    }
-    Ok(())
 }
 
 fn to_pgn(stored: &StoredGame) -> Result<(String, Exported)> {
@@ -148,26 +124,41 @@ fn eval_command(score: i16) -> String {
     }
 }
 
-fn to_lines(stored: &StoredGame) -> Result<(String, Exported)> {
-    let (mut text, mut written) = (String::new(), Exported::default());
-    if !stored.has_scores() && stored.plies() > 0 {
-        return Ok((text, written));
-    }
-    let result = stored.outcome().map(|outcome| match outcome.winner() {
+/// Writes a position with its score for White and its game's result.
+type Line = fn(&Chess, Option<i16>, Option<KnownOutcome>) -> String;
+
+fn column_line(position: &Chess, score: Option<i16>, outcome: Option<KnownOutcome>) -> String {
+    let result = outcome.map_or("*", |outcome| match outcome.winner() {
         Some(Color::White) => "1.0",
         Some(Color::Black) => "0.0",
         None => "0.5",
     });
+    format!("{} | {} | {result}\n", fen(position), score.map_or("*".into(), |score| score.to_string()))
+}
+
+fn epd_line(position: &Chess, score: Option<i16>, outcome: Option<KnownOutcome>) -> String {
+    let board = fen(position).split(' ').take(4).collect::<Vec<_>>().join(" ");
+    let mut line = format!("{board} hmvc {}; fmvn {};", position.halfmoves(), position.fullmoves());
+    line.extend(score.map(|score| {
+        let own = i32::from(score) * position.turn().fold_wb(1, -1);
+        let plies = score::moves_to_mate(own).map(|moves| (2 * moves).saturating_sub((own > 0).into()));
+        format!(" ce {};", plies.map_or(own, |plies| (EPD_MATE - plies) as i32 * own.signum()))
+    }));
+    line.extend(outcome.map(|outcome| format!(" c9 \"{outcome}\";")));
+    line + "\n"
+}
+
+fn to_lines(stored: &StoredGame, line: Line) -> Result<(String, Exported)> {
+    let (mut text, mut written) = (String::new(), Exported::default());
+    if !stored.has_scores() && stored.plies() > 0 {
+        return Ok((text, written));
+    }
+    let result = stored.outcome();
     let mut number = 0;
     let mut write = |position: &Chess| {
-        let score = stored.score(number).map(|score| score.to_string());
+        let score = stored.score(number);
         if score.is_some() || stored.plies() == 0 {
-            text += &format!(
-                "{} | {} | {}\n",
-                fen(position),
-                score.as_deref().unwrap_or("*"),
-                result.unwrap_or("*")
-            );
+            text += &line(position, score, result);
             written.positions += 1;
             written.incomplete += u64::from(score.is_none() || result.is_none());
         }

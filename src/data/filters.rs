@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scores::Perspective;
 use super::store::Metadata;
+use crate::chess::text;
 
 /// By default every distinct game of standard chess is kept.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -62,6 +63,8 @@ const PLAIN_LETTERS: [(&str, char); 16] = [
 
 /// The words of a name, in lower case and without accents.
 pub(super) struct PlayerName {
+    /// The whole of it, in lower case.
+    text: String,
     words: Vec<String>,
     /// How many of them stand before a comma, if there is one.
     surname_words: Option<usize>,
@@ -92,7 +95,12 @@ fn is_same_given_name(one: &str, other: &str) -> bool {
 impl PlayerName {
     pub(super) fn new(text: &str) -> Self {
         let surname_words = text.split_once(',').map(|(surname, _)| words(surname).len());
-        Self { words: words(text), surname_words }
+        Self { text: text::clean_str(text).trim().to_lowercase(), words: words(text), surname_words }
+    }
+
+    /// Whether `tag` is this very name, in any case.
+    pub(super) fn is_exactly(&self, tag: &[u8]) -> bool {
+        String::from_utf8_lossy(tag).trim().to_lowercase() == self.text
     }
 
     /// The words that can be the surname: those before a comma, or else any.

@@ -37,7 +37,8 @@ pub(crate) fn pgn(bytes: &[u8]) {
 
 /// A suite or a book of EPD, and a file of scored positions.
 pub(crate) fn positions(bytes: &[u8]) {
-    let _ = books::parse_lines("", &text::clean(bytes), drop);
+    super::positions::lines(&text::clean(bytes))
+        .for_each(|(number, line)| drop(books::parse_line("", number, &line)));
     let filters = Filters { chess960: true, ..Filters::default() };
     for chunk in Chunks::of_lines(files::transcode_utf16(bytes)).flatten() {
         Ingest::new("", &filters).read_positions(&chunk);

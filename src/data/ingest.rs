@@ -18,6 +18,8 @@ pub(super) struct Ingest<'a> {
     /// Its `games` are the records, and the rest is what was left out.
     pub(super) summary: Summary,
     pub(super) votes: PerspectiveVotes,
+    /// Whether a tag was exactly the player's name. Games of like names are then left out.
+    pub(super) met_exact_name: bool,
     file: &'a str,
     filters: &'a Filters,
     player: Option<PlayerName>,
@@ -27,7 +29,15 @@ impl<'a> Ingest<'a> {
     pub(super) fn new(file: &'a str, filters: &'a Filters) -> Self {
         let player = (!filters.player.is_empty()).then(|| PlayerName::new(&filters.player));
         let votes = PerspectiveVotes::new(filters.score_view);
-        Self { records: Vec::new(), summary: Summary::default(), votes, file, filters, player }
+        Self {
+            records: Vec::new(),
+            summary: Summary::default(),
+            votes,
+            met_exact_name: false,
+            file,
+            filters,
+            player,
+        }
     }
 
     pub(super) fn read_games(&mut self, chunk: &Chunk) {
@@ -46,13 +56,26 @@ impl<'a> Ingest<'a> {
         }
     }
 
+    /// Filters out the games so far, whose players' names were only like the one asked for.
+    pub(super) fn drop_like_names(&mut self) {
+        let games = std::mem::take(&mut self.summary.games);
+        self.summary.filter_many("player", games);
+        self.summary.players.clear();
+        self.records.clear();
+    }
+
     fn take_game(&mut self, game: &ParsedGame) {
+        let is_exact = game.names.map(|name| self.player.as_ref().is_some_and(|it| it.is_exactly(name)));
+        if (is_exact.white || is_exact.black) && !std::mem::replace(&mut self.met_exact_name, true) {
+            self.drop_like_names();
+        }
         if let Some(key) = self.filters.rejects(&game.metadata, game.plies()) {
             return self.summary.filter(key);
         }
         let mut given = game.given_moves();
         if let Some(player) = &self.player {
-            let is_player = game.names.map(|name| player.is_in(name));
+            let is_player =
+                if self.met_exact_name { is_exact } else { game.names.map(|name| player.is_in(name)) };
             if !is_player.white && !is_player.black {
                 return self.summary.filter("player");
             }

@@ -25,14 +25,15 @@ mod summary;
 mod tests;
 mod text_files;
 
-pub(crate) use books::{read_epd, read_openings};
+pub(crate) use books::{read_epd, read_openings, sample_openings};
 pub(crate) use bundled::{bundled_openings, first_bundled};
 pub(crate) use collection::Games;
 pub(crate) use export::export;
 pub(crate) use filters::Filters;
+pub(crate) use input::files_in;
 pub(crate) use pgn::parse_pgn;
 pub(crate) use prepare::prepare;
 pub(crate) use scores::Perspective;
-pub(crate) use store::{ScoredGame, StoredGame, UnfinishedStore, ensure_replaceable, is_store};
+pub(crate) use store::{ScoredGame, StoredGame, UnfinishedStore, is_store};
 pub(crate) use summary::Summary;
 pub(crate) use text_files::{Segment, read_lines, read_segments};

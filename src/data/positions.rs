@@ -14,7 +14,7 @@ use crate::chess::{parse_epd_line, parse_fen, split_fen};
 /// How much of a text shows whether it is a list of positions.
 pub(super) const HEAD_BYTES: usize = 4096;
 /// EPD counts the plies of a mate down from here.
-const EPD_MATE: u32 = 32_767;
+pub(super) const EPD_MATE: u32 = 32_767;
 /// What Stockfish and its tools write for no score.
 const NO_VALUE: i32 = 32_002;
 

@@ -1,6 +1,6 @@
 //! Writes the games of any inputs to one store.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
@@ -8,27 +8,21 @@ use super::dedup::{Candidates, Visitor};
 use super::filters::Filters;
 use super::input::InputFiles;
 use super::spool::{Spool, check_stop};
-use super::store::{Record, Store, Writer, ensure_replaceable};
+use super::store::{Record, Store, Writer};
 use super::summary::Summary;
-use crate::support::files;
+use crate::support::destination::Destination;
 use crate::support::progress::Monitor;
 
 /// Replaces the store at `output` with the games of `paths`, or leaves it as it was.
 pub(crate) fn prepare(
     paths: &[PathBuf],
     filters: &Filters,
-    output: &Path,
+    output: &Destination,
     monitor: &Monitor,
 ) -> Result<Summary> {
-    ensure_replaceable(output)?;
-    let mut inputs = InputFiles::find(paths)?;
-    // A store that was written into its input folder is no input the next time.
-    let target = output.canonicalize().ok();
-    inputs.files.retain(|input| {
-        input.store().is_none_or(|path| path == paths[input.argument] || path.canonicalize().ok() != target)
-    });
+    let inputs = InputFiles::find(paths)?;
     let stores = inputs.open_stores(filters)?;
-    let scratch = files::parent(output);
+    let scratch = &output.scratch();
     let spool = Spool::fill(&inputs.files, filters, scratch, monitor)?;
     let scan = |visit: Visitor| {
         let mut stores = stores.iter();
@@ -49,9 +43,8 @@ pub(crate) fn prepare(
 
     let mut summary = spool.summary.clone();
     summary.warnings.add(inputs.warnings.clone());
-    let partial = files::partial_beside(output)?;
-    let unwritable = || format!("cannot write {}", output.display());
-    let mut writer = Writer::new(partial.as_file(), scratch).with_context(unwritable)?;
+    let (pending, unwritable) = (output.create()?, || output.cannot_write());
+    let mut writer = Writer::new(pending.file(), scratch).with_context(unwritable)?;
     // In one pass, since each would read the spool from disk again.
     candidates.select(filters, usize::MAX, &mut summary, &mut |_, record| {
         writer.push(record).with_context(unwritable)
@@ -59,6 +52,6 @@ pub(crate) fn prepare(
     check_stop(monitor)?;
     summary.ensure_games()?;
     writer.finish(!filters.keep_duplicates).with_context(unwritable)?;
-    files::commit(partial, output)?;
+    pending.finish()?;
     Ok(summary)
 }

@@ -39,6 +39,8 @@ pub(super) struct Spool {
     file: File,
     extents: Vec<Extent>,
     games: u64,
+    /// Whether a tag was exactly the name of the `player` filter.
+    met_exact_name: bool,
     flips: SignFlips,
     /// What was skipped and filtered out on the way, and how scores were taken.
     pub(super) summary: Summary,
@@ -65,6 +67,7 @@ impl Spool {
             file,
             extents: Vec::new(),
             games: 0,
+            met_exact_name: false,
             flips: SignFlips::new(),
             summary: Summary::default(),
         };
@@ -171,12 +174,21 @@ impl SpoolWriter<'_> {
         Ok(met_game.into_inner())
     }
 
-    fn add(&self, place: (usize, usize, usize), ingest: Ingest) -> Result<()> {
+    fn add(&self, place: (usize, usize, usize), mut ingest: Ingest) -> Result<()> {
         let mut shared = self.shared.lock().map_err(|_| anyhow!("a reading thread failed"))?;
         let (spool, votes) = &mut *shared;
+        // An exact name, in whichever chunk it turns up, rules out the like ones.
+        if ingest.met_exact_name && !std::mem::replace(&mut spool.met_exact_name, true) {
+            spool.summary.filter_many("player", std::mem::take(&mut spool.games));
+            spool.summary.players.clear();
+            spool.extents.clear();
+        } else if spool.met_exact_name && !ingest.met_exact_name {
+            ingest.drop_like_names();
+        }
         if !ingest.records.is_empty() {
             let offset = spool.extents.last().map_or(0, |last| last.offset + last.length as u64);
-            let written = spool.file.write_all(&ingest.records);
+            let written =
+                spool.file.seek(SeekFrom::Start(offset)).and_then(|_| spool.file.write_all(&ingest.records));
             written.with_context(|| format!("cannot write in {}", self.scratch.display()))?;
             spool.extents.push(Extent { place, offset, length: ingest.records.len() });
         }

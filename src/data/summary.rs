@@ -115,7 +115,13 @@ impl Summary {
     }
 
     pub(super) fn filter(&mut self, key: &'static str) {
-        *self.filtered.entry(key).or_default() += 1;
+        self.filter_many(key, 1);
+    }
+
+    pub(super) fn filter_many(&mut self, key: &'static str, games: u64) {
+        if games > 0 {
+            *self.filtered.entry(key).or_default() += games;
+        }
     }
 
     /// Counts a skipped game, and asks where it was if it is among the first of its kind.

@@ -65,7 +65,13 @@ pub(crate) struct Rating {
     pub(crate) losses: u64,
     pub(crate) elo: f64,
     pub(crate) elo_error: f64,
+    /// What played it: [`IN_TRAINING`], `demo` or `sweep`. Older lines have neither this nor a limit.
+    pub(crate) event: Option<String>,
+    pub(crate) limit: Option<String>,
 }
+
+/// The event of the matches that a config's `[rating]` asks for.
+pub(crate) const IN_TRAINING: &str = "in training";
 
 impl RunFolder {
     pub(crate) fn read_manifest(&self) -> Result<Manifest> {

@@ -2,16 +2,19 @@
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
+use shakmaty::{Chess, Position};
 
-use super::InputSets;
-use super::checkpoint::Checkpoint;
+use super::checkpoint::{Checkpoint, Quantisation};
 use super::feature_transformer::reach;
 use super::weights::{Activation, Architecture, Encoding, Head};
+use super::{InputSets, PIECE_INPUTS};
 
 const QA: u16 = 255;
 const QB: u16 = 64;
 /// Fast readers multiply an activation by an output weight in 16 bits.
 const LARGEST_OUTPUT_WEIGHT: f32 = 127.0;
+/// What most engines have.
+const USUAL_SCALE: u32 = 400;
 const PADDING: usize = 64;
 
 /// A net in that layout, and the constants that its reader needs.
@@ -23,10 +26,13 @@ pub(crate) struct NnueExport {
     pub(crate) scale: u32,
     #[serde(skip)]
     pub(crate) bytes: Vec<u8>,
+    /// The numbers of `bytes`, before rounding.
+    #[serde(skip)]
+    exact: Vec<f32>,
 }
 
 impl NnueExport {
-    /// Without a `scale` it takes the least that holds the weights, which rounds them most finely.
+    /// Without a `scale` it takes the usual one or, if the weights need more, the least that holds them.
     pub(crate) fn new(Checkpoint { weights, metadata }: &Checkpoint, scale: Option<u32>) -> Result<Self> {
         let hidden = width(&weights.architecture)?;
         let (first, output, qa) = (weights.layer(0), weights.layer(1), f32::from(QA));
@@ -42,16 +48,53 @@ impl NnueExport {
         let largest = output.weight.iter().fold(0.0, |largest, weight| weight.abs().max(largest));
         let fullest = (largest / LARGEST_OUTPUT_WEIGHT).max(output.bias[0].abs() * qa / f32::from(i16::MAX));
         let least = (unit * fullest).ceil().max(1.0) as u32;
-        let scale = scale.unwrap_or(least);
+        let scale = scale.unwrap_or(least.max(USUAL_SCALE));
         ensure!(scale >= least, "its output weights need a scale of at least {least}, not {scale}");
         let unit = unit / scale as f32;
 
         let parts = [(first.weight, qa), (first.bias, qa), (output.weight, unit), (output.bias, qa * unit)];
-        let values =
-            parts.into_iter().flat_map(|(values, unit)| values.iter().map(move |value| value * unit));
-        let mut bytes: Vec<u8> = values.flat_map(|value| (value.round() as i16).to_le_bytes()).collect();
+        let exact: Vec<_> = parts
+            .into_iter()
+            .flat_map(|(values, unit)| values.iter().map(move |value| value * unit))
+            .collect();
+        let mut bytes: Vec<u8> =
+            exact.iter().flat_map(|value| (value.round() as i16).to_le_bytes()).collect();
         bytes.resize(bytes.len().next_multiple_of(PADDING), 0);
-        Ok(Self { hidden, qa: QA, qb: QB, scale, bytes })
+        Ok(Self { hidden, qa: QA, qb: QB, scale, bytes, exact })
+    }
+
+    /// How far rounding moves the scores of these positions.
+    pub(crate) fn rounding_error(&self, positions: &[Chess]) -> Quantisation {
+        let rounded: Vec<_> = self.exact.iter().map(|value| value.round()).collect();
+        let error = |position| (self.score(&rounded, position) - self.score(&self.exact, position)).abs();
+        let errors: Vec<_> = positions.iter().map(error).collect();
+        Quantisation {
+            mean_centipawns: errors.iter().sum::<f32>() / errors.len() as f32,
+            max_centipawns: errors.into_iter().fold(0.0, f32::max),
+        }
+    }
+
+    /// What an engine makes of a file with these `numbers`.
+    fn score(&self, numbers: &[f32], position: &Chess) -> f32 {
+        let (width, qa) = (self.hidden, f32::from(QA));
+        let (rows, rest) = numbers.split_at(PIECE_INPUTS * width);
+        let mut total = 0.0;
+        for (side, weights) in
+            [position.turn(), !position.turn()].into_iter().zip(rest[width..].chunks(width))
+        {
+            let mut sums = rest[..width].to_vec();
+            for (square, piece) in position.board().iter() {
+                let plane = 6 * usize::from(piece.color != side) + piece.role as usize - 1;
+                let row = &rows[(64 * plane + (square as usize ^ side.fold_wb(0, 56))) * width..];
+                sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight);
+            }
+            total += sums
+                .iter()
+                .zip(weights)
+                .map(|(sum, weight)| sum.clamp(0.0, qa).powi(2) * weight)
+                .sum::<f32>();
+        }
+        (total / qa + rest[3 * width]) * self.scale as f32 / (qa * f32::from(QB))
     }
 }
 

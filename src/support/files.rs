@@ -75,9 +75,9 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
 }
 
 /// A file that takes its final name only once it is whole and on disk.
-pub(crate) fn partial_beside(path: &Path) -> Result<NamedTempFile> {
+fn partial_beside(path: &Path, prefix: &str) -> Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(PARTIAL_PREFIX);
+    builder.prefix(prefix);
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     fs::create_dir_all(parent(path))
@@ -85,8 +85,29 @@ pub(crate) fn partial_beside(path: &Path) -> Result<NamedTempFile> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// [`partial_beside`] in a folder that others share. Its writer holds a lock on it, so those without
+/// one are what killed processes left, and are deleted.
+pub(super) fn locked_partial_beside(path: &Path) -> Result<NamedTempFile> {
+    let prefix = format!("{PARTIAL_PREFIX}tercet-");
+    for entry in fs::read_dir(parent(path)).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(&prefix)
+            && let Ok(file) = File::options().write(true).open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    loop {
+        let partial = partial_beside(path, &prefix)?;
+        // Another process may have swept it up before the lock was taken.
+        if partial.as_file().lock().is_err() || partial.path().exists() {
+            return Ok(partial);
+        }
+    }
+}
+
 /// Gives a file from [`partial_beside`] its final name.
-pub(crate) fn commit(partial: NamedTempFile, path: &Path) -> Result<()> {
+pub(super) fn commit(partial: NamedTempFile, path: &Path) -> Result<()> {
     let finish = || -> io::Result<()> {
         partial.as_file().sync_all()?;
         partial.persist(path)?;
@@ -99,7 +120,7 @@ pub(crate) fn commit(partial: NamedTempFile, path: &Path) -> Result<()> {
 
 /// Replaces `path` with `bytes`, or leaves it as it was.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let partial = partial_beside(path)?;
+    let partial = partial_beside(path, PARTIAL_PREFIX)?;
     let mut writer = BufWriter::new(partial.as_file());
     writer
         .write_all(bytes)
@@ -109,12 +130,17 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     commit(partial, path)
 }
 
-/// Refuses an `-o` that cannot be a file.
-pub(crate) fn ensure_file_name(output: &Path) -> Result<()> {
-    ensure!(output != Path::new("-"), "this cannot go to standard output: give -o a file name");
-    let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
-    ensure!(!is_folder, "{} is a folder: give -o a file name", output.display());
-    Ok(())
+/// Whether there is a file at `path`, and it is not empty.
+pub(crate) fn holds_something(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.len() > 0)
+}
+
+/// Deletes a file, if it is there.
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other.with_context(|| format!("cannot delete {}", path.display())),
+    }
 }
 
 /// The folder that a file is in.

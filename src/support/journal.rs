@@ -153,10 +153,11 @@ impl Journal {
         for number in 1_u64.. {
             line.clear();
             reader.read_until(b'\n', &mut line).with_context(unreadable)?;
+            let damaged = || format!("{}, line {number}, is damaged", self.path.display());
             if !line.ends_with(b"\n") {
+                ensure!(number > 1 || line.iter().zip(b"{\"format\"").all(|(a, b)| a == b), damaged());
                 break;
             }
-            let damaged = || format!("{}, line {number}, is damaged", self.path.display());
             match header {
                 None => header = Some(serde_json::from_slice(&line).with_context(damaged)?),
                 Some(_) => entries.push(serde_json::from_slice(&line).with_context(damaged)?),

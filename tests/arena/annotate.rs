@@ -11,13 +11,16 @@ const GAMES: &str = "[Event \"Caf\u{e9}\"]\n[Result \"1-0\"]\n\n\
 fn scores_are_added_and_nothing_else_changes() {
     let lab = Lab::new();
     lab.write("in.pgn", GAMES);
-    let result = lab.json("annotate in.pgn material material,depth=2,name=de}ep -o out.pgn");
-    assert_eq!(["games", "positions", "skipped"].map(|key| result[key].clone()), [2, 8, 1]);
+    let result = lab.json("annotate in.pgn material material,search=minimax,depth=1,name=de}ep -o out.pgn");
+    assert_eq!(["games", "positions", "skipped", "mistakes"].map(|key| result[key].clone()), [2, 8, 1, 1]);
     let written = lab.read("out.pgn");
     for comment in [
         "1. e4! $1 {[%eval 0.00] material +0.00, de ep +0.00}\n{mine} d5 {",
-        "2. exd5 {[%eval 1.00] material +1.00, de ep +0.00; they disagree}\n; to",
-        "2. g4 {material +0.00, de ep -M1; they disagree}\nQh4# {material -M0, de ep -M0}",
+        // The search sees the recapture.
+        "2. exd5 {[%eval 0.00] material +0.00, de ep +0.00}\n; to",
+        "2. g4?? {material -M1, de ep -M1. Blunder. ",
+        " was best.} (2. ",
+        "Qh4# {material -M0, de ep -M0}",
     ] {
         assert!(written.contains(comment), "{comment}\n{written}");
     }
@@ -26,9 +29,11 @@ fn scores_are_added_and_nothing_else_changes() {
         Some((before, comment)) if is_ours(comment) => before,
         _ => part,
     });
-    assert_eq!(parts.collect::<String>().replace('\n', " "), GAMES.replace('\n', " "));
+    let rest = parts.collect::<String>().replace('\n', " ");
+    let (before, after) = rest.split_once("?? (").unwrap();
+    assert_eq!(before.to_owned() + after.split_once(')').unwrap().1, GAMES.replace('\n', " "));
     let widest = &result["disagreements"][0];
-    assert_eq!(json!([widest["game"], widest["move"], widest["scores"]]), json!([3, "2. g4", [0, -31999]]));
+    assert_eq!(json!([widest["game"], widest["move"], widest["scores"]]), json!([1, "1... d5", [0, 100]]));
     assert_eq!(lab.json("prepare out.pgn -o out.store")["plies"], 8);
 }
 
@@ -48,9 +53,9 @@ fn names_keep_their_bytes_in_any_eight_bit_encoding() {
 fn what_cannot_be_annotated_is_refused_and_nothing_is_lost() {
     let lab = Lab::new();
     lab.write("in.pgn", GAMES);
-    lab.assert_fails("annotate in.pgn material -o ./in.pgn", "is the input");
+    lab.assert_fails("annotate in.pgn material -o ./in.pgn", "is an input");
     lab.assert_fails("annotate in.pgn material random -o out.pgn", "random gives no scores");
     lab.write("none.pgn", "[Event \"broken\"]\n\n1. e4 Ke3 *\n");
-    lab.assert_fails("annotate none.pgn material -o in.pgn", "no game that can be read");
+    lab.assert_fails("annotate none.pgn material -o in.pgn --overwrite", "no game that can be read");
     assert_eq!(lab.read("in.pgn"), GAMES);
 }

@@ -36,6 +36,15 @@ fn an_untidy_engine_gets_its_options_and_clocks() {
 }
 
 #[test]
+fn an_elo_turns_on_the_limit_of_strength() {
+    let lab = Lab::new();
+    lab.json(&against_sound_engine("log heard,option.uci_elo=1500", "--depth 1"));
+    assert!(lab.read("heard").contains("UCI_LimitStrength value true\nsetoption name UCI_Elo value 1500"));
+    let off = "none,option.UCI_Elo=1500,option.UCI_LimitStrength=false";
+    lab.assert_fails(&against_sound_engine(off, ""), "does nothing");
+}
+
+#[test]
 fn each_fault_forfeits_the_game_and_leaves_no_process() {
     let lab = Lab::new();
     for (fault, limit, reason, detail) in [

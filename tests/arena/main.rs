@@ -5,6 +5,7 @@ mod annotate;
 mod engines;
 mod eval;
 mod matches;
+mod outputs;
 mod selfplay;
 mod spsa;
 mod tournaments;

@@ -45,12 +45,41 @@ fn openings_come_from_epd_and_run_out_with_a_warning() {
     let result = lab.json("match material heuristic --depth 2 --games 4 --openings book.epd --pgn m.pgn");
     assert_eq!(
         (&result["pentanomial"], &result["endings"]),
-        (&json!([0, 0, 2, 0, 0]), &json!({"checkmate": 4}))
+        (&json!([0, 0, 1, 0, 0]), &json!({"checkmate": 2}))
     );
     assert!(result["warnings"][0].as_str().unwrap().contains("run out after 2 games"));
     assert!(lab.read("m.pgn").contains(&format!("[FEN \"{fen}\"]\n\n1. Rd8# {{+M1/")));
     let shown = lab.text("match material heuristic --depth 2 --openings book.epd --watch");
     assert!(shown.contains("8 . . . R . . k .") && shown.contains("move 1. Rd8#   score +M1"), "{shown}");
+}
+
+#[test]
+fn a_repeated_game_counts_once_and_play_stops_when_nothing_is_new() {
+    let lab = Lab::new();
+    let players = "heuristic,depth=3 heuristic,depth=1 --openings startpos";
+    let line = format!("match {players} --sprt 0,10 --pgn m.pgn --resume");
+    let result = lab.json(&line);
+    assert_eq!(
+        json!([result["games"], result["repeated_games"], result["sprt"]["decision"]]),
+        json!([2, 20, "undecided"])
+    );
+    assert!(result["too_few_games"] == true && warns(&result, "only repeat"), "{result}");
+    assert_eq!(lab.json(&line), result);
+    assert_eq!(lab.json(&format!("match {players} --games 5"))["repeated_games"], 3);
+    let rated = lab.json(&format!("compare {players} heuristic,depth=2 --games 4"));
+    assert_eq!(json!([rated["players"][0]["games"], rated["repeated_games"]]), json!([4, 6]));
+    assert_eq!(lab.json("match random random --openings startpos --games 30 --max-moves 9")["games"], 30);
+}
+
+#[test]
+fn a_mate_in_a_comment_counts_plies() {
+    let lab = Lab::new();
+    lab.write("book.epd", "7k/8/5K2/8/8/8/8/R7 w - -\n");
+    lab.json("match heuristic heuristic --depth 6 --games 1 --openings book.epd --pgn m.pgn");
+    let text = lab.read("m.pgn");
+    assert!(["{+M3/", "{-M2/", "{+M1/"].iter().all(|score| text.contains(score)), "{text}");
+    lab.json("prepare m.pgn -o m.store");
+    assert!(lab.text("export m.store -o -").contains("| 31998 |"));
 }
 
 #[test]
@@ -155,7 +184,7 @@ fn chess960_keeps_its_castling_rights() {
         lab.json(&format!(
             "match material material --openings chess960_{book}.epd --games 2 --nodes 100 --max-moves 1 --pgn {book}"
         ));
-        assert_eq!(lab.tags(book, "Variant"), ["Chess960"; 2]);
+        assert_eq!(lab.tags(book, "Variant"), ["fischerandom"; 2]);
         assert!(lab.tags(book, "FEN")[0].contains(rights));
     }
     lab.json("match heuristic random --openings chess960 --games 20 --nodes 300 --max-moves 12 --pgn m.pgn");

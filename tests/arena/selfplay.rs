@@ -118,7 +118,7 @@ fn play_starts_from_real_games_or_chess960() {
         "{numbers:?}"
     );
     lab.json(&format!("{line} -o shuffled --openings chess960"));
-    assert!(lab.exported("shuffled").matches("[Variant \"Chess960\"]").count() > 20);
+    assert!(lab.exported("shuffled").matches("[Variant \"fischerandom\"]").count() > 20);
 }
 
 #[test]

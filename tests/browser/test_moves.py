@@ -135,7 +135,7 @@ class Moves(PageTest):
         expect(self.moves).to_have_text(["O-O", "Kg8"])
         self.expect_piece("f1", "white rook")
         saved = self.saved()
-        self.assertIn('[Variant "Chess960"]', saved)
+        self.assertIn('[Variant "fischerandom"]', saved)
         self.press("New game")
         self.load(saved)
         expect(self.moves).to_have_text(["O-O", "Kg8"])

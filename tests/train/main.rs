@@ -28,7 +28,9 @@ static STORE: LazyLock<PathBuf> = LazyLock::new(|| {
         .unwrap()
         .flatten()
         .find(|entry| entry.file_name().to_string_lossy().starts_with("games."));
-    json(Command::new(TERCET).arg("prepare").arg(pgn.unwrap().path()).arg("-o").arg(&store));
+    json(
+        Command::new(TERCET).arg("prepare").arg(pgn.unwrap().path()).args(["--overwrite", "-o"]).arg(&store),
+    );
     store
 });
 

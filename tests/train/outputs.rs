@@ -18,7 +18,7 @@ fn position(fen: &Value) -> Chess {
 
 fn export(net: &Path, out: &Path, flags: &[&str]) -> Command {
     let mut command = Command::new(TERCET);
-    command.arg("export").arg(net).arg("-o").arg(out).args(flags);
+    command.arg("export").arg(net).arg("-o").arg(out).arg("--overwrite").args(flags);
     command
 }
 
@@ -65,6 +65,8 @@ fn samples_go_to_a_csv_and_mistakes_are_named() {
     json(sample("-n 7 -o").arg(folder.path().join("rows.csv")));
     let text = fs::read_to_string(folder.path().join("rows.csv")).unwrap();
     assert!(text.starts_with("p,q,r,played,other,") && text.lines().count() == 8, "{text}");
+    refused(sample("-o").arg(folder.path().join("rows.csv")), &["--overwrite"]);
+    assert_eq!(String::from_utf8(sample("-n 7 -o -").output().unwrap().stdout).unwrap(), text);
     refused(sample("-o").arg(folder.path().join("rows.txt")), &[".csv or .npz"]);
     refused(&mut sample("--set objective.triplet_weight=0"), &["does not train on triplets"]);
 }
@@ -83,9 +85,12 @@ fn an_exported_net_reads_as_it_evaluates() {
             command.args(["--set", key]);
         }
         json(&mut command);
-        for (flags, tolerance) in [(&[][..], 4), (&["--scale", "400"], 15)] {
+        for (flags, tolerance) in [(&[][..], 15), (&["--scale", "100"], 6)] {
             let layout = json(&mut export(&run, &out, flags));
             assert_eq!([&layout["hidden"], &layout["qa"], &layout["qb"]], [32, 255, 64]);
+            assert_eq!(layout["scale"], if flags.is_empty() { 400 } else { 100 });
+            let stated = layout["rounding_error"]["mean_centipawns"].as_f64().unwrap();
+            assert!(stated > 0.0 && stated < f64::from(tolerance as i32), "{layout}");
             let bytes = fs::read(&out).unwrap();
             assert_eq!(bytes.len(), (2 * (771 * 32 + 1_usize)).next_multiple_of(64));
             let mut errors = 0;
@@ -96,8 +101,27 @@ fn an_exported_net_reads_as_it_evaluates() {
             assert!(errors <= 12 * tolerance, "{errors} centipawns in 12 positions");
         }
         refused(&mut export(&run, &out, &["--scale", "1"]), &["need a scale"]);
-        refused(&mut export(&run, &run.join("final.safetensors"), &[]), &["not be overwritten"]);
+        refused(&mut export(&run, &run.join("final.safetensors"), &[]), &["is an input"]);
     }
+}
+
+#[test]
+fn eval_leaves_out_the_games_that_the_net_trained_on() {
+    let run = TempDir::new().unwrap();
+    json(&mut train(run.path(), "data.validation_fraction=0.1"));
+    let eval = |games: &Path, flags: &[&str]| {
+        let mut command = Command::new(TERCET);
+        let result = json(
+            command.arg("eval").arg(run.path()).args(["--positions", "9", "--games"]).arg(games).args(flags),
+        );
+        ["games", "left_out"].map(|key| result[key].as_u64().unwrap())
+    };
+    let ([kept, left_out], renamed) = (eval(&STORE, &[]), run.path().join("renamed"));
+    assert!((8 * kept..10 * kept).contains(&left_out), "{kept} and {left_out}");
+    fs::copy(&*STORE, &renamed).unwrap();
+    assert_eq!(eval(&renamed, &[]), [kept, left_out]);
+    assert_eq!(eval(&STORE, &["--all-games"]), [kept + left_out, 0]);
+    assert_eq!(eval(THREE_GAMES.as_ref(), &[]), [3, 0]);
 }
 
 #[test]

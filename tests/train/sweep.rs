@@ -92,6 +92,20 @@ fn killed_and_sharded_sweeps_end_as_an_unbroken_one_does() {
 }
 
 #[test]
+fn a_sweep_replaces_files_only_when_asked_and_never_its_inputs() {
+    let out = TempDir::new().unwrap();
+    let with = |more: &str| sweep(SMALL, out.path(), &format!("--seeds 1 {more}"));
+    let (run, table) = (out.path().join("base_seed-1"), out.path().join("sweep.csv"));
+    fs::write(&table, "mine").unwrap();
+    refused(&mut with(""), &["sweep.csv is in the way"]);
+    json(&mut with("--overwrite"));
+    fs::write(run.join("notes.txt"), "mine").unwrap();
+    refused(&mut with(&format!("--overwrite --opponent {}", run.display())), &["is an input"]);
+    assert_eq!(json(&mut with("--overwrite --steps 3"))["settings"][0]["samples"], 3 * 256);
+    assert!(run.join("notes.txt").exists());
+}
+
+#[test]
 fn shards_are_held_to_the_settings_and_games_of_the_first() {
     let out = TempDir::new().unwrap();
     let with = |more: &str| sweep(SMALL, out.path(), &format!("--seeds 2 {more}"));

@@ -24,7 +24,19 @@ use crate::support::files;
 use crate::support::progress::Progress;
 
 pub(super) use folder::InputFiles;
-pub(super) use sniff::{FileFilter, has_packed_name};
+pub(super) use sniff::FileFilter;
+
+/// The files that are read for these paths to games, with `-` for standard input.
+pub(crate) fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    if paths.is_empty() {
+        return Ok(Vec::new());
+    }
+    let path = |input: Input| match input.origin {
+        Origin::Store(path) | Origin::File(path) => path,
+        _ => "-".into(),
+    };
+    Ok(InputFiles::find(paths)?.files.into_iter().map(path).collect())
+}
 
 /// One file to read.
 pub(super) struct Input {

@@ -24,7 +24,7 @@ pub(in crate::data) enum FileFilter {
     Openings,
 }
 
-pub(in crate::data) fn has_packed_name(name: &str) -> bool {
+fn has_packed_name(name: &str) -> bool {
     PACKED.contains(&extension(name).as_str())
 }
 

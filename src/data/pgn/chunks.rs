@@ -80,6 +80,7 @@ impl<R: Read> Chunks<R> {
     }
 
     fn read_chunk(&mut self) -> io::Result<Chunk> {
+        let mut dropped = 0;
         loop {
             // Growing with the text keeps the repeated search for a cut linear.
             let wanted = self.block_bytes.max(self.text.len() / 2);
@@ -89,6 +90,13 @@ impl<R: Read> Chunks<R> {
             self.cleaner.push(&block, self.done, &mut self.text);
             if self.in_long_game {
                 self.drop_rest_of_long_game();
+                dropped += block.len();
+                if self.in_long_game && dropped > MAX_GAME_BYTES {
+                    let (line, limit) = (self.line, (2 * MAX_GAME_BYTES) >> 20);
+                    return Err(io::Error::other(format!(
+                        "line {line}: no game starts within the limit of {limit} MB"
+                    )));
+                }
             }
             if self.done {
                 return Ok(self.split(self.text.len(), ChunkEnd::EndOfInput));

@@ -14,7 +14,6 @@ pub(crate) use reader::{StoredGame, is_store};
 pub(super) use record::{Labels, MAX_PLIES, Metadata, MoveCodes, Record};
 pub(crate) use unfinished::{ScoredGame, UnfinishedStore};
 pub(super) use writer::Writer;
-pub(crate) use writer::ensure_replaceable;
 
 /// The first byte is not text, so no PGN starts like this.
 pub(super) const MAGIC: &[u8; 8] = b"\x89TERCETG";

@@ -14,8 +14,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::record::{Labels, MAX_PLIES, Metadata, MoveCodes, Record};
 use super::score;
-use super::writer::{Writer, ensure_replaceable};
+use super::writer::Writer;
 use crate::chess::Game;
+use crate::support::destination::Destination;
 use crate::support::files;
 
 /// The last four bytes are the version of the format.
@@ -96,10 +97,9 @@ impl UnfinishedStore {
 
     /// Writes every game, in order and repeats too, to the store at `output`, and deletes this one.
     pub(crate) fn finish(self, output: &Path) -> Result<()> {
-        ensure_replaceable(output)?;
-        let partial = files::partial_beside(output)?;
-        let unwritable = || format!("cannot write {}", output.display());
-        let mut writer = Writer::new(partial.as_file(), files::parent(output)).with_context(unwritable)?;
+        let output = Destination::unchecked(output);
+        let (pending, unwritable) = (output.create()?, || output.cannot_write());
+        let mut writer = Writer::new(pending.file(), &output.scratch()).with_context(unwritable)?;
         let mut games = 0;
         read(&self.file, &self.path, |record| {
             games += 1;
@@ -107,7 +107,7 @@ impl UnfinishedStore {
         })?;
         ensure!(games == self.games, "{} was changed while it was being written", self.path.display());
         writer.finish(false).with_context(unwritable)?;
-        files::commit(partial, output)?;
+        pending.finish()?;
         drop(self.file);
         fs::remove_file(&self.path).with_context(|| format!("cannot delete {}", self.path.display()))
     }

@@ -1,33 +1,15 @@
 //! Writes a store front to back, in bounded memory.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
-use anyhow::ensure;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::reader::is_store;
 use super::record::Record;
 use super::{DISTINCT, HEADER_BYTES, MAGIC, OFFSET_BYTES, SCORED, VERSION};
-use crate::support::files;
 
 const BUFFER_BYTES: usize = 1 << 18;
-
-/// Refuses an `output` that is anything but a store or nothing: a slip of the hand must not cost
-/// someone their PGN.
-pub(crate) fn ensure_replaceable(output: &Path) -> anyhow::Result<()> {
-    files::ensure_file_name(output)?;
-    if let Ok(existing) = fs::metadata(output) {
-        let is_ours = existing.is_file() && (existing.len() == 0 || is_store(output)?);
-        ensure!(
-            is_ours,
-            "{} exists and is not a game store, so it will not be overwritten",
-            output.display()
-        );
-    }
-    Ok(())
-}
 
 /// Passes bytes on to a file and hashes them.
 struct Hashing<'a>(&'a File, Xxh3);

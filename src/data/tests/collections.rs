@@ -156,6 +156,38 @@ fn a_players_games_are_kept_and_only_that_players_moves_are_choices() {
     assert!(message(folder.prepare(&stores, &tal, "again")).contains("holds no names"));
 }
 
+#[test]
+fn a_name_that_is_exactly_a_tag_means_that_player_alone() {
+    let folder = Folder::new();
+    let otter = Filters { player: "Otter".to_owned(), ..Filters::default() };
+    let like = folder.write("like.pgn", "[White \"sea-otter\"] [Black \"A\"] 1. h4 h5 *\n");
+    let both = folder.write("both.pgn", "[White \"sea-otter\"] [Black \"otter\"] 1. a4 a5 *\n");
+    let handles = data("player_handle.pgn");
+    for paths in [[like.clone(), handles.clone()], [handles, like.clone()]] {
+        let summary = folder.prepare(&paths, &otter, "store").unwrap().1;
+        assert_eq!((summary.games, summary.filtered["player"], summary.players.len()), (2, 6, 1));
+    }
+    let games = folder.open_all(&[like, both], &otter).unwrap();
+    assert_eq!((games.len(), choices(&games, 0)), (1, vec![false, true]));
+}
+
+#[test]
+fn a_book_is_sampled_evenly_and_its_other_lines_are_not_parsed() {
+    use rand::SeedableRng;
+
+    use crate::data::{read_openings, sample_openings};
+    let line = |number| format!("4k3/8/8/8/8/8/4P3/4K3 w - - 0 {}\n", 1 + number / 10_000);
+    let folder = Folder::new();
+    let book = folder.write("book.epd", (0..40_000).map(line).collect::<String>() + "no position\n");
+    let drawn = sample_openings(&book, 200, &mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1)).unwrap();
+    let quarter =
+        |number: &str| drawn.iter().filter(|game| crate::chess::fen(&game.start).ends_with(number)).count();
+    assert!(
+        drawn.len() == 200 && ["1", "2", "3", "4"].map(quarter).iter().all(|count| (30..70).contains(count))
+    );
+    assert!(message(read_openings(&book)).contains("line 40001"));
+}
+
 /// The fault ends the process, so the test runs itself again as a child.
 #[cfg(unix)]
 #[test]

@@ -18,6 +18,7 @@ use super::store::Metadata;
 use super::summary::Reason;
 use super::{Filters, Games, Summary, prepare};
 use crate::chess::{Game, seeded};
+use crate::support::destination::Destination;
 use crate::support::progress::Monitor;
 
 fn data(name: &str) -> PathBuf {
@@ -106,7 +107,8 @@ impl Folder {
         name: &str,
     ) -> anyhow::Result<(PathBuf, Summary)> {
         let store = self.path().join(name);
-        prepare(paths, filters, &store, &Monitor::default()).map(|summary| (store, summary))
+        prepare(paths, filters, &Destination::unchecked(&store), &Monitor::default())
+            .map(|summary| (store, summary))
     }
 }
 

@@ -136,7 +136,7 @@ proptest! {
         prop_assert!(parse_move(&Chess::default(), &text).is_none());
         prop_assert!(parse_pgn(&text).map_or(true, |tagged| tagged.game.moves.is_empty()));
         let mut positions = Vec::from_iter(parse_fen(&fen));
-        let _ = books::parse_lines("", format!("{fen} {text}").as_bytes(), |record| positions.push(record.position));
+        positions.extend(books::parse_line("", 1, &format!("{fen} {text}")).map(|record| record.position));
         prop_assert!(positions.iter().all(|position| position.board().occupied().count() <= 32));
     }
 

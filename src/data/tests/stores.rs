@@ -8,6 +8,7 @@ use shakmaty::KnownOutcome;
 use super::{Folder, choices, clean_pgn, data, message, replayed, scores};
 use crate::chess::fen;
 use crate::data::{Filters, ScoredGame, UnfinishedStore, export, parse_pgn};
+use crate::support::destination::Destination;
 use crate::support::progress::Monitor;
 
 fn everything() -> Filters {
@@ -15,7 +16,7 @@ fn everything() -> Filters {
 }
 
 fn export_to(store: &Path, output: &Path) -> anyhow::Result<String> {
-    export(store, output, &Monitor::default()).map(|exported| exported.to_string())
+    export(store, &Destination::unchecked(output), &Monitor::default()).map(|exported| exported.to_string())
 }
 
 #[test]
@@ -72,17 +73,24 @@ fn out_as_lines_and_in_again_gives_the_same_lines() {
 }
 
 #[test]
-fn an_export_overwrites_no_games_and_leaves_nothing_when_it_fails() {
+fn out_as_epd_and_in_again_gives_the_same_positions() {
+    let folder = Folder::new();
+    let [lines, epd, again] = ["first.txt", "out.epd", "again.txt"].map(|name| folder.path().join(name));
+    export_to(&data("store-v2.store"), &lines).unwrap();
+    export_to(&data("store-v2.store"), &epd).unwrap();
+    assert!(fs::read_to_string(&epd).unwrap().contains(" b KQkq - hmvc 0; fmvn 1; ce 65; c9 \"0-1\";\n"));
+    export_to(&folder.prepare(&[epd], &everything(), "store").unwrap().0, &again).unwrap();
+    assert_eq!(fs::read_to_string(again).unwrap(), fs::read_to_string(lines).unwrap());
+}
+
+#[test]
+fn an_export_leaves_nothing_when_it_fails() {
     let folder = Folder::new();
     let (pgn, store) =
         (folder.write("mine.txt", clean_pgn()), folder.write("a", fs::read(data("store-v1.store")).unwrap()));
-    for (input, output, cause) in [
-        (&store, "mine.txt", "mine.txt holds games"),
-        (&store, "a", "will not be overwritten"),
-        (&store, "out.pgn.gz", "would not be packed"),
-        (&store, "out.txt", "holds no scores"),
-        (&pgn, "out.pgn", "mine.txt is not a game store"),
-    ] {
+    for (input, output, cause) in
+        [(&store, "out.txt", "holds no scores"), (&pgn, "out.pgn", "mine.txt is not a game store")]
+    {
         let message = message(export_to(input, &folder.path().join(output)));
         assert!(message.contains(cause), "{message}");
     }

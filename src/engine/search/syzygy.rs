@@ -55,11 +55,23 @@ pub(super) struct Probe<'a> {
 
 /// What the tables say of the root.
 pub(super) struct RootProbe {
-    pub(super) value: i32,
-    /// The moves that keep it.
+    /// The moves worth a search.
     pub(super) moves: Vec<Move>,
+    /// Of each: its value, then its merit among moves of that value.
+    ranks: Vec<(i32, i32)>,
     /// Whether the search must find the way to make progress, as the distances are missing.
     pub(super) needs_search: bool,
+}
+
+impl RootProbe {
+    pub(super) fn rank(&self, played: Move) -> Option<(i32, i32)> {
+        self.moves.iter().position(|&kept| kept == played).map(|at| self.ranks[at])
+    }
+
+    /// Whether some of the moves are better than others.
+    pub(super) fn is_mixed(&self) -> bool {
+        self.ranks.iter().any(|&rank| rank != self.ranks[0])
+    }
 }
 
 impl Probe<'_> {
@@ -86,8 +98,8 @@ impl Probe<'_> {
     }
 
     /// With `.rtbz` files, of winning moves only the quickest to a mate, capture or pawn move are
-    /// kept, so that a win always makes progress.
-    pub(super) fn best_moves(&self, root: &Chess, moves: &[Move]) -> Option<RootProbe> {
+    /// kept, so that a win always makes progress. The next best are added until there are `lines`.
+    pub(super) fn best_moves(&self, root: &Chess, moves: &[Move], lines: usize) -> Option<RootProbe> {
         if !self.covers(root) {
             return None;
         }
@@ -95,9 +107,11 @@ impl Probe<'_> {
         let needs_search = by_distance.is_none();
         let by_result = |&played: &Move| Some((-self.wdl_value(&root.clone().play(played).ok()?, 0)?, 0));
         let ranks = by_distance.or_else(|| moves.iter().map(by_result).collect())?;
-        let best = *ranks.iter().max()?;
-        let kept = moves.iter().zip(ranks).filter(|&(_, rank)| rank == best).map(|(&played, _)| played);
-        Some(RootProbe { value: best.0, moves: kept.collect(), needs_search })
+        let mut sorted = ranks.clone();
+        sorted.sort_unstable();
+        let least = *sorted.iter().rev().take(lines).min()?;
+        let (moves, ranks) = moves.iter().copied().zip(ranks).filter(|&(_, rank)| rank >= least).unzip();
+        Some(RootProbe { moves, ranks, needs_search })
     }
 
     /// A move's value under the fifty-move rule, then its merit among moves of that value.

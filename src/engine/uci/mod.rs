@@ -9,7 +9,7 @@ mod output;
 mod parse;
 mod session;
 
-use std::io::{BufRead, Write};
+use std::io::{BufRead, Read, Write};
 use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Sender};
@@ -19,6 +19,8 @@ use crate::engine::search::{Signals, search_thread};
 use output::send;
 use parse::{Go, first_word, from_command};
 use session::{Command, Session};
+
+const MAX_LINE_BYTES: u64 = 32 << 20;
 
 const USAGE: &str = "\
 Tercet's chess engine. Without arguments it speaks UCI.
@@ -68,10 +70,17 @@ fn serve() -> anyhow::Result<()> {
         commands.into_iter().for_each(|command| session.execute(command));
     })?;
     let mut reader = Reader { queue, searches: Vec::new() };
-    for line in std::io::stdin().lock().split(b'\n').map_while(Result::ok) {
-        if !reader.take(&String::from_utf8_lossy(&line)) {
+    let (mut input, mut line) = (std::io::stdin().lock(), Vec::new());
+    while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
+        anyhow::ensure!(
+            line.len() < MAX_LINE_BYTES as usize,
+            "a line is over the limit of {} MB",
+            MAX_LINE_BYTES >> 20
+        );
+        if !reader.take(&String::from_utf8_lossy(line.strip_suffix(b"\n").unwrap_or(&line))) {
             break;
         }
+        line.clear();
     }
     reader.close();
     session.join().map_err(|_| anyhow::anyhow!("the search thread failed"))

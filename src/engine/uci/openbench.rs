@@ -11,7 +11,7 @@ use shakmaty::{Chess, Position};
 
 use super::output::{info_string, send};
 use crate::chess::{Game, fen, parse_fen};
-use crate::data::read_openings;
+use crate::data::sample_openings;
 use crate::engine::search::{Engine, Limits, Signals};
 
 /// From opening to ending, each from a different game of the public-domain GNU Chess collection.
@@ -54,6 +54,8 @@ const OPENING_NODES: u64 = 2_000;
 const MAX_OPENING_SCORE: i32 = 300;
 /// Tries for one opening, after which a book is taken to hold only decided positions.
 const MAX_TRIES: usize = 1_000;
+/// How many of a book's lines are held at most.
+const MOST_LINES: u64 = 100_000;
 
 /// Prints random openings for data generation, given `N seed S book FILE`. Whatever follows is meant for
 /// other engines.
@@ -65,7 +67,10 @@ pub(super) fn genfens(engine: &mut Engine, text: &str) -> Result<()> {
     let (count, mut rng) = (number(count)?, Xoshiro256PlusPlus::seed_from_u64(number(seed)?));
     let (lines, plies) = match book {
         "None" => (vec![Game::default()], RANDOM_PLIES[0]),
-        _ => (read_openings(Path::new(book))?, RANDOM_PLIES[1]),
+        _ => {
+            let wanted = count.saturating_add(MAX_TRIES as u64).min(MOST_LINES) as usize;
+            (sample_openings(Path::new(book), wanted, &mut rng)?, RANDOM_PLIES[1])
+        }
     };
     let limits = Limits { nodes: Some(OPENING_NODES), ..Limits::default() };
     engine.new_game(0);

@@ -13,10 +13,10 @@ pub(super) struct HeadToHead {
     step: Option<u64>,
     /// The PLAYER's keys, such as another search, are in its name.
     player: Option<String>,
-    pub(super) opponent: String,
+    opponent: String,
     /// Whether the opponent comes from this run too.
-    is_same_run: bool,
-    event: &'static str,
+    pub(super) is_same_run: bool,
+    event: String,
     limit: Option<String>,
     /// Wins, draws and losses.
     pub(super) record: [u64; 3],
@@ -28,9 +28,12 @@ pub(super) struct HeadToHead {
 /// Every match, and of a tournament or of the matches during training the furthest checkpoint's
 /// games. The furthest checkpoint's longest match against an outsider comes first.
 pub(super) fn gather(ratings: &[Rating], results: &[SavedComparison]) -> Vec<HeadToHead> {
-    let is_last =
-        |one: &&Rating| ratings.iter().all(|other| other.opponent != one.opponent || other.step <= one.step);
-    let mut matchups: Vec<_> = ratings.iter().filter(is_last).map(HeadToHead::in_training).collect();
+    let is_last = |one: &&Rating| {
+        ratings.iter().all(|other| {
+            (&other.opponent, &other.event) != (&one.opponent, &one.event) || other.step <= one.step
+        })
+    };
+    let mut matchups: Vec<_> = ratings.iter().filter(is_last).map(HeadToHead::of_rating).collect();
     for matchup in results.iter().flat_map(of_result) {
         // A match that training played may be among the saved ones too.
         matchups.retain(|old| {
@@ -56,7 +59,7 @@ fn of_result(saved: &SavedComparison) -> Vec<HeadToHead> {
             step: player.step,
             player: Some(player.name.clone()),
             is_same_run: is_own(opponent),
-            event: if saved.contest == ResultKind::Match { "match" } else { "tournament" },
+            event: if saved.contest == ResultKind::Match { "match" } else { "tournament" }.into(),
             limit: Some(player.limit.clone()),
             ..HeadToHead::new(
                 &opponent.name,
@@ -92,7 +95,16 @@ pub(super) fn tally_between(saved: &SavedComparison, player: &Rated, opponent: &
     found.filter(|tally| tally.games() > 0)
 }
 
+/// `material at nodes=5000`. Results compare only if this is the same.
+pub(super) fn conditions(opponent: &str, limit: Option<&str>) -> String {
+    limit.map_or(opponent.into(), |limit| format!("{opponent} at {limit}"))
+}
+
 impl HeadToHead {
+    pub(super) fn conditions(&self) -> String {
+        conditions(&self.opponent, self.limit.as_deref())
+    }
+
     fn new(opponent: &str, record: [u64; 3], elo: f64, error: f64) -> Self {
         let ([wins, draws, _], games) = (record, record.iter().sum::<u64>());
         let elo = match record {
@@ -102,7 +114,7 @@ impl HeadToHead {
             _ => Some(format!("{:+} ± {error:.0}", elo.round() as i64)),
         };
         let percent = format!("{:.1}%", (100 * wins + 50 * draws) as f64 / games.max(1) as f64);
-        let (opponent, event) = (opponent.to_owned(), "in training");
+        let (opponent, event) = (opponent.to_owned(), "match".into());
         Self {
             step: None,
             player: None,
@@ -116,8 +128,14 @@ impl HeadToHead {
         }
     }
 
-    fn in_training(rating: &Rating) -> Self {
+    fn of_rating(rating: &Rating) -> Self {
         let record = [rating.wins, rating.draws, rating.losses];
-        Self { step: Some(rating.step), ..Self::new(&rating.opponent, record, rating.elo, rating.elo_error) }
+        let new = Self::new(&rating.opponent, record, rating.elo, rating.elo_error);
+        Self {
+            step: Some(rating.step),
+            event: rating.event.clone().unwrap_or(new.event),
+            limit: rating.limit.clone(),
+            ..new
+        }
     }
 }

@@ -16,6 +16,7 @@ use minijinja::{Environment, context};
 
 use crate::experiment::page::{SPRITE, THEME, short_names};
 use crate::net::run_folder::RunFolder;
+use crate::support::destination::Destination;
 use crate::support::files;
 use crate::support::humanize::grouped;
 use run::ShownRun;
@@ -24,15 +25,25 @@ pub(crate) use learned::piece_values;
 
 /// Writes the page about `runs` to `out`. The page of one unfinished run reloads itself.
 pub(crate) fn write(runs: &[RunFolder], out: &Path) -> Result<()> {
-    files::write_atomically(out, render(runs)?.as_bytes())
+    Destination::unchecked(out).write(render(runs)?.as_bytes())
 }
 
-fn render(folders: &[RunFolder]) -> Result<String> {
+/// Whether the file is a page about several runs.
+pub(crate) fn is_overlay(path: &Path) -> bool {
+    let is_titled =
+        |head: Vec<u8>| String::from_utf8_lossy(&head).contains(" runs compared · Tercet</title>");
+    path.is_file() && files::read_head(path, 1024).is_ok_and(is_titled)
+}
+
+pub(crate) fn render(folders: &[RunFolder]) -> Result<String> {
     let paths: Vec<_> = folders.iter().map(RunFolder::path).collect();
     let named = folders.iter().zip(short_names(&paths)).enumerate();
-    let runs = named
+    let mut runs = named
         .map(|(index, (folder, name))| ShownRun::read(folder, name, index))
         .collect::<Result<Vec<_>>>()?;
+    if runs.len() > 1 {
+        run::align_headlines(&mut runs);
+    }
     let mut templates = Environment::new();
     templates.add_filter("grouped", grouped);
     // Names that end in .html turn escaping on.

@@ -10,8 +10,9 @@ use super::head_to_head::{self, HeadToHead};
 use super::learned::{self, NetAnalysis};
 use super::{chart, positions};
 use crate::engine::eval::AnyEvaluator;
-use crate::experiment::records::{Manifest, Metrics, Rating};
+use crate::experiment::records::{IN_TRAINING, Manifest, Metrics, Rating};
 use crate::lab::measure::{SavedComparison, saved_results};
+use crate::lab::player::Limit;
 use crate::net::run_folder::RunFolder;
 use crate::net::{Network, Policy};
 use crate::support::files;
@@ -37,6 +38,9 @@ pub(super) struct ShownRun {
     net: Option<AnalysedNet>,
     /// Why there is no `net`.
     why_no_net: Option<String>,
+    /// Samples a step.
+    #[serde(skip)]
+    pub(super) batch: u64,
     #[serde(skip)]
     pub(super) metrics: Vec<Metrics>,
     #[serde(skip)]
@@ -79,8 +83,19 @@ impl AnalysedNet {
 impl ShownRun {
     /// Reads `folder`, which is run number `index` of the page.
     pub(super) fn read(folder: &RunFolder, name: String, index: usize) -> Result<Self> {
-        let (manifest, metrics, ratings) =
+        let (manifest, metrics, mut ratings) =
             (folder.read_manifest()?, folder.read_metrics()?, folder.read_ratings()?);
+        let config = files::read_text(&folder.config(), CONFIG_LIMIT)?;
+        let table: toml::Table = config.parse().unwrap_or_default();
+        let number =
+            |section: &str, key: &str| table.get(section)?.get(key)?.as_integer().map(i64::unsigned_abs);
+        // A line that does not name its event is the config's own match if it has that length.
+        for rating in ratings.iter_mut().filter(|rating| rating.event.is_none()) {
+            if Some(rating.wins + rating.draws + rating.losses) == number("rating", "games") {
+                rating.event = Some(IN_TRAINING.into());
+                rating.limit = number("rating", "nodes").map(|nodes| Limit::nodes(nodes).to_string());
+            }
+        }
         let (results, is_finished) = (saved_results(folder)?, folder.final_checkpoint().exists());
         let (matchups, divisor) =
             (head_to_head::gather(&ratings, &results), if is_finished { 1 } else { UNFINISHED_DIVISOR });
@@ -98,7 +113,12 @@ impl ShownRun {
         Ok(Self {
             name,
             colour: chart::css_colour(index),
-            config: files::read_text(&folder.config(), CONFIG_LIMIT)?,
+            config,
+            batch: metrics
+                .last()
+                .and_then(|line| line.samples.checked_div(line.step))
+                .or(number("train", "batch"))
+                .unwrap_or(1),
             figures: figures(&manifest, &metrics, matchups.first(), is_finished),
             is_finished,
             matchups,
@@ -112,6 +132,32 @@ impl ShownRun {
     }
 }
 
+/// Makes every run's headline its result under the same conditions: those that most of them have.
+pub(super) fn align_headlines(runs: &mut [ShownRun]) {
+    let under =
+        |run: &ShownRun, conditions: &str| run.matchups.iter().position(|it| it.conditions() == conditions);
+    let all =
+        runs.iter().flat_map(|run| &run.matchups).filter(|it| !it.is_same_run).map(HeadToHead::conditions);
+    let commonest =
+        all.min_by_key(|conditions| runs.iter().filter(|run| under(run, conditions).is_none()).count());
+    let missing = commonest
+        .as_ref()
+        .map_or("no outside opponent yet".into(), |it| format!("not measured against {it}"));
+    for run in runs {
+        let at = commonest.as_ref().and_then(|conditions| under(run, conditions));
+        run.figures[0] = strength(at.map(|at| &run.matchups[at]), &missing);
+    }
+}
+
+fn strength(matchup: Option<&HeadToHead>, missing: &str) -> Figure {
+    let remark = matchup.map_or(missing.into(), |matchup| {
+        let elo = matchup.elo.as_ref().map_or("too few to tell".into(), |elo| format!("Elo {elo}"));
+        format!("against {} in {} games: {elo}", matchup.conditions(), grouped(matchup.record.iter().sum()))
+    });
+    Figure { label: "Strength", value: matchup.map(|matchup| matchup.percent.clone()), remark }
+}
+
+/// The strength comes first.
 fn figures(
     manifest: &Manifest,
     metrics: &[Metrics],
@@ -120,14 +166,6 @@ fn figures(
 ) -> Vec<Figure> {
     let last = metrics.last();
     let figure = |label, value, remark: &str| Figure { label, value, remark: remark.to_owned() };
-    let strength = match matchup {
-        None => figure("Strength", None, "not measured yet"),
-        Some(HeadToHead { opponent, percent, record, elo, .. }) => {
-            let games = grouped(record.iter().sum());
-            let elo = elo.as_ref().map_or("too few to tell".into(), |elo| format!("Elo {elo}"));
-            figure("Strength", Some(percent.clone()), &format!("against {opponent} in {games} games: {elo}"))
-        }
-    };
     let progress = match manifest.steps {
         _ if finished => "finished".into(),
         0 => "unfinished".into(),
@@ -136,7 +174,7 @@ fn figures(
     let accuracy = metrics.iter().rev().find_map(|line| line.validation_accuracy);
     let samples = last.map(|line| chart::brief(three_digits(line.samples as f64)));
     vec![
-        strength,
+        strength(matchup, "not measured yet"),
         figure(
             "Accuracy",
             accuracy.map(|share| format!("{:.1}%", 100.0 * share)),

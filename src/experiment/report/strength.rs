@@ -6,11 +6,11 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::chart::{self, Point, Series};
-use super::head_to_head::tally_between;
+use super::head_to_head::{conditions, tally_between};
 use super::run::ShownRun;
 use super::training::{Panel, overlay};
 use crate::experiment::records::Rating;
-use crate::lab::measure::{Rated, ResultKind, SavedComparison};
+use crate::lab::measure::{Comparison, Rated, ResultKind, SavedComparison};
 use crate::lab::stats::FEWEST_GAMES;
 
 #[derive(Serialize)]
@@ -47,25 +47,26 @@ pub(super) fn gather(runs: &[ShownRun]) -> Result<Strength> {
     let mut draw = |title: String, note, series: Vec<Series>| -> Result<()> {
         // The table of matches says all that one point would.
         if series.iter().map(|one| one.points.len()).sum::<usize>() > 1 {
-            panels.push(Panel { title, note, svg: chart::curves(&series, "training step", true)? });
+            panels.push(Panel { title, note, svg: chart::curves(&series, "examples seen", true)? });
         }
         Ok(())
     };
-    // Ratings against different opponents are on different scales.
-    let opponents: BTreeSet<_> =
-        runs.iter().flat_map(|run| &run.ratings).map(|rating| &rating.opponent).collect();
-    for opponent in opponents {
-        let point = |rating: &Rating| Point { x: rating.step as f64, y: rating.elo, error: rating.elo_error };
-        let against =
-            |run: &ShownRun| run.ratings.iter().filter(|one| &one.opponent == opponent).map(point).collect();
-        let note = "A short match each time that the net was saved, with 95% intervals.";
-        draw(format!("Elo against {opponent}"), note, overlay(runs, against))?;
+    // Ratings against different opponents, or at different limits, are on different scales.
+    let of_rating = |rating: &Rating| conditions(&rating.opponent, rating.limit.as_deref());
+    for shared in runs.iter().flat_map(|run| &run.ratings).map(of_rating).collect::<BTreeSet<_>>() {
+        let against = |run: &ShownRun| {
+            let alike = run.ratings.iter().filter(|rating| of_rating(rating) == shared);
+            curve(run, alike.map(|rating| (rating.step, rating.elo, rating.elo_error)))
+        };
+        let note = "Matches of the saved nets, with 95% intervals.";
+        draw(format!("Elo against {shared}"), note, overlay(runs, against))?;
     }
     let all = || runs.iter().flat_map(tournaments);
-    for anchor in all().map(|saved| &saved.comparison.anchor).collect::<BTreeSet<_>>() {
-        let series = overlay(runs, |run| fitted_ratings(run, anchor));
+    let scales = all().flat_map(|saved| own_players(saved).map(|player| scale(saved, player)));
+    for shared in scales.collect::<BTreeSet<_>>() {
+        let series = overlay(runs, |run| fitted_ratings(run, &shared));
         let note = "Fitted to all its games, with 95% intervals.";
-        draw(format!("Elo in the tournament, measured from {anchor}"), note, series)?;
+        draw(format!("Elo in the tournament, measured from {shared}"), note, series)?;
     }
 
     // Runs that met in one tournament each hold a copy of it.
@@ -83,16 +84,33 @@ fn tournaments(run: &ShownRun) -> impl Iterator<Item = &SavedComparison> {
     run.results.iter().rev().filter(|saved| saved.contest == ResultKind::Tournament)
 }
 
-/// The ratings of `run`'s own checkpoints, from the tournament with this `anchor` that had the most.
-fn fitted_ratings(run: &ShownRun, anchor: &str) -> Vec<Point> {
-    let anchored = tournaments(run).filter(|saved| saved.comparison.anchor == anchor);
-    let Some(saved) = anchored.min_by_key(|saved| std::cmp::Reverse(saved.own_players.len())) else {
-        return Vec::new();
+fn own_players(saved: &SavedComparison) -> impl Iterator<Item = &Rated> {
+    saved.comparison.players.iter().filter(|player| saved.own_players.contains(&player.name))
+}
+
+/// What a player's rating in a tournament is measured from, in words.
+fn scale(saved: &SavedComparison, player: &Rated) -> String {
+    let Comparison { anchor, players, .. } = &saved.comparison;
+    let (elo, limit) =
+        players.iter().find(|it| it.name == *anchor).map_or((0.0, ""), |it| (it.elo, &it.limit));
+    let elo = if elo == 0.0 { String::new() } else { format!(" as {elo:.0}") };
+    let own = if player.limit == limit { String::new() } else { format!(", playing at {}", player.limit) };
+    format!("{}{elo}{own}", conditions(anchor, Some(limit).filter(|&limit| limit != "none")))
+}
+
+/// The ratings of `run`'s own checkpoints, from the tournament that has the most on the `shared` scale.
+fn fitted_ratings(run: &ShownRun, shared: &str) -> Vec<Point> {
+    let of = |saved| {
+        let alike = own_players(saved).filter(|player| scale(saved, player) == shared);
+        curve(run, alike.filter_map(|player| Some((player.step?, player.elo, player.elo_error))))
     };
-    let own = saved.comparison.players.iter().filter(|player| saved.own_players.contains(&player.name));
-    let point =
-        |player: &Rated| Some(Point { x: player.step? as f64, y: player.elo, error: player.elo_error });
-    let mut points: Vec<_> = own.filter_map(point).collect();
+    tournaments(run).map(of).min_by_key(|points| std::cmp::Reverse(points.len())).unwrap_or_default()
+}
+
+/// From steps with their Elo and its error. It goes by samples, so that runs with different batches compare.
+fn curve(run: &ShownRun, ratings: impl Iterator<Item = (u64, f64, f64)>) -> Vec<Point> {
+    let mut points: Vec<_> =
+        ratings.map(|(step, y, error)| Point { x: step as f64 * run.batch as f64, y, error }).collect();
     points.sort_by(|a, b| a.x.total_cmp(&b.x));
     points
 }

@@ -61,7 +61,14 @@ pub(crate) fn demo(
     let settings = Settings { limit: Limit::nodes(NODES), ..Settings::default() };
     let (net, material) = (Spec::checkpoint(checkpoint), "material".parse()?);
     let result = play_match(&net, &material, Length::Games(games), &settings, monitor)?;
-    rating::record(&folder, run.trained.steps, &result.players[1].name, &result.tally)?;
+    rating::record(
+        &folder,
+        run.trained.steps,
+        &result.players[1].name,
+        &result.tally,
+        "demo",
+        settings.limit,
+    )?;
     progress::report(&folder, monitor);
 
     let mut evaluator = AnyEvaluator::learned(Network::load(checkpoint)?);

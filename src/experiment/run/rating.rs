@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::jsonl;
-use crate::experiment::records::Rating;
+use crate::experiment::records::{IN_TRAINING, Rating};
 use crate::lab::arena::{Settings, Tally};
 use crate::lab::measure::{Length, play_match};
 use crate::lab::player::{Limit, Spec, default_concurrency};
@@ -51,15 +51,27 @@ pub(super) fn at_checkpoint(
     let (net, opponent) = (player(config, checkpoint)?, rating.opponent.parse()?);
     let result = play_match(&net, &opponent, Length::Games(rating.games.into()), &settings, monitor)?;
     monitor.note(&format!("step {step}: {} against {}", result.estimate, result.players[1].name));
-    record(folder, step, &result.players[1].name, &result.tally)
+    record(folder, step, &result.players[1].name, &result.tally, IN_TRAINING, settings.limit)
 }
 
-/// Keeps the games of the checkpoint of `step`, in place of any earlier ones against `opponent`.
-pub(crate) fn record(folder: &RunFolder, step: u64, opponent: &str, tally: &Tally) -> Result<()> {
+/// Keeps the games of the checkpoint of `step`, in place of any earlier ones of this `event` against `opponent`.
+pub(crate) fn record(
+    folder: &RunFolder,
+    step: u64,
+    opponent: &str,
+    tally: &Tally,
+    event: &str,
+    limit: Limit,
+) -> Result<()> {
     let (&Tally { wins, draws, losses, .. }, Estimate { elo, elo_error, .. }) = (tally, tally.estimate());
-    let rating = Rating { step, opponent: opponent.to_owned(), wins, draws, losses, elo, elo_error };
+    let (event, limit) = (Some(event.to_owned()), Some(limit.to_string()));
+    let rating =
+        Rating { step, opponent: opponent.to_owned(), wins, draws, losses, elo, elo_error, event, limit };
     let mut ratings = folder.read_ratings()?;
-    ratings.retain(|old| (old.step, &old.opponent) != (step, &rating.opponent));
+    ratings.retain(|old| {
+        (old.step, &old.opponent) != (step, &rating.opponent)
+            || old.event.is_some() && old.event != rating.event
+    });
     ratings.push(rating);
     // Ratings are few, and rewriting them leaves no half line after a crash.
     jsonl::rewrite(&folder.ratings(), ratings)

@@ -1,7 +1,7 @@
 //! A sweep from start to finish. Everything it has done is in its folder, so it can go on after any stop.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
@@ -14,8 +14,11 @@ use super::ratings::Ratings;
 use super::request::{Opponent, Request};
 use super::training::{self, Datasets, RunOutcome};
 use super::{forecast, journal, page};
-use crate::experiment::run;
-use crate::lab::player::default_concurrency;
+use crate::data;
+use crate::experiment::run::{self, Existing};
+use crate::lab::player::{Spec, default_concurrency};
+use crate::net::run_folder::checkpoint_at;
+use crate::support::destination::ensure_no_input;
 use crate::support::files;
 use crate::support::humanize::lasting;
 use crate::support::journal::{content_hash, lock};
@@ -24,6 +27,9 @@ use crate::support::progress::{Interrupted, Monitor};
 
 const FORMAT: u32 = 1;
 const MATCHES_FILE: &str = "matches.jsonl";
+const JSON_FILE: &str = "sweep.json";
+const CSV_FILE: &str = "sweep.csv";
+const PAGE_FILE: &str = "sweep.html";
 /// The pairing weight, where a net's is 1, of `material` and `heuristic` unless they were asked for.
 const BASELINE_WEIGHT: f64 = 0.25;
 const MOST_MATCH_WARNINGS: usize = 5;
@@ -31,7 +37,7 @@ const MOST_MATCH_WARNINGS: usize = 5;
 /// Where and how a request is carried out. Only the time budgets' results depend on it.
 pub(crate) struct Execution<'a> {
     pub(crate) out: &'a Path,
-    pub(crate) resume: bool,
+    pub(crate) existing: Existing,
     pub(crate) shard: Option<SweepShard>,
     /// The cores to use, if not all.
     pub(crate) cores: Option<u64>,
@@ -58,7 +64,7 @@ pub(crate) fn sweep(request: &Request, execution: &Execution, monitor: &Monitor)
 }
 
 fn run_sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Result<SweepResult> {
-    let &Execution { out, resume, shard, cores } = execution;
+    let &Execution { out, existing, shard, cores } = execution;
     let (name, grid) = (out.display(), Grid::new(request, out)?);
     let fewest = pairing::fewest_games(request.opponents.len());
     ensure!(
@@ -68,11 +74,20 @@ fn run_sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
     let opponents = request.opponents.iter().map(opponent).collect::<Result<Vec<_>>>()?;
     let begun: Vec<&PlannedRun> = grid.tasks.iter().filter(|task| task.folder.manifest().exists()).collect();
     let is_new = begun.is_empty() && !out.join(MATCHES_FILE).exists() && !journal::path(out).exists();
-    ensure!(
-        resume || shard.is_some() || is_new,
-        "{name} already holds a sweep; continue or extend it with --resume, or choose another --out"
-    );
-    begun.iter().try_for_each(|task| run::check_resumable(&task.folder, &task.loaded.config).map(drop))?;
+    if existing != Existing::Overwrite {
+        ensure!(
+            existing == Existing::Resume || shard.is_some() || is_new,
+            "{name} already holds a sweep; continue or extend it with --resume, replace it with --overwrite, \
+             or choose another --out"
+        );
+        let results = [JSON_FILE, CSV_FILE, PAGE_FILE].map(|file| out.join(file));
+        if let Some(path) = results.iter().find(|path| is_new && files::holds_something(path)) {
+            bail!("{} is in the way; replace it with --overwrite, or choose another --out", path.display());
+        }
+        begun
+            .iter()
+            .try_for_each(|task| run::check_resumable(&task.folder, &task.loaded.config).map(drop))?;
+    }
     let warnings = grid.warnings();
     warnings.iter().for_each(|warning| monitor.note(&format!("warning: {warning}")));
 
@@ -85,6 +100,9 @@ fn run_sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
     };
     let cores = cores.unwrap_or_else(|| default_concurrency(1)) as usize;
     std::fs::create_dir_all(out).with_context(|| format!("cannot write in {name}"))?;
+    if existing == Existing::Overwrite {
+        clear(request, &grid, out)?;
+    }
     let datasets = Datasets::open(&grid, out, cores, monitor)?;
     journal::enter(out, &grid, &datasets, monitor)?;
     train(request, &grid, &datasets, shard, cores, monitor)?;
@@ -98,10 +116,37 @@ fn run_sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
 
     let mut ranking = rank(request, &grid, &outcomes, opponents, out, cores, monitor)?;
     ranking.warnings.splice(0..0, warnings);
-    files::write_atomically(&out.join("sweep.json"), &serde_json::to_vec_pretty(&ranking)?)?;
+    files::write_atomically(&out.join(JSON_FILE), &serde_json::to_vec_pretty(&ranking)?)?;
     files::write_atomically(&ranking.csv, &to_csv(&ranking)?)?;
     files::write_atomically(&ranking.page, page::render(&ranking, out)?.as_bytes())?;
     Ok(SweepResult::Ranked(Box::new(ranking)))
+}
+
+/// Deletes what an earlier sweep left in this one's way, unless this one reads any of it.
+fn clear(request: &Request, grid: &Grid, out: &Path) -> Result<()> {
+    let mut inputs: Vec<PathBuf> = request.opponents.iter().flat_map(|it| it.spec.paths()).collect();
+    let mut doomed = [MATCHES_FILE, JSON_FILE, CSV_FILE, PAGE_FILE].map(|file| out.join(file)).to_vec();
+    for task @ PlannedRun { folder, loaded, .. } in &grid.tasks {
+        inputs.extend(loaded.files.iter().chain(&loaded.config.data.games).cloned());
+        inputs.push(loaded.config.train.init.clone());
+        inputs.extend(loaded.config.rating.opponent.parse::<Spec>().iter().flat_map(Spec::paths));
+        for (_, checkpoint) in folder.periodic_checkpoints() {
+            doomed.extend([checkpoint.with_extension("optimiser"), checkpoint]);
+        }
+        doomed.extend(
+            std::fs::read_dir(folder.comparison_folder()).into_iter().flatten().flatten().map(|it| it.path()),
+        );
+        doomed.extend([folder.final_checkpoint(), folder.best_checkpoint(), task.divergence_note()]);
+        doomed.extend([folder.metrics(), folder.ratings(), folder.comparison(), folder.report()]);
+        doomed.extend([folder.config(), folder.manifest()]);
+    }
+    doomed.push(journal::path(out));
+    let inputs =
+        Vec::from_iter(BTreeSet::from_iter(inputs.iter().filter_map(|path| checkpoint_at(path).ok())));
+    doomed.iter().try_for_each(|path| ensure_no_input(path, &inputs))?;
+    // Games that cannot be found should not cost the old sweep.
+    grid.combinations.iter().try_for_each(|it| data::files_in(&it.loaded.config.data.games).map(drop))?;
+    doomed.iter().try_for_each(|path| files::remove(path))
 }
 
 fn opponent(Opponent { name, spec, .. }: &Opponent) -> Result<Participant> {
@@ -187,7 +232,7 @@ fn rank(
     Pool::new(cores as u64, monitor).map(&nets, |&(net, task, step)| {
         for (opponent, Participant { name, .. }) in participants.iter().enumerate().skip(lineup.nets()).rev()
         {
-            run::record(&task.folder, step, name, &results.between([net, opponent]))?;
+            run::record(&task.folder, step, name, &results.between([net, opponent]), "sweep", request.limit)?;
         }
         run::report(&task.folder, monitor);
         Ok(())
@@ -210,8 +255,8 @@ fn rank(
         games: results.tallies.iter().map(|tally| tally.games()).sum(),
         games_per_net: request.games_per_net,
         limit: request.limit.to_string(),
-        page: out.join("sweep.html"),
-        csv: out.join("sweep.csv"),
+        page: out.join(PAGE_FILE),
+        csv: out.join(CSV_FILE),
         warnings,
     })
 }

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::pairing::{Lineup, MiniMatch, Results};
 use super::request::Request;
 use crate::experiment::run::jsonl;
-use crate::lab::arena::{Settings, Tally};
+use crate::lab::arena::{Pair, SeenGames, Settings, Tally};
 use crate::lab::measure::{Length, play_match};
 use crate::lab::player::Spec;
 use crate::support::pool::Pool;
@@ -38,12 +38,21 @@ struct MatchRecord {
     draws: u64,
     losses: u64,
     pentanomial: [u64; 5],
+    /// Format 1 has none.
+    #[serde(default)]
+    pairs: Vec<Pair>,
     warnings: Vec<String>,
 }
 
 impl MatchRecord {
-    fn tally(&self) -> Tally {
+    /// Of the games that its two players have not played in an earlier match.
+    fn tally(&self, seen: &mut SeenGames) -> Tally {
         let mut tally = Tally::default();
+        if !self.pairs.is_empty() {
+            let new = self.pairs.iter().filter(|pair| seen.admit(pair));
+            new.flat_map(|pair| pair.half_points).for_each(|half_points| tally.add(half_points));
+            return tally;
+        }
         (tally.wins, tally.draws, tally.losses) = (self.wins, self.draws, self.losses);
         tally.pentanomial = self.pentanomial;
         tally
@@ -59,7 +68,8 @@ pub(super) fn play(
     workers: usize,
     monitor: &Monitor,
 ) -> Result<(Results, Vec<String>)> {
-    let earlier = jsonl::salvage(file, |_: &MatchRecord| true, monitor)?;
+    let is_sound = |it: &MatchRecord| it.pairs.iter().flat_map(|pair| pair.half_points).all(|half| half <= 2);
+    let earlier = jsonl::salvage(file, is_sound, monitor)?;
     let earlier: HashMap<_, _> = earlier.iter().map(|played| (played.key.as_str(), played)).collect();
     let progress = monitor.begin("playing", 0, Some(lineup.nets() as u64 * request.games_per_net));
     let (limit, writing, mut warnings) = (request.limit, Mutex::new(()), Vec::new());
@@ -88,11 +98,13 @@ pub(super) fn play(
             draws,
             losses,
             pentanomial,
+            pairs: result.pairs,
             warnings: result.warnings,
         };
         let _one_at_a_time = writing.lock();
         jsonl::append(file, &played).map(|()| played)
     };
+    let mut seen = HashMap::new();
     let results = lineup.play(request.games_per_net, |round| {
         let played = Pool::new(workers as u64, monitor).map(round, |mini_match| {
             let nets = mini_match.players.iter().filter(|&&player| player < lineup.nets()).count() as u64;
@@ -100,7 +112,22 @@ pub(super) fn play(
                 .inspect(|_| progress.advance(nets * mini_match.games))
         })?;
         warnings.extend(played.iter().flat_map(|played| played.warnings.clone()));
-        Ok(played.iter().map(MatchRecord::tally).collect())
+        Ok(played.iter().zip(round).map(|(it, of)| it.tally(seen.entry(of.players).or_default())).collect())
     })?;
     Ok((results, warnings))
+}
+
+#[test]
+fn a_pair_that_two_players_repeat_in_a_later_match_counts_once() {
+    let record = |hashes: [[u64; 2]; 2]| -> MatchRecord {
+        let pairs = hashes.map(|hashes| serde_json::json!({ "hashes": hashes, "half_points": [2, 1] }));
+        let fields = serde_json::json!({
+            "key": "", "player": "a", "opponent": "b", "limit": "", "seed": 0, "wins": 2, "draws": 2,
+            "losses": 0, "pentanomial": [0, 0, 0, 2, 0], "pairs": pairs, "warnings": [],
+        });
+        serde_json::from_value(fields).unwrap()
+    };
+    let mut seen = SeenGames::default();
+    let tallies = [[[1, 2], [3, 4]], [[3, 4], [5, 6]]].map(|hashes| record(hashes).tally(&mut seen));
+    assert_eq!(tallies.map(|tally| (tally.games(), tally.pentanomial[3])), [(4, 2), (2, 1)]);
 }

@@ -222,7 +222,7 @@ impl Analysis<'_> {
                 ));
             }
         }
-        if self.ratings.seed_spread().is_none() {
+        if self.ratings.assumes_seed_spread() {
             warnings.push(format!(
                 "the luck of training cannot be measured from one net a setting, so the errors assume that \
                  seeds differ by {ASSUMED_SEED_ELO} Elo (one standard deviation)"

@@ -53,6 +53,11 @@ struct SeedVariance {
 impl SeedVariance {
     const ASSUMED: Self = Self { variance: ASSUMED_SEED_ELO * ASSUMED_SEED_ELO, uncertainty: 0.0 };
 
+    /// Its root, unless it is assumed, or lost in the noise of the games.
+    fn measured_spread(self) -> Option<f64> {
+        (self.uncertainty > 0.0 && self.variance > self.uncertainty.sqrt()).then(|| self.variance.sqrt())
+    }
+
     /// By restricted maximum likelihood, in which a setting whose games say little counts for little.
     fn of(samples: &[SampleVariance]) -> Option<Self> {
         let refine = |pool: Self, _| {
@@ -121,9 +126,14 @@ impl Ratings {
         &self.elos[self.members[entrant].clone()]
     }
 
-    /// The standard deviation that seeds give the leaders, unless it had to be assumed.
+    /// Whether no setting had two nets to compare.
+    pub(super) fn assumes_seed_spread(&self) -> bool {
+        self.pools[0].uncertainty == 0.0
+    }
+
+    /// The standard deviation that seeds give the leaders, if it could be measured.
     pub(super) fn seed_spread(&self) -> Option<f64> {
-        (self.pools[0].uncertainty > 0.0).then(|| self.pools[0].variance.sqrt())
+        self.pools[0].measured_spread()
     }
 
     /// The mean of the entrants `these` less that of `those`. If `those` were picked as the best of
@@ -242,6 +252,15 @@ fn student_95(freedom: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn seeds_that_differ_no_more_than_their_games_have_no_measured_spread() {
+        let spread = |variance| {
+            let sample = SampleVariance { setting: 0, variance, of_games: 900.0, freedom: 4.0 };
+            SeedVariance::of(&[sample]).unwrap().measured_spread().map(f64::round)
+        };
+        assert_eq!([400.0, 901.0, 3400.0].map(spread), [None, None, Some(50.0)]);
+    }
 
     #[test]
     fn students_t_is_that_of_the_tables() {

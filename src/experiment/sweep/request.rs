@@ -115,7 +115,7 @@ impl Request {
                     self.add_opponent(name, spec);
                 }
             }
-            _ => bail!("unknown key `{key}`; the nearest is `{}`", nearest_key(key, KEYS)),
+            _ => bail!("unknown key `{key}`{}", nearest_key(key, KEYS)),
         }
         Ok(())
     }

@@ -26,7 +26,7 @@ pub(super) enum RunOutcome {
 }
 
 impl PlannedRun {
-    fn divergence_note(&self) -> PathBuf {
+    pub(super) fn divergence_note(&self) -> PathBuf {
         self.folder.path().join("diverged.txt")
     }
 

@@ -174,7 +174,14 @@ impl PlayedGame {
 /// `+0.35/12 0.104s`, from the mover's side, as Cute Chess and fastchess write it. Without a time
 /// limit the time is left out, so that such a match always writes the same PGN.
 fn comment(search: &SearchResult, is_timed: bool) -> String {
-    let score = search.score.map(|score| format!("{score}/{}", search.depth));
+    let score = search.score.map(|score| match score.moves_to_mate() {
+        // They count a mate in plies.
+        Some(_) => {
+            let sign = if score.0 < 0 { '-' } else { '+' };
+            format!("{sign}M{}/{}", Score::MATE.0 - score.0.abs(), search.depth)
+        }
+        None => format!("{score}/{}", search.depth),
+    });
     let time = is_timed.then(|| format!("{:.3}s", search.time.as_secs_f64()));
     score.into_iter().chain(time).collect::<Vec<_>>().join(" ")
 }

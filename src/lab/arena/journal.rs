@@ -5,7 +5,7 @@
 //! the journal spells out.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -16,6 +16,8 @@ use super::book::Book;
 use super::ending::Ending;
 use super::settings::Settings;
 use crate::lab::player::{Player, Timeout};
+use crate::support::destination::Destination;
+use crate::support::files;
 use crate::support::journal::{Journal, JournalHeader, open_to_extend};
 
 /// Names in `header` all that decides how `players` play.
@@ -63,7 +65,7 @@ pub(super) struct GameResult {
     /// Which player of the pairing was at fault, 0 or 1. In format 1 that is always the loser.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) culprit: Option<usize>,
-    /// Tells games apart; absent after a forfeit.
+    /// Tells games from one start apart. Format 1 has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) moves_hash: Option<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -94,33 +96,29 @@ impl MatchJournal {
 
     /// Opens the files of a match of `games` games, and returns the games already played.
     pub(super) fn open(
-        pgn: &Path,
+        destination: &Destination,
         header: &JournalHeader,
         resume: bool,
         games: u64,
     ) -> Result<(Self, BTreeMap<u64, GameResult>)> {
-        let (name, path) = (pgn.display(), path_beside(pgn));
-        if pgn.exists() && !pgn.is_file() {
-            let file =
-                File::options().append(true).open(pgn).with_context(|| format!("cannot write {name}"))?;
-            ensure!(!resume, "--resume needs a regular file, and {name} is not one");
-            return Ok((Self { pgn: Some((file, pgn.into())), ..Self::default() }, BTreeMap::new()));
+        if destination.file().is_none() && !resume {
+            let pgn = Some((destination.open_stream()?, destination.name().into()));
+            return Ok((Self { pgn, ..Self::default() }, BTreeMap::new()));
         }
-        let is_empty = fs::metadata(pgn).map_or(true, |found| found.len() == 0);
+        destination.regular_file()?;
+        let pgn = destination.name();
+        let (name, path) = (pgn.display(), path_beside(pgn));
         ensure!(
-            is_empty || path.exists(),
+            !resume || !files::holds_something(pgn) || path.exists(),
             "{name} is not empty, and there is no {} to resume it from: name another file",
             path.display()
         );
         let (mut file, mut journal, mut text) = (open_to_extend(pgn)?, Journal::open(&path)?, Vec::new());
-        file.read_to_end(&mut text).with_context(|| format!("cannot read {name}"))?;
-        ensure!(
-            text.is_empty() || resume,
-            "{name} already holds games: add --resume to go on, or name another file"
-        );
         if !resume {
             journal.start(header)?;
+            file.set_len(0).with_context(|| destination.cannot_write())?;
         }
+        file.read_to_end(&mut text).with_context(|| format!("cannot read {name}"))?;
 
         let mut entries = BTreeMap::new();
         for (line, entry) in (2_u64..).zip(journal.resume::<GameResult>(header)?) {
@@ -158,7 +156,7 @@ impl MatchJournal {
         let mut names = (1..).map(|number| PathBuf::from(format!("interrupted-{number}.pgn")));
         let pgn = names.find(|name| !name.exists() && !path_beside(name).exists()).context("no free name")?;
         let (header, entries) = journal.read::<GameResult>()?.context("the journal is empty")?;
-        let (mut saved, _) = Self::open(&pgn, &header, false, u64::MAX)?;
+        let (mut saved, _) = Self::open(&Destination::unchecked(&pgn), &header, false, u64::MAX)?;
         entries.iter().try_for_each(|entry| saved.append(entry))?;
         let entries: BTreeMap<_, _> = entries.iter().map(|entry| (entry.index, entry)).collect();
         (0..).map_while(|index| entries.get(&index)).try_for_each(|entry| saved.publish(entry))?;
@@ -179,6 +177,8 @@ fn games_in(mut text: &[u8], entries: &BTreeMap<u64, GameResult>) -> Option<u64>
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn entry(index: u64) -> GameResult {
@@ -196,7 +196,8 @@ mod tests {
 
     /// Plays what is missing of three games, which end in the order 1, 0, 2.
     fn finish(pgn: &Path) -> Result<()> {
-        let (mut journal, played) = MatchJournal::open(pgn, &JournalHeader::new(), true, 3)?;
+        let (mut journal, played) =
+            MatchJournal::open(&Destination::unchecked(pgn), &JournalHeader::new(), true, 3)?;
         for index in [1, 0, 2].into_iter().filter(|index| !played.contains_key(index)) {
             journal.append(&entry(index))?;
         }

@@ -19,4 +19,4 @@ pub(crate) use players::{load_all, unused_timeout};
 pub(crate) use schedule::Schedule;
 pub(crate) use schedule::gcd;
 pub(crate) use settings::{Settings, Spectator};
-pub(crate) use standings::{Endings, Standings, Tally};
+pub(crate) use standings::{Endings, Pair, SeenGames, Standings, Tally};

@@ -1,6 +1,6 @@
 //! Playing many games in parallel, and counting them in an order that does not depend on it.
 
-use shakmaty::{ByColor, Color};
+use shakmaty::{ByColor, Color, EnPassantMode, Position};
 use std::collections::{BTreeMap, HashSet};
 use std::ops::ControlFlow;
 
@@ -10,7 +10,7 @@ use super::book::Book;
 use super::journal::{GameResult, MatchJournal, describe_games};
 use super::players::{most_threads, setting_warnings};
 use super::settings::Settings;
-use super::standings::Standings;
+use super::standings::{ScheduledGame, Standings};
 use super::worker::Worker;
 use crate::lab::player::{Player, default_concurrency};
 use crate::support::journal::JournalHeader;
@@ -28,7 +28,7 @@ pub(crate) struct Schedule<'a> {
     pub(crate) header: JournalHeader,
 }
 
-/// Given the standings after each game: whether to go on, and what the live line says.
+/// Given the standings after each pair: whether to go on, and what the live line says.
 pub(crate) type Referee<'a> = dyn Fn(&Standings) -> ControlFlow<(), String> + 'a;
 
 impl Schedule<'_> {
@@ -50,8 +50,17 @@ impl Schedule<'_> {
         let concurrency = concurrency.unwrap_or_else(|| default_concurrency(most_threads(players)));
 
         let (standings, progress) = (Standings::new(self.pairings.len()), Progress::default());
-        let mut keeper =
-            Scorekeeper { schedule: self, pairings, referee, monitor, progress, journal, waiting, standings };
+        let mut keeper = Scorekeeper {
+            schedule: self,
+            book: &book,
+            pairings,
+            referee,
+            monitor,
+            progress,
+            journal,
+            waiting,
+            standings,
+        };
         keeper.warn(setting_warnings(players, settings, concurrency.min(total)));
         // A match of known length hears of this at once, and an open-ended one when it happens.
         keeper.warn(self.games.and_then(|_| repeats(pairings, total)));
@@ -93,8 +102,8 @@ fn repeats(pairings: Pairings, games: u64) -> Option<String> {
     let (fresh, count) = (2 * pairings.openings, pairings.sides.len() as u64);
     if games > fresh * count {
         Some(format!(
-            "the openings run out after {fresh} games of a pairing; later games may repeat earlier ones, which \
-             makes the error too small"
+            "the openings run out after {fresh} games of a pairing; a pair with a game that was \
+             played before does not count"
         ))
     } else {
         (count > 1 && games > fresh)
@@ -105,6 +114,7 @@ fn repeats(pairings: Pairings, games: u64) -> Option<String> {
 /// Takes in finished games, and counts them in the order of the schedule.
 struct Scorekeeper<'a> {
     schedule: &'a Schedule<'a>,
+    book: &'a Book,
     pairings: Pairings<'a>,
     referee: &'a Referee<'a>,
     monitor: &'a Monitor,
@@ -137,31 +147,43 @@ impl Scorekeeper<'_> {
         while let Some(game) = self.waiting.remove(&self.standings.games) {
             self.journal.publish(&game)?;
             let pairing = self.pairings.pairing(game.index);
-            let warnings =
-                self.standings.add(pairing, self.pairings.sides[pairing], &game, self.schedule.players);
+            let start =
+                self.book.get(self.pairings.opening(game.index)).start.zobrist_hash(EnPassantMode::Legal);
+            let game = ScheduledGame { result: game, pairing, sides: self.pairings.sides[pairing], start };
+            let warnings = self.standings.add(game, self.schedule.players);
             self.warn(warnings);
             if self.schedule.games.is_none() {
                 self.warn(repeats(self.pairings, self.standings.games));
             }
-            match (self.referee)(&self.standings) {
-                ControlFlow::Continue(line) if self.standings.games < self.schedule.total() => {
-                    self.progress.describe(line);
-                    self.progress.advance(1);
-                }
-                _ => return Ok(ControlFlow::Break(())),
+            if self.standings.games >= self.schedule.total() {
+                return Ok(ControlFlow::Break(()));
             }
+            if self.standings.is_exhausted() {
+                self.warn(["play stopped, as the games only repeat: give more --openings".into()]);
+                return Ok(ControlFlow::Break(()));
+            }
+            if self.standings.games.is_multiple_of(2) {
+                let ControlFlow::Continue(line) = (self.referee)(&self.standings) else {
+                    return Ok(ControlFlow::Break(()));
+                };
+                self.progress.describe(line);
+            }
+            self.progress.advance(1);
         }
         Ok(ControlFlow::Continue(()))
     }
 
     fn finish(mut self) -> Standings {
+        let warnings = self.standings.close(self.schedule.players);
+        self.warn(warnings);
         for (pairing, &sides) in self.pairings.sides.iter().enumerate() {
             self.warn(self.standings.same_moves_warning(pairing, sides, self.schedule.players));
         }
         self.standings
     }
 
-    fn interrupted(self) -> Result<Interrupted> {
+    fn interrupted(mut self) -> Result<Interrupted> {
+        self.standings.close(self.schedule.players);
         let mut message = format!("{} games played", self.standings.games);
         if let [tally] = self.standings.tallies[..] {
             message += &format!(" (+{} ={} -{})", tally.wins, tally.draws, tally.losses);

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::adjudication::Adjudication;
 use crate::lab::player::{Limit, Timeout};
+use crate::support::destination::Destination;
 
 /// What a match and a tournament have in common.
 #[derive(Debug, Clone, Default)]
@@ -18,8 +19,8 @@ pub(crate) struct Settings {
     /// A file, `startpos` or `chess960`; `None` is the bundled lines.
     pub(crate) openings: Option<PathBuf>,
     pub(crate) seed: u64,
-    pub(crate) pgn: Option<PathBuf>,
-    /// Keep the games that `pgn` has.
+    pub(crate) pgn: Option<Destination>,
+    /// Keep the games that `pgn` has, which are otherwise replaced.
     pub(crate) resume: bool,
     /// Games at a time; `None` fills the cores.
     pub(crate) concurrency: Option<u64>,

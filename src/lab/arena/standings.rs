@@ -1,7 +1,10 @@
 //! The running count of many games' results.
 
-use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use shakmaty::zobrist::Zobrist64;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::ending::Ending;
 use super::journal::GameResult;
@@ -9,22 +12,71 @@ use crate::lab::player::Player;
 
 /// A match that may go on for long hears of players that play alike after this many pairs.
 const PAIRS_TO_NOTICE: u64 = 25;
+/// Players who repeat this many pairs in a row have nothing new to play.
+const REPEATS_TO_STOP: usize = 10;
 
 /// How many games ended in each way.
 pub(crate) type Endings = BTreeMap<Ending, u64>;
 
-/// The results of the first `games` games.
+/// Two games from one opening, with the colours swapped.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Pair {
+    /// Of each game's start, moves and colours.
+    hashes: [u64; 2],
+    pub(crate) half_points: [usize; 2],
+}
+
+/// The games between two players that have been counted. A game that repeats one is no evidence.
+#[derive(Clone, Default)]
+pub(crate) struct SeenGames(HashSet<u64>);
+
+impl SeenGames {
+    /// Whether a pair counts. Half a pair would favour one colour, so both its games must be new.
+    pub(crate) fn admit(&mut self, pair: &Pair) -> bool {
+        let is_new = pair.hashes.iter().all(|hash| !self.0.contains(hash));
+        if is_new {
+            self.0.extend(pair.hashes);
+        }
+        is_new
+    }
+}
+
+/// The results of the first `games` games, less the repeated ones.
 #[derive(Default)]
 pub(crate) struct Standings {
+    /// Played, whether they count or not.
     pub(crate) games: u64,
     /// For each pairing.
     pub(crate) tallies: Vec<Tally>,
+    /// Those that count, of all the pairings.
+    pub(crate) pairs: Vec<Pair>,
     /// For each pairing, the pairs that were one game played twice.
     pub(crate) identical_pairs: Vec<u64>,
+    pub(crate) repeated_games: u64,
     pub(crate) endings: Endings,
     pub(crate) warnings: Vec<String>,
     forfeits: BTreeMap<usize, Endings>,
-    last_moves: Option<u64>,
+    seen: Vec<SeenGames>,
+    repeats_in_a_row: usize,
+    /// The first game of a pair, until the second is there.
+    unpaired: Option<ScheduledGame>,
+}
+
+/// A finished game, and its place in the schedule.
+pub(super) struct ScheduledGame {
+    pub(super) result: GameResult,
+    pub(super) pairing: usize,
+    pub(super) sides: [usize; 2],
+    pub(super) start: Zobrist64,
+}
+
+impl ScheduledGame {
+    fn hash(&self) -> u64 {
+        let GameResult { index, moves_hash, pgn, .. } = &self.result;
+        let of_text = || xxh3_64(pgn.split_once("\n\n").unwrap_or_default().1.as_bytes());
+        let parts = [self.start.0, moves_hash.unwrap_or_else(of_text), index % 2];
+        xxh3_64(parts.map(u64::to_le_bytes).as_flattened())
+    }
 }
 
 impl Standings {
@@ -32,20 +84,54 @@ impl Standings {
         Self {
             tallies: vec![Tally::default(); pairings],
             identical_pairs: vec![0; pairings],
+            seen: vec![SeenGames::default(); pairings],
             ..Self::default()
         }
     }
 
-    /// Counts the next game, and returns what there is to warn of: a player's first forfeit of each
-    /// kind, for one.
-    pub(super) fn add(
-        &mut self,
-        pairing: usize,
-        sides: [usize; 2],
-        game: &GameResult,
-        players: &[Player],
-    ) -> Vec<String> {
+    /// Takes the next game, which is counted with its pair. Returns what there is to warn of: a
+    /// player's first forfeit of each kind, for one.
+    pub(super) fn add(&mut self, second: ScheduledGame, players: &[Player]) -> Vec<String> {
         self.games += 1;
+        let Some(first) = self.unpaired.take() else {
+            self.unpaired = Some(second);
+            return Vec::new();
+        };
+        let (games, pairing) = ([&first, &second], first.pairing);
+        let pair = Pair {
+            hashes: games.map(ScheduledGame::hash),
+            half_points: games.map(|it| it.result.half_points),
+        };
+        if !self.seen[pairing].admit(&pair) {
+            self.repeated_games += 2;
+            self.repeats_in_a_row += 1;
+            return Vec::new();
+        }
+        self.repeats_in_a_row = 0;
+        self.pairs.push(pair);
+        let [one, other] = games.map(|game| game.result.moves_hash.filter(|_| game.result.detail.is_none()));
+        self.identical_pairs[pairing] += u64::from(one.is_some() && one == other);
+        games.map(|game| self.count(game, players)).concat()
+    }
+
+    /// Counts a last game that has no pair, if it is new.
+    pub(super) fn close(&mut self, players: &[Player]) -> Vec<String> {
+        match self.unpaired.take() {
+            Some(game) if !self.seen[game.pairing].0.contains(&game.hash()) => self.count(&game, players),
+            other => {
+                self.repeated_games += u64::from(other.is_some());
+                Vec::new()
+            }
+        }
+    }
+
+    /// Whether every pairing has only repeated itself for a while.
+    pub(super) fn is_exhausted(&self) -> bool {
+        self.repeats_in_a_row >= REPEATS_TO_STOP * self.tallies.len()
+    }
+
+    fn count(&mut self, game: &ScheduledGame, players: &[Player]) -> Vec<String> {
+        let &ScheduledGame { result: ref game, pairing, sides, .. } = game;
         self.tallies[pairing].add(game.half_points);
         *self.endings.entry(game.ending).or_default() += 1;
         let mut warnings = game.warnings.clone();
@@ -56,12 +142,8 @@ impl Standings {
             if *count == 1 {
                 let (name, verb) =
                     (players[culprit].name(), if game.half_points == 1 { "draws" } else { "forfeits" });
-                warnings.push(format!("{name} {verb} game {}: {} ({detail})", self.games, game.ending));
+                warnings.push(format!("{name} {verb} game {}: {} ({detail})", game.index + 1, game.ending));
             }
-        }
-        let before = std::mem::replace(&mut self.last_moves, game.moves_hash);
-        if self.games.is_multiple_of(2) && before.is_some() && before == game.moves_hash {
-            self.identical_pairs[pairing] += 1;
         }
         if self.tallies[pairing].games() == 2 * PAIRS_TO_NOTICE {
             warnings.extend(self.same_moves_warning(pairing, sides, players));

@@ -65,7 +65,7 @@ impl<'a> Worker<'a> {
                 .filter_map(|side| played.node_limit_warning(side, players[side]))
                 .collect(),
             pgn: played.pgn(number, players),
-            moves_hash: played.forfeit.is_none().then(|| moves.finish()),
+            moves_hash: Some(moves.finish()),
             culprit: played.forfeit.as_ref().map(|&(side, _)| usize::from(side != first_colour)),
             detail: played.forfeit.map(|(_, detail)| detail),
         })

@@ -1,5 +1,7 @@
 //! How often a player agrees with the moves of real games.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use rand::seq::{IndexedRandom, index};
 use rand::{Rng, SeedableRng};
@@ -9,11 +11,12 @@ use serde::Serialize;
 use shakmaty::{Chess, Move, Position};
 
 use super::positions::{map_positions, search_fresh};
-use crate::data::Games;
+use crate::data::{Filters, Games};
 use crate::engine::eval::{AnyEvaluator, Evaluator};
 use crate::engine::search::{Algorithm, Signals, quiet_value};
 use crate::lab::player::{EngineHandle, Limit, Player};
 use crate::lab::stats::mean_with_error;
+use crate::net::{Provenance, Source};
 use crate::support::progress::Monitor;
 
 /// Which positions are asked about.
@@ -22,8 +25,43 @@ pub(crate) struct Sampling<'a> {
     /// At most this many, drawn evenly from all the plies.
     pub(crate) positions: u64,
     pub(crate) seed: u64,
-    /// Whether the game with this hash takes part.
-    pub(crate) keeps: &'a dyn Fn(u64) -> bool,
+    /// Whether the game with this number and hash takes part.
+    pub(crate) keeps: &'a dyn Fn(usize, u64) -> bool,
+}
+
+/// The inputs that a player's nets trained on, each with the fraction of it that was held out.
+pub(crate) struct TrainingGames(Vec<(Source, f64)>);
+
+impl TrainingGames {
+    pub(crate) fn of(player: &Player, scratch: &Path, monitor: &Monitor) -> Result<Self> {
+        let mut inputs = Vec::new();
+        for Provenance { config, data, .. } in player.provenance()? {
+            let fraction = config["data"]["validation_fraction"].as_f64().unwrap_or(0.0);
+            inputs.extend(data.into_iter().map(|source| (source, fraction)));
+        }
+        // The bundled games are a sample of the shipped net's.
+        if let Some(&(_, fraction)) = inputs.last().filter(|_| player.is_shipped()) {
+            let bundled = Games::bundled(&Filters::default(), scratch, &monitor.muted())?;
+            inputs.extend(bundled.sources().into_iter().map(|source| (source, fraction)));
+        }
+        Ok(Self(inputs))
+    }
+
+    /// The fraction that is held out of them all, if there are any.
+    pub(crate) fn fraction(&self) -> Option<f64> {
+        self.0.iter().map(|&(_, fraction)| fraction).reduce(f64::min)
+    }
+
+    /// The fraction of `source` that was held out, if it is one of them. A filter or another order
+    /// changes a source's hash, so its name and its size count too.
+    pub(crate) fn held_out(&self, source: &Source) -> Option<f64> {
+        let is_same = |it: &Source| {
+            it.hash == source.hash
+                || it.name == source.name
+                || (it.games, it.plies) == (source.games, source.plies)
+        };
+        self.0.iter().filter(|(it, _)| is_same(it)).map(|&(_, fraction)| fraction).reduce(f64::min)
+    }
 }
 
 /// A player's agreement with the moves played. Ties are shared out evenly, and errors are half a
@@ -33,6 +71,8 @@ pub(crate) struct Agreement {
     pub(crate) player: String,
     /// The games that the positions were drawn from.
     pub(crate) games: u64,
+    /// The other games, which are not held out from training.
+    pub(crate) left_out: u64,
     pub(crate) positions: u64,
     /// How often the played move is preferred to another legal move.
     pub(crate) pair_accuracy: f64,
@@ -58,7 +98,7 @@ pub(crate) fn measure_agreement(
     concurrency: Option<u64>,
     monitor: &Monitor,
 ) -> Result<Agreement> {
-    let (examples, games) = draw(games, sampling)?;
+    let ((examples, kept), all) = (draw(games, sampling)?, games.len() as u64);
     let policy = player.options().and_then(|options| options.policy.as_deref());
     let answers = match (player.evaluator().filter(|_| player.is_bare_evaluator()), policy) {
         (Some(evaluator), _) => {
@@ -90,7 +130,8 @@ pub(crate) fn measure_agreement(
     let (player, positions) = (player.name().into(), examples.len() as u64);
     Ok(Agreement {
         player,
-        games,
+        games: kept,
+        left_out: all - kept,
         positions,
         pair_accuracy,
         pair_accuracy_error,
@@ -105,12 +146,16 @@ fn draw(games: &Games, sampling: Sampling) -> Result<(Vec<Example>, u64)> {
     let (mut starts, mut plies) = (Vec::new(), 0);
     for index in 0..games.len() {
         let game = games.get(index)?;
-        if (sampling.keeps)(game.hash()) {
+        if (sampling.keeps)(index, game.hash()) {
             starts.push((index, plies));
             plies += game.plies();
         }
     }
-    ensure!(!starts.is_empty(), "none of the {} games is held out", games.len());
+    ensure!(
+        !starts.is_empty(),
+        "none of the {} games is held out from training; --all-games takes them all",
+        games.len()
+    );
     let wanted = usize::try_from(sampling.positions).unwrap_or(usize::MAX);
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(sampling.seed);
     // Spare draws stand in for the positions that turn out to have had no choice.

@@ -1,23 +1,22 @@
-//! A PGN with players' scores after each move, and the moves at which they most disagree.
+//! A PGN with players' scores after each move, its mistakes marked, and the moves at which they disagree.
 
 use crate::data::{self, Segment};
-use crate::engine::eval::{AnyEvaluator, Score};
+use crate::engine::eval::{AnyEvaluator, Evaluator, Score};
 use std::cmp::Reverse;
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use rayon::prelude::*;
 use serde::Serialize;
 use shakmaty::san::SanPlus;
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Move, Position};
 
+use super::mistakes::{Grade, Mistake};
 use super::positions::{map_positions, search_fresh};
-use super::static_eval::static_value;
 use crate::chess::{Game, fen};
-use crate::lab::player::{Player, default_limit};
-use crate::support::files;
+use crate::lab::player::{Player, SearchResult, default_limit};
+use crate::support::destination::Destination;
 use crate::support::progress::{Interrupted, Monitor};
 
 /// Games are scored and written once their text is this long, which bounds the memory.
@@ -32,6 +31,8 @@ pub(crate) struct Annotated {
     pub(crate) players: Vec<String>,
     pub(crate) games: u64,
     pub(crate) positions: u64,
+    /// Mistakes and blunders, by the first player.
+    pub(crate) mistakes: u64,
     /// Games that could not be read, and were copied as they are.
     pub(crate) skipped: u64,
     /// The widest first.
@@ -54,23 +55,19 @@ pub(crate) struct Disagreement {
 }
 
 /// Copies the games of `input` to `output`, with a comment after each move of their main lines.
-/// A bare evaluator gives its static value, and any other player searches.
 pub(crate) fn annotate(
     input: &Path,
     players: Vec<Player>,
-    output: &Path,
+    output: &Destination,
     concurrency: Option<u64>,
     monitor: &Monitor,
 ) -> Result<Annotated> {
-    files::ensure_file_name(output)?;
-    let is_input =
-        output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
-    ensure!(!is_input, "{} is the input: give -o another name", output.display());
     let players = players.into_iter().map(ready).collect::<Result<Vec<_>>>()?;
     let names = players.iter().map(|player| player.name().into()).collect();
-    let result = Annotated { pgn: output.display().to_string(), players: names, ..Annotated::default() };
-    let partial = files::partial_beside(output)?;
-    let mut annotator = Annotator { players, concurrency, monitor, out: partial.as_file(), result };
+    let result =
+        Annotated { pgn: output.name().display().to_string(), players: names, ..Annotated::default() };
+    let pending = output.create()?;
+    let mut annotator = Annotator { players, concurrency, monitor, out: pending.file(), result };
 
     let (mut batch, mut bytes) = (Vec::new(), 0);
     data::read_segments(input, monitor, |segment| {
@@ -85,14 +82,14 @@ pub(crate) fn annotate(
     annotator.write(&batch)?;
     let result = annotator.result;
     ensure!(result.games > 0, "{} holds no game that can be read", input.display());
-    files::commit(partial, output)?;
+    pending.finish()?;
     Ok(result)
 }
 
 fn ready(player: Player) -> Result<Player> {
     ensure!(player.gives_scores(), "{} gives no scores", player.name());
     let limit = default_limit(std::slice::from_ref(&player));
-    Ok(if player.is_bare_evaluator() { player } else { player.or_limit(limit).with_small_hash() })
+    Ok(player.or_limit(limit).with_small_hash())
 }
 
 struct Annotator<'a> {
@@ -106,19 +103,30 @@ struct Annotator<'a> {
 impl Annotator<'_> {
     fn write(&mut self, segments: &[Segment]) -> Result<()> {
         let games = segments.iter().filter_map(|segment| segment.game.as_ref()?.as_ref().ok());
-        let positions: Vec<_> = games.flat_map(|tagged| positions_of(&tagged.game)).collect();
+        let games: Vec<_> = games.map(|tagged| &tagged.game).collect();
+        let positions: Vec<_> = games.iter().flat_map(|game| positions_of(game)).collect();
         let by_player =
-            self.players.iter().map(|player| self.score(player, &positions)).collect::<Result<Vec<_>>>()?;
-        ensure!(!self.monitor.is_stopped(), Interrupted("nothing was written".into()));
-        let mut rows = (0..positions.len()).map(|at| by_player.iter().map(|scores| scores[at]).collect());
-        let mut text = Vec::new();
+            self.players.iter().map(|player| self.search(player, &positions)).collect::<Result<Vec<_>>>()?;
+        let played = games.iter().flat_map(|game| game.moves.iter().copied().map(Some).chain([None]));
+        let mistakes = self.mistakes(&positions, played, &by_player[0])?;
+        ensure!(!self.monitor.is_stopped(), Interrupted("the games are not all annotated".into()));
+        let (mut text, mut start) = (Vec::new(), 0);
         for segment in segments {
             match &segment.game {
                 Some(Ok(tagged)) => {
-                    let scores: Vec<Scores> = rows.by_ref().take(tagged.game.moves.len()).collect();
-                    let marked = widest_gaps(&scores);
-                    text.extend(insert(segment, &self.result.players, &scores, &marked));
+                    let end = start + tagged.game.moves.len();
+                    let row = |at: usize| {
+                        by_player
+                            .iter()
+                            .map(|found| Some(found[at].score?.for_white(positions[at].turn())))
+                            .collect()
+                    };
+                    let scores: Vec<Scores> = (start + 1..=end).map(row).collect();
+                    let (marked, mistakes) = (widest_gaps(&scores), &mistakes[start..end]);
+                    text.extend(insert(segment, &self.result.players, &scores, &marked, mistakes));
                     self.count(&tagged.game, &scores, &marked);
+                    self.result.mistakes += mistakes.iter().flatten().count() as u64;
+                    start = end + 1;
                 }
                 other => {
                     other.iter().filter_map(|game| game.as_ref().err()).for_each(|reason| self.skip(reason));
@@ -129,22 +137,39 @@ impl Annotator<'_> {
         self.out.write_all(&text).with_context(|| format!("cannot write {}", self.result.pgn))
     }
 
-    /// For White.
-    fn score(&self, player: &Player, positions: &[Chess]) -> Result<Vec<Option<Score>>> {
-        if let Some(evaluator) = player.evaluator().filter(|_| player.is_bare_evaluator()) {
-            let value = |evaluator: &mut _, position| Some(static_value(evaluator, position));
-            return Ok(positions.par_iter().map_with(evaluator, value).collect());
-        }
+    fn search(&self, player: &Player, positions: &[Chess]) -> Result<Vec<SearchResult>> {
         map_positions(player, positions, self.concurrency, self.monitor, |engine, position, signals| {
             if position.is_game_over() {
-                return Ok(Some(static_value(&mut AnyEvaluator::Material, position)));
+                let score = Some(AnyEvaluator::Material.judge(position));
+                return Ok(SearchResult { score, ..SearchResult::default() });
             }
-            let result = search_fresh(engine, position, player.limit(), 0, signals);
-            Ok(result
-                .with_context(|| format!("at {}", fen(position)))?
-                .score
-                .map(|score| score.for_white(position.turn())))
+            search_fresh(engine, position, player.limit(), 0, signals)
+                .with_context(|| format!("at {}", fen(position)))
         })
+    }
+
+    /// For each position, what the first player, whose searches are `found`, has against the move
+    /// `played` there.
+    fn mistakes(
+        &self,
+        positions: &[Chess],
+        played: impl Iterator<Item = Option<Move>>,
+        found: &[SearchResult],
+    ) -> Result<Vec<Option<Mistake>>> {
+        let suspect = |(at, played): (usize, Option<Move>)| {
+            let (played, best) = (played?, found[at].best()?);
+            Grade::of(found[at].score?, -found[at + 1].score?).filter(|_| best != played)?;
+            Some((at, positions[at].clone().play(best).ok()?))
+        };
+        let (places, after_best): (Vec<_>, Vec<_>) = played.enumerate().filter_map(suspect).unzip();
+        // The search after a move sees further than the one before it, so the better move gets one too.
+        let mut mistakes: Vec<_> = positions.iter().map(|_| None).collect();
+        for (at, reply) in places.into_iter().zip(self.search(&self.players[0], &after_best)?) {
+            let grade =
+                reply.score.zip(found[at + 1].score).and_then(|(best, played)| Grade::of(-best, -played));
+            mistakes[at] = grade.map(|grade| Mistake::new(grade, &positions[at], &found[at].pv));
+        }
+        Ok(mistakes)
     }
 
     fn count(&mut self, game: &Game, scores: &[Scores], marked: &[usize]) {
@@ -176,12 +201,13 @@ impl Annotator<'_> {
     }
 }
 
-/// The position after each move.
+/// The start, and the position after each move.
 fn positions_of(game: &Game) -> impl Iterator<Item = Chess> {
-    game.moves.iter().scan(game.start.clone(), |position, &played| {
+    let after = game.moves.iter().scan(game.start.clone(), |position, &played| {
         position.play_unchecked(played);
         Some(position.clone())
-    })
+    });
+    std::iter::once(game.start.clone()).chain(after)
 }
 
 /// Players who both see a won game agree, however much each makes of it.
@@ -217,7 +243,13 @@ pub(super) fn widest_gaps(scores: &[Scores]) -> Vec<usize> {
 
 /// The text of a game, with `{[%eval 0.35] default +0.35, material +1.00}` after each move. The
 /// command is the first player's, and is left out of a game that has such commands already.
-pub(super) fn insert(segment: &Segment, names: &[String], scores: &[Scores], marked: &[usize]) -> Vec<u8> {
+fn insert(
+    segment: &Segment,
+    names: &[String],
+    scores: &[Scores],
+    marked: &[usize],
+    mistakes: &[Option<Mistake>],
+) -> Vec<u8> {
     let (mut text, mut copied) = (Vec::new(), 0);
     let has_commands = memchr::memmem::find(&segment.text, b"[%eval").is_some();
     for (ply, (&end, scores)) in segment.move_ends.iter().zip(scores).enumerate() {
@@ -230,8 +262,11 @@ pub(super) fn insert(segment: &Segment, names: &[String], scores: &[Scores], mar
         if marked.contains(&ply) {
             comment += "; they disagree";
         }
-        text.extend(&segment.text[copied..end]);
-        text.extend(format!(" {{{comment}}}").bytes());
+        let (written, mistake) = (&segment.text[copied..end], mistakes[ply].as_ref());
+        comment.extend(mistake.map(|mistake| format!(". {}", mistake.comment())));
+        let [mark, variation] = mistake.and_then(|mistake| mistake.additions(written)).unwrap_or_default();
+        text.extend(written);
+        text.extend(format!("{mark} {{{comment}}}{variation}").bytes());
         copied = end;
         // A move a line, or lines would grow past what readers take. `%` must not start one.
         if matches!(segment.text[end..], [b' ', next, ..] if next != b'%' && next != b'\n') {

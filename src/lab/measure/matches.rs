@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::tournament::Comparison;
-use crate::lab::arena::{self, Endings, Schedule, Settings, Standings, Tally};
+use crate::lab::arena::{self, Endings, Pair, Schedule, Settings, Standings, Tally};
 use crate::lab::player::Spec;
 use crate::lab::stats::{Decision, Estimate, Sprt};
 use crate::support::journal::JournalHeader;
@@ -60,6 +60,10 @@ pub(crate) struct MatchResult {
     pub(crate) sprt: Option<SprtResult>,
     /// The pairs that were one game played twice.
     pub(crate) identical_pairs: u64,
+    /// Played beside `games`, and left out of every figure.
+    pub(crate) repeated_games: u64,
+    #[serde(skip)]
+    pub(crate) pairs: Vec<Pair>,
     pub(crate) endings: Endings,
     pub(crate) seed: u64,
     pub(crate) warnings: Vec<String>,
@@ -102,6 +106,8 @@ pub(crate) fn play_match(
         estimate,
         sprt: sprt.map(|test| SprtResult::new(test, &tally)),
         identical_pairs: standings.identical_pairs[0],
+        repeated_games: standings.repeated_games,
+        pairs: standings.pairs.clone(),
         endings: standings.endings.clone(),
         seed: settings.seed,
         warnings: standings.warnings.clone(),

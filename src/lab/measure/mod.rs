@@ -4,13 +4,14 @@
 mod agreement;
 mod annotate;
 mod matches;
+mod mistakes;
 mod positions;
 mod saved;
 mod static_eval;
 mod suite;
 mod tournament;
 
-pub(crate) use agreement::{Agreement, Sampling, measure_agreement};
+pub(crate) use agreement::{Agreement, Sampling, TrainingGames, measure_agreement};
 pub(crate) use annotate::{Annotated, annotate};
 pub(crate) use matches::{Length, MatchResult, play_match};
 pub(crate) use saved::{ResultKind, SavedComparison, saved_results};

@@ -120,9 +120,16 @@ pub(crate) struct Comparison {
     /// The strongest first.
     pub(crate) players: Vec<Rated>,
     pub(crate) cross_table: Vec<Pairing>,
+    /// Played, and left out of every figure. Kept files are named by their content, so 0 is not written.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) repeated_games: u64,
     pub(crate) endings: Endings,
     pub(crate) seed: u64,
     pub(crate) warnings: Vec<String>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// One player's rating.
@@ -195,6 +202,7 @@ impl Comparison {
             anchor: players[anchor].name().into(),
             players: rated,
             cross_table: pairings.iter().zip(&standings.tallies).map(cross).collect(),
+            repeated_games: standings.repeated_games,
             endings: standings.endings,
             seed,
             warnings: standings.warnings,

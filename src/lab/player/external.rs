@@ -31,6 +31,7 @@ impl Timeout {
 
 /// Set wherever an engine has them and the user says nothing, so that matches are fair by default.
 const DEFAULT_OPTIONS: [(&str, &str); 2] = [("Threads", "1"), ("OwnBook", "false")];
+const LIMIT_STRENGTH: &str = "UCI_LimitStrength";
 const CHESS960: &str = "UCI_Chess960";
 /// How long an engine gets to answer `stop`.
 const STOP_GRACE: Duration = Duration::from_secs(1);
@@ -44,6 +45,8 @@ pub(super) struct Launcher {
     /// What the engine calls itself.
     pub(super) name: String,
     pub(super) threads: usize,
+    /// The options that the given ones called for.
+    pub(super) implied_keys: String,
     /// What its arguments and options tell it to read, such as a net.
     pub(super) files: Vec<NamedFile>,
     /// How it writes castling once it is set up, if it knows Chess960.
@@ -60,8 +63,16 @@ impl Launcher {
     ) -> Result<Self> {
         let words = command::resolve(command)?;
         let (name, files) = (command.into(), argument_files(&words));
-        let mut launcher =
-            Self { name, words, setup: Vec::new(), timeout, threads: 1, files, castling: None };
+        let mut launcher = Self {
+            name,
+            words,
+            setup: Vec::new(),
+            timeout,
+            threads: 1,
+            implied_keys: String::new(),
+            files,
+            castling: None,
+        };
         let (mut engine, reply) = launcher.handshake(cancel)?;
         if let Some(name) = reply.iter().find_map(|line| line.strip_prefix("id name ")) {
             launcher.name = format!("{:.80}", name.trim());
@@ -73,6 +84,21 @@ impl Launcher {
             let differs = find(name).filter(|option| option.default.as_deref() != Some(value));
             if given(name).is_none() {
                 launcher.setup.extend(differs.and_then(|option| option.command(value).ok()));
+            }
+        }
+        // An engine passes over `UCI_Elo` unless this is on.
+        if let Some(option) = find(LIMIT_STRENGTH).filter(|_| given("UCI_Elo").is_some()) {
+            match given(LIMIT_STRENGTH) {
+                Some((_, value)) => {
+                    ensure!(
+                        !value.eq_ignore_ascii_case("false"),
+                        "UCI_Elo does nothing with {LIMIT_STRENGTH}=false"
+                    )
+                }
+                None => {
+                    launcher.setup.push(option.command("true")?);
+                    launcher.implied_keys = format!(",option.{LIMIT_STRENGTH}=true");
+                }
             }
         }
         for (name, value) in options {

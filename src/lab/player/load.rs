@@ -44,6 +44,7 @@ impl Spec {
             PlayerId::Uci(command) => {
                 let launcher = Launcher::probe(command, &self.options, timeout, &|| monitor.is_stopped())?;
                 player.name = format!("{}{}", launcher.name, self.keys());
+                player.identity += &launcher.implied_keys;
                 // A program may be allowed to run and not to be read.
                 player.identity += &file_hash(launcher.program()).unwrap_or_default();
                 player.kind = PlayerKind::External(launcher);

@@ -12,7 +12,7 @@ use super::load::file_hash;
 use super::spec::{PlayerId, Spec};
 use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Algorithm, EngineOption, Options};
-use crate::net::Network;
+use crate::net::{Checkpoint, Network, Provenance};
 
 const DEFAULT_NODES: u64 = 5_000;
 /// Nodes mean something else to each outside engine, and some ignore them.
@@ -68,12 +68,26 @@ impl Player {
             let readable = launcher.files.iter().filter_map(|file| Some((file, file_hash(&file.path).ok()?)));
             found
                 .extend(readable.map(|(file, hash)| (format!("the file {}", file.name), hash.trim().into())));
-        } else if self.spec.id == PlayerId::Default {
+        } else if self.is_shipped() {
             let made = Network::embedded_checkpoint()?.metadata.training;
             let hash = xxh3_64(made.config.to_string().as_bytes());
             found.insert("the shipped net".into(), format!("step {} of config {hash:016x}", made.step));
         }
         Ok(found)
+    }
+
+    /// What made each net that it plays by.
+    pub(crate) fn provenance(&self) -> Result<Vec<Provenance>> {
+        let files = self.files().into_iter().filter(|path| Checkpoint::is_at(path).unwrap_or(false));
+        let shipped = self.is_shipped().then(Network::embedded_checkpoint);
+        // An outside engine's safetensors may be another program's.
+        let nets =
+            files.map(Checkpoint::load).filter(|net| net.is_ok() || !self.is_external()).chain(shipped);
+        nets.map(|net| Ok(net?.metadata.training)).collect()
+    }
+
+    pub(crate) fn is_shipped(&self) -> bool {
+        self.spec.id == PlayerId::Default
     }
 
     /// A warning if one of its keys does nothing under its limit.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::game::{GameOptions, SelfPlayGame};
-use super::output::{self, Output};
+use super::output::Output;
 use super::starts::{StartFrom, Starts, mix};
 use crate::data::UnfinishedStore;
 use crate::engine::search::Signals;
@@ -39,6 +39,7 @@ pub(crate) struct SelfPlay {
     pub(crate) options: GameOptions,
     pub(crate) seed: u64,
     pub(crate) resume: bool,
+    pub(crate) overwrite: bool,
     pub(crate) concurrency: Option<u64>,
     /// The one that the player was loaded with.
     pub(crate) timeout: Timeout,
@@ -77,7 +78,6 @@ impl SelfPlaySummary {
 impl SelfPlay {
     /// Plays the games and writes the store. A stopped monitor leaves them to be resumed.
     pub(crate) fn run(&self, player: Player, monitor: &Monitor) -> Result<SelfPlaySummary> {
-        output::check(&self.store, self.resume)?;
         ensure!(
             !player.limit().is_timed(),
             "self-play takes nodes or a depth: on a clock its games would depend on the machine"
@@ -89,7 +89,7 @@ impl SelfPlay {
             let record = self.options.play(engine, start, choices, mix(self.seed, index), signals);
             record.with_context(|| format!("{} cannot play", player.name()))
         };
-        let output = Output::open(&self.store, &self.header(&player, &starts)?, self.resume, monitor)?;
+        let output = Output::open(&self.store, &self.header(&player, &starts)?, self, monitor)?;
         let first = output.unfinished.games;
 
         let (total, time) = match self.amount {

@@ -8,27 +8,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::job::SelfPlay;
 use crate::chess::Game;
 use crate::data::{self, Filters, Games, ScoredGame, StoredGame, UnfinishedStore};
 use crate::engine::eval::Score;
-use crate::support::files;
+use crate::support::destination::Destination;
+use crate::support::files::{self, holds_something};
 use crate::support::journal::{Journal, JournalHeader, content_hash};
 use crate::support::progress::Monitor;
-
-/// Refuses, before anything slow is done, an output whose contents would be lost.
-pub(super) fn check(store: &Path, resume: bool) -> Result<()> {
-    data::ensure_replaceable(store)?;
-    ensure!(
-        resume || !exists(store),
-        "{} exists: add --resume to extend it, or name another file",
-        store.display()
-    );
-    Ok(())
-}
-
-fn exists(store: &Path) -> bool {
-    store.metadata().is_ok_and(|file| file.len() > 0)
-}
 
 /// An entry of the journal.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -48,7 +35,7 @@ impl Output {
     pub(super) fn open(
         store: &Path,
         header: &JournalHeader,
-        resume: bool,
+        SelfPlay { resume, overwrite, .. }: &SelfPlay,
         monitor: &Monitor,
     ) -> Result<Self> {
         let [path, journal_path] = ["resume", "journal"].map(|ending| store.with_added_extension(ending));
@@ -63,18 +50,29 @@ impl Output {
                 journal_path.display()
             )
         };
-        ensure!(!exists(store) || journal_path.exists(), unknown());
+        if !overwrite && holds_something(store) {
+            ensure!(data::is_store(store)?, "{} is not a game store", store.display());
+            ensure!(journal_path.exists(), unknown());
+        }
         let mut journal = Journal::open(&journal_path)?;
+        if *overwrite {
+            journal.start(header)?;
+            files::remove(Destination::unchecked(store).regular_file()?)?;
+            files::remove(&path)?;
+        }
 
         let begun = path.exists().then(|| UnfinishedStore::resume(&path)).transpose()?;
         let begun = begun.filter(|begun| begun.games > 0);
         if let Some(UnfinishedStore { games, description, .. }) = &begun {
             let name = path.display();
-            ensure!(resume, "{name} holds {games} games: add --resume to go on, or delete it");
+            ensure!(
+                *resume,
+                "{name} holds {games} games: add --resume to go on or --overwrite to replace them"
+            );
             let before = serde_json::from_str(description).with_context(|| format!("{name} is damaged"))?;
             header.ensure_continues(&before).with_context(|| format!("cannot resume from {name}"))?;
         }
-        let finished = if exists(store) {
+        let finished = if holds_something(store) {
             let is_own = journal.resume(header)?.contains(&Finished { store_hash: content_hash(store)? });
             ensure!(is_own, unknown());
             let filters = Filters { keep_duplicates: true, ..Filters::default() };

@@ -29,7 +29,8 @@ const FILE_LIMIT: u64 = 16 << 20;
 const MOST_TRIES: u64 = 3;
 
 impl Tuning {
-    /// Plays the pairs that are left, and saves the state to `path` after each.
+    /// Plays the pairs that are left, and saves the state to `path` after each. Without `resume`, what is
+    /// there is replaced.
     pub(crate) fn run(
         self,
         path: &Path,
@@ -37,7 +38,6 @@ impl Tuning {
         settings: &Settings,
         monitor: &Monitor,
     ) -> Result<Self> {
-        files::ensure_file_name(path)?;
         let players = arena::load_all([&self.player.parse()?], settings, monitor)?;
         let book = Book::open(settings.openings.as_deref(), settings.seed)?;
         let mut header = self.described_in(JournalHeader::new());
@@ -45,8 +45,8 @@ impl Tuning {
         // The state is replaced at each save, so it cannot carry the lock itself.
         let lock = journal::lock(&path.with_added_extension("lock"))?;
         let _lock = lock.with_context(|| format!("another process is writing {}", path.display()))?;
-        let tuning = match path.exists() {
-            true => Self::load(path, header, resume, monitor)?,
+        let tuning = match resume && files::holds_something(path) {
+            true => Self::load(path, header, monitor)?,
             false => self.start(header),
         };
 
@@ -69,9 +69,8 @@ impl Tuning {
         played.map(|()| tuning)
     }
 
-    fn load(path: &Path, header: JournalHeader, resume: bool, monitor: &Monitor) -> Result<Self> {
+    fn load(path: &Path, header: JournalHeader, monitor: &Monitor) -> Result<Self> {
         let name = path.display();
-        ensure!(resume, "{name} exists; go on with --resume, or choose another file");
         let saved: Self = serde_json::from_str(&files::read_text(path, FILE_LIMIT)?)
             .with_context(|| format!("{name} is not an SPSA state"))?;
         if saved.header.is_none() {

@@ -51,7 +51,7 @@ impl Assignment {
         let Self { key, place, .. } = self;
         let Some(default) = DEFAULTS.get(key) else {
             let nearest = nearest_key(key, DEFAULTS.keys().map(String::as_str).chain([EXTENDS]));
-            bail!("{place}: unknown key `{key}`; the nearest is `{nearest}`");
+            bail!("{place}: unknown key `{key}`{nearest}");
         };
         let mut value = match (default, self.value.clone()) {
             // People write 1e6 steps, and one file without brackets.
@@ -91,8 +91,20 @@ impl Assignment {
     }
 }
 
-/// A key's own name counts for more than its section, as keys often land in the wrong one.
-pub(crate) fn nearest_key<'a>(key: &str, known: impl IntoIterator<Item = &'a str>) -> &'a str {
+/// Whether one name could be a slip for the other, or a part of it.
+fn is_near(one: &str, other: &str) -> bool {
+    let is_part =
+        |part: &str, whole: &str| part.len() >= 4 && (whole.starts_with(part) || whole.ends_with(part));
+    strsim::normalized_damerau_levenshtein(one, other) >= 0.66 || is_part(one, other) || is_part(other, one)
+}
+
+fn hint(nearest: Option<&str>) -> String {
+    nearest.map(|name| format!("; the nearest is `{name}`")).unwrap_or_default()
+}
+
+/// A hint of the key that was meant, if any is near. A key's own name counts for more than its
+/// section, as keys often land in the wrong one.
+pub(crate) fn nearest_key<'a>(key: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let key = key.to_lowercase();
     let leaf = |key: &str| match key.rsplit('.').next().unwrap_or_default() {
         "lr" => "learning_rate".to_owned(),
@@ -101,7 +113,8 @@ pub(crate) fn nearest_key<'a>(key: &str, known: impl IntoIterator<Item = &'a str
     let likeness = |other: &str| {
         3.0 * strsim::jaro_winkler(&leaf(&key), &leaf(other)) + strsim::normalized_levenshtein(&key, other)
     };
-    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+    let near = known.into_iter().filter(|other| is_near(&leaf(&key), &leaf(other)));
+    hint(near.max_by(|a, b| likeness(a).total_cmp(&likeness(b))))
 }
 
 /// Serde quotes the value that it refused, then the ones that it knows.
@@ -109,7 +122,20 @@ fn nearest_variant(value: &Value, cause: &str) -> String {
     let (Some(given), true) = (value.as_str(), cause.starts_with("unknown variant")) else {
         return String::new();
     };
-    let known = cause.split('`').skip(3).step_by(2);
-    let nearest = known.min_by_key(|name| strsim::damerau_levenshtein(&given.to_lowercase(), name));
-    nearest.map(|name| format!("; the nearest is `{name}`")).unwrap_or_default()
+    let given = given.to_lowercase();
+    let near = cause.split('`').skip(3).step_by(2).filter(|name| is_near(&given, name));
+    hint(near.min_by_key(|name| strsim::damerau_levenshtein(&given, name)))
+}
+
+#[test]
+fn only_a_near_key_is_suggested() {
+    let hint = |key| nearest_key(key, DEFAULTS.keys().map(String::as_str));
+    for key in ["model.dropout", "train.epochs", "model.layers", "x", ""] {
+        assert_eq!(hint(key), "", "{key}");
+    }
+    for (key, meant) in
+        [("model.hiden", "model.hidden"), ("train.batch_size", "train.batch"), ("kapa", "objective.kappa")]
+    {
+        assert_eq!(hint(key), format!("; the nearest is `{meant}`"));
+    }
 }

@@ -1,6 +1,8 @@
 //! Triplets as files, for people who train models of their own.
 
-use std::io::{Cursor, Write};
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::path::Path;
 
 use anyhow::Result;
 use npyz::WriterBuilder;
@@ -53,57 +55,115 @@ impl Row {
     }
 }
 
-pub(crate) fn csv(rows: &[Row]) -> Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| writer.serialize(row))?;
-    Ok(writer.into_inner()?)
+/// p, q or r as a net gets it.
+pub(crate) struct EncodedLeaf {
+    /// For the side to move and then, if the net has both sides, its opponent: each input that is
+    /// not zero, with its value.
+    pub(crate) inputs: Vec<Vec<(usize, i8)>>,
+    /// What the net's output is multiplied by; 0 if there is no leaf.
+    pub(crate) sign: f32,
 }
 
-/// NumPy's archive of the inputs that a net of this shape gets; `docs/training.md` lists its arrays.
-pub(crate) fn npz(examples: &[Example], shape: &Architecture) -> Result<Vec<u8>> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let (count, width) = (examples.len() as u64, shape.widths()[0]);
-    let encoder = Encoder::new(shape.inputs);
-    for (index, name) in ["p", "q", "r"].into_iter().enumerate() {
-        let leaf = |example: &Example| {
-            Some(Leaf::of(example.leaves[index].as_ref()?, example.positions[index].turn()))
+/// p, q and r for a net of this `shape`, whose inputs the `encoder` makes.
+pub(crate) fn encode(example: &Example, shape: &Architecture, encoder: &Encoder) -> [EncodedLeaf; 3] {
+    [0, 1, 2].map(|index| {
+        let leaf = example.leaves[index].as_ref().map(|leaf| Leaf::of(leaf, example.positions[index].turn()));
+        let active = leaf.map(|leaf| encoder.active(&leaf.placement, shape.mirror)).unwrap_or_default();
+        let of_side = |side: usize| {
+            active[side]
+                .iter()
+                .map(|&input| shape.encoding.row(input))
+                .map(|(row, value)| (row, value as i8))
+                .collect()
         };
-        let leaves: Vec<_> = examples.iter().map(leaf).collect();
-        for (side, suffix) in ["", "_opponent"].into_iter().enumerate().take(shape.sides()) {
-            let inputs = leaves.iter().flat_map(|leaf| {
-                let mut inputs = vec![0_i8; width];
-                let active =
-                    leaf.map(|leaf| encoder.active(&leaf.placement, shape.mirror)).unwrap_or_default();
-                for (row, value) in active[side].iter().map(|&input| shape.encoding.row(input)) {
-                    inputs[row] = value as i8;
-                }
-                inputs
-            });
-            add(&mut archive, &format!("{name}{suffix}"), &[count, width as u64], inputs)?;
+        EncodedLeaf {
+            inputs: (0..shape.sides()).map(of_side).collect(),
+            sign: leaf.map_or(0.0, |leaf| leaf.sign),
         }
-        add(
-            &mut archive,
-            &format!("{name}_sign"),
-            &[count],
-            leaves.iter().map(|leaf| leaf.map_or(0.0, |leaf| leaf.sign)),
-        )?;
+    })
+}
+
+/// Ends a row in a spool, where each input is a word: its number, and its value in the low byte.
+const END_OF_ROW: u32 = u32::MAX;
+const SCALARS: [&str; 5] = ["p_sign", "q_sign", "r_sign", "outcome", "score"];
+
+/// NumPy's archive of the inputs that a net gets; `docs/training.md` lists its arrays.
+///
+/// An archive holds one array after another, so each waits in a temporary file, with its rows sparse.
+pub(crate) struct NpzWriter<'a> {
+    shape: &'a Architecture,
+    encoder: Encoder,
+    /// p's sides, then q's and r's.
+    inputs: Vec<BufWriter<File>>,
+    scalars: Vec<BufWriter<File>>,
+    count: u64,
+}
+
+impl<'a> NpzWriter<'a> {
+    pub(crate) fn new(shape: &'a Architecture, scratch: &Path) -> io::Result<Self> {
+        let spools = |count| -> io::Result<_> {
+            (0..count).map(|_| tempfile::tempfile_in(scratch).map(BufWriter::new)).collect()
+        };
+        let (inputs, scalars) = (spools(3 * shape.sides())?, spools(SCALARS.len())?);
+        Ok(Self { shape, encoder: Encoder::new(shape.inputs), inputs, scalars, count: 0 })
     }
-    add(&mut archive, "outcome", &[count], examples.iter().map(|it| it.triplet.outcome.unwrap_or(f32::NAN)))?;
-    add(&mut archive, "score", &[count], examples.iter().map(|it| it.triplet.score.unwrap_or(f32::NAN)))?;
-    Ok(archive.finish()?.into_inner())
+
+    pub(crate) fn push(&mut self, example: &Example) -> io::Result<()> {
+        let leaves = encode(example, self.shape, &self.encoder);
+        for (spool, inputs) in self.inputs.iter_mut().zip(leaves.iter().flat_map(|leaf| &leaf.inputs)) {
+            let words = inputs.iter().map(|&(input, value)| (input as u32) << 8 | u32::from(value as u8));
+            words.chain([END_OF_ROW]).try_for_each(|word| spool.write_all(&word.to_le_bytes()))?;
+        }
+        let labels = [example.triplet.outcome, example.triplet.score].map(|label| label.unwrap_or(f32::NAN));
+        for (spool, value) in self.scalars.iter_mut().zip(leaves.iter().map(|leaf| leaf.sign).chain(labels)) {
+            spool.write_all(&value.to_le_bytes())?;
+        }
+        self.count += 1;
+        Ok(())
+    }
+
+    pub(crate) fn finish(self, out: impl Write) -> Result<()> {
+        let mut archive = zip::ZipWriter::new_stream(BufWriter::new(out));
+        let (suffixes, width) = (&["", "_opponent"][..self.shape.sides()], self.shape.widths()[0]);
+        let names =
+            ["p", "q", "r"].iter().flat_map(|name| suffixes.iter().map(move |end| format!("{name}{end}")));
+        for (name, spool) in names.zip(self.inputs) {
+            let mut next = words(spool)?;
+            add(&mut archive, &name, &[self.count, width as u64], || {
+                let mut row = vec![0_i8; width];
+                while let Some(word) = Some(next()?).filter(|&word| word != END_OF_ROW) {
+                    row[word as usize >> 8] = word as i8;
+                }
+                Ok(row)
+            })?;
+        }
+        for (name, spool) in SCALARS.into_iter().zip(self.scalars) {
+            let mut next = words(spool)?;
+            add(&mut archive, name, &[self.count], || Ok(vec![f32::from_bits(next()?)]))?;
+        }
+        Ok(archive.finish()?.flush()?)
+    }
+}
+
+/// Reads a spool back, a word at each call.
+fn words(spool: BufWriter<File>) -> io::Result<impl FnMut() -> io::Result<u32>> {
+    let (mut reader, mut word) = (BufReader::new(spool.into_inner()?), [0; 4]);
+    reader.rewind()?;
+    Ok(move || reader.read_exact(&mut word).map(|()| u32::from_le_bytes(word)))
 }
 
 fn add<T: npyz::AutoSerialize>(
-    archive: &mut zip::ZipWriter<Cursor<Vec<u8>>>,
+    archive: &mut zip::ZipWriter<impl Write + Seek>,
     name: &str,
     shape: &[u64],
-    values: impl Iterator<Item = T>,
+    mut next_row: impl FnMut() -> io::Result<Vec<T>>,
 ) -> Result<()> {
-    archive.start_file(format!("{name}.npy"), SimpleFileOptions::default().compression_level(Some(1)))?;
-    let mut buffered = std::io::BufWriter::new(archive);
+    let options = SimpleFileOptions::default().compression_level(Some(1)).large_file(true);
+    archive.start_file(format!("{name}.npy"), options)?;
+    let mut buffered = BufWriter::with_capacity(1 << 16, archive);
     let mut array =
         npyz::WriteOptions::new().default_dtype().shape(shape).writer(&mut buffered).begin_nd()?;
-    array.extend(values)?;
+    (0..shape[0]).try_for_each(|_| array.extend(next_row()?))?;
     array.finish()?;
     Ok(buffered.flush()?)
 }

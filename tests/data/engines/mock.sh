@@ -11,6 +11,7 @@ while read -r command rest; do
         [ "$fault" = mute ] && continue
         printf 'Mock \351\377 says hello\r\nid name Mock\r\noption name\r\n'
         printf 'option name Own Style type check default false\r\n'
+        printf 'option name UCI_LimitStrength type check default false\r\noption name UCI_Elo type spin\r\n'
         printf 'option name EvalFile type string default\r\n'
         [ "$fault" = standard ] || printf 'option name UCI_Chess960 type check default false\r\n'
         printf 'option name Threads type spin default 4 min 1 max 8\r\nuciok \r\n'

@@ -19,6 +19,7 @@ mod root;
 mod tt;
 mod worker;
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
@@ -89,15 +90,19 @@ impl<E: Evaluator> Full<E> {
         // The tables choose among the root's moves. If they know the way to the end, the search
         // only looks for a mate.
         let mut tablebases = self.tablebases.as_deref().map(|tables| tables.up_to(self.tablebase_pieces));
-        let known = tablebases.and_then(|tables| tables.best_moves(&task.root.position, task.root_moves));
+        let known =
+            tablebases.and_then(|tables| tables.best_moves(&task.root.position, task.root_moves, task.lines));
+        let (wanted, is_mixed) = (task.lines, known.as_ref().is_some_and(RootProbe::is_mixed));
         let mut task = *task;
         if let Some(RootProbe { moves, needs_search, .. }) = &known {
             counters.tb_hits.fetch_add(task.root_moves.len() as u64, Relaxed);
-            (task.root_moves, task.lines) = (moves, task.lines.min(moves.len()));
+            // The search cannot tell the tables' better moves from their worse, so it reports on all.
+            (task.root_moves, task.lines) = (moves, if is_mixed { moves.len() } else { wanted });
             tablebases = tablebases.filter(|_| *needs_search);
         }
+        let rank = |info: &Info| known.as_ref()?.rank(info.pv[0]);
         let with_tb_score = |mut info: Info| {
-            if let Some(RootProbe { value, .. }) = known
+            if let Some((value, _)) = rank(&info)
                 && info.score.0.abs() <= TABLEBASE_WIN
             {
                 info.score = Score(value);
@@ -119,7 +124,21 @@ impl<E: Evaluator> Full<E> {
             }
             let votes = task.lines == 1 && !budget.is_fixed_depth();
             let mut worker = Worker::new(main, tt, tablebases, without, budget);
-            let mut lines = vec![worker.search_main(&task, &mut |info| report(&with_tb_score(info)))];
+            let (mut iteration, mut first) = (Vec::new(), None);
+            let mut own = worker.search_main(&task, &mut |info| {
+                iteration.push(info);
+                if iteration.len() == task.lines {
+                    iteration.sort_by_key(|info| Reverse(rank(info)));
+                    first = is_mixed.then(|| iteration[0].clone());
+                    for (info, multi_pv) in iteration.drain(..).zip(1..=wanted) {
+                        report(&with_tb_score(Info { multi_pv, ..info }));
+                    }
+                }
+            });
+            if let Some(first) = first {
+                own = Info { multi_pv: 1, nodes: own.nodes, time: own.time, ..first };
+            }
+            let mut lines = vec![own];
             counters.finished.store(true, Relaxed);
             lines.extend(
                 running.into_iter().filter_map(|helper| helper.join().ok()).filter(|line| line.depth > 0),

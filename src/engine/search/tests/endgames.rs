@@ -126,3 +126,21 @@ fn a_hit_is_kept_in_the_hash_table() {
         [(); 2].map(|()| search(&mut engine, "8/8/4k3/3p4/8/4P3/4K3/8 w", &depth(12)).tb_hits);
     assert!(first > 0 && second < first, "{first} then {second}");
 }
+
+#[test]
+fn every_line_that_is_asked_for_comes_in_the_order_of_the_tables() {
+    let fen = "8/8/1k6/8/6P1/8/8/K7 w";
+    for (keep, lines) in [(".rtb", 2), (".rtb", 4), (".rtbw", 2)] {
+        let (mut engine, _, _folder) = with_tables(keep, |_| ());
+        engine.adjust(lines, std::time::Duration::ZERO);
+        let (best, reports) = search_with(&mut engine, fen, &depth(3), &Signals::default());
+        assert_eq!(reports.len(), 3 * lines);
+        for iteration in reports.chunks(lines) {
+            assert!(iteration.iter().map(|info| info.multi_pv).eq(1..=lines));
+            assert!(iteration.is_sorted_by(|a, b| a.score >= b.score && a.pv[0] != b.pv[0]));
+            assert_eq!((iteration[0].pv[0], iteration[0].score), (best.pv[0], best.score));
+        }
+        engine.adjust(1, std::time::Duration::ZERO);
+        assert_eq!(search(&mut engine, fen, &depth(3)).score, best.score);
+    }
+}

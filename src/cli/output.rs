@@ -1,0 +1,88 @@
+//! Where a command's result and its file go.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use serde::Serialize;
+
+use super::{COLUMNS, progress};
+use crate::lab::player::Spec;
+use crate::net::run_folder::checkpoint_at;
+use crate::support::destination::{Destination, Format};
+
+/// Where a command's result goes.
+#[derive(Clone, Copy)]
+pub(super) struct Output {
+    pub(super) json: bool,
+    /// Whether standard output is the file that the command writes.
+    is_taken: bool,
+}
+
+impl Output {
+    pub(super) fn new(json: bool) -> Self {
+        Self { json, is_taken: false }
+    }
+
+    /// Whether text for people may go to standard output.
+    pub(super) fn is_free(self) -> bool {
+        !self.json && !self.is_taken
+    }
+
+    /// See [`Destination::new`]. If it is standard output, the result goes to standard error.
+    pub(super) fn destination(
+        &mut self,
+        name: &Path,
+        format: Format,
+        may_exist: bool,
+        inputs: &[PathBuf],
+    ) -> Result<Destination> {
+        let destination = Destination::new(name, format, may_exist, inputs)?;
+        self.is_taken = destination.is_standard_output();
+        ensure!(!(self.is_taken && self.json), "--json needs standard output to itself: name a file");
+        Ok(destination)
+    }
+
+    /// Prints `result` as JSON or else `text`, and flushes it.
+    pub(super) fn print(self, result: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        if self.is_taken {
+            progress::tell(&text());
+            return Ok(());
+        }
+        let printed = if self.json { serde_json::to_string(result)? } else { fit(&text()) };
+        let mut out = std::io::stdout().lock();
+        match writeln!(out, "{}", printed.trim_end()).and_then(|()| out.flush()) {
+            // A reader such as `head` has seen all that it wants.
+            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+            other => other.context("cannot write to standard output"),
+        }
+    }
+}
+
+/// `text` within 80 columns. A folded line is indented under its start, and paths stay whole.
+pub(super) fn fit(text: &str) -> String {
+    let fold = |line: &str| {
+        let indent = " ".repeat(line.len() - line.trim_start().len() + 2);
+        let options = textwrap::Options::new(COLUMNS)
+            .subsequent_indent(&indent)
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        textwrap::fill(line, options)
+    };
+    text.trim_end().lines().map(fold).collect::<Vec<_>>().join("\n")
+}
+
+/// The files that these PLAYER arguments name.
+pub(super) fn player_files<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<PathBuf> {
+    let paths = texts.into_iter().filter_map(|text| text.parse::<Spec>().ok()).flat_map(|spec| spec.paths());
+    paths.filter_map(|path| checkpoint_at(&path).ok()).collect()
+}
+
+/// Reads the `--out` of a command that writes a folder.
+pub(super) fn folder() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        ensure!(path != Path::new("-"), "a folder cannot go to standard output");
+        Ok(path)
+    })
+}
