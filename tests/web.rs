@@ -432,14 +432,19 @@ fn every_match_and_tournament_is_shown_from_the_runs_side() {
     };
     play("compare", ["run/final.safetensors", "material"], "2");
     let page = report(&[&run]);
-    assert!(page.contains("against material in 2 games: too few to tell") && !page.contains(UNPLAYED));
+    assert!(
+        page.contains("against material at depth=1 in 2 games: too few to tell") && !page.contains(UNPLAYED)
+    );
 
     let lost = play("match", ["random", "run"], "10");
     let page = report(&[&run]);
     let record = format!("{} won, {} drawn, {} lost", lost["losses"], lost["draws"], lost["wins"]);
-    for expected in
-        ["against random in 10 games: Elo", &record, "<th>material<small>", "A tournament of 2 games"]
-    {
+    for expected in [
+        "against random at depth=1 in 10 games: Elo",
+        &record,
+        "<th>material<small>",
+        "A tournament of 2 games",
+    ] {
         assert!(page.contains(expected), "{expected}");
     }
 }

@@ -50,13 +50,13 @@ impl fmt::Display for Exported {
     }
 }
 
-/// Writes PGN or EPD if `output` is named so, and otherwise `FEN | score | result` lines. Standard
-/// output has no name to go by, and gets PGN if there are no scores.
+/// Writes PGN or EPD if `output` is named so, and otherwise `FEN | score | result` lines. A pipe
+/// with no extension to go by gets PGN if there are no scores.
 pub(crate) fn export(store: &Path, output: &Destination, monitor: &Monitor) -> Result<Exported> {
     let name = store.display();
     ensure!(is_store(store)?, "{name} is not a game store: `tercet prepare` makes one");
     let (store, extension) = (Store::open(store)?, output.extension());
-    let as_pgn = extension == "pgn" || output.is_standard_output() && !store.has_scores();
+    let as_pgn = extension == "pgn" || output.file().is_none() && extension.is_empty() && !store.has_scores();
     let line = if extension == "epd" { epd_line } else { column_line };
     let (pending, unwritable) = (output.create()?, || output.cannot_write());
     let (mut out, mut total) = (BufWriter::new(pending.file()), Exported::default());

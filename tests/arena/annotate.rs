@@ -11,7 +11,8 @@ const GAMES: &str = "[Event \"Caf\u{e9}\"]\n[Result \"1-0\"]\n\n\
 fn scores_are_added_and_nothing_else_changes() {
     let lab = Lab::new();
     lab.write("in.pgn", GAMES);
-    let result = lab.json("annotate in.pgn material material,search=minimax,depth=1,name=de}ep -o out.pgn");
+    let result =
+        lab.json("annotate in.pgn material material,search=minimax,depth=1,name=de}ep --depth 2 -o out.pgn");
     assert_eq!(["games", "positions", "skipped", "mistakes"].map(|key| result[key].clone()), [2, 8, 1, 1]);
     let written = lab.read("out.pgn");
     for comment in [
@@ -42,7 +43,7 @@ fn names_keep_their_bytes_in_any_eight_bit_encoding() {
     let lab = Lab::new();
     // "Таль" in Windows-1251, and a result in Latin-1.
     std::fs::write(lab.path("in.pgn"), b"[White \"\xd2\xe0\xeb\xfc\"]\n\n1. e4\n\xbd-\xbd\n").unwrap();
-    lab.json("annotate in.pgn material -o out.pgn");
+    lab.json("annotate in.pgn material --depth 1 -o out.pgn");
     assert_eq!(
         std::fs::read(lab.path("out.pgn")).unwrap(),
         b"[White \"\xd2\xe0\xeb\xfc\"]\n\n1. e4 {[%eval 0.00] material +0.00}\n\xbd-\xbd\n"

@@ -4,7 +4,7 @@ use super::*;
 
 /// Each takes the output's name last. With it come a fitting extension, and one of its inputs.
 const COMMANDS: [(&str, &str, &str); 9] = [
-    ("annotate in.pgn material --depth 1 -o", "pgn", "in.pgn"),
+    ("annotate book.pgn material --depth 1 -o", "pgn", "book.pgn"),
     ("prepare in.pgn own -o", "store", "own/1.store"),
     ("export own/1.store -o", "pgn", "own/1.store"),
     ("report run -o", "html", "run/config.toml"),
@@ -19,7 +19,7 @@ fn lab() -> Lab {
     let lab = Lab::new();
     lab.fetch("pgn-forms/clean.pgn", "in.pgn");
     lab.fetch("run-v1", "run");
-    lab.write("book.pgn", "1. e4 *\n");
+    lab.write("book.pgn", "[Event \"?\"]\n\n1. e4 *\n");
     lab.write("input.txt", "Hash, int, 4, 1, 9, 2, 0.02\n");
     lab.json("prepare in.pgn -o own/1.store");
     lab

@@ -95,7 +95,7 @@ impl Assignment {
 fn is_near(one: &str, other: &str) -> bool {
     let is_part =
         |part: &str, whole: &str| part.len() >= 4 && (whole.starts_with(part) || whole.ends_with(part));
-    strsim::normalized_damerau_levenshtein(one, other) >= 0.66 || is_part(one, other) || is_part(other, one)
+    strsim::normalized_damerau_levenshtein(one, other) >= 0.7 || is_part(one, other) || is_part(other, one)
 }
 
 fn hint(nearest: Option<&str>) -> String {
