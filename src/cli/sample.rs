@@ -77,7 +77,9 @@ pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
     };
     let unwritable = || out.as_ref().map(Destination::cannot_write).unwrap_or_default();
     let (mut found, mut rows, mut shown) = (0, Vec::new(), String::new());
-    for example in run::sampler(&config, &games)?.examples(count)? {
+    let sampler = run::sampler(&config, &games)?;
+    for example in sampler.examples(count) {
+        let example = example?;
         let row = Row::new(&example, evaluator.as_mut());
         npz.iter_mut().try_for_each(|npz| npz.push(&example)).with_context(unwritable)?;
         csv.iter_mut().try_for_each(|csv| csv.serialize(&row)).map_err(io_error).with_context(unwritable)?;

@@ -75,7 +75,17 @@ fn shares_hold_whatever_the_sizes() {
     let scored_share = |shares: &str| {
         let mut command = Command::new(TERCET);
         command
-            .args(["sample", SMALL, "-n", "2000", "--set", shares, "--set", "objective.score_weight=1"])
+            .args([
+                "sample",
+                SMALL,
+                "--overwrite",
+                "-n",
+                "2000",
+                "--set",
+                shares,
+                "--set",
+                "objective.score_weight=1",
+            ])
             .args(both_stores().split(' '));
         let printed = json(command.arg("-o").arg(run.path().join("rows.csv")));
         let rows = printed["samples"].as_array().unwrap();

@@ -1,7 +1,6 @@
 //! A run's checkpoints: the last few, the best, and the one to resume from.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
@@ -39,14 +38,6 @@ impl Counters {
 
 pub(super) fn moments_path(checkpoint: &Path) -> PathBuf {
     checkpoint.with_extension("optimiser")
-}
-
-/// Removes a file if it is there.
-pub(super) fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        other => other.with_context(|| format!("cannot remove {}", path.display())),
-    }
 }
 
 pub(super) struct Checkpoints<'a> {
@@ -108,8 +99,8 @@ impl<'a> Checkpoints<'a> {
         self.keep_best(step)?;
         let (periodic, keep) = (self.folder.periodic_checkpoints(), self.config.train.keep_last);
         for (_, path) in periodic.iter().rev().skip(keep).filter(|_| keep > 0) {
-            remove(&moments_path(path))?;
-            remove(path)?;
+            files::remove(&moments_path(path))?;
+            files::remove(path)?;
         }
         rating::at_checkpoint(self.config, self.folder, step, &self.path(step), self.monitor)
     }

@@ -80,7 +80,7 @@ impl<'a> RunLock<'a> {
         };
         let partial = files_in(folder.path()).chain(files_in(&folder.checkpoint_folder())).filter(is_partial);
         let earlier = run_files(folder).into_iter().filter(|path| !self.resumes && *path != folder.config());
-        partial.chain(earlier).try_for_each(|path| checkpoints::remove(&path))?;
+        partial.chain(earlier).try_for_each(|path| files::remove(&path))?;
         // It stays if it holds more than a run put there.
         let _ = fs::remove_dir(folder.comparison_folder());
         folder.write_manifest(manifest)?;
@@ -98,7 +98,7 @@ fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// Everything that a run or its matches write, and so all that overwriting one removes.
-fn run_files(folder: &RunFolder) -> Vec<PathBuf> {
+pub(crate) fn run_files(folder: &RunFolder) -> Vec<PathBuf> {
     let mut paths = vec![folder.final_checkpoint(), folder.best_checkpoint()];
     for (_, checkpoint) in folder.periodic_checkpoints() {
         let moments = checkpoints::moments_path(&checkpoint);

@@ -130,15 +130,7 @@ fn clear(request: &Request, grid: &Grid, out: &Path) -> Result<()> {
         inputs.extend(loaded.files.iter().chain(&loaded.config.data.games).cloned());
         inputs.push(loaded.config.train.init.clone());
         inputs.extend(loaded.config.rating.opponent.parse::<Spec>().iter().flat_map(Spec::paths));
-        for (_, checkpoint) in folder.periodic_checkpoints() {
-            doomed.extend([checkpoint.with_extension("optimiser"), checkpoint]);
-        }
-        doomed.extend(
-            std::fs::read_dir(folder.comparison_folder()).into_iter().flatten().flatten().map(|it| it.path()),
-        );
-        doomed.extend([folder.final_checkpoint(), folder.best_checkpoint(), task.divergence_note()]);
-        doomed.extend([folder.metrics(), folder.ratings(), folder.comparison(), folder.report()]);
-        doomed.extend([folder.config(), folder.manifest()]);
+        doomed.extend(run::run_files(folder).into_iter().chain([task.divergence_note()]));
     }
     doomed.push(journal::path(out));
     let inputs =

@@ -13,8 +13,8 @@ use crate::net::tests::random_game;
 /// Random games, and boards that are built to turn many inputs on.
 pub(in crate::net) fn positions() -> Vec<Chess> {
     let crowded = [
-        "krq5/rqq5/qqqQQ3/qqq1Q3/nnbQQR2/1b1QQQR1/3BBNN1/7K w - - 0 1",
-        "k7/8/nbrqrbn1/PPPPPPPP/pppppppp/NBRQRBN1/8/7K w - - 0 1",
+        "kr6/rqq5/qqqQQ3/qqq1Q3/nnbQQR2/1b1QQQR1/3BBNN1/7K w - - 0 1",
+        "k7/8/nbrqrnb1/PPPPPPPP/pppppppp/NBRQRNB1/8/7K w - - 0 1",
         "8/P1P1P1P1/1P1P1P1P/k7/7K/p1p1p1p1/1p1p1p1p/8 w - - 0 1",
     ];
     let games = (0..40).flat_map(random_game).step_by(3).map(|(position, _)| position);

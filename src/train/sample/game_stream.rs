@@ -58,17 +58,13 @@ impl GameStream<'_> {
         &self,
         count: usize,
         visit: impl Fn(Range<u64>) -> Result<Vec<T>>,
-    ) -> Result<Vec<T>> {
+    ) -> impl Iterator<Item = Result<T>> {
         let end = (self.range.len() as u64 * STRIDE).min(MOST_VISITS.max(count as u64 * STRIDE));
-        let mut found = Vec::new();
-        for start in (0..end).step_by(ROUND_VISITS as usize) {
-            found.extend(visit(start..end.min(start + ROUND_VISITS))?);
-            if found.len() >= count {
-                break;
-            }
-        }
-        found.truncate(count);
-        Ok(found)
+        let round = move |start: u64| match visit(start..end.min(start + ROUND_VISITS)) {
+            Ok(found) => found.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        };
+        (0..end).step_by(ROUND_VISITS as usize).flat_map(round).take(count)
     }
 
     /// What `take` makes of the plies of these visits, in order. `finish` then has each visit's.

@@ -180,24 +180,24 @@ impl<'a> Sampler<'a> {
 
     /// Up to `count` samples from held-out games, the same whatever the seed.
     pub(crate) fn validation(&self, count: usize) -> Result<Vec<Sample>> {
-        self.held_out.first(count, |visits| self.samples(&self.held_out, visits))
+        self.held_out.first(count, |visits| self.samples(&self.held_out, visits)).collect()
     }
 
     #[cfg(test)]
     pub(crate) fn first_training(&self, count: usize) -> Result<Vec<Sample>> {
         let stream = &self.parts[0].stream;
-        stream.first(count, |visits| self.samples(stream, visits))
+        stream.first(count, |visits| self.samples(stream, visits)).collect()
     }
 
     /// Up to `count` of the triplets that training begins with, by the sources' shares.
-    pub(crate) fn examples(&self, count: usize) -> Result<Vec<Example>> {
+    pub(crate) fn examples(&self, count: usize) -> impl Iterator<Item = Result<Example>> {
         let shares: Vec<_> = self.parts.iter().map(|part| part.quota as f64).collect();
-        let mut examples = Vec::new();
-        for (Part { stream, .. }, count) in self.parts.iter().zip(quotas(&shares, count)) {
-            let visit = |visits| stream.visit(visits, |at, rng| self.maker.example(at, rng), |_, _| ());
-            examples.extend(stream.first(count, visit)?);
-        }
-        Ok(examples)
+        let counts: Vec<_> = quotas(&shares, count).collect();
+        self.parts.iter().zip(counts).flat_map(move |(Part { stream, .. }, count)| {
+            stream.first(count, move |visits| {
+                stream.visit(visits, |at, rng| self.maker.example(at, rng), |_, _| ())
+            })
+        })
     }
 
     /// Up to `count` quiet positions: from held-out games, if there are any.
@@ -205,7 +205,9 @@ impl<'a> Sampler<'a> {
         let leaf = |at: &Ply, _: &mut Generator| {
             self.maker.quiet_leaf(at.choice.map_or(at.position, |(before, _)| before))
         };
-        let find = |stream: &GameStream| stream.first(count, |visits| stream.visit(visits, leaf, |_, _| ()));
+        let find = |stream: &GameStream| {
+            stream.first(count, |visits| stream.visit(visits, leaf, |_, _| ())).collect::<Result<Vec<_>>>()
+        };
         let found = find(&self.held_out)?;
         if found.is_empty() {
             find(&GameStream { split: Split::Training, ..self.held_out.clone() })

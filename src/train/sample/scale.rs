@@ -60,7 +60,9 @@ pub(crate) fn fit_scale(
         let result = at.result.map(|result| result.winner().map_or(0.5, |winner| f32::from(winner == turn)));
         Some((position, turn.fold_wb(score, -score).clamp(-LARGEST_SCORE, LARGEST_SCORE), result))
     };
-    let scored = stream.first(POSITIONS, |visits| stream.visit(visits, take, |_, _| ()))?;
+    let scored = stream
+        .first(POSITIONS, |visits| stream.visit(visits, take, |_, _| ()))
+        .collect::<Result<Vec<_>>>()?;
     let against = |logit: &mut dyn FnMut(&Chess) -> f32| {
         slope(scored.iter().map(|(position, score, _)| (logit(position), *score)))
     };

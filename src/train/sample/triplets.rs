@@ -126,6 +126,6 @@ impl TripletMaker {
         let distinct = legal.iter().filter(|m| m.promotion().is_none_or(|role| role == Role::Queen));
         let others = distinct.map(|&m| view.move_index(m)).filter(|&index| index != first);
         let moves = [first].into_iter().chain(others).collect();
-        (legal.len() > 1).then(|| Choice { placement, moves })
+        (legal.len() > 1).then_some(Choice { placement, moves })
     }
 }
