@@ -159,6 +159,25 @@ fn scores_go_into_a_store_and_out_again() {
 }
 
 #[test]
+fn flags_settle_a_table_and_its_store_feeds_bullet() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.csv"), "7,4k3/4p3/8/8/8/8/4P3/4K3 b - -,0.25,1\n").unwrap();
+    let mut command = prepare(folder.path());
+    assert!(error_of(command.args(["a.csv", "-o", "a.store"])).contains("--columns"));
+    let flags = "--columns -,fen,score,result --score-unit pawns --score-view white --result-view mover";
+    let summary = json_of(command.args(flags.split(' ')).args(["--result-coding", "2/1/0"]));
+    let layout = "columns -,fen,score,result; scores White's, in pawns; results the mover's, coded 2/1/0";
+    assert_eq!(summary["layouts"], json!({"a.csv": layout}));
+    let mut export = Command::new(env!("CARGO_BIN_EXE_tercet"));
+    json_of(export.current_dir(folder.path()).args(["export", "a.store", "-o", "a.bullet"]));
+    let bytes = fs::read(folder.path().join("a.bullet")).unwrap();
+    assert_eq!((i16::from_le_bytes([bytes[24], bytes[25]]), bytes[26]), (-25, 1));
+    let again =
+        json_of(prepare(folder.path()).args(["-", "--format", "bullet", "-o", "b"]).write_stdin(bytes));
+    assert_eq!(again["layouts"], json!({"standard input": "bulletformat"}));
+}
+
+#[test]
 fn chess960_and_a_player_are_asked_for_by_flags() {
     let folder = tempfile::tempdir().unwrap();
     let run = |input, flags: &[&str]| {

@@ -13,7 +13,7 @@ use crate::net::run_folder;
 use crate::net::{Checkpoint, Network, NnueExport, Quantisation};
 use crate::support::destination::Format;
 
-const TEXT: Format = Format { extensions: &["pgn", "epd", "txt"], is_resumable: false };
+const GAMES: Format = Format { extensions: &["pgn", "epd", "txt", "bullet", "vf"], is_resumable: false };
 const NET: Format = Format { extensions: &["bin", "nnue"], is_resumable: false };
 
 /// The rounding error is measured on the positions of this many bundled games.
@@ -24,7 +24,7 @@ pub(super) struct Args {
     /// A game store; or a checkpoint or run folder of `tercet train nnue`
     #[arg(value_name = "STORE|NET")]
     input: PathBuf,
-    /// The file to write, or - for standard output. A store becomes .pgn, .epd or else
+    /// The file to write, or - for standard output. A store becomes .pgn, .epd, .bullet, .vf or else
     /// `FEN | score | result` lines. A net takes the layout that hobby engines read
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
@@ -44,7 +44,7 @@ pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
     let file = run_folder::checkpoint_at(&args.input)?;
     if data::is_store(&file)? {
         ensure!(args.scale.is_none(), "--scale is for a net, and {} is a game store", file.display());
-        let out = output.destination(&args.out, TEXT, args.overwrite, std::slice::from_ref(&file))?;
+        let out = output.destination(&args.out, GAMES, args.overwrite, std::slice::from_ref(&file))?;
         let exported = data::export(&file, &out, &progress::stoppable_monitor())?;
         return output.print(&exported, || format!("Wrote {out}: {exported}"));
     }

@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::{Output, progress};
-use crate::data::{self, Filters, Perspective, Summary};
+use crate::data::{self, BinaryFormat, Filters, Perspective, ResultCoding, ScoreUnit, Summary};
 use crate::support::destination::Format;
 
 const STORE: Format = Format { extensions: &["store", "bin", "db"], is_resumable: false };
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Files of PGN or of scored positions, plain or packed; stores; folders of them; or - for standard input
+    /// PGN, tables of positions, bulletformat, viriformat or binpack, plain or packed; stores; folders of them; or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The store to write
@@ -44,9 +45,31 @@ pub(super) struct Args {
     /// Keep Chess960 games and positions too
     #[arg(long)]
     chess960: bool,
-    /// For whom a positive score is good; without this, the games' results decide
-    #[arg(long, value_name = "SIDE", value_parser = PossibleValuesParser::new(Perspective::ALL.map(Perspective::name)))]
-    score_view: Option<String>,
+    /// For whom a positive score in text is good; without this, material and results decide
+    #[arg(long, value_name = "SIDE", value_parser = one_of::<Perspective>(&Perspective::NAMES))]
+    score_view: Option<Perspective>,
+    /// The unit of a table's scores; without this, material decides
+    #[arg(long, value_name = "UNIT", value_parser = one_of::<ScoreUnit>(&ScoreUnit::NAMES))]
+    score_unit: Option<ScoreUnit>,
+    /// Whose results a table holds; without this, material decides
+    #[arg(long, value_name = "SIDE", value_parser = one_of::<Perspective>(&Perspective::NAMES))]
+    result_view: Option<Perspective>,
+    /// A table's numbers for a win, a draw and a loss
+    #[arg(long, value_name = "CODES", value_parser = one_of::<ResultCoding>(&ResultCoding::NAMES))]
+    result_coding: Option<ResultCoding>,
+    /// A table's columns in order, of fen, score, mate, result, move, and - for any other: -,fen,score
+    #[arg(long, value_name = "NAMES", allow_hyphen_values = true)]
+    columns: Option<String>,
+    /// The format of binary files whose name and first bytes do not tell
+    #[arg(long, value_parser = one_of::<BinaryFormat>(&BinaryFormat::NAMES))]
+    format: Option<BinaryFormat>,
+}
+
+/// A value by the name that it has in a config.
+fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 
 #[derive(Serialize)]
@@ -67,7 +90,12 @@ pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
         keep_duplicates: args.keep_duplicates,
         player: args.player.unwrap_or_default(),
         chess960: args.chess960,
-        score_view: Perspective::ALL.into_iter().find(|view| Some(view.name()) == args.score_view.as_deref()),
+        score_view: args.score_view,
+        score_unit: args.score_unit,
+        result_view: args.result_view,
+        result_coding: args.result_coding,
+        columns: args.columns.unwrap_or_default(),
+        format: args.format,
     };
     let summary = data::prepare(&args.inputs, &filters, &out, &progress::stoppable_monitor())?;
     let prepared = Prepared { store: args.out.display().to_string(), summary };

@@ -1,4 +1,4 @@
-//! Writes a store as text for other programs: PGN, or a line for each scored position.
+//! Writes a store for other programs: as PGN, as a line for each scored position, or in a binary format.
 
 use std::fmt;
 use std::io::{BufWriter, Write};
@@ -9,15 +9,16 @@ use rayon::prelude::*;
 use serde::Serialize;
 use shakmaty::{Chess, Color, KnownOutcome, Position};
 
+use super::binary::{bullet, viri};
 use super::pgn::{BOT_TAG, EXPORT_EVENT, GIVEN_MOVE, LONE_POSITION_TAG};
-use super::positions::EPD_MATE;
 use super::store::{Store, StoredGame, is_store, score};
+use super::table::EPD_MATE;
 use crate::chess::{Game, fen, is_chess960, write_pgn_with_commands};
 use crate::support::destination::Destination;
 use crate::support::humanize::{counted, grouped};
 use crate::support::progress::{Interrupted, Monitor};
 
-/// How many games are turned into text at a time, on all cores.
+/// How many games are converted at a time, on all cores.
 const BATCH: usize = 1024;
 
 /// What was written.
@@ -29,6 +30,8 @@ pub(crate) struct Exported {
     positions: u64,
     /// Lines with `*` for a result or a score that is not known.
     incomplete: u64,
+    /// Scored positions that a binary format cannot hold: without a result, or in viriformat without a move.
+    left_out: u64,
     /// Games that `prepare` takes back only with `--chess960`.
     chess960: u64,
 }
@@ -38,6 +41,13 @@ impl fmt::Display for Exported {
         write!(f, "{}, {}", counted(self.games, "game"), counted(self.positions, "labelled position"))?;
         if self.incomplete > 0 {
             write!(f, "\n  {} with * for a result or a score that is not known", grouped(self.incomplete))?;
+        }
+        if self.left_out > 0 {
+            write!(
+                f,
+                "\n  {} left out for lack of a result, or in viriformat of a move",
+                grouped(self.left_out)
+            )?;
         }
         if self.chess960 > 0 {
             write!(
@@ -50,14 +60,20 @@ impl fmt::Display for Exported {
     }
 }
 
-/// Writes PGN or EPD if `output` is named so, and otherwise `FEN | score | result` lines. Standard
+/// Writes PGN, EPD, bulletformat or viriformat if `output` is named so, and otherwise `FEN | score | result` lines. Standard
 /// output has no name to go by, and gets PGN if there are no scores.
 pub(crate) fn export(store: &Path, output: &Destination, monitor: &Monitor) -> Result<Exported> {
     let name = store.display();
     ensure!(is_store(store)?, "{name} is not a game store: `tercet prepare` makes one");
     let (store, extension) = (Store::open(store)?, output.extension());
     let as_pgn = extension == "pgn" || output.is_standard_output() && !store.has_scores();
-    let line = if extension == "epd" { epd_line } else { column_line };
+    let convert: fn(&StoredGame) -> Result<(Vec<u8>, Exported)> = match &*extension {
+        _ if as_pgn => to_pgn,
+        "bullet" => to_bullet,
+        "vf" => to_viri,
+        "epd" => |game| to_lines(game, epd_line),
+        _ => |game| to_lines(game, column_line),
+    };
     let (pending, unwritable) = (output.create()?, || output.cannot_write());
     let (mut out, mut total) = (BufWriter::new(pending.file()), Exported::default());
     let progress = monitor.begin("exporting", 0, Some(store.len() as u64));
@@ -65,17 +81,20 @@ pub(crate) fn export(store: &Path, output: &Destination, monitor: &Monitor) -> R
         ensure!(!monitor.is_stopped(), Interrupted("nothing was written".to_owned()));
         let batch = first..store.len().min(first + BATCH);
         progress.advance(batch.len() as u64);
-        let write = |index| {
-            store.game(index).and_then(|game| if as_pgn { to_pgn(&game) } else { to_lines(&game, line) })
-        };
-        for (text, part) in batch.into_par_iter().map(write).collect::<Result<Vec<_>>>()? {
-            out.write_all(text.as_bytes()).with_context(unwritable)?;
+        let write = |index| convert(&store.game(index)?);
+        for (bytes, part) in batch.into_par_iter().map(write).collect::<Result<Vec<_>>>()? {
+            out.write_all(&bytes).with_context(unwritable)?;
             total.games += part.games;
             total.positions += part.positions;
             total.incomplete += part.incomplete;
+            total.left_out += part.left_out;
             total.chess960 += part.chess960;
         }
     }
+    ensure!(
+        total.positions > 0 || total.left_out == 0,
+        "no score of {name} has what .{extension} needs beside it: a result, and for .vf a move"
+    );
     ensure!(as_pgn || total.positions > 0, "{name} holds no scores: to export its games, end -o in .pgn");
     out.flush().with_context(unwritable)?;
     drop(out);
@@ -83,7 +102,7 @@ pub(crate) fn export(store: &Path, output: &Destination, monitor: &Monitor) -> R
     Ok(total)
 }
 
-fn to_pgn(stored: &StoredGame) -> Result<(String, Exported)> {
+fn to_pgn(stored: &StoredGame) -> Result<(Vec<u8>, Exported)> {
     let mut game = Game { start: stored.start(), moves: Vec::new() };
     stored.replay(|_, played| game.moves.push(played))?;
     let metadata = stored.metadata();
@@ -113,8 +132,9 @@ fn to_pgn(stored: &StoredGame) -> Result<(String, Exported)> {
     };
     let commands: Vec<String> = (0..=stored.plies()).map(commands).collect();
     let positions = (0..=stored.plies()).filter_map(|position| stored.score(position)).count() as u64;
-    let written = Exported { games: 1, positions, incomplete: 0, chess960: is_chess960(&game.start).into() };
-    Ok((write_pgn_with_commands(&tags, &game, &commands), written))
+    let written =
+        Exported { games: 1, positions, chess960: is_chess960(&game.start).into(), ..Exported::default() };
+    Ok((write_pgn_with_commands(&tags, &game, &commands).into(), written))
 }
 
 fn eval_command(score: i16) -> String {
@@ -148,16 +168,19 @@ fn epd_line(position: &Chess, score: Option<i16>, outcome: Option<KnownOutcome>)
     line + "\n"
 }
 
-fn to_lines(stored: &StoredGame, line: Line) -> Result<(String, Exported)> {
+fn to_lines(stored: &StoredGame, line: Line) -> Result<(Vec<u8>, Exported)> {
     let (mut text, mut written) = (String::new(), Exported::default());
-    if !stored.has_scores() && stored.plies() > 0 {
-        return Ok((text, written));
+    // A table's row with a move is a game of one ply.
+    let is_row =
+        stored.plies() == 0 || stored.plies() == 1 && !stored.has_scores() && stored.outcome().is_some();
+    if !stored.has_scores() && !is_row {
+        return Ok((Vec::new(), written));
     }
     let result = stored.outcome();
     let mut number = 0;
     let mut write = |position: &Chess| {
         let score = stored.score(number);
-        if score.is_some() || stored.plies() == 0 {
+        if score.is_some() || is_row && number == 0 {
             text += &line(position, score, result);
             written.positions += 1;
             written.incomplete += u64::from(score.is_none() || result.is_none());
@@ -166,5 +189,43 @@ fn to_lines(stored: &StoredGame, line: Line) -> Result<(String, Exported)> {
     };
     let last = stored.replay_to_end(|before, _| write(before))?;
     write(&last);
-    Ok((text, Exported { games: 1, chess960: is_chess960(&last).into(), ..written }))
+    Ok((text.into(), Exported { games: 1, chess960: is_chess960(&last).into(), ..written }))
+}
+
+/// What a binary format took of a game.
+fn in_binary(stored: &StoredGame, positions: usize) -> Exported {
+    let scored = (0..=stored.plies()).filter_map(|position| stored.score(position)).count();
+    let (positions, left_out) = (positions as u64, (scored - positions) as u64);
+    Exported { games: (positions > 0).into(), positions, left_out, ..Exported::default() }
+}
+
+fn to_bullet(stored: &StoredGame) -> Result<(Vec<u8>, Exported)> {
+    let (mut bytes, mut positions, mut written) = (Vec::new(), Vec::new(), 0);
+    if let Some(outcome) = stored.outcome().filter(|_| stored.has_scores()) {
+        let last = stored.replay_to_end(|before, _| positions.push(before.clone()))?;
+        for (number, position) in positions.iter().chain([&last]).enumerate() {
+            if let Some(score) = stored.score(number) {
+                bullet::write(position, score, outcome, &mut bytes)?;
+                written += 1;
+            }
+        }
+    }
+    Ok((bytes, in_binary(stored, written)))
+}
+
+/// Every move there has a score, so each run of scored plies becomes a game.
+fn to_viri(stored: &StoredGame) -> Result<(Vec<u8>, Exported)> {
+    let (mut bytes, mut runs, mut number) = (Vec::new(), vec![Vec::new()], 0);
+    if let Some(outcome) = stored.outcome().filter(|_| stored.has_scores()) {
+        stored.replay(|before, played| {
+            match stored.score(number).zip(runs.last_mut()) {
+                Some((score, run)) => run.push((before.clone(), played, score)),
+                None => runs.push(Vec::new()),
+            }
+            number += 1;
+        })?;
+        runs.iter().try_for_each(|run| viri::write(run, outcome, &mut bytes))?;
+    }
+    let written = in_binary(stored, runs.iter().map(Vec::len).sum());
+    Ok((bytes, Exported { chess960: written.games * u64::from(is_chess960(&stored.start())), ..written }))
 }

@@ -1,9 +1,11 @@
-//! Which games to learn from, as `prepare` and a config's `[data]` say: by rating, time or player.
+//! Which games to learn from and how to read them, as `prepare` and a config's `[data]` say.
 
 use serde::{Deserialize, Serialize};
 
+use super::binary::BinaryFormat;
 use super::scores::Perspective;
 use super::store::Metadata;
+use super::table::{ResultCoding, ScoreUnit};
 use crate::chess::text;
 
 /// By default every distinct game of standard chess is kept.
@@ -19,9 +21,42 @@ pub(crate) struct Filters {
     pub(crate) player: String,
     /// Whether Chess960 is read from text. A store gives what it was prepared with.
     pub(crate) chess960: bool,
-    /// Whose perspective the scores in text take, where the results are not to decide that.
-    #[serde(skip)]
+    /// Whose perspective the scores in text take. Each of these is settled from the file unless it is given.
+    #[serde(with = "auto")]
     pub(crate) score_view: Option<Perspective>,
+    #[serde(with = "auto")]
+    pub(crate) score_unit: Option<ScoreUnit>,
+    #[serde(with = "auto")]
+    pub(crate) result_view: Option<Perspective>,
+    #[serde(with = "auto")]
+    pub(crate) result_coding: Option<ResultCoding>,
+    /// What a table's columns hold, in order, with commas between.
+    pub(crate) columns: String,
+    #[serde(with = "auto")]
+    pub(crate) format: Option<BinaryFormat>,
+}
+
+/// TOML has no null, so a config writes `"auto"` for what is not given.
+mod auto {
+    use serde::de::{DeserializeOwned, IntoDeserializer};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub(super) fn serialize<T: Serialize, S: Serializer>(
+        value: &Option<T>,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        match value {
+            Some(value) => value.serialize(to),
+            None => to.serialize_str("auto"),
+        }
+    }
+
+    pub(super) fn deserialize<'de, T: DeserializeOwned, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Option<T>, D::Error> {
+        let name = String::deserialize(from)?;
+        (name != "auto").then(|| T::deserialize(name.into_deserializer())).transpose()
+    }
 }
 
 impl Filters {

@@ -5,11 +5,15 @@ use std::io::Write;
 use shakmaty::Position;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::binary::BinaryFormat;
 use super::books;
 use super::filters::Filters;
 use super::ingest::Ingest;
+use super::labelled::Block;
 use super::pgn::Chunks;
+use super::scores::Perspective;
 use super::store::{MAGIC, Store};
+use super::table::{self, ResultCoding, ScoreUnit, Table};
 use super::text_files::visit_segments;
 use crate::chess::text;
 use crate::support::files;
@@ -35,13 +39,38 @@ pub(crate) fn pgn(bytes: &[u8]) {
     }
 }
 
-/// A suite or a book of EPD, and a file of scored positions.
+/// A suite or a book of EPD, and a file of scored positions, as text or in binary.
 pub(crate) fn positions(bytes: &[u8]) {
     super::positions::lines(&text::clean(bytes))
         .for_each(|(number, line)| drop(books::parse_line("", number, &line)));
     let filters = Filters { chess960: true, ..Filters::default() };
+    let settled = Filters {
+        score_view: Some(Perspective::Mover),
+        score_unit: Some(ScoreUnit::Centipawns),
+        result_view: Some(Perspective::Mover),
+        result_coding: Some(ResultCoding::Points),
+        ..filters.clone()
+    };
+    binary(bytes);
     for chunk in Chunks::of_lines(files::transcode_utf16(bytes)).flatten() {
-        Ingest::new("", &filters).read_positions(&chunk);
+        let block = Block { bytes: chunk.text, first: chunk.first_line };
+        std::hint::black_box(table::starts_labelled(&block.bytes));
+        for filters in [&filters, &settled] {
+            if let Ok(table) = Table::settle("", &block, filters) {
+                let _ = Ingest::new("", filters).read_labelled(&table, &block);
+            }
+        }
+    }
+}
+
+/// A file in each of the binary formats.
+pub(crate) fn binary(bytes: &[u8]) {
+    let filters = Filters { chess960: true, ..Filters::default() };
+    std::hint::black_box(BinaryFormat::of_head(bytes));
+    for format in [BinaryFormat::Bullet, BinaryFormat::Viri, BinaryFormat::Binpack] {
+        for block in format.blocks(bytes).flatten() {
+            let _ = Ingest::new("", &filters).read_labelled(&format, &block);
+        }
     }
 }
 

@@ -1,11 +1,12 @@
-//! Turns one chunk of text into records: its games or positions that pass the filters.
+//! Turns one chunk of text or block of a file into records: its games or positions that pass the filters.
 
+use anyhow::Result;
 use shakmaty::{Chess, Position};
 
 use super::filters::{Filters, PlayerName};
+use super::labelled::{Block, Fault, LabelledGame, LabelledReader, Misfits};
 use super::pgn::{Accept, Chunk, GameReader, ParsedGame};
-use super::positions;
-use super::scores::{GameScores, PerspectiveVotes, ScoreSource};
+use super::scores::{AS_WRITTEN, PerspectiveVotes, ScoreSource, UnreadScores};
 use super::store::{Labels, Metadata, MoveCodes};
 use super::summary::{Example, Reason, Summary};
 use crate::chess::is_chess960;
@@ -17,9 +18,12 @@ pub(super) struct Ingest<'a> {
     pub(super) records: Vec<u8>,
     /// Its `games` are the records, and the rest is what was left out.
     pub(super) summary: Summary,
+    pub(super) has_scores: bool,
     pub(super) votes: PerspectiveVotes,
     /// Whether a tag was exactly the player's name. Games of like names are then left out.
     pub(super) met_exact_name: bool,
+    pub(super) unread: UnreadScores,
+    pub(super) misfits: Misfits,
     file: &'a str,
     filters: &'a Filters,
     player: Option<PlayerName>,
@@ -32,8 +36,11 @@ impl<'a> Ingest<'a> {
         Self {
             records: Vec::new(),
             summary: Summary::default(),
+            has_scores: false,
             votes,
             met_exact_name: false,
+            unread: UnreadScores::default(),
+            misfits: Misfits::default(),
             file,
             filters,
             player,
@@ -54,6 +61,11 @@ impl<'a> Ingest<'a> {
                 }
             }
         }
+    }
+
+    /// Whether anything could be read, even if it was filtered out.
+    pub(super) fn met_game(&self) -> bool {
+        self.summary.games > 0 || !self.summary.filtered.is_empty()
     }
 
     /// Filters out the games so far, whose players' names were only like the one asked for.
@@ -87,61 +99,54 @@ impl<'a> Ingest<'a> {
                 *given |= !is_player[game.start.turn() ^ (ply % 2 == 1)];
             }
         }
-        let scores = game.scores().map(|scores| (scores, game.names.black));
-        self.write(game.codes(), &game.start, &game.metadata, scores, given);
+        let scores = game.scores();
+        self.unread.count(game.comments(), scores.as_ref());
+        let recorded = scores.map(|scores| {
+            self.votes.record_game(&scores, (self.file, game.names.black), game.metadata.outcome)
+        });
+        let (source, scores) = recorded.unwrap_or_default();
+        self.write(game.codes(), &game.start, &game.metadata, &Labels { scores, given }, source);
     }
 
-    pub(super) fn read_positions(&mut self, chunk: &Chunk) {
-        for (before, line) in positions::lines(&chunk.text) {
-            if let Err((reason, detail)) = self.take_position(&line) {
-                let (file, line) = (self.file, chunk.first_line + before as u64);
-                self.summary.skip(reason, || Example { reason, file: file.to_owned(), line, detail });
-            }
-        }
+    pub(super) fn read_labelled(&mut self, reader: &dyn LabelledReader, block: &Block) -> Result<()> {
+        reader.read(block, &mut |line, game| {
+            let example = game.and_then(|game| self.take_labelled(game)).err().map(|(reason, detail)| {
+                Example { reason, file: self.file.to_owned(), unit: reader.unit(), line, detail }
+            });
+            self.misfits.count(example.as_ref());
+            example.into_iter().for_each(|example| self.summary.skip(example.reason, || example));
+        })
     }
 
-    fn take_position(&mut self, line: &str) -> Result<(), (Reason, String)> {
-        let positions::LabelledPosition { position, score, outcome } = positions::read(line)?;
-        if is_chess960(&position) && !self.filters.chess960 {
+    fn take_labelled(&mut self, game: &LabelledGame) -> Result<(), Fault> {
+        if is_chess960(&game.start) && !self.filters.chess960 {
             return Err(Reason::chess960());
         }
-        let metadata = Metadata { outcome, ..Metadata::default() };
-        match self.filters.rejects(&metadata, 0).or(self.player.as_ref().map(|_| "player")) {
+        let metadata = Metadata { outcome: game.outcome, ..Metadata::default() };
+        match self.filters.rejects(&metadata, game.codes.plies()).or(self.player.as_ref().map(|_| "player")) {
             Some(key) => self.summary.filter(key),
-            None => self.write(
-                &MoveCodes::default(),
-                &position,
-                &metadata,
-                score.map(|s| (s, &[][..])),
-                Vec::new(),
-            ),
+            None => self.write(&game.codes, &game.start, &metadata, &game.labels, AS_WRITTEN),
         }
         Ok(())
     }
 
-    /// The scores come with the name of who had Black.
     fn write(
         &mut self,
         codes: &MoveCodes,
         start: &Chess,
         metadata: &Metadata,
-        scores: Option<(GameScores, &[u8])>,
-        given: Vec<bool>,
+        labels: &Labels,
+        source: ScoreSource,
     ) {
-        let recorded = scores
-            .map(|(scores, black)| self.votes.record_game(&scores, (self.file, black), metadata.outcome));
-        let (source, scores): (Option<ScoreSource>, _) = recorded.unzip();
         let at = self.records.len();
         self.records.extend([0; 4]);
-        codes.write(
-            start,
-            metadata,
-            &Labels { scores: scores.unwrap_or_default(), given },
-            &mut self.records,
-        );
+        codes.write(start, metadata, labels, &mut self.records);
         let length = (self.records.len() - at - 4) as u32;
         self.records[at..at + 4].copy_from_slice(&length.to_le_bytes());
-        self.records.extend(source.into_iter().flat_map(ScoreSource::to_le_bytes));
+        if labels.scores.iter().any(Option::is_some) {
+            self.records.extend(source.to_le_bytes());
+            self.has_scores = true;
+        }
         self.summary.games += 1;
     }
 }

@@ -1,26 +1,29 @@
-//! Reads all text inputs at once, on all cores, into a temporary file of records.
+//! Reads all inputs but stores at once, on all cores, into a temporary file of records.
 //!
 //! Chunks land in the file as they finish, and a list puts them back in order. So no input waits for
 //! another, memory stays bounded, and the result does not depend on the number of threads.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 
+use super::binary::BinaryFormat;
 use super::filters::Filters;
 use super::ingest::Ingest;
-use super::input::{FileFilter, Input};
+use super::input::{BinaryInput, FileFilter, Input};
+use super::labelled::{Block, LabelledReader, Misfits};
 use super::pgn::{Chunk, Chunks};
 use super::positions;
-use super::scores::{PerspectiveVotes, ScoreSource, SignFlips};
+use super::scores::{PerspectiveVotes, ScoreSource, SignFlips, UnreadScores};
 use super::store::Record;
-use super::summary::Summary;
+use super::summary::{SALVAGED, Summary};
+use super::table::{self, Table};
 use crate::support::files;
 use crate::support::humanize::grouped;
 use crate::support::progress::{Interrupted, Monitor, Progress};
@@ -34,11 +37,12 @@ struct Extent {
     length: usize,
 }
 
-/// The games of the text inputs that passed the filters, duplicates included.
+/// The games of the inputs that passed the filters, duplicates included.
 pub(super) struct Spool {
     file: File,
     extents: Vec<Extent>,
     games: u64,
+    has_scores: bool,
     /// Whether a tag was exactly the name of the `player` filter.
     met_exact_name: bool,
     flips: SignFlips,
@@ -67,6 +71,7 @@ impl Spool {
             file,
             extents: Vec::new(),
             games: 0,
+            has_scores: false,
             met_exact_name: false,
             flips: SignFlips::new(),
             summary: Summary::default(),
@@ -83,7 +88,7 @@ impl Spool {
         texts.par_bridge().try_for_each(|(index, input)| writer.read_input(index, input))?;
         let (mut spool, votes) =
             writer.shared.into_inner().map_err(|_| anyhow!("a reading thread failed"))?;
-        (spool.flips, spool.summary.scores) = votes.tally();
+        (spool.flips, spool.summary.scores) = votes.tally()?;
         spool.extents.sort();
         Ok(spool)
     }
@@ -93,7 +98,7 @@ impl Spool {
     }
 
     pub(super) fn has_scores(&self) -> bool {
-        !self.summary.scores.is_empty()
+        self.has_scores
     }
 
     /// Visits the records of one input in order.
@@ -136,41 +141,104 @@ struct SpoolWriter<'a> {
 
 impl SpoolWriter<'_> {
     fn read_input(&self, index: usize, input: &Input) -> Result<()> {
-        let mut streams = 0;
-        let warnings =
-            input.unpack(FileFilter::Games, self.scratch, &self.progress, &mut |name, stream| {
-                streams += 1;
-                self.read_stream((index, streams), name, stream)
-            })?;
+        let streams = AtomicUsize::new(1);
+        let next = || (index, streams.fetch_add(1, Relaxed));
+        let binary = BinaryInput {
+            asked: self.filters.format,
+            read: &|name, format, stream| self.read_binary(next(), name, format, stream),
+        };
+        let read = &mut |name: &str, text: &mut dyn Read| self.read_text(next(), name, text);
         let mut ingest = Ingest::new(&input.name, self.filters);
-        ingest.summary.warnings = warnings;
+        ingest.summary.warnings =
+            input.unpack(FileFilter::Games, self.scratch, &self.progress, read, Some(binary))?;
         self.add((index, 0, 0), ingest)
     }
 
-    /// Returns whether the stream held a game or a position that could be read.
-    fn read_stream(&self, (input, stream): (usize, usize), name: &str, text: &mut dyn Read) -> Result<bool> {
+    /// Returns whether the text held a game or a position that could be read.
+    fn read_text(&self, place: (usize, usize), name: &str, text: &mut dyn Read) -> Result<bool> {
         let unreadable = || format!("cannot read {name}");
         let (head, text) = files::peek(text, positions::HEAD_BYTES).with_context(unreadable)?;
-        let is_list = positions::starts_list(&head);
-        let met_game = AtomicBool::new(false);
-        let mut chunks = if is_list { Chunks::of_lines(text) } else { Chunks::new(text) };
+        let Some(row_start) = table::row_start(&head) else { return self.read_pgn(place, name, text) };
+        let block = |chunk: Chunk| Block { bytes: chunk.text, first: chunk.first_line };
+        let mut blocks = Chunks::of_rows(text, row_start).map(|chunk| chunk.map(block));
+        let Some(sample) = blocks.next().transpose().with_context(unreadable)? else { return Ok(false) };
+        let table = Table::settle(name, &sample, self.filters)?;
+        self.read_labelled(place, name, &table, [Ok(sample)].into_iter().chain(blocks))
+    }
+
+    fn read_pgn(&self, (input, stream): (usize, usize), name: &str, text: impl Read) -> Result<bool> {
+        let (met_game, unread) = (AtomicBool::new(false), Mutex::new(UnreadScores::default()));
+        let mut chunks = Chunks::new(text);
         for_each_in_parallel(chunks.by_ref().enumerate(), |(number, chunk)| {
             check_stop(self.monitor)?;
-            let chunk: Chunk = chunk.with_context(unreadable)?;
             let mut ingest = Ingest::new(name, self.filters);
-            if is_list {
-                ingest.read_positions(&chunk)
-            } else {
-                ingest.read_games(&chunk)
-            }
-            met_game.fetch_or(ingest.summary.games > 0 || !ingest.summary.filtered.is_empty(), Relaxed);
+            ingest.read_games(&chunk.with_context(|| format!("cannot read {name}"))?);
+            met_game.fetch_or(ingest.met_game(), Relaxed);
+            unread.lock().unwrap_or_else(PoisonError::into_inner).add(std::mem::take(&mut ingest.unread));
             self.add((input, stream, number), ingest)
         })?;
+        let mut ingest = Ingest::new(name, self.filters);
         if chunks.met_latin1() && !self.filters.player.is_empty() {
-            let mut ingest = Ingest::new(name, self.filters);
             ingest.summary.warnings.assume_latin1(name);
-            self.add((input, stream, 0), ingest)?;
         }
+        if let Some((count, example)) = unread.into_inner().unwrap_or_else(PoisonError::into_inner).many() {
+            ingest.summary.warnings.miss_scores(name, count, &example);
+        }
+        self.add((input, stream, 0), ingest)?;
+        Ok(met_game.into_inner())
+    }
+
+    fn read_binary(
+        &self,
+        place: (usize, usize),
+        name: &str,
+        format: BinaryFormat,
+        bytes: &mut dyn Read,
+    ) -> Result<()> {
+        let mut is_cut = false;
+        let blocks = format.blocks(BufReader::with_capacity(1 << 16, bytes)).take_while(|block| {
+            is_cut = block.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::UnexpectedEof);
+            !is_cut
+        });
+        let met_game = self.read_labelled(place, name, &format, blocks)?;
+        let (mut ingest, format) = (Ingest::new(name, self.filters), format.describe());
+        match (is_cut, met_game) {
+            (true, true) => ingest.summary.warnings.damage(format!("{name} is cut short{SALVAGED}")),
+            (true, false) => {
+                ingest.summary.warnings.damage(format!("{name} is cut short, or is not {format}"))
+            }
+            (false, false) => {
+                ingest.summary.warnings.pass_over(format!("{name} holds no game that can be read"))
+            }
+            (false, true) => {}
+        }
+        self.add((place.0, place.1, 0), ingest)
+    }
+
+    /// The one path of tables and binary formats. Returns whether anything could be read.
+    fn read_labelled(
+        &self,
+        (input, stream): (usize, usize),
+        name: &str,
+        reader: &dyn LabelledReader,
+        blocks: impl Iterator<Item = io::Result<Block>>,
+    ) -> Result<bool> {
+        let unreadable = || format!("cannot read {name}");
+        let (met_game, misfits) = (AtomicBool::new(false), Mutex::new(Misfits::default()));
+        for_each_in_parallel(blocks.enumerate(), |(number, block)| {
+            check_stop(self.monitor)?;
+            let mut ingest = Ingest::new(name, self.filters);
+            ingest.read_labelled(reader, &block.with_context(unreadable)?).with_context(unreadable)?;
+            if ingest.misfits.is_hopeless() {
+                ingest.misfits.check(reader)?;
+            }
+            if ingest.met_game() && !met_game.swap(true, Relaxed) {
+                ingest.summary.layouts.insert(name.to_owned(), reader.describe());
+            }
+            misfits.lock().unwrap_or_else(PoisonError::into_inner).add(std::mem::take(&mut ingest.misfits));
+            self.add((input, stream, number), ingest)
+        })?;
+        misfits.into_inner().unwrap_or_else(PoisonError::into_inner).check(reader)?;
         Ok(met_game.into_inner())
     }
 
@@ -193,6 +261,7 @@ impl SpoolWriter<'_> {
             spool.extents.push(Extent { place, offset, length: ingest.records.len() });
         }
         spool.games += ingest.summary.games;
+        spool.has_scores |= ingest.has_scores;
         spool.summary.merge(ingest.summary);
         votes.add(ingest.votes);
         self.progress.describe(format!("{} games", grouped(spool.games)));

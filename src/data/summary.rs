@@ -32,6 +32,8 @@ pub(super) enum Reason {
     TooLong,
     BadLabel,
     NoLabel,
+    LaterLine,
+    BadRecord,
 }
 
 impl Reason {
@@ -57,6 +59,8 @@ impl fmt::Display for Reason {
             Self::TooLong => "too long",
             Self::BadLabel => "bad score or result",
             Self::NoLabel => "no score or result",
+            Self::LaterLine => "a later line of one analysis",
+            Self::BadRecord => "malformed record",
         })
     }
 }
@@ -66,6 +70,9 @@ impl fmt::Display for Reason {
 pub(super) struct Example {
     pub(super) reason: Reason,
     pub(super) file: String,
+    /// What `line` counts: a binary file has records.
+    #[serde(skip)]
+    pub(super) unit: &'static str,
     pub(super) line: u64,
     pub(super) detail: String,
 }
@@ -79,7 +86,7 @@ impl Example {
 
 impl fmt::Display for Example {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, line {}: {}", self.file, self.line, self.detail)
+        write!(f, "{}, {} {}: {}", self.file, self.unit, self.line, self.detail)
     }
 }
 
@@ -101,6 +108,8 @@ pub(crate) struct Summary {
     pub(super) warnings: Warnings,
     /// Whose perspective the scores were taken to have.
     pub(super) scores: Vec<PerspectiveReport>,
+    /// How each table and binary file was read.
+    pub(super) layouts: BTreeMap<String, String>,
     /// The names that the `player` filter took for its own, with their games, duplicates included.
     pub(super) players: BTreeMap<String, u64>,
 }
@@ -144,6 +153,7 @@ impl Summary {
         for (name, count) in other.players {
             *self.players.entry(name).or_default() += count;
         }
+        self.layouts.extend(other.layouts);
         self.warnings.add(other.warnings);
         self.examples.extend(other.examples);
         self.examples.sort();
@@ -167,6 +177,12 @@ impl Summary {
     fn details(&self) -> String {
         let mut lines = vec![String::new()];
         lines.extend(self.scores.iter().map(|report| format!("  {report}")));
+        let mut layouts = BTreeMap::<_, Vec<_>>::new();
+        self.layouts.iter().for_each(|(file, layout)| layouts.entry(layout).or_default().push(file));
+        lines.extend(layouts.iter().map(|(layout, files)| match files.len() - 1 {
+            0 => format!("  {}: {layout}", files[0]),
+            more => format!("  {} and {more} more: {layout}", files[0]),
+        }));
         let mut players = Vec::from_iter(&self.players);
         players.sort_by_key(|&(_, &games)| std::cmp::Reverse(games));
         lines.extend(
@@ -235,6 +251,7 @@ pub(super) struct Warnings {
     damaged: Capped<20>,
     passed_over: Capped<5>,
     latin1: Capped<5>,
+    unread: Capped<5>,
 }
 
 /// The texts that sort first, in whatever order they come.
@@ -282,8 +299,17 @@ impl Warnings {
         ));
     }
 
+    /// Comments seem to hold scores, in a form that is not read.
+    pub(super) fn miss_scores(&mut self, name: &str, count: u64, example: &str) {
+        let count = grouped(count);
+        self.unread.push(format!(
+            "{name} has {count} numbers in comments that were not read as scores, as in {{{example}}}"
+        ));
+    }
+
     pub(super) fn add(&mut self, other: Self) {
         self.latin1.add(other.latin1);
+        self.unread.add(other.unread);
         self.damaged.add(other.damaged);
         self.passed_over.add(other.passed_over);
     }
@@ -295,7 +321,12 @@ impl Warnings {
     pub(super) fn lines(&self) -> Vec<String> {
         let damaged = self.damaged.lines("files are cut short or damaged");
         let passed_over = self.passed_over.lines("files were passed over");
-        damaged.chain(passed_over).chain(self.latin1.lines("files were read as Latin-1")).collect()
+        let unread = self.unread.lines("files have numbers that were not read");
+        damaged
+            .chain(passed_over)
+            .chain(unread)
+            .chain(self.latin1.lines("files were read as Latin-1"))
+            .collect()
     }
 }
 

@@ -20,10 +20,16 @@ pub(super) fn read_streams(
     mut read: impl FnMut(&str, &mut dyn Read) -> Result<()>,
 ) -> Result<()> {
     let mut has_text = false;
-    let warnings = input.unpack(filter, &std::env::temp_dir(), progress, &mut |name, stream| {
-        has_text = true;
-        read(name, stream).map(|()| true)
-    })?;
+    let warnings = input.unpack(
+        filter,
+        &std::env::temp_dir(),
+        progress,
+        &mut |name, stream| {
+            has_text = true;
+            read(name, stream).map(|()| true)
+        },
+        None,
+    )?;
     if let Some(damage) = warnings.first_damage() {
         bail!("{}", damage.trim_end_matches(SALVAGED));
     }

@@ -1,4 +1,4 @@
-//! From the paths that a user names to streams of text: folders, archives, compression, pipes.
+//! From the paths that a user names to streams: folders, archives, compression, pipes.
 //!
 //! `folder` finds the files, and `sniff` tells what each holds. `unpack` takes the layers off an
 //! [`Input`], with `compression` and `archive`.
@@ -25,6 +25,7 @@ use crate::support::progress::Progress;
 
 pub(super) use folder::InputFiles;
 pub(super) use sniff::FileFilter;
+pub(super) use unpack::BinaryInput;
 
 /// The files that are read for these paths to games, with `-` for standard input.
 pub(crate) fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
@@ -92,17 +93,18 @@ impl Input {
         if let Origin::Store(path) = &self.origin { Some(path) } else { None }
     }
 
-    /// Hands each text in the input to `read`, and counts the input's own bytes on `progress`.
+    /// Hands each text in the input to `read`, any binary format to `binary`, and counts the input's own bytes on `progress`.
     pub(super) fn unpack(
         &self,
         filter: FileFilter,
         scratch: &Path,
         progress: &Progress,
         read: ReadText,
+        binary: Option<BinaryInput>,
     ) -> Result<Warnings> {
         let (name, warnings) = (&*self.name, Warnings::default());
         let mut unpacker =
-            Unpacker { filter, read: &mut |name, stream| read(name, stream), scratch, warnings };
+            Unpacker { filter, read: &mut |name, stream| read(name, stream), binary, scratch, warnings };
         match &self.origin {
             Origin::File(path) | Origin::Store(path) => {
                 ensure!(!is_volume(path), "{name} is one volume of a split archive: unpack it first");

@@ -2,7 +2,8 @@
 
 use super::compression::Compression;
 use crate::chess::text;
-use crate::data::{pgn, positions, store};
+use crate::data::binary::BinaryFormat;
+use crate::data::{pgn, positions, store, table};
 use crate::support::files;
 
 /// How much of a file's start shows what it is.
@@ -15,7 +16,7 @@ const PACKED: [&str; 16] = [
 /// Which files of a folder or an archive are read.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::data) enum FileFilter {
-    /// PGN, and positions with a score or a result.
+    /// PGN, tables of positions with scores or results, and the binary formats.
     Games,
     Pgn,
     /// Lists of positions.
@@ -51,6 +52,7 @@ impl FileFilter {
         match extension(name).as_str() {
             "pgn" => self != Self::Positions,
             "epd" | "fen" => matches!(self, Self::Positions | Self::Openings),
+            other if BinaryFormat::of_extension(other).is_some() => self == Self::Games,
             _ => has_packed_name(name) && !(self == Self::Positions && name.to_lowercase().contains(".pgn.")),
         }
     }
@@ -62,7 +64,9 @@ impl FileFilter {
         Compression::of(head).is_some() && !has_packed_name(name)
             || is_wide_pgn && self != Self::Positions
             || match self {
-                Self::Games => is_pgn() || positions::starts_labelled_list(head),
+                Self::Games => {
+                    is_pgn() || table::starts_labelled(head) || BinaryFormat::of_head(head).is_some()
+                }
                 Self::Pgn => is_pgn(),
                 Self::Positions => positions::starts_list(head),
                 Self::Openings => is_pgn() || positions::starts_list(head),
@@ -72,6 +76,13 @@ impl FileFilter {
 
 fn extension(name: &str) -> String {
     name.rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase()).unwrap_or_default()
+}
+
+/// The binary format that a name promises, under any packing.
+pub(super) fn binary_name(name: &str) -> Option<BinaryFormat> {
+    let name = name.to_ascii_lowercase();
+    BinaryFormat::of_extension(name.rsplit('.').find(|part| !PACKED.contains(part))?)
+        .filter(|_| name.contains('.'))
 }
 
 /// What to say of a sound file that may well hold games, but is packed in a way that is not read.
@@ -126,12 +137,12 @@ pub(super) fn describe(name: &str, head: &[u8]) -> Option<String> {
         "a Git LFS pointer: fetch the file with git lfs pull"
     } else if text.starts_with("{\"") || text.starts_with("[{") {
         "JSON, not PGN: ask the site for PGN"
-    } else if text.split_whitespace().next().is_some_and(|word| word.matches('/').count() == 7) {
+    } else if table::row_start(head).is_some() {
         "a list of positions, of which none could be taken"
     } else if text.is_empty() {
         "empty"
     } else if text.chars().filter(|c| c.is_control() && !c.is_whitespace()).count() > 4 {
-        "a binary file, not PGN"
+        "a binary file of no known format (--format names one)"
     } else {
         return None;
     };

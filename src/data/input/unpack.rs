@@ -9,6 +9,7 @@ use super::archive::{self, Indexed, Member, OnMember};
 use super::compression::Compression;
 use super::sniff::{self, FileFilter, HEAD_BYTES, is_hidden};
 use crate::chess::text::excerpt;
+use crate::data::binary::BinaryFormat;
 use crate::data::summary::{SALVAGED, Warnings};
 use crate::support::files::{self, peek};
 
@@ -17,6 +18,17 @@ const MAX_LAYERS: usize = 6;
 
 /// Reads a named text, which is no longer UTF-16, and returns whether it held what is wanted.
 pub(in crate::data) type ReadText<'a> = &'a mut dyn FnMut(&str, &mut dyn Read) -> Result<bool>;
+
+/// Reads a named stream of a binary format.
+type ReadBinary<'a> = &'a dyn Fn(&str, BinaryFormat, &mut dyn Read) -> Result<()>;
+
+/// What to do with the binary formats.
+#[derive(Clone, Copy)]
+pub(in crate::data) struct BinaryInput<'a> {
+    /// The format that the user has said every file is in.
+    pub(in crate::data) asked: Option<BinaryFormat>,
+    pub(in crate::data) read: ReadBinary<'a>,
+}
 
 /// Ends a stream where its decoder gives up, so that the games before that place are kept.
 struct Salvage<R> {
@@ -61,6 +73,7 @@ impl<R: Read> Read for WideTextCheck<R> {
 pub(super) struct Unpacker<'a> {
     pub(super) filter: FileFilter,
     pub(super) read: ReadText<'a>,
+    pub(super) binary: Option<BinaryInput<'a>>,
     /// Where an archive that arrives through a pipe can be put.
     pub(super) scratch: &'a Path,
     pub(super) warnings: Warnings,
@@ -71,7 +84,10 @@ impl Unpacker<'_> {
         ensure!(layers <= MAX_LAYERS, "{name} is packed more than {MAX_LAYERS} layers deep");
         let unreadable = || format!("cannot read {name}");
         let (head, mut whole) = peek(stream, HEAD_BYTES).with_context(unreadable)?;
-        if let Some(compression) = Compression::of(&head) {
+        // Before the marks of packing, since a board may start with any bytes.
+        if let Some((binary, shown)) = self.binary.zip(BinaryFormat::of_head(&head)) {
+            (binary.read)(name, binary.asked.unwrap_or(shown), &mut whole)?;
+        } else if let Some(compression) = Compression::of(&head) {
             self.unpack_decoded(name, compression.decoder(whole).with_context(unreadable)?, layers, |_| {
                 true
             })?;
@@ -85,6 +101,10 @@ impl Unpacker<'_> {
             self.unpack_archive(name, layers, |visit| archive::read_tar(name, whole, visit))?;
         } else if let Some(refusal) = sniff::packing(name, &head) {
             bail!(refusal);
+        } else if let Some(binary) = self.binary
+            && let Some(format) = binary.asked.or(sniff::binary_name(name))
+        {
+            (binary.read)(name, format, &mut whole)?;
         } else if let Some(warning) = sniff::database(name, &head) {
             self.warnings.pass_over(warning);
         } else {

@@ -39,7 +39,8 @@ pub(in crate::data) struct Chunks<R> {
     reader: R,
     block_bytes: usize,
     cleaner: Cleaner,
-    cuts_lines: bool,
+    /// In a text without games: what a chunk may end with and the next start with.
+    row_break: Option<String>,
     text: Vec<u8>,
     line: u64,
     /// Whether `text` starts within a game that was too long.
@@ -54,7 +55,12 @@ impl<R: Read> Chunks<R> {
 
     /// For a text with no games in it, cut between any two lines.
     pub(in crate::data) fn of_lines(reader: R) -> Self {
-        Self { cuts_lines: true, ..Self::new(reader) }
+        Self::of_rows(reader, "")
+    }
+
+    /// The same, cut only before a line that has this `start`.
+    pub(in crate::data) fn of_rows(reader: R, start: &str) -> Self {
+        Self { row_break: Some(format!("\n{start}")), ..Self::new(reader) }
     }
 
     /// With every byte but the line ends left as it was written.
@@ -67,7 +73,7 @@ impl<R: Read> Chunks<R> {
             reader,
             block_bytes,
             cleaner: Cleaner::default(),
-            cuts_lines: false,
+            row_break: None,
             text: Vec::new(),
             line: 1,
             in_long_game: false,
@@ -100,8 +106,8 @@ impl<R: Read> Chunks<R> {
             }
             if self.done {
                 return Ok(self.split(self.text.len(), ChunkEnd::EndOfInput));
-            } else if self.cuts_lines {
-                if let Some(line_end) = memchr::memrchr(b'\n', &self.text) {
+            } else if let Some(row_break) = &self.row_break {
+                if let Some(line_end) = memchr::memmem::rfind(&self.text, row_break.as_bytes()) {
                     return Ok(self.split(line_end + 1, ChunkEnd::Whole));
                 } else if self.text.len() > MAX_GAME_BYTES {
                     let limit = MAX_GAME_BYTES >> 20;

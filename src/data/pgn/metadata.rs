@@ -110,7 +110,7 @@ impl<'a> Headers<'a> {
 }
 
 /// The outcome that a result states, in any spelling.
-pub(in crate::data) fn outcome(value: &[u8]) -> Option<KnownOutcome> {
+fn outcome(value: &[u8]) -> Option<KnownOutcome> {
     let is_draw = value == b"=" || value.eq_ignore_ascii_case(b"draw");
     if is_draw { Some(KnownOutcome::Draw) } else { tokens::marker(value)?.0 }
 }

@@ -13,7 +13,7 @@ mod scanner;
 mod tags;
 
 pub(super) use chunks::{Chunk, ChunkEnd, Chunks};
-pub(super) use metadata::{BOT_TAG, EXPORT_EVENT, LONE_POSITION_TAG, outcome};
+pub(super) use metadata::{BOT_TAG, EXPORT_EVENT, LONE_POSITION_TAG};
 pub(super) use reader::{Accept, GIVEN_MOVE, GameReader, ParsedGame};
 pub(crate) use reader::{TaggedGame, parse_pgn};
 pub(super) use tags::has_tags;

@@ -72,8 +72,10 @@ impl<'a> RawGame<'a> {
 
     pub(super) fn push_comment(&mut self, comment: &'a [u8]) {
         let words = self.word_offsets.len();
-        // Every score and mark has one of these two, and a clock has neither.
-        if memchr::memchr2(b'v', b'/', comment).is_some() && self.comments.len() < MAX_COMMENTS {
+        // Every score and mark has one of these, and a clock has none.
+        let may_matter =
+            memchr::memchr3(b'v', b'/', b'.', comment).or_else(|| memchr::memchr3(b'+', b'-', b'#', comment));
+        if may_matter.is_some() && self.comments.len() < MAX_COMMENTS {
             self.comments.push((words, comment));
         }
         if self.first_clock.is_none() {

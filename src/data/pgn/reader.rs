@@ -37,7 +37,7 @@ impl Skip {
     /// Places it in the file called `name`, of which `chunk` is a part.
     pub(in crate::data) fn locate(self, chunk: &Chunk, name: &str) -> Example {
         let line = chunk.first_line + memchr::memchr_iter(b'\n', &chunk.text[..self.offset]).count() as u64;
-        Example { reason: self.reason, file: name.to_owned(), line, detail: self.detail }
+        Example { reason: self.reason, file: name.to_owned(), unit: "line", line, detail: self.detail }
     }
 }
 
@@ -169,10 +169,15 @@ impl ParsedGame<'_> {
     }
 
     pub(in crate::data) fn scores(&self) -> Option<GameScores> {
-        let scores = GameScores::of_comments(&self.raw.comments, self.start.turn())?;
+        let scores = GameScores::of_comments(&self.raw.comments, &self.start, &self.main_line.moves)?;
         // An export must give its store again, and every zero in that is a score.
         let is_export = self.raw.tags.first().is_some_and(|tag| tag.value == EXPORT_EVENT.as_bytes());
         if is_export { Some(scores) } else { scores.without_placeholders(&self.start, self.metadata.outcome) }
+    }
+
+    /// The comments that may hold a score, each after so many plies.
+    pub(in crate::data) fn comments(&self) -> &[(usize, &[u8])] {
+        &self.raw.comments
     }
 
     /// For each ply up to the last such, whether it is marked with [`GIVEN_MOVE`].

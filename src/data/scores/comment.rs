@@ -16,11 +16,13 @@ pub(in crate::data) enum Form {
     ScoreAndDepth,
     /// TCEC's first season.
     EarlyTcec,
-    PositionLine,
-    Epd,
+    /// Analysis programs: a number and nothing else.
+    Bare,
 }
 
 impl Form {
+    pub(super) const COUNT: usize = Self::Bare as usize + 1;
+
     pub(super) fn example(self) -> &'static str {
         match self {
             Self::WhiteValue => "wv=0.31",
@@ -28,18 +30,17 @@ impl Form {
             Self::EvalInCentipawns => "[%eval 31,15]",
             Self::ScoreAndDepth => "+0.31/15",
             Self::EarlyTcec => "ev=0.31",
-            Self::PositionLine => "FEN | 31",
-            Self::Epd => "ce 31",
+            Self::Bare => "+0.31",
         }
     }
 
     pub(super) fn usual_perspective(self) -> Perspective {
-        if matches!(self, Self::ScoreAndDepth | Self::Epd) { Perspective::Mover } else { Perspective::White }
+        if self == Self::ScoreAndDepth { Perspective::Mover } else { Perspective::White }
     }
 
     /// Whether it scores the position after the move, and not the one in which the move was chosen.
     pub(super) fn is_after_move(self) -> bool {
-        self == Self::Eval
+        matches!(self, Self::Eval | Self::Bare)
     }
 
     /// Whether each engine's own number is passed on, so that the players of a file may differ.
@@ -47,15 +48,30 @@ impl Form {
         matches!(self, Self::ScoreAndDepth | Self::EarlyTcec)
     }
 
-    /// How many results it takes to overrule the usual perspective in favour of `other`. One game
-    /// is enough between the two that writers of this form are known to take.
-    pub(super) fn votes_needed(self, other: Perspective) -> u64 {
-        match (self, other) {
-            (Self::PositionLine | Self::Epd, _) => 10,
-            (Self::WhiteValue | Self::Eval, _) | (_, Perspective::Opponent | Perspective::Black) => 5,
-            _ => 1,
+    /// The other perspective that writers of this form are known to take.
+    pub(super) fn rival_perspective(self) -> Option<Perspective> {
+        match self {
+            Self::WhiteValue | Self::Eval | Self::Bare => None,
+            Self::ScoreAndDepth => Some(Perspective::White),
+            Self::EvalInCentipawns | Self::EarlyTcec => Some(Perspective::Mover),
         }
     }
+
+    /// How many games it takes to overrule the usual perspective in favour of `other`.
+    pub(super) fn votes_needed(self, other: Perspective) -> u64 {
+        if other == self.usual_perspective() || Some(other) == self.rival_perspective() { 3 } else { 5 }
+    }
+}
+
+/// A comment's score.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub(super) form: Form,
+    pub(super) value: RawScore,
+    /// The depth of its search, if that is stated.
+    pub(super) depth: Option<i32>,
+    /// Whether a person could have written it too, as `1/2`: then the game's other comments decide.
+    pub(super) is_weak: bool,
 }
 
 /// A score as it is written, from a perspective that is not known yet.
@@ -91,9 +107,9 @@ pub(in crate::data) fn value<'a>(text: &'a [u8], points: &[u8]) -> Option<(RawSc
     Some((RawScore::Pawns(sign * whole.saturating_mul(100).saturating_add(hundredths)), &text[end..]))
 }
 
-/// The score in a comment, and the depth of its search if that is stated. Where it has several
-/// scores, the one whose meaning is surest.
-pub(super) fn read(comment: &[u8]) -> Option<(Form, RawScore, Option<i32>)> {
+/// The score in a comment. Where it has several, the one whose meaning is surest.
+pub(super) fn read(comment: &[u8]) -> Option<Reading> {
+    let sure = |form, value, depth| Some(Reading { form, value, depth, is_weak: false });
     let comment = comment.trim_ascii_start();
     let in_pawns = |text| match value(text, b".")?.0 {
         RawScore::Whole(pawns) => Some(RawScore::Pawns(pawns.saturating_mul(100))),
@@ -103,17 +119,21 @@ pub(super) fn read(comment: &[u8]) -> Option<(Form, RawScore, Option<i32>)> {
     if comment.get(..4).is_some_and(|word| word.eq_ignore_ascii_case(b"book")) && !comment.contains(&b'%') {
         None
     } else if let Some(text) = after(comment, b"wv=") {
-        Some((Form::WhiteValue, in_pawns(text)?, keyed_depth()))
+        sure(Form::WhiteValue, in_pawns(text)?, keyed_depth())
     } else if let Some(text) = after(comment, b"[%eval") {
         let (score, rest) = value(text, b".")?;
         let rest = rest.trim_ascii_start();
         let is_chessbase = matches!(score, RawScore::Whole(_)) && rest.starts_with(b",");
         let depth = if let [b',' | b'/', depth @ ..] = rest { integer(depth) } else { None };
-        Some((if is_chessbase { Form::EvalInCentipawns } else { Form::Eval }, score, depth))
-    } else if let Some((score, depth)) = score_and_depth(comment) {
-        Some((Form::ScoreAndDepth, score, integer(depth)))
+        sure(if is_chessbase { Form::EvalInCentipawns } else { Form::Eval }, score, depth)
+    } else if let Some(reading) = score_and_depth(comment) {
+        Some(reading)
+    } else if let Some((value @ (RawScore::Pawns(_) | RawScore::Mate { .. }), [])) =
+        value(comment.trim_ascii_end(), b".")
+    {
+        Some(Reading { form: Form::Bare, value, depth: None, is_weak: !matches!(comment[0], b'+' | b'-') })
     } else {
-        Some((Form::EarlyTcec, in_pawns(after(comment, b"ev=")?)?, keyed_depth()))
+        sure(Form::EarlyTcec, in_pawns(after(comment, b"ev=")?)?, keyed_depth())
     }
 }
 
@@ -128,17 +148,40 @@ fn after<'a>(comment: &'a [u8], key: &[u8]) -> Option<&'a [u8]> {
     Some(comment[at + key.len()..].trim_ascii_start())
 }
 
-/// `+0.31/15` at the start, or after a line in brackets or a clock.
-fn score_and_depth(mut text: &[u8]) -> Option<(RawScore, &[u8])> {
+/// `+0.31/15`, `31/15` or OpenBench's `+0.31 15/21` at the start, or after a line in brackets or a clock.
+fn score_and_depth(mut text: &[u8]) -> Option<Reading> {
     while let [opener @ (b'(' | b'['), ..] = text {
         text =
             text[memchr::memchr(if *opener == b'(' { b')' } else { b']' }, text)? + 1..].trim_ascii_start();
     }
     let (score, rest) = value(text, b".,")?;
-    let depth = rest.trim_ascii_start().strip_prefix(b"/")?.trim_ascii_start();
-    // People write 1/2 and 4.5/6 too, but programs write a sign, or else two decimals.
+    let after_score = rest.trim_ascii_start();
+    let digits = run(after_score, 0, |b| b.is_ascii_digit());
+    let after_slash = after_score[digits..].strip_prefix(b"/")?.trim_ascii_start();
+    let depth = integer(if digits > 0 { after_score } else { after_slash });
+    // People write 1/2 and 4.5/6 too, but most programs write a sign, or else two decimals.
     let written = &text[..text.len() - rest.len()];
-    let is_engines =
-        matches!(written, [b'+' | b'-' | b'M' | b'#', ..] | [.., b'.' | b',', _, _] | b"0" | b"0.0");
-    (is_engines && depth.first()?.is_ascii_digit()).then_some((score, depth))
+    let is_weak =
+        !matches!(written, [b'+' | b'-' | b'M' | b'#', ..] | [.., b'.' | b',', _, _] | b"0" | b"0.0");
+    let is_whole = matches!(score, RawScore::Whole(_));
+    let is_plausible = if digits > 0 { !is_weak && !is_whole } else { !is_weak || is_whole };
+    (is_plausible && after_slash.first()?.is_ascii_digit()).then_some(Reading {
+        form: Form::ScoreAndDepth,
+        value: score,
+        depth,
+        is_weak,
+    })
+}
+
+/// How many numbers in a comment look like scores: those with a sign, or a list of ChessBase's.
+pub(super) fn score_like_numbers(comment: &[u8]) -> u64 {
+    if let Some(list) = after(comment, b"[%evp") {
+        return list.iter().take_while(|&&b| b != b']').filter(|&&b| b == b',').count().saturating_sub(1)
+            as u64;
+    }
+    let is_signed = |at: usize| {
+        comment.get(at + 1).is_some_and(u8::is_ascii_digit)
+            && (at == 0 || !comment[at - 1].is_ascii_alphanumeric())
+    };
+    memchr::memchr2_iter(b'+', b'-', comment).any(is_signed).into()
 }

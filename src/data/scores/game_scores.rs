@@ -1,9 +1,11 @@
 //! The scores of one game, before it is known whose they are.
 
-use shakmaty::{ByColor, Chess, Color, KnownOutcome, Position};
+use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
 
-use super::comment::{self, Form, RawScore};
+use super::comment::{self, Form, RawScore, Reading};
+use super::material::lasting_leads;
 use super::perspective::Perspective;
+use crate::chess::text::excerpt;
 use crate::data::store::score;
 
 /// How many of a side's last scores are held against the result, and the most that each counts.
@@ -13,6 +15,10 @@ const VOTE_CLAMP: i16 = 1000;
 const DECISIVE_MEAN: i32 = 100;
 /// No engines score this many opening moves in a row as exactly level.
 const BOOK_ZEROS: usize = 4;
+/// No person writes this many comments like `1/2` in a game.
+const ENGINE_COMMENTS: usize = 6;
+/// A change of score that a mistake explains, and not the search's noise.
+const SWING: i32 = 50;
 
 /// Scores in one form, in the store's unit but with the signs that were written.
 pub(in crate::data) struct GameScores {
@@ -27,23 +33,27 @@ struct Entry {
     mover: Color,
     score: i16,
     depth: Option<i32>,
+    /// White's lead in material there.
+    lead: i32,
 }
 
 impl GameScores {
-    /// The score of a position that stands alone.
-    pub(in crate::data) fn lone(form: Form, turn: Color, score: i16) -> Self {
-        Self { form, scores: vec![Entry { position: 0, mover: turn, score, depth: None }] }
-    }
-
-    /// Reads a main line's comments, each after so many plies, in a game that `first` begins. Where
-    /// they are in several forms, the most frequent one is taken.
-    pub(in crate::data) fn of_comments(comments: &[(usize, &[u8])], first: Color) -> Option<Self> {
-        let read =
-            |&(plies, text)| comment::read(text).map(|(form, value, depth)| (plies, form, value, depth));
-        let mut found: Vec<_> = comments.iter().filter_map(read).collect();
-        let mut counts = [0_usize; Form::Epd as usize];
-        found.iter().for_each(|&(_, form, ..)| counts[form as usize] += 1);
-        let form = found.iter().map(|&(_, form, ..)| form).max_by_key(|&form| counts[form as usize])?;
+    /// Reads a main line's comments, each after so many plies. Where they are in several forms, the
+    /// most frequent one is taken.
+    pub(in crate::data) fn of_comments(
+        comments: &[(usize, &[u8])],
+        start: &Chess,
+        moves: &[Move],
+    ) -> Option<Self> {
+        let mut readings: Vec<_> =
+            comments.iter().filter_map(|&(plies, text)| Some((plies, comment::read(text)?))).collect();
+        drop_persons_numbers(&mut readings);
+        let mut counts = [0_usize; Form::COUNT];
+        readings.iter().for_each(|(_, reading)| counts[reading.form as usize] += 1);
+        let form =
+            readings.iter().map(|(_, reading)| reading.form).max_by_key(|&form| counts[form as usize])?;
+        let mut found: Vec<_> =
+            readings.into_iter().map(|(plies, it)| (plies, it.form, it.value, it.depth)).collect();
         found.retain(|&(plies, other, ..)| other == form && (plies > 0 || form.is_after_move()));
         found.dedup_by_key(|&mut (plies, ..)| plies);
         // A bare 0/3 is more likely a person's tally.
@@ -51,7 +61,8 @@ impl GameScores {
             return None;
         }
 
-        let mover = |plies: usize| first ^ plies.is_multiple_of(2);
+        let leads = lasting_leads(start, moves);
+        let mover = |plies: usize| start.turn() ^ plies.is_multiple_of(2);
         let has_pawns = found.iter().any(|(.., value, _)| matches!(value, RawScore::Pawns(_)));
         // In plies, the mover's own mates are odd and the opponent's even. In moves they soon are not.
         let counts_plies = found.iter().all(|&(plies, _, value, _)| match value {
@@ -76,9 +87,34 @@ impl GameScores {
                     score::mate_in(moves.max(1)) * if is_loss { -1 } else { 1 }
                 }
             };
-            Entry { position: plies - usize::from(!form.is_after_move()), mover: mover(plies), score, depth }
+            let position = plies - usize::from(!form.is_after_move());
+            Entry {
+                position,
+                mover: mover(plies),
+                score,
+                depth,
+                lead: leads.get(position).copied().unwrap_or(0),
+            }
         };
-        (!found.is_empty()).then(|| Self { form, scores: found.into_iter().map(convert).collect() })
+        let scores = Self { form, scores: found.into_iter().map(convert).collect() };
+        (!scores.scores.is_empty() && (form != Form::Bare || scores.are_whites_after_moves()))
+            .then_some(scores)
+    }
+
+    /// A bare number says neither whose it is nor of which position. But the mover's would alternate
+    /// in sign, and a move can only spoil a position, so scores after moves swing against the mover.
+    fn are_whites_after_moves(&self) -> bool {
+        let (mut pairs, mut alternations, mut swings, mut lost, mut gained) = (0, 0, 0, 0, 0);
+        for pair in self.scores.windows(2).filter(|pair| pair[0].position + 1 == pair[1].position) {
+            let [before, after] = [0, 1].map(|at| i32::from(pair[at].score.clamp(-VOTE_CLAMP, VOTE_CLAMP)));
+            let loss = pair[1].mover.fold_wb(before - after, after - before);
+            pairs += 1;
+            alternations += i32::from(before * after < 0);
+            swings += i32::from(loss >= SWING);
+            lost += if loss >= SWING { loss } else { 0 };
+            gained += if loss <= -SWING { -loss } else { 0 };
+        }
+        3 * alternations <= pairs && swings >= 3 && lost >= 3 * gained
     }
 
     /// Drops the zeros that programs write for a book move, or for an engine that reports nothing.
@@ -113,15 +149,38 @@ impl GameScores {
         scores
     }
 
-    /// The perspective from which the last scores foretell the result, if they do from any.
+    /// The perspective that the result and the material speak for, unless they differ.
     pub(super) fn vote(&self, outcome: Option<KnownOutcome>) -> Option<Perspective> {
+        match (self.vote_by_result(outcome), self.vote_by_material()) {
+            (Some(one), Some(other)) if one != other => None,
+            (one, other) => one.or(other),
+        }
+    }
+
+    /// Black's scores tell White's perspective from the mover's, if White's follow the material.
+    fn vote_by_material(&self) -> Option<Perspective> {
+        let follows = |side: Color| {
+            let telling = self.scores.iter().filter(|entry| {
+                entry.mover == side && entry.lead.abs() >= 2 && i32::from(entry.score).abs() >= DECISIVE_MEAN
+            });
+            let (count, agreeing) = telling.fold((0, 0), |(count, agreeing), entry| {
+                (count + 1, agreeing + i32::from((entry.lead > 0) == (entry.score > 0)))
+            });
+            (count >= 3 && (5 * agreeing >= 4 * count || 5 * agreeing <= count))
+                .then_some(2 * agreeing > count)
+        };
+        follows(Color::White).filter(|&follows| follows)?;
+        Some(if follows(Color::Black)? { Perspective::White } else { Perspective::Mover })
+    }
+
+    /// The perspective from which the last scores foretell the result, if they do from any.
+    fn vote_by_result(&self, outcome: Option<KnownOutcome>) -> Option<Perspective> {
         let winner = outcome?.winner()?;
-        let fewest = if matches!(self.form, Form::PositionLine | Form::Epd) { 1 } else { 2 };
         let mean_for_winner = |side: Color| {
             let own = self.scores.iter().rev().filter(|entry| entry.mover == side).take(LAST_SCORES);
             let weights = own.map(|entry| i32::from(entry.score.clamp(-VOTE_CLAMP, VOTE_CLAMP)));
             let (count, sum) = weights.fold((0, 0), |(count, sum), weight| (count + 1, sum + weight));
-            (count >= fewest).then(|| winner.fold_wb(sum, -sum) / count)
+            (count >= 2).then(|| winner.fold_wb(sum, -sum) / count)
         };
         // White's scores are the same from the two likely perspectives, so they may be missing.
         let means = ByColor {
@@ -132,5 +191,55 @@ impl GameScores {
             .iter()
             .all(|mean| mean.abs() >= DECISIVE_MEAN)
             .then(|| Perspective::negating(means.map(|mean| mean < 0)))
+    }
+}
+
+/// Keeps weak readings only where the game's other comments show that a program wrote them.
+fn drop_persons_numbers(readings: &mut Vec<(usize, Reading)>) {
+    let of = |form| readings.iter().map(|(_, reading)| reading).filter(move |reading| reading.form == form);
+    let has_signs = of(Form::Bare).any(|reading| !reading.is_weak);
+    let is_centipawns = !of(Form::ScoreAndDepth).any(|reading| matches!(reading.value, RawScore::Pawns(_)))
+        && (of(Form::ScoreAndDepth).count() >= ENGINE_COMMENTS
+            || of(Form::ScoreAndDepth)
+                .any(|reading| !reading.is_weak && reading.value != RawScore::Whole(0)));
+    readings.retain(|(_, it)| !it.is_weak || if it.form == Form::Bare { has_signs } else { is_centipawns });
+}
+
+/// The numbers in a file's comments that look like scores and gave none.
+#[derive(Default)]
+pub(in crate::data) struct UnreadScores {
+    read: u64,
+    unread: u64,
+    /// The one that sorts first, so that it does not depend on the threads.
+    example: Option<String>,
+}
+
+impl UnreadScores {
+    const MANY: u64 = 4;
+
+    pub(in crate::data) fn count(&mut self, comments: &[(usize, &[u8])], scores: Option<&GameScores>) {
+        let read = scores.map_or(0, |scores| scores.scores.len());
+        self.read += read as u64;
+        if read >= comments.len() {
+            return;
+        }
+        for &(_, text) in comments {
+            let is_passed_over = |reading: Reading| reading.form == Form::Bare && scores.is_none();
+            let unread = comment::score_like_numbers(text);
+            if unread > 0 && comment::read(text).is_none_or(is_passed_over) {
+                self.add(Self { read: 0, unread, example: Some(excerpt(text.trim_ascii())) });
+            }
+        }
+    }
+
+    pub(in crate::data) fn add(&mut self, other: Self) {
+        self.read += other.read;
+        self.unread += other.unread;
+        self.example = self.example.take().into_iter().chain(other.example).min();
+    }
+
+    /// Their number and an example, if they are worth a warning.
+    pub(in crate::data) fn many(self) -> Option<(u64, String)> {
+        (self.unread >= Self::MANY.max(self.read / 20)).then_some(self.unread).zip(self.example)
     }
 }

@@ -1,4 +1,4 @@
-//! Settles whose perspective scores take, by holding them against the results of their games.
+//! Settles whose perspective scores take, by holding them against the results and the material of their games.
 //!
 //! Games are read on many threads, long before all of a file's results are in. So scores are first
 //! taken in the usual way, and each scored game carries the [`ScoreSource`] that wrote it. In the end
@@ -7,7 +7,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
-use serde::Serialize;
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 use shakmaty::{ByColor, Color, KnownOutcome};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -17,7 +18,7 @@ use crate::chess::text::excerpt;
 use crate::support::humanize::grouped;
 
 /// For whom a positive score is good.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Perspective {
     White,
@@ -29,18 +30,15 @@ pub(crate) enum Perspective {
 }
 
 impl Perspective {
-    pub(crate) const ALL: [Self; 4] = [Self::White, Self::Mover, Self::Opponent, Self::Black];
-
-    pub(crate) fn name(self) -> &'static str {
-        ["white", "mover", "opponent", "black"][self as usize]
-    }
+    const ALL: [Self; 4] = [Self::White, Self::Mover, Self::Opponent, Self::Black];
+    pub(crate) const NAMES: [&str; 4] = ["white", "mover", "opponent", "black"];
 
     /// The perspective from which the scores of these movers have the other sign than White's.
     pub(super) fn negating(movers: ByColor<bool>) -> Self {
         Self::ALL[2 * usize::from(movers.white) + usize::from(movers.black)]
     }
 
-    pub(super) fn negates(self, mover: Color) -> bool {
+    pub(in crate::data) fn negates(self, mover: Color) -> bool {
         self as usize & mover.fold_wb(2, 1) != 0
     }
 }
@@ -51,11 +49,11 @@ impl fmt::Display for Perspective {
     }
 }
 
-/// How many results it takes to set one engine apart from the others of its file.
-const ENGINE_VOTES: u64 = 3;
-
 /// A file, a form of score, and in some forms the engine that had Black.
 pub(in crate::data) type ScoreSource = u64;
+
+/// The source of scores that are known to be White's.
+pub(in crate::data) const AS_WRITTEN: ScoreSource = 0;
 
 /// For each source that was taken wrongly: the sides to move whose scores need the other sign.
 pub(in crate::data) type SignFlips = HashMap<ScoreSource, ByColor<bool>>;
@@ -64,23 +62,28 @@ fn source(file: &str, form: Form, engine: &[u8]) -> ScoreSource {
     xxh3_64_with_seed(engine, xxh3_64_with_seed(file.as_bytes(), form as u64))
 }
 
-/// How many results speak for each perspective.
 #[derive(Clone, Copy, Default)]
-struct Votes([u64; 4]);
+struct Votes {
+    /// How many games speak for each perspective.
+    counts: [u64; 4],
+    /// With those that speak for none.
+    games: u64,
+}
 
 impl Votes {
     fn add(&mut self, other: Self) {
-        (0..4).for_each(|index| self.0[index] += other.0[index]);
+        (0..4).for_each(|index| self.counts[index] += other.counts[index]);
+        self.games += other.games;
     }
 
     fn total(self) -> u64 {
-        self.0.iter().sum()
+        self.counts.iter().sum()
     }
 
     /// The perspective with three quarters of the votes, and as many as it needs.
     fn winner(self, needed: impl Fn(Perspective) -> u64) -> Option<Perspective> {
         let wins = |perspective, votes: u64| votes >= needed(perspective) && 4 * votes >= 3 * self.total();
-        Perspective::ALL.into_iter().find(|&perspective| wins(perspective, self.0[perspective as usize]))
+        Perspective::ALL.into_iter().find(|&perspective| wins(perspective, self.counts[perspective as usize]))
     }
 }
 
@@ -116,7 +119,8 @@ impl PerspectiveVotes {
         let engine = if scores.form.is_per_engine() { black } else { &[] };
         let engines = self.votes.entry((file.to_owned(), scores.form)).or_default();
         let votes = engines.entry(engine.to_vec()).or_default();
-        scores.vote(outcome).into_iter().for_each(|perspective| votes.0[perspective as usize] += 1);
+        votes.games += 1;
+        scores.vote(outcome).into_iter().for_each(|perspective| votes.counts[perspective as usize] += 1);
         (source(file, scores.form, engine), scores.for_white(self.presumed(scores.form)))
     }
 
@@ -128,15 +132,28 @@ impl PerspectiveVotes {
     }
 
     /// What must be corrected, and what to tell the user.
-    pub(in crate::data) fn tally(self) -> (SignFlips, Vec<PerspectiveReport>) {
+    pub(in crate::data) fn tally(self) -> Result<(SignFlips, Vec<PerspectiveReport>)> {
         let (mut flips, mut reports) = (SignFlips::new(), BTreeMap::new());
         for (&(ref file, form), engines) in &self.votes {
             let (presumed, is_asked) = (self.presumed(form), self.asked_of(form).is_some());
             let mut all = Votes::default();
             engines.values().for_each(|&votes| all.add(votes));
-            let of_file = all.winner(|other| form.votes_needed(other)).unwrap_or(presumed);
+            let rival = form.rival_perspective();
+            // One or two games can speak for themselves, but not for others.
+            let needed =
+                |other| form.votes_needed(other).min(if Some(other) == rival { all.games } else { u64::MAX });
+            let winner = all.winner(needed);
+            let is_open =
+                winner.is_none() && rival.is_some_and(|it| 4 * all.counts[it as usize] > all.total());
+            let of_file = winner.unwrap_or(presumed);
             for (engine, votes) in engines {
-                let of_engine = votes.winner(|other| form.votes_needed(other).max(ENGINE_VOTES));
+                let of_engine = votes.winner(|other| form.votes_needed(other));
+                ensure!(
+                    is_asked || !is_open || of_engine.is_some(),
+                    "{file} is in doubt: too few of its games agree on whose scores like {} are. Give --score-view \
+                     white|mover (in a config, data.score_view)",
+                    form.example()
+                );
                 let perspective = if is_asked { presumed } else { of_engine.unwrap_or(of_file) };
                 let report = reports.entry((form, perspective)).or_insert_with(|| PerspectiveReport {
                     form: form.example(),
@@ -146,7 +163,7 @@ impl PerspectiveVotes {
                     ..PerspectiveReport::EMPTY
                 });
                 report.results += votes.total();
-                report.agreeing += votes.0[perspective as usize];
+                report.agreeing += votes.counts[perspective as usize];
                 if perspective != presumed {
                     let differs = |mover| perspective.negates(mover) != presumed.negates(mover);
                     let to_move = ByColor::new_with(|turn| differs(turn ^ form.is_after_move()));
@@ -155,7 +172,7 @@ impl PerspectiveVotes {
                 }
             }
         }
-        (flips, reports.into_values().collect())
+        Ok((flips, reports.into_values().collect()))
     }
 }
 
@@ -168,7 +185,7 @@ pub(in crate::data) struct PerspectiveReport {
     usual: bool,
     /// Whether the user set it.
     asked: bool,
-    /// The decisive results that the scores foretell from some perspective, and from this one.
+    /// The games whose result or material speaks for some perspective, and for this one.
     results: u64,
     agreeing: u64,
     /// The first files, or engines in them, whose results overruled the usual perspective.
@@ -209,10 +226,10 @@ impl fmt::Display for PerspectiveReport {
             (false, false) => write!(f, ", against custom, in {}", self.places.join(", "))?,
         }
         match results {
-            0 => write!(f, "; no decisive result confirms that")?,
-            _ => write!(f, "; that fits {} of {} decisive results", grouped(agreeing), grouped(results))?,
+            0 => write!(f, "; no result or material confirms that")?,
+            _ => write!(f, "; that fits {} of {} games that show it", grouped(agreeing), grouped(results))?,
         }
         let is_doubtful = 4 * agreeing < 3 * results || !self.usual && !self.asked;
-        if is_doubtful { write!(f, " (prepare --score-view sets it)") } else { Ok(()) }
+        if is_doubtful { write!(f, " (--score-view or data.score_view sets it)") } else { Ok(()) }
     }
 }

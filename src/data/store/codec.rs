@@ -118,9 +118,16 @@ pub(super) fn encode_start(start: &Chess, out: &mut Vec<u8>) {
     let setup = start.to_setup(EnPassantMode::Legal);
     let (board, rooks) = (&setup.board, setup.castling_rights);
     out.extend(board.occupied().0.to_le_bytes());
-    let pieces = board.occupied().into_iter().filter_map(|square| board.piece_at(square));
-    let codes: Vec<u8> = pieces.map(|piece| piece.role as u8 + piece.color.fold_wb(0, 8)).collect();
-    out.extend(codes.chunks(2).map(|pair| pair[0] | pair.get(1).map_or(0, |high| high << 4)));
+    // Role by role, since asking each square for its piece is mispredicted every time.
+    let (occupied, first) = (board.occupied().0, out.len());
+    out.resize(first + board.occupied().count().div_ceil(2), 0);
+    for role in Role::ALL {
+        for square in board.by_role(role) {
+            let index = (occupied & ((1 << square as u32) - 1)).count_ones() as usize;
+            let code = role as u8 + 8 * u8::from(board.black().contains(square));
+            out[first + index / 2] |= code << (4 * (index % 2));
+        }
+    }
     let (turn, en_passant) = (setup.turn.fold_wb(0, BLACK_TO_MOVE), setup.ep_square.map_or(0, u8::from));
     if CastlingMode::detect(&setup).is_chess960() {
         out.extend([turn | CHESS960, en_passant, rooks.0 as u8, (rooks.0 >> 56) as u8]);

@@ -53,6 +53,10 @@ impl MoveCodes {
         self.plies += 1;
     }
 
+    pub(in crate::data) fn plies(&self) -> usize {
+        self.plies
+    }
+
     pub(in crate::data) fn clear(&mut self) {
         self.bytes.clear();
         self.plies = 0;

@@ -1,5 +1,7 @@
 //! What the 16 bits of a stored score mean. It is White's, and belongs to a position.
 
+use shakmaty::Color;
+
 /// A score up to this size is centipawns. Any larger one is a won or lost position.
 pub(crate) const MAX_CENTIPAWNS: i16 = 20_000;
 /// A win of unknown length.
@@ -9,6 +11,9 @@ const MATE: i16 = 32_000;
 const LONGEST_MATE: u32 = 999;
 /// A position without a score.
 pub(super) const NONE: i16 = i16::MIN;
+
+/// What Stockfish and its tools write for no score.
+pub(in crate::data) const VALUE_NONE: i16 = 32_002;
 
 /// Programs write huge numbers for wins, each its own.
 pub(in crate::data) fn centipawns(value: i32) -> i16 {
@@ -31,4 +36,16 @@ pub(super) fn from_search(score: i16) -> i16 {
         Some(plies) => mate_in(plies.div_ceil(2)) * score.signum(),
         None => centipawns(score.into()),
     }
+}
+
+/// A score in another engine's training data, which counts mates as our search does.
+pub(in crate::data) fn from_engine(score: i16) -> Option<i16> {
+    (score != VALUE_NONE).then(|| from_search(score))
+}
+
+/// The inverse of [`from_engine`], for White's score with this side to move.
+pub(in crate::data) fn to_engine(score: i16, turn: Color) -> i16 {
+    let Some(moves) = moves_to_mate(score.into()) else { return score };
+    let plies = (2 * moves).saturating_sub(((score > 0) == turn.is_white()).into());
+    mate_in(plies) * score.signum()
 }

@@ -1,5 +1,6 @@
 //! Tests that cross the files of this module.
 
+mod binary;
 mod collections;
 mod files;
 mod notation;
@@ -8,6 +9,7 @@ mod properties;
 mod scores;
 mod stores;
 mod structure;
+mod tables;
 
 use std::path::{Path, PathBuf};
 

@@ -1,11 +1,8 @@
-//! Scores in comments and in files of positions: their unit, sign and position.
+//! Scores in comments: their unit, sign and position.
 
 use std::fs;
 
-use shakmaty::{Color, KnownOutcome};
-
-use super::{Folder, Reason, data, message, scores};
-use crate::chess::fen;
+use super::{Folder, data, message, scores};
 use crate::data::{Filters, Games, Perspective};
 
 /// White's scores in the game of `tests/data/scores`, after 0 to 13 plies.
@@ -151,7 +148,10 @@ fn results_overrule_the_usual_point_of_view_and_the_flag_overrules_them() {
     assert!(!is_true(&wrongly, 0) && wrongly.summary().to_string().contains("as asked; that fits 0 of 1"));
     let unfinished = whites.replace("0-1", "*");
     assert!(
-        open(&unfinished, &Filters::default()).summary().to_string().contains("no decisive result confirms")
+        open(&unfinished, &Filters::default())
+            .summary()
+            .to_string()
+            .contains("no result or material confirms")
     );
     assert!(is_true(&open(&unfinished, &asked(Perspective::White)), 0));
 
@@ -159,6 +159,19 @@ fn results_overrule_the_usual_point_of_view_and_the_flag_overrules_them() {
     let after = commented(|_, mover| format!("[%eval {}]", pawns(mover)));
     assert_eq!(scores(&open(&after, &all_copies()), 0)[10], Some(480));
     assert_eq!(scores(&open(&after.repeat(5), &all_copies()), 4)[1..14], TRUTH.map(Some)[..13]);
+}
+
+#[test]
+fn one_game_does_not_decide_for_others() {
+    let whites = commented(|white, _| format!("{}/15", pawns(white)));
+    let level = "[Event \"?\"] 1. d4 {+0.20/9} d5 {-0.20/9} 1/2-1/2\n";
+    assert!(message(Folder::new().open("a.pgn", whites.clone() + level)).contains("--score-view"));
+    assert!(is_true(&open(&(whites.repeat(3) + level), &all_copies()), 0));
+
+    let queen_up = "[FEN \"4k3/8/8/8/8/8/8/Q3K3 w\"] ".to_owned()
+        + &"Qa2 {+9.00/9} Ke7 {+9.00/9} Qa1 {+9.00/9} Ke8 {+9.00/9} ".repeat(2)
+        + "*";
+    assert_eq!(scores(&open(&queen_up, &all_copies()), 0)[..2], [Some(900); 2], "material needs no result");
 }
 
 #[test]
@@ -192,52 +205,4 @@ fn scores_change_no_hash_and_their_copy_is_the_one_kept() {
         let prepared = folder.prepare(&paths, &Filters::default(), "both").unwrap().1;
         assert_eq!((prepared.games, prepared.scored, prepared.duplicates), (1, 12, 1));
     }
-}
-
-#[test]
-fn files_of_positions() {
-    let white = Some(KnownOutcome::Decisive { winner: Color::White });
-    let lines = [
-        ("@ b - - 0 1 | 250 | 1.0", Some(250), white),
-        ("\"@ b - - 0 1|+250|1-0\"", Some(250), white),
-        ("@ b | -31997 | 0,5", Some(-31_997), Some(KnownOutcome::Draw)),
-        ("@ b - - | 250.0", Some(250), None),
-        ("@ b - - | * | [1]", None, white),
-        ("@ b - - ce -250; c9 \"1-0\"; c0 \"a|b\";", Some(250), white),
-        ("@ b - -\t250\t1.0", Some(250), white),
-        ("@ b - - 0 1,250,1", Some(250), white),
-        ("\"@ b - - 0 1\";250;1,0", Some(250), white),
-        ("@ w - - ce 32762;", Some(31_997), None),
-        ("@ w - - c9 \"1/2-1/2\";", None, Some(KnownOutcome::Draw)),
-    ];
-    let bad = [
-        "@ w | 0.31 | 1.0",
-        "@ w | 31 | 2",
-        "@ w - - bm e4; c9 \"e2e4\";",
-        "8/8 w | 1 | 1",
-        "4k3/8/8/8/8/8/8/RK6 w A | 1 | 1",
-    ];
-    let text = lines.iter().map(|line| line.0).chain(bad).collect::<Vec<_>>().join("\r\n");
-    let games = open(&format!("# made up\n{}", text.replace('@', "4k3/8/8/8/8/8/4P3/4K3")), &all_copies());
-    for (index, (line, score, outcome)) in lines.into_iter().enumerate() {
-        let game = games.get(index).unwrap();
-        assert_eq!((game.plies(), game.score(0), game.outcome()), (0, score, outcome), "{line}");
-    }
-    assert_eq!(fen(&games.get(0).unwrap().start()), "4k3/8/8/8/8/8/4P3/4K3 b - - 0 1");
-    let summary = games.summary();
-    let skipped = [(Reason::BadLabel, 2), (Reason::NoLabel, 1), (Reason::BadFen, 1), (Reason::Variant, 1)];
-    assert_eq!(summary.skipped, skipped.into());
-    let text = summary.to_string();
-    assert!(
-        text.starts_with("11 lone positions (2 with no outcome to learn from), 9 scores")
-            && text.contains("line 13: \"0.31\" is not a score"),
-        "{text}"
-    );
-
-    let movers = "4k3/8/8/8/8/8/4P3/4K3 b | -300 | 1.0\n".repeat(10);
-    assert_eq!(scores(&open(&movers, &Filters::default()), 0), [Some(300)]);
-    assert!(
-        message(Folder::new().open("a.epd", "4k3/8/8/8/8/8/4P3/4K3 w"))
-            .contains("neither a score nor a result")
-    );
 }

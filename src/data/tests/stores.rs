@@ -40,7 +40,7 @@ fn the_second_store_format_is_read_and_written() {
 #[test]
 fn out_as_pgn_and_in_again_gives_the_same_store() {
     let folder = Folder::new();
-    let lines = "4k3/8/8/8/8/8/4P3/4K3 w - - c9 \"0-1\";\nstartpos | -5 | *"
+    let lines = "4k3/8/8/8/8/8/4P3/4K3 w - - c9 \"0-1\";\nstartpos ce -5;"
         .replace("startpos", &fen(&Default::default()));
     let inputs =
         [data("store-v1.store"), data("store-v2.store"), data("scores"), folder.write("lines", lines)];
@@ -68,7 +68,10 @@ fn out_as_lines_and_in_again_gives_the_same_lines() {
     assert_eq!(lines.len(), 7);
     assert_eq!(lines[1], "rnbqkbnr/pppppppp/8/8/8/5P2/PPPPP1PP/RNBQKBNR b KQkq - 0 1 | -65 | 0.0");
     assert_eq!(lines[4], "r4rk1/pppppppp/8/8/8/8/PPPPPPPP/RK4R1 w GA - 4 13 | 150 | *");
-    export_to(&folder.prepare(&[first], &everything(), "store").unwrap().0, &second).unwrap();
+    // So few positions do not show whose the labels are.
+    let white = Some(crate::data::Perspective::White);
+    let filters = Filters { score_view: white, result_view: white, ..everything() };
+    export_to(&folder.prepare(&[first], &filters, "store").unwrap().0, &second).unwrap();
     assert_eq!(fs::read_to_string(second).unwrap(), text);
 }
 

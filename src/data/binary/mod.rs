@@ -1,0 +1,143 @@
+//! The binary formats of other trainers: bulletformat, viriformat and Stockfish's binpack.
+
+mod binpack;
+pub(super) mod bullet;
+pub(super) mod viri;
+
+use std::io::{self, BufRead};
+
+use anyhow::Result;
+use bulletformat::ChessBoard;
+use serde::{Deserialize, Serialize};
+use shakmaty::uci::UciMove;
+use shakmaty::{Bitboard, Board, CastlingMode, Chess, Color, Move, PositionError, Role, Setup, Square};
+
+use super::labelled::{Block, Fault, LabelledReader, OnGame};
+use super::summary::Reason;
+
+/// A block ends with the first record that takes it past this size.
+const BLOCK_BYTES: usize = 1 << 18;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum BinaryFormat {
+    Bullet,
+    Viri,
+    Binpack,
+}
+
+impl BinaryFormat {
+    pub(crate) const NAMES: [&str; 3] = ["bullet", "viri", "binpack"];
+
+    /// Only binpack has a mark. The others are known by starting with legal chess.
+    pub(super) fn of_head(head: &[u8]) -> Option<Self> {
+        if head.starts_with(binpack::MAGIC) {
+            Some(Self::Binpack)
+        } else if bullet::starts(head) {
+            Some(Self::Bullet)
+        } else {
+            viri::starts(head).then_some(Self::Viri)
+        }
+    }
+
+    pub(super) fn of_extension(extension: &str) -> Option<Self> {
+        match extension {
+            "bullet" => Some(Self::Bullet),
+            "vf" | "viri" => Some(Self::Viri),
+            "binpack" => Some(Self::Binpack),
+            _ => None,
+        }
+    }
+
+    /// The blocks of a stream. One that is cut short ends with `UnexpectedEof`, after its whole records.
+    pub(super) fn blocks(self, mut stream: impl BufRead) -> impl Iterator<Item = io::Result<Block>> {
+        let (mut next, mut fault, mut is_done) = (1, None, false);
+        std::iter::from_fn(move || {
+            let mut block = Block { bytes: Vec::new(), first: next };
+            while !is_done && block.bytes.len() < BLOCK_BYTES {
+                let whole = block.bytes.len();
+                match self.copy_record(&mut stream, &mut block.bytes) {
+                    Ok(true) => next += 1,
+                    ended => {
+                        block.bytes.truncate(whole);
+                        (fault, is_done) = (ended.err(), true);
+                    }
+                }
+            }
+            if block.bytes.is_empty() { fault.take().map(Err) } else { Some(Ok(block)) }
+        })
+    }
+
+    /// Returns whether there was one.
+    fn copy_record(self, stream: &mut impl BufRead, out: &mut Vec<u8>) -> io::Result<bool> {
+        if stream.fill_buf()?.is_empty() {
+            return Ok(false);
+        }
+        match self {
+            Self::Bullet => bullet::copy_record(stream, out)?,
+            Self::Viri => viri::copy_game(stream, out)?,
+            Self::Binpack => binpack::copy_chunk(stream, out)?,
+        }
+        Ok(true)
+    }
+}
+
+impl LabelledReader for BinaryFormat {
+    fn read(&self, block: &Block, visit: OnGame) -> Result<()> {
+        match self {
+            Self::Bullet => bullet::read(block, visit),
+            Self::Viri => viri::read(block, visit),
+            Self::Binpack => binpack::read(block, visit)?,
+        }
+        Ok(())
+    }
+
+    fn describe(&self) -> String {
+        ["bulletformat", "viriformat", "binpack"][*self as usize].to_owned()
+    }
+
+    fn unit(&self) -> &'static str {
+        ["record", "game", "chunk"][*self as usize]
+    }
+}
+
+fn malformed(detail: &str) -> Fault {
+    (Reason::BadRecord, detail.to_owned())
+}
+
+/// The first 24 bytes of bulletformat and viriformat, with the rooks that are marked as unmoved.
+fn unpack_board(bytes: &[u8; 32]) -> Result<(Board, Bitboard), Fault> {
+    const UNMOVED_ROOK: u8 = 6;
+    let occ = u64::from_le_bytes(std::array::from_fn(|at| bytes[at]));
+    if occ.count_ones() > 32 {
+        return Err(malformed("the board has over 32 pieces"));
+    }
+    let (mut board, mut unmoved) = (Board::empty(), Bitboard::EMPTY);
+    for (code, square) in
+        (ChessBoard { occ, pcs: std::array::from_fn(|at| bytes[8 + at]), ..ChessBoard::default() })
+    {
+        let square = Square::new(square.into());
+        let role = if code & 7 == UNMOVED_ROOK {
+            unmoved.add(square);
+            Role::Rook
+        } else {
+            *Role::ALL.get(usize::from(code & 7)).ok_or_else(|| malformed("a piece has no valid code"))?
+        };
+        board.set_piece_at(square, role.of(Color::from_white(code < 8)));
+    }
+    Ok((board, unmoved))
+}
+
+fn legal_position(setup: Setup) -> Result<Chess, Fault> {
+    let mode = CastlingMode::detect(&setup);
+    let position = setup.position(mode).or_else(PositionError::ignore_invalid_ep_square);
+    position.map_err(|error: PositionError<Chess>| (Reason::BadFen, error.to_string()))
+}
+
+/// Castling is the king taking its rook, and `promotion` counts from 0 for a pawn.
+fn legal_move(position: &Chess, from: u32, to: u32, promotion: Option<u8>) -> Result<Move, Fault> {
+    let square = |index| Square::try_from(index).map_err(|_| malformed("a move leaves the board"));
+    let promotion = promotion.and_then(|index| Role::ALL.get(usize::from(index)).copied());
+    let written = UciMove::Normal { from: square(from)?, to: square(to)?, promotion };
+    written.to_move(position).map_err(|_| (Reason::IllegalMove, format!("{written} is not a legal move")))
+}

@@ -1,0 +1,170 @@
+//! bulletformat, viriformat and binpack, against their crates and their descriptions.
+
+use std::fs;
+
+use bulletformat::{BulletFormat, ChessBoard};
+use sfbinpack::chess::{color, coords, r#move, piece, position};
+use sfbinpack::{CompressedTrainingDataEntryWriter, TrainingDataEntry};
+use shakmaty::{CastlingMode, Color, KnownOutcome, Move, Position};
+use viriformat::chess::board::{Board, GameOutcome, WinType};
+
+use super::{Folder, clean_pgn, data, message, replayed, scores};
+use crate::chess::{Game, fen};
+use crate::data::{BinaryFormat, Filters, Games, export, fuzz, parse_pgn};
+use crate::support::destination::Destination;
+use crate::support::progress::Monitor;
+
+const WHITE_WON: Option<KnownOutcome> = Some(KnownOutcome::Decisive { winner: Color::White });
+const BLACK_WON: Option<KnownOutcome> = Some(KnownOutcome::Decisive { winner: Color::Black });
+
+/// Black starts and wins, with en passant, both castlings and a promotion.
+fn game() -> Game {
+    let pgn = "[FEN \"r3k3/8/8/8/1p6/8/P7/4K2R b Kq - 3 20\"] O-O-O a4 bxa3 O-O a2 Kg2 a1=N";
+    parse_pgn(pgn).unwrap().game
+}
+
+/// Each move with the position before it and White's score.
+fn plies() -> Vec<(shakmaty::Chess, Move, i16)> {
+    let mut position = game().start;
+    let ply = |(played, score)| {
+        let before = position.clone();
+        position.play_unchecked(played);
+        (before, played, score)
+    };
+    game().moves.into_iter().zip([-10, -20, 30, -400, 0, -600, -700]).map(ply).collect()
+}
+
+fn viri() -> Vec<u8> {
+    let mut board = Board::new();
+    board.set_from_fen(&fen(&game().start), false).unwrap();
+    let (mut written, mut bytes) = (viriformat::dataformat::Game::new(&board), Vec::new());
+    written.set_outcome(GameOutcome::BlackWin(WinType::Mate));
+    for (_, played, score) in plies() {
+        let played = board.parse_uci(&played.to_uci(CastlingMode::Standard).to_string()).unwrap();
+        written.add_move(played, score);
+        board.make_move_simple(played);
+    }
+    written.serialise_into(&mut bytes).unwrap();
+    bytes
+}
+
+fn bullet() -> Vec<u8> {
+    let record = |(position, _, score)| format!("{} | {score} | 0.0", fen(&position)).parse().unwrap();
+    ChessBoard::as_bytes_slice(&plies().into_iter().map(record).collect::<Vec<ChessBoard>>()).to_vec()
+}
+
+fn binpack() -> Vec<u8> {
+    let mut writer = CompressedTrainingDataEntryWriter::new_in_memory().unwrap();
+    for (ply, (before, played, score)) in (39..).zip(plies()) {
+        let [from, to] =
+            [played.from().unwrap(), played.to()].map(|square| coords::Square::new(square.into()));
+        let knight = piece::Piece::new(sfbinpack::chess::piecetype::PieceType::Knight, color::Color::Black);
+        let mv = match played {
+            Move::Castle { .. } => r#move::Move::castle(from, to),
+            Move::EnPassant { .. } => r#move::Move::en_passant(from, to),
+            _ if played.is_promotion() => r#move::Move::promotion(from, to, knight),
+            _ => r#move::Move::normal(from, to),
+        };
+        let (pos, sign) =
+            (position::Position::from_fen(&fen(&before)).unwrap(), before.turn().fold_wb(1, -1));
+        writer.write_entry(&TrainingDataEntry { pos, mv, score: sign * score, ply, result: -sign }).unwrap();
+    }
+    writer.into_bytes().unwrap()
+}
+
+fn hex(text: &str) -> Vec<u8> {
+    let digits = text.replace(' ', "");
+    (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap()).collect()
+}
+
+fn open(bytes: &[u8]) -> Games {
+    Folder::new().open("data.bin", bytes).unwrap()
+}
+
+#[test]
+fn what_the_crates_write_is_read_by_its_first_bytes_even_when_packed() {
+    let expected: Vec<_> = plies().iter().map(|ply| Some(ply.2)).chain([None]).collect();
+    for bytes in [viri(), binpack(), zstd::encode_all(&binpack()[..], 1).unwrap()] {
+        let games = open(&bytes);
+        assert_eq!((replayed(&games), scores(&games, 0)), (vec![game()], expected.clone()));
+        assert_eq!(games.get(0).unwrap().outcome(), BLACK_WON);
+    }
+    let games = open(&bullet());
+    let labels = |index| (games.get(index).unwrap().score(0), games.get(index).unwrap().outcome());
+    assert_eq!((games.len(), labels(0), labels(1)), (7, (Some(10), WHITE_WON), (Some(-20), BLACK_WON)));
+    assert_eq!(fen(&games.get(0).unwrap().start()), "4k2r/p7/8/1P6/8/8/8/R3K3 w - - 0 1");
+}
+
+#[test]
+fn a_record_spelled_out_from_each_description() {
+    // Kings on e1 and e8, and a white pawn on e2. The move is Kd8, the score +300 and the result 1-0.
+    let rest = "00".repeat(14);
+    let viri = format!("1010000000000010 050d{rest} c0 07 0900 0000 02 00  fc0e 2c01  00000000");
+    let binpack = format!("42494e50 22000000  1000000000001010 0a0f{rest} 3cec 0257 4011 0007 0000");
+    for bytes in [viri, binpack] {
+        let games = open(&hex(&bytes));
+        assert_eq!(fen(&replayed(&games)[0].position()), "3k4/8/8/8/8/8/4P3/4K3 w - - 8 10");
+        assert_eq!((scores(&games, 0), games.get(0).unwrap().outcome()), (vec![Some(300), None], WHITE_WON));
+    }
+    let games = open(&hex(&format!("1010000000000010 050d{rest} 2c01 02 04 04 000000")));
+    let game = games.get(0).unwrap();
+    assert_eq!(
+        (&*fen(&game.start()), game.score(0), game.outcome()),
+        ("4k3/8/8/8/8/8/4P3/4K3 w - - 0 1", Some(300), WHITE_WON)
+    );
+}
+
+#[test]
+fn an_export_is_what_the_crates_write_and_leaves_out_what_they_cannot_hold() {
+    let folder = Folder::new();
+    let exported = |store: &std::path::Path, name: &str| {
+        let out = folder.path().join(name);
+        let said = export(store, &Destination::unchecked(&out), &Monitor::default()).unwrap().to_string();
+        (fs::read(out).unwrap(), said)
+    };
+    let (store, _) = folder.prepare(&[folder.write("in", binpack())], &Filters::default(), "store").unwrap();
+    assert_eq!([exported(&store, "a.vf").0, exported(&store, "a.bullet").0], [viri(), bullet()]);
+
+    let (bytes, said) = exported(&data("store-v2.store"), "b.vf");
+    assert!(said.contains("3 labelled positions\n  4 left out"), "{said}");
+    let games = open(&bytes);
+    assert_eq!(
+        [scores(&games, 0), scores(&games, 1)],
+        [vec![Some(20), Some(-65), None], vec![Some(-31_999), None]]
+    );
+}
+
+#[test]
+fn a_cut_or_foreign_file_is_named() {
+    let folder = Folder::new();
+    for (name, bytes, kept) in [("a.vf", viri(), 1), ("a.binpack", binpack(), 1), ("a.bullet", bullet(), 7)] {
+        let games = folder.open(name, [&bytes, &bytes[..20]].concat()).unwrap();
+        assert!(games.len() == kept && games.summary().to_string().contains(&format!("{name} is cut short")));
+        assert!(message(folder.open(name, &bytes[..20])).contains("is cut short"));
+    }
+    for (name, cause) in [
+        ("a.vf", "is not viriformat"),
+        ("a.binpack", "is not a binpack"),
+        ("a.bullet", "do not fit what it was taken for (bulletformat)"),
+    ] {
+        assert!(message(folder.open(name, clean_pgn())).contains(cause), "{name}");
+    }
+    let asked = Filters { format: Some(BinaryFormat::Bullet), ..Filters::default() };
+    assert!(message(folder.open_all(&[folder.write("a", viri())], &asked)).contains("in record 1"));
+    let mut damaged = binpack();
+    damaged[40] = 0x7f;
+    assert!(message(folder.open("a", damaged)).contains("chunk 1 of the binpack is damaged"));
+}
+
+#[test]
+fn no_changed_byte_gives_a_panic() {
+    for bytes in [viri(), binpack(), bullet()] {
+        for (at, change) in
+            (0..bytes.len()).flat_map(|at| [1, 2, 7, 0x10, 0x80, 0xff].map(|change| (at, change)))
+        {
+            let mut changed = bytes.clone();
+            changed[at] ^= change;
+            fuzz::binary(&changed);
+        }
+    }
+}
