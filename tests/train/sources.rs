@@ -63,6 +63,12 @@ fn a_small_collection_is_warned_of_and_keeps_an_early_net_as_its_best() {
 }
 
 #[test]
+fn a_table_with_best_moves_and_no_move_numbers_gives_triplets() {
+    let flags = ["sample", SMALL, "-n", "40", "--games", "tests/data/scored/lichess_evals.jsonl"];
+    assert_eq!(json(Command::new(TERCET).args(flags))["samples"].as_array().unwrap().len(), 40);
+}
+
+#[test]
 fn a_score_weight_without_scores_says_how_to_get_some() {
     let run = TempDir::new().unwrap();
     refused(&mut train(run.path(), "objective.score_weight=1"), &["score_weight", "tercet selfplay"]);

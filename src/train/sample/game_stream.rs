@@ -119,7 +119,10 @@ impl GameStream<'_> {
         let (start, result) = (game.start(), game.outcome());
         // A game from a position in the middle of another has no opening to skip.
         let before = 2 * u64::from(start.fullmoves().get() - 1) + u64::from(start.turn().is_black());
-        let (skip, thin) = (self.options.skip_plies as u64, self.options.thin_plies as u64);
+        // Nor has a table's row with its move, which often has no move number to say so.
+        let is_row = game.plies() == 1 && start != Chess::default();
+        let (skip, thin) =
+            if is_row { (0, 0) } else { (self.options.skip_plies as u64, self.options.thin_plies as u64) };
         let is_wanted =
             |ply: u64, rng: &mut Generator| ply >= skip && (ply >= thin || rng.random_range(0..thin) < ply);
         let first =
@@ -133,7 +136,8 @@ impl GameStream<'_> {
                 let mut position = from.clone();
                 position.play_unchecked(played);
                 let choice = game.is_choice(ply).then_some((from, played));
-                let (score, progress) = (game.score(ply + 1), ply as f32 / game.plies() as f32);
+                let (score, progress) =
+                    (game.score(ply + 1), if is_row { 0.5 } else { ply as f32 / game.plies() as f32 });
                 take(
                     &Ply {
                         position: &position,
