@@ -60,6 +60,9 @@ impl fmt::Display for Exported {
     }
 }
 
+/// From a game to its bytes, and their count.
+type Conversion = fn(&StoredGame) -> Result<(Vec<u8>, Exported)>;
+
 /// Writes PGN, EPD, bulletformat or viriformat if `output` is named so, and otherwise
 /// `FEN | score | result` lines. A pipe with no extension to go by gets PGN if there are no scores.
 pub(crate) fn export(store: &Path, output: &Destination, monitor: &Monitor) -> Result<Exported> {
@@ -67,7 +70,7 @@ pub(crate) fn export(store: &Path, output: &Destination, monitor: &Monitor) -> R
     ensure!(is_store(store)?, "{name} is not a game store: `tercet prepare` makes one");
     let (store, extension) = (Store::open(store)?, output.extension());
     let as_pgn = extension == "pgn" || output.file().is_none() && extension.is_empty() && !store.has_scores();
-    let convert: fn(&StoredGame) -> Result<(Vec<u8>, Exported)> = match &*extension {
+    let convert: Conversion = match &*extension {
         _ if as_pgn => to_pgn,
         "bullet" => to_bullet,
         "vf" => to_viri,
