@@ -64,9 +64,22 @@ impl Server {
         answer
     }
 
+    /// The saved form of `text`, and the remark on loading it.
+    fn load_and_save(&self, text: &str) -> [String; 2] {
+        let loaded = self.ask("load", json!({ "text": text }));
+        let remark = loaded["remark"].as_str().unwrap_or_else(|| panic!("{text}: {loaded}")).to_owned();
+        [self.ask("save", loaded)["pgn"].as_str().unwrap().to_owned(), remark]
+    }
+
     fn error(&self, route: &str, body: Value) -> String {
         self.ask(route, body)["error"].as_str().unwrap().to_owned()
     }
+}
+
+/// A loaded game without variations, as the page sends the line on its board.
+fn line(loaded: &Value) -> Value {
+    let moves: Vec<_> = loaded["nodes"].as_array().unwrap()[1..].iter().map(|node| &node["move"]).collect();
+    json!({ "fen": loaded["fen"], "moves": moves, "tags": loaded["tags"] })
 }
 
 impl Drop for Server {
@@ -113,19 +126,80 @@ fn bad_games_get_a_reason() {
 fn a_saved_game_loads_as_it_was() {
     let server = Server::start(&[]);
     let tags = [["White", "A \"B\" \\ Réti"], ["ECO", "A00"]];
-    let saved = server.ask("save", json!({ "fen": MATE_IN_ONE, "moves": ["Ra8"], "tags": tags }));
+    let saved =
+        server.ask("save", json!({ "fen": MATE_IN_ONE, "nodes": [{}, { "move": "Ra8" }], "tags": tags }));
     assert!(saved["pgn"].as_str().unwrap().contains("1. Ra8# 1-0"), "{saved}");
     let loaded = server.ask("load", json!({ "text": saved["pgn"] }));
-    assert_eq!((&loaded["fen"], &loaded["moves"]), (&json!(MATE_IN_ONE), &json!(["a1a8"])));
+    assert_eq!((&loaded["fen"], &line(&loaded)["moves"]), (&json!(MATE_IN_ONE), &json!(["a1a8"])));
     assert_eq!(loaded["tags"][4], json!(tags[0]));
     assert_eq!(server.ask("save", loaded), saved);
+}
+
+#[test]
+fn annotations_are_saved_as_they_were_written() {
+    let server = Server::start(&[]);
+    for movetext in [
+        "{Before} 1. e4!? $14 {a} {b} 1... e5 $1 (1... c5 2. Nf3 (2. c3) 2... d6) *",
+        "1. e4 ({Or} 1. d4?! d5) (1. c4) 1... e5 *",
+        "1. e4 {“½ – ♘” <p>&nbsp; ❤\u{fe0f}} 1... e5 {it's\n\n[White \"x\"]\n% 1-0 ( ;} *",
+        "1. e4 e5 (1... c5 2. -- Qa5 3. c3) 2. Nf3 {[%clk 0:03:00]} *",
+        "1. e4 e5 (1... e5 2. Nf3) 0-1",
+        "{No moves} *",
+    ] {
+        let tags = "[Event \"“A” – B\"]\n[Site \"O’Kelly \\\"C\\\" (1. d4) {x}\"]\n";
+        let [saved, remark] = server.load_and_save(&format!("{tags}\n{movetext}").replace('\n', "\r\n"));
+        assert!(saved.starts_with(tags) && saved.ends_with(&format!("\"]\n\n{movetext}\n\n")), "{saved}");
+        assert_eq!(remark, "");
+    }
+}
+
+#[test]
+fn other_forms_of_annotation_are_saved_in_the_standard_one() {
+    let server = Server::start(&[]);
+    for (text, movetext, remark) in [
+        ("1.e4± f5?? +- 2.Qh5+! N", "1. e4 $16 f5?? $18 2. Qh5+! $146 *", ""),
+        ("1. e4 ; a } 1-0\ne5 {b {c} d}", "1. e4 { a ) 1-0} 1... e5 {b (c) d} *", ""),
+        ("1. e4 e5 1-0 {Black resigns}", "1. e4 e5 {Black resigns} 1-0", ""),
+        ("1. Sf3 [1. Sc3 d5] Sf6", "1. Nf3 (1. Nc3 d5) 1... Nf6 *", ""),
+        ("1. e4 (1. d4 (1. c4)) e5", "1. e4 (1. d4) (1. c4) 1... e5 *", ""),
+        ("My game:\n1. e4 (see below) e5 ({hm})", "1. e4 {see below} 1... e5 {hm} *", ""),
+        ("1. e4 (1. d4 d5 2. Ke3 (2. c4) e6) e5", "1. e4 (1. d4 d5 {2. Ke3 (2. c4) e6}) 1... e5 *", "Ke3"),
+        ("4k3/8/8/8/8/8/4P3/4K3 w – – 0 1 1. e4 {it’s 'so'}\n", "1. e4 {it’s 'so'} *", ""),
+    ] {
+        let [saved, told] = server.load_and_save(text);
+        assert!(saved.ends_with(&format!("\n\n{movetext}\n\n")), "{text}: {saved}");
+        assert!(told.contains(remark) && told.is_empty() == remark.is_empty(), "{text}: {told}");
+    }
+}
+
+#[test]
+fn a_tree_past_the_limits_or_out_of_shape_is_refused() {
+    let server = Server::start(&[]);
+    let deep = format!("1. e4 {}{} *", "(1. d4 ".repeat(101), ")".repeat(101));
+    for text in [deep, format!("1. e4 {} *", "(1. d4) ".repeat(10_000))] {
+        assert!(server.error("load", json!({ "text": text })).contains("limit"));
+    }
+    for (nodes, cause) in [
+        (json!([]), "root"),
+        (json!([{}, { "move": "e4", "parent": 1 }]), "comes before"),
+        (json!([{}, { "move": "e4", "marks": ["1-0"] }]), "no mark"),
+    ] {
+        assert!(server.error("save", json!({ "nodes": nodes })).contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn an_engine_plays_on_after_a_null_move() {
+    let server = Server::start(&[]);
+    let body = json!({ "moves": ["f3", "e5", "g4", "0000", "0000"], "player": "material", "depth": 2 });
+    assert_eq!(server.ask("think", body)["move"], "d8h4");
 }
 
 #[test]
 fn a_result_after_the_moves_counts_without_its_tag() {
     let server = Server::start(&[]);
     let loaded = server.ask("load", json!({ "text": "1. e4 e5 0-1" }));
-    assert_eq!(server.ask("game", loaded)["end"]["result"], "0-1");
+    assert_eq!(server.ask("game", line(&loaded))["end"]["result"], "0-1");
 }
 
 #[test]
@@ -135,10 +209,11 @@ fn a_loaded_game_keeps_its_result() {
     for (text, result, remark) in [
         ("[White \"A\"] [Black \"B\"] 1. e4 e5 2. Nf3 1-0", "1-0", ""),
         ("[Event \"[x] 0-1\"]\n[Result \"*\"]\n1. e4 ½–½\n", "1/2-1/2", ""),
-        ("1. e4 {not 1-0} (1. d4 1-0) e5 ; 1-0\n0-1", "0-1", "Comments and variations"),
+        ("1. e4 {not 1-0} (1. d4 1-0) e5 ; 1-0\n0-1", "0-1", ""),
         ("[White \"A\"]\n1. e4 0-1\n\n[White \"B\"]\n1. d4 1-0", "0-1", "first game"),
         ("[White \"A\"]\n1. e4 *\n\n1. d4 1-0", "*", "first game"),
         ("[Result \"1-0\"]\n1. e4 0-1", "1-0", "the tag's 1-0 counts"),
+        ("[Result \"*\"]\n1. f3 e5 2. g4 Qh4# *", "*", ""),
         (&format!("{repetition} 0-1"), "0-1", ""),
         (&format!("[Result \"*\"]\n{repetition} *"), "*", ""),
     ] {
@@ -168,7 +243,7 @@ fn nothing_beside_a_fen_is_dropped_in_silence() {
     ] {
         let loaded = server.ask("load", json!({ "text": form.replace('@', board) }));
         assert_eq!(loaded["fen"], format!("{board} {fields}"), "{form}");
-        assert_eq!(loaded["moves"], json!(moves.split_whitespace().collect::<Vec<_>>()), "{form}");
+        assert_eq!(line(&loaded)["moves"], json!(moves.split_whitespace().collect::<Vec<_>>()), "{form}");
         let told = loaded["remark"].as_str().unwrap();
         assert!(told.contains(remark) && told.is_empty() == remark.is_empty(), "{form}: {told}");
     }
@@ -187,10 +262,10 @@ fn chess960_castling_is_told_from_a_step_of_the_king() {
     let typed =
         ["O-O", "f1h1", "Kg1", "f1g1"].map(|text| server.ask("move", json!({ "fen": fen, "text": text })));
     assert_eq!(typed.map(|mut answer| answer["move"].take()), ["f1h1", "f1h1", "f1g1", "f1g1"]);
-    let saved = server.ask("save", json!({ "fen": fen, "moves": ["f1h1"] }))["pgn"].take();
+    let saved = server.ask("save", json!({ "fen": fen, "nodes": [{}, { "move": "f1h1" }] }))["pgn"].take();
     assert!(saved.as_str().unwrap().contains("[Variant \"fischerandom\"]"), "{saved}");
     let loaded = server.ask("load", json!({ "text": saved }));
-    assert_eq!((&loaded["fen"], &loaded["moves"]), (&json!(fen), &json!(["f1h1"])));
+    assert_eq!((&loaded["fen"], &line(&loaded)["moves"]), (&json!(fen), &json!(["f1h1"])));
 }
 
 #[test]

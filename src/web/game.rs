@@ -1,13 +1,13 @@
-//! The rules for the page: checking the game that it sends, and describing each of its positions and moves.
+//! The rules for the page: checking the line on its board, and describing each of its positions and moves.
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use shakmaty::san::SanPlus;
-use shakmaty::{CastlingMode, Chess, File, KnownOutcome, Move, Position};
+use shakmaty::{CastlingMode, Chess, EnPassantMode, File, KnownOutcome, Move, Position};
 
 use super::lens::{ByEvaluator, Lens, ScoreForWhite};
 use super::players::PlayerList;
@@ -17,21 +17,23 @@ use crate::lab::arena::{Ending, Repetitions};
 
 /// Far beyond any game on record, and small enough to send whole after each move.
 const MAX_PLIES: usize = 3_000;
+const NULL_MOVE: &str = "0000";
 
-/// A game as text, not yet checked.
-#[derive(Default, Serialize, Deserialize)]
+/// One line of a game as text, not yet checked.
+#[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct GameRecord {
     /// The start, if it is not the usual one.
-    fen: Option<String>,
+    pub(super) fen: Option<String>,
     /// In any notation.
-    moves: Vec<String>,
+    pub(super) moves: Vec<String>,
     pub(super) tags: Vec<(String, String)>,
 }
 
-/// A game whose moves are legal.
+/// A line whose moves are legal.
 pub(super) struct CheckedGame {
-    pub(super) game: Game,
+    pub(super) start: Chess,
+    pub(super) plies: Vec<Ply>,
     /// For each position, how the rules would end the game there. People play on past a draw that
     /// nobody claims.
     pub(super) endings: Vec<Option<Ending>>,
@@ -44,28 +46,76 @@ pub(super) struct GameEnd {
     reason: String,
 }
 
-impl GameRecord {
-    pub(super) fn new(game: &Game, tags: Vec<(String, String)>) -> Self {
-        let moves = game.moves.iter().copied().map(to_uci).collect();
-        Self { fen: Some(chess::fen(&game.start)), moves, tags }
+/// A legal move, and where it leads.
+pub(super) struct Ply {
+    /// Annotators show a threat with a null move.
+    played: Option<Move>,
+    /// `12.` or `12...`
+    pub(super) number: String,
+    pub(super) san: String,
+    pub(super) after: Chess,
+}
+
+impl Ply {
+    pub(super) fn new(before: &Chess, played: Option<Move>) -> Result<Self> {
+        let number = format!("{}{}", before.fullmoves(), before.turn().fold_wb(".", "..."));
+        let Some(legal) = played else {
+            let mut setup = before.to_setup(EnPassantMode::Legal);
+            setup.fullmoves = setup.fullmoves.saturating_add(setup.turn.is_black().into());
+            setup.swap_turn();
+            let after =
+                setup.position(before.castles().mode()).ok().context("a side in check cannot pass")?;
+            return Ok(Self { played, number, san: "--".to_owned(), after });
+        };
+        let mut after = before.clone();
+        let san = SanPlus::from_move_and_play_unchecked(&mut after, legal).to_string();
+        Ok(Self { played, number, san, after })
     }
 
+    pub(super) fn parse(before: &Chess, text: &str) -> Result<Self> {
+        Self::new(before, (text != NULL_MOVE).then(|| parse_move(before, text)).transpose()?)
+    }
+
+    pub(super) fn uci(&self) -> String {
+        self.played.map_or(NULL_MOVE.to_owned(), to_uci)
+    }
+
+    pub(super) fn label(&self) -> String {
+        format!("{}\u{a0}{}", self.number, self.san)
+    }
+
+    pub(super) fn is_white(&self) -> bool {
+        self.after.turn().is_black()
+    }
+}
+
+impl CheckedGame {
+    /// As much of the line as an engine can be given.
+    pub(super) fn since_null_move(&self) -> Game {
+        let mut game = Game { start: self.start.clone(), moves: Vec::new() };
+        for ply in &self.plies {
+            match ply.played {
+                Some(played) => game.moves.push(played),
+                None => game = Game { start: ply.after.clone(), moves: Vec::new() },
+            }
+        }
+        game
+    }
+}
+
+impl GameRecord {
     pub(super) fn check(&self) -> Result<CheckedGame> {
         ensure!(self.moves.len() <= MAX_PLIES, "the game is longer than the limit of {MAX_PLIES} plies");
-        let start = self.fen.as_deref().map_or(Ok(Chess::default()), chess::parse_fen)?;
-        let (mut position, mut seen, mut moves) = (start.clone(), Repetitions::default(), Vec::new());
+        let start = parse_start(self.fen.as_deref())?;
+        let (mut position, mut seen, mut plies) = (start.clone(), Repetitions::default(), Vec::new());
         let mut endings = vec![seen.reach(&position)];
         for text in &self.moves {
-            let played = parse_move(&position, text)?;
-            position.play_unchecked(played);
-            moves.push(played);
+            let ply = Ply::parse(&position, text)?;
+            position = ply.after.clone();
+            plies.push(ply);
             endings.push(seen.reach(&position));
         }
-        Ok(CheckedGame {
-            end: self.end(&position, endings[moves.len()]),
-            game: Game { start, moves },
-            endings,
-        })
+        Ok(CheckedGame { end: self.end(&position, endings[plies.len()]), start, plies, endings })
     }
 
     pub(super) fn tag(&self, name: &str) -> Option<&str> {
@@ -87,10 +137,13 @@ impl GameRecord {
     }
 }
 
+pub(super) fn parse_start(fen: Option<&str>) -> Result<Chess> {
+    fen.map_or(Ok(Chess::default()), parse_fen)
+}
+
 /// One of the 960 starts.
-pub(super) fn random_start() -> GameRecord {
-    let start = chess::chess960_start(RandomState::new().hash_one(0) as u32);
-    GameRecord::new(&Game { start, moves: Vec::new() }, Vec::new())
+pub(super) fn random_start() -> Value {
+    json!({ "fen": chess::fen(&chess::chess960_start(RandomState::new().hash_one(0) as u32)) })
 }
 
 const DESCRIBE_TIMEOUT: Duration = Duration::from_secs(20);
@@ -112,7 +165,6 @@ pub(super) struct GameDescription {
 #[derive(Serialize)]
 struct PositionInfo {
     r#move: Option<String>,
-    san: Option<String>,
     /// The move with its number.
     label: Option<String>,
     fen: String,
@@ -130,26 +182,23 @@ pub(super) fn describe(
     DescribeRequest { record, net }: DescribeRequest,
     players: &PlayerList,
 ) -> Result<GameDescription> {
-    let CheckedGame { game, endings, end } = record.check()?;
+    let CheckedGame { start, plies, endings, end } = record.check()?;
     let (mut lens, started) = (Lens::new(net.as_deref(), players)?, Instant::now());
-    let (mut position, mut positions) = (game.start, Vec::new());
-    for (played, ending) in [None].into_iter().chain(game.moves.into_iter().map(Some)).zip(endings) {
+    let mut positions = Vec::new();
+    for (ply, ending) in [None].into_iter().chain(plies.iter().map(Some)).zip(endings) {
         ensure!(started.elapsed() < DESCRIBE_TIMEOUT, "scoring this game with this net takes too long");
-        let label = played.map(|played| numbered_san(&position, &[played]));
-        let san =
-            played.map(|played| SanPlus::from_move_and_play_unchecked(&mut position, played).to_string());
+        let position = ply.map_or(&start, |ply| &ply.after);
         let king = position.board().king_of(position.turn());
         positions.push(PositionInfo {
-            r#move: played.map(to_uci),
-            san,
-            label,
-            fen: chess::fen(&position),
+            r#move: ply.map(Ply::uci),
+            label: ply.map(Ply::label),
+            fen: chess::fen(position),
             turn: position.turn().to_string(),
             check: king.filter(|_| position.is_check()).map(|square| square.to_string()),
             legal: position.legal_moves().into_iter().map(to_uci).collect(),
             over: ending.is_some(),
-            scores: lens.scores(&position),
-            quiet_scores: lens.quiet_scores(&position),
+            scores: lens.scores(position),
+            quiet_scores: lens.quiet_scores(position),
         });
     }
     Ok(GameDescription { positions, end })
@@ -177,8 +226,9 @@ pub(super) fn numbered_san(start: &Chess, moves: &[Move]) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-/// The move that `text` stands for, in any notation.
-fn parse_move(position: &Chess, text: &str) -> Result<Move> {
+/// The move that `text` stands for, in any notation and with any spaces in it.
+fn parse_move(position: &Chess, typed: &str) -> Result<Move> {
+    let text: &str = &typed.replace(char::is_whitespace, "");
     let listed = position.legal_moves().into_iter().find(|&legal| to_uci(legal) == text);
     let (bare, turn, number) =
         (text.trim_end_matches(['=', '+', '#']), position.turn(), position.fullmoves());
@@ -188,9 +238,10 @@ fn parse_move(position: &Chess, text: &str) -> Result<Move> {
             bail!("{bare:.16} is a promotion, so it needs a piece: {bare:.16}=Q, or =R, =B or =N")
         }
         Err(MoveError::Ambiguous) => {
-            bail!("{text:.16} is ambiguous for {turn} at move {number}: say from where")
+            bail!("{typed:.16} is ambiguous for {turn} at move {number}: say from where")
         }
-        Err(_) => bail!("{text:.16} is illegal for {turn} at move {number}"),
+        Err(MoveError::Unreadable) => bail!("{typed:.16} is not a move: type one such as Nf3, g1f3 or O-O"),
+        Err(_) => bail!("{typed:.16} is illegal for {turn} at move {number}"),
     }
 }
 

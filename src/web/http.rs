@@ -6,7 +6,7 @@ use std::net::{Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
 const HEAD_LIMIT: usize = 64 << 10;
-const BODY_LIMIT: u64 = 1 << 20;
+pub(super) const BODY_LIMIT: u64 = 1 << 20;
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// No script, style or frame from anywhere else, and the page in no other site's frame.
 const CONTENT_SECURITY_POLICY: &str =

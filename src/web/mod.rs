@@ -1,12 +1,14 @@
 //! The board in the browser. The page keeps the game and sends it with each request; this side
 //! knows the rules and the players, and remembers nothing.
 
+mod annotations;
 mod game;
 mod http;
 mod lens;
 mod pgn;
 mod players;
 mod think;
+mod tree;
 
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
@@ -39,10 +41,11 @@ const FILES: &[(&str, &str)] = &[
     ("/game.js", include_str!("page/game.js")),
     ("/keys.js", include_str!("page/keys.js")),
     ("/lens.js", include_str!("page/lens.js")),
+    ("/moves.js", include_str!("page/moves.js")),
     ("/notice.js", include_str!("page/notice.js")),
+    ("/ranking.js", include_str!("page/ranking.js")),
     ("/seating.js", include_str!("page/seating.js")),
     ("/seats.js", include_str!("page/seats.js")),
-    ("/sheet.js", include_str!("page/sheet.js")),
     ("/state.js", include_str!("page/state.js")),
     ("/storage.js", include_str!("page/storage.js")),
     ("/view.js", include_str!("page/view.js")),

@@ -5,13 +5,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use shakmaty::{Chess, KnownOutcome, Position};
 
+use super::annotations::{self, AnnotatedGame};
 use super::game::{CheckedGame, GameRecord};
+use super::http::BODY_LIMIT;
+use super::tree::GameTree;
 use crate::chess::notation::MoveError;
-use crate::chess::text::{clean_str, excerpt};
-use crate::chess::tokens::{Token, token};
+use crate::chess::text::{clean_str, excerpt, offset_mapper};
 use crate::chess::{self, Game};
-use crate::data::parse_pgn;
 
+const LINE_WIDTH: usize = 79;
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 #[derive(Deserialize)]
@@ -22,21 +24,24 @@ pub(super) struct LoadRequest {
 #[derive(Serialize)]
 pub(super) struct LoadedGame {
     #[serde(flatten)]
-    record: GameRecord,
-    /// What of the text is not in `record`, or was assumed.
+    tree: GameTree,
+    /// What of the text is not in `tree`, or was assumed.
     remark: String,
 }
 
 /// Reads a FEN, with any moves after it, or the first game of a PGN.
 pub(super) fn load(LoadRequest { text }: LoadRequest) -> Result<LoadedGame> {
-    let (text, mut remarks) = (clean_str(&text), Vec::new());
+    let written = text.replace("\r\n", "\n").replace('\r', "\n");
+    let (text, mut remarks) = (clean_str(&written), Vec::new());
     ensure!(!text.trim().is_empty(), "paste a FEN or a PGN, or choose a file");
-    let record = match fen_in(&text) {
-        Some(fen) => read_position(&fen, &mut remarks)?,
-        None => read_game(&text, &mut remarks)?,
+    let tree = match fen_in(&text) {
+        Some(fen) => read_position(&fen, &written, &mut remarks)?,
+        None => read_game(&written, &mut remarks)?,
     };
-    record.check()?;
-    Ok(LoadedGame { record, remark: remarks.join(" ") })
+    // It comes back whole to be saved.
+    let fits = serde_json::to_vec(&tree)?.len() as u64 <= BODY_LIMIT;
+    ensure!(fits, "the game and its comments take more than the limit of {} MB", BODY_LIMIT >> 20);
+    Ok(LoadedGame { tree, remark: remarks.join(" ") })
 }
 
 /// `text` from its board on, if it begins with one, whole or not.
@@ -56,7 +61,8 @@ fn after_word<'a>(text: &'a str, word: &str) -> &'a str {
         .map_or(text, |cut| cut.1)
 }
 
-fn read_position(text: &str, remarks: &mut Vec<String>) -> Result<GameRecord> {
+/// `text` is the end of the cleaned form of `written`.
+fn read_position(text: &str, written: &str, remarks: &mut Vec<String>) -> Result<GameTree> {
     let text = text.replace(QUOTES, " ");
     let (start, rest) = chess::split_fen(&text, None).context("bad FEN")?;
     let fields = &text[..text.trim_end().len() - rest.len()];
@@ -70,12 +76,14 @@ fn read_position(text: &str, remarks: &mut Vec<String>) -> Result<GameRecord> {
     let moves = after_word(rest, "moves").trim_start();
     if is_movetext(moves, &start) {
         let lines = "\n".repeat(fields.matches('\n').count());
+        let offset = clean_str(written).len() - (text.len() - text.trim_end().len()) - moves.len();
+        let moves = String::from_utf8_lossy(&written.as_bytes()[offset_mapper(written.as_bytes())(offset)..]);
         return read_game(&format!("[FEN \"{}\"] {lines}{moves}", chess::fen(&start)), remarks);
     }
     if !moves.is_empty() {
         remarks.push(format!("What follows the FEN was left out: {}", excerpt(moves)));
     }
-    Ok(GameRecord::new(&Game { start, moves: Vec::new() }, Vec::new()))
+    Ok(GameTree::new(&start))
 }
 
 /// Whether `text` is moves, legal or not, and so neither another FEN, EPD operations nor prose.
@@ -86,13 +94,11 @@ fn is_movetext(text: &str, start: &Chess) -> bool {
         || !is_operation && chess::read_move(start, first) != Err(MoveError::Unreadable)
 }
 
-fn read_game(text: &str, remarks: &mut Vec<String>) -> Result<GameRecord> {
-    let mut read = parse_pgn(text)?;
-    read.tags.retain(|(name, _)| !matches!(name.as_str(), "FEN" | "SetUp" | "PlyCount"));
-    let extras = PgnExtras::of(text.as_bytes());
-    if let Some(marker) = extras.marker.map(|outcome| outcome.to_string()) {
-        match read.tags.iter_mut().find(|(name, _)| name == "Result") {
-            None => read.tags.push(("Result".to_owned(), marker)),
+fn read_game(written: &str, remarks: &mut Vec<String>) -> Result<GameTree> {
+    let AnnotatedGame { mut tree, marker, unplayable, goes_on } = annotations::read(written)?;
+    if let Some(marker) = marker.map(|outcome| outcome.to_string()) {
+        match tree.tags.iter_mut().find(|(name, _)| name == "Result") {
+            None => tree.tags.push(("Result".to_owned(), marker)),
             Some((_, tagged)) if tagged.parse::<KnownOutcome>().is_err() => *tagged = marker,
             Some((_, tagged)) if *tagged == marker => {}
             Some((_, tagged)) => {
@@ -100,69 +106,54 @@ fn read_game(text: &str, remarks: &mut Vec<String>) -> Result<GameRecord> {
             }
         }
     }
-    remarks.extend(extras.is_annotated.then(|| "Comments and variations were left out.".into()));
-    remarks.extend(extras.goes_on.then(|| "Only the first game was loaded.".into()));
-    Ok(GameRecord::new(&read.game, read.tags))
-}
-
-/// What stands around the main line of a text's first game.
-#[derive(Default)]
-struct PgnExtras {
-    marker: Option<KnownOutcome>,
-    is_annotated: bool,
-    /// Whether another game follows.
-    goes_on: bool,
-}
-
-impl PgnExtras {
-    fn of(mut rest: &[u8]) -> Self {
-        let (mut found, mut depth, mut has_moves, mut is_over) = (Self::default(), 0_u32, false, false);
-        while let Some(&first) = rest.first() {
-            let past = |end: u8| memchr::memchr(end, rest).map(|at| at + 1);
-            found.is_annotated |= b"{(".contains(&first);
-            let (kind, length) = match first {
-                b'[' if has_moves => return Self { goes_on: true, ..found },
-                b'[' => (
-                    None,
-                    rest.windows(2).position(|pair| pair == b"\"]" || pair[1] == b'\n').map(|at| at + 2),
-                ),
-                b'{' => (None, past(b'}')),
-                b';' => (None, past(b'\n')),
-                b'(' | b')' | ..=b' ' => (None, Some(1)),
-                _ => {
-                    let (kind, length) = token(rest);
-                    (Some(kind), Some(length))
-                }
-            };
-            depth = (depth + u32::from(first == b'(')).saturating_sub(u32::from(first == b')'));
-            match kind {
-                Some(Token::Number(..)) if is_over => return Self { goes_on: true, ..found },
-                Some(Token::Number(..)) => has_moves = true,
-                Some(Token::Marker(outcome)) if depth == 0 && !is_over => {
-                    (found.marker, is_over) = (outcome, true)
-                }
-                _ => {}
-            }
-            rest = &rest[length.unwrap_or(rest.len())..];
-        }
-        found
-    }
+    remarks.extend(
+        unplayable.map(|word| format!("{word} cannot be played, so its variation goes on as a comment.")),
+    );
+    remarks.extend(goes_on.then(|| "Only the first game was loaded.".into()));
+    Ok(tree)
 }
 
 /// The game as PGN.
-pub(super) fn save(record: GameRecord) -> Result<Value> {
-    let CheckedGame { game, end, .. } = record.check()?;
+pub(super) fn save(tree: GameTree) -> Result<Value> {
+    let mut words = tree.movetext()?;
+    let record = GameRecord { moves: tree.main_line(), fen: tree.fen, tags: tree.tags };
+    let CheckedGame { start, plies, end, .. } = record.check()?;
+    // Studies end in mate and still have no result.
+    let result = end.filter(|_| record.tag("Result") != Some("*")).map_or("*".to_owned(), |end| end.result);
     // A game that was loaded has no date but its own.
     let date = if record.tag("Event").is_none() { chess::today() } else { "????.??.??".to_owned() };
     let standard_tags =
         [("Event", "?"), ("Site", "?"), ("Date", &date), ("Round", "?"), ("White", "?"), ("Black", "?")];
     let mut tags =
         standard_tags.map(|(name, unknown)| (name, record.tag(name).unwrap_or(unknown).to_owned())).to_vec();
-    tags.push(("Result", end.map_or("*".to_owned(), |end| end.result)));
+    tags.push(("Result", result.clone()));
     for (name, value) in &record.tags {
+        let value = match name.as_str() {
+            "FEN" => chess::fen(&start),
+            "PlyCount" => plies.len().to_string(),
+            _ => value.clone(),
+        };
         if tags.iter().all(|(written, _)| written != name) {
-            tags.push((name, value.clone()));
+            tags.push((name, value));
         }
     }
-    Ok(json!({ "pgn": chess::write_pgn(&tags, &game, &[], None) }))
+    let moveless = chess::write_pgn(&tags, &Game { start, moves: Vec::new() }, &[], None);
+    let header = moveless.trim_end().trim_end_matches(&result);
+    words.push(result);
+    Ok(json!({ "pgn": format!("{header}{}\n\n", wrap(&words)) }))
+}
+
+/// A comment is one word, so that it keeps its own line ends and gets no others.
+fn wrap(words: &[String]) -> String {
+    let (mut text, mut width) = (String::new(), 0);
+    for word in words {
+        if width > 0 {
+            let fits = width + 1 + word.find('\n').unwrap_or(word.len()) <= LINE_WIDTH;
+            text.push(if fits { ' ' } else { '\n' });
+            width = if fits { width + 1 } else { 0 };
+        }
+        text += word;
+        width = word.rfind('\n').map_or(width + word.len(), |at| word.len() - at - 1);
+    }
+    text
 }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use shakmaty::{Move, Position};
 
-use super::game::{CheckedGame, GameRecord, numbered_san, to_uci};
+use super::game::{GameRecord, numbered_san, to_uci};
 use super::http::Connection;
 use super::lens::ScoreForWhite;
 use super::players::PlayerList;
@@ -44,8 +44,8 @@ pub(super) struct SearchTask {
 
 impl SearchTask {
     pub(super) fn new(request: ThinkRequest, players: &PlayerList) -> Result<Self> {
-        let CheckedGame { game, endings, .. } = request.record.check()?;
-        ensure!(endings[game.moves.len()].is_none(), "the game is over");
+        let line = request.record.check()?;
+        ensure!(line.endings[line.plies.len()].is_none(), "the game is over");
         let named = players.player(&request.player)?;
         let player = match request.search {
             Some(search) => named.with_algorithm(search.parse()?)?,
@@ -60,7 +60,7 @@ impl SearchTask {
         );
         let requested = Limit { depth, movetime, ..Limit::default() };
         Ok(Self {
-            game,
+            game: line.since_null_move(),
             limit: requested.or(player.limit()).or(Limit::movetime(DEFAULT_MILLISECONDS)),
             player,
         })

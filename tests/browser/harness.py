@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 QUIET_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -80,15 +80,24 @@ class PageTest(unittest.TestCase):
     device = ()
 
     def setUp(self):
-        self.page = new_page(**dict(self.device))
-        self.addCleanup(self.page.context.close)
         self.errors, self.searches = [], []
+        self.visit(new_page(**dict(self.device)))
+        self.addCleanup(self.page.context.close)
+        expect(self.page.locator("#board .piece")).to_have_count(32)
+
+    def visit(self, page: Page) -> None:
+        """Opens the board in `page`, where all later acts happen. `moves` are those of the line on the board."""
+        self.page = page
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("dialog", lambda dialog: self.errors.append(dialog.message))
         self.page.on("request", lambda request: request.url.endswith("/think") and self.searches.append(request))
         self.page.goto(shared.url)
-        expect(self.page.locator("#board .piece")).to_have_count(32)
-        self.moves, self.status, self.notice = map(self.page.locator, ["#moves button", "#status", "#notice"])
+        self.moves, self.status, self.notice = map(self.page.locator, ["#moves .on-board", "#status", "#notice"])
+        expect(self.status).not_to_be_empty()
+
+    def earlier(self) -> Locator:
+        self.press("Load")
+        return self.page.locator("#earlier button")
 
     def tearDown(self):
         self.assertEqual(self.errors, [])

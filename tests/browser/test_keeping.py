@@ -3,7 +3,7 @@
 import json
 
 from harness import ROOT, PageTest
-from playwright.sync_api import expect
+from playwright.sync_api import Page, expect
 
 MOVES = "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7 Re1 b5"
 GAME = f'[Event "Cup"]\n[White "Anna"]\n[Black "Boris"]\n[Result "0-1"]\n\n{MOVES} 0-1'
@@ -16,7 +16,7 @@ class LoadedGames(PageTest):
         self.expect_still(MOVES)
         saved = self.saved()
         for part in ['[White "Anna"]', '[Date "????.??.??"]', "6. Re1 b5 0-1"]:
-            self.assertIn(part, saved)
+            self.assertIn(part, saved.replace("b5\n", "b5 "))
 
     def test_a_position_waits_for_resume(self):
         self.load_fen(ENGINE_TO_MOVE)
@@ -44,29 +44,28 @@ class LoadedGames(PageTest):
         self.expect_cursor("e5")
         self.square("g1").drag_to(self.square("f3"))
         self.expect_cursor("Nf3")
-        expect(self.page.locator("#lines")).to_be_hidden()
+        expect(self.page.locator(".variation")).to_be_hidden()
         self.expect_the_game_whole()
 
-    def test_other_moves_make_side_lines_that_last(self):
+    def test_other_moves_make_variations_that_last(self):
         self.load(GAME)
         self.press("First position")
         self.type_moves("e4 c5 Nf3")
         self.expect_still("e4 c5 Nf3")
-        self.assertNotRegex(self.saved(), "Anna|Boris|Cup|0-1")
         self.press("First position")
         self.type_moves("d4")
         self.expect_still("d4")
         self.page.reload()
-        lines = self.page.locator("#lines button")
-        expect(lines).to_have_text(["Back to the game", "1... c5", "1. d4"])
-        lines.nth(1).click()
+        lines = self.page.locator(".variation")
+        expect(lines).to_have_text(["1.d4", "1...c5 2.Nf3"])
+        self.press("c5")
         self.expect_still("e4 c5 Nf3")
         self.press("Back to the game")
         self.expect_cursor("e4")
         self.expect_the_game_whole()
         self.type_moves("c5")
         self.expect_still("e4 c5 Nf3")
-        expect(lines).to_have_count(3)
+        expect(lines).to_have_count(2)
 
     def test_undo_takes_nothing_from_it(self):
         self.load(GAME)
@@ -79,7 +78,7 @@ class LoadedGames(PageTest):
         expect(self.moves.last).to_have_text("d3")
         self.press("Undo")
         self.expect_cursor("Nf6")
-        expect(self.page.locator("#lines")).to_be_hidden()
+        expect(self.page.locator(".variation")).to_be_hidden()
         self.expect_the_game_whole()
 
     def test_it_comes_back_as_it_was(self):
@@ -93,8 +92,7 @@ class LoadedGames(PageTest):
         self.settle()
         self.page.reload()
         expect(self.status).to_contain_text("Your move")
-        self.press("Load")
-        earlier = self.page.locator("#earlier button")
+        earlier = self.earlier()
         expect(earlier).to_have_text([ENGINE_TO_MOVE, "Anna – Boris, to 6... b5", "Anna – Boris, to 2. Nf3"])
         earlier.nth(1).click()
         self.expect_the_game_whole()
@@ -112,7 +110,7 @@ class LoadedGames(PageTest):
         self.expect_still(f"{MOVES} Bb3")
         self.press("Resume")
         expect(self.moves).to_have_count(14)
-        self.assertIn('[White "Human"]\n[Black "shallow"]\n[Result "*"]', self.saved())
+        self.assertRegex(self.saved(), r'(?s)"Boris"]\n\[Result "0-1"].* b5\s\(6\.\.\. b5\s7\. Bb3\s\S+\)\s0-1')
         self.press("Back to the game")
         expect(self.status).to_contain_text("Black wins")
         self.expect_still(MOVES, searches=1)
@@ -127,7 +125,7 @@ class LoadedGames(PageTest):
 
 
 class OwnGames(PageTest):
-    def test_going_back_loses_nothing_and_the_engine_answers_in_the_side_line(self):
+    def test_going_back_loses_nothing_and_the_engine_answers_in_the_variation(self):
         self.type_moves("e4")
         expect(self.moves).to_have_count(2)
         played = " ".join(self.moves.all_inner_texts())
@@ -213,3 +211,104 @@ class FormatTwo(PageTest):
         self.page.click("#earlier button")
         self.expect_still("e4 e5 Nf3")
         expect(self.page.locator(".name")).to_have_text(["Boris", "Anna"])
+        self.page.reload()
+        expect(self.status).to_contain_text("Black wins")
+        self.earlier().click()
+        self.expect_still("d4 d5 c4")
+        self.assertIn("1. d4 d5 2. c4 (2. Bf4) *", self.saved())
+
+
+class FormatThree(PageTest):
+    def test_the_tree_the_place_in_it_and_earlier_games_come_back(self) -> None:
+        stored = json.loads((ROOT / "tests/data/board-v3.json").read_text(encoding="utf-8"))
+        texts = {key: json.dumps(value, ensure_ascii=False, separators=(",", ":")) for key, value in stored.items()}
+        self.page.evaluate("texts => { sessionStorage.clear(); Object.assign(localStorage, texts) }", texts)
+        self.page.reload()
+        self.expect_still("e4! c5 Nf3")
+        self.expect_cursor("c5")
+        self.assertIn("{Open} 1. e4! {Best} 1... e5 ({Or} 1... c5 2. Nf3) 2. Nf3 $14 1-0", self.saved())
+        expect(self.earlier()).to_have_text(["Human – Human, to 1... d5"])
+
+
+class EarlierGames(PageTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.press("Two humans")
+
+    def play_in(self, tab: Page, moves: str) -> None:
+        self.page = tab
+        self.type_moves(moves)
+        self.settle()
+
+    def reopen(self) -> None:
+        context = self.page.context
+        for tab in context.pages:
+            tab.close()
+        self.visit(context.new_page())
+
+    def test_a_flip_in_another_tab_loses_no_game(self) -> None:
+        first = self.page
+        self.load(GAME)
+        self.press("New game")
+        self.settle()
+        self.visit(first.context.new_page())
+        second = self.page
+        self.play_in(first, "d4 d5 c4 e6 Nc3")
+        self.play_in(second, "")
+        self.reopen()
+        expect(self.earlier()).to_have_text(["Human – Human, to 3. Nc3", "Anna – Boris, to 6... b5"])
+
+    def test_two_tabs_that_play_on_in_one_game_keep_both_versions(self) -> None:
+        first = self.page
+        self.play_in(first, "d4 d5")
+        self.visit(first.context.new_page())
+        second = self.page
+        self.play_in(first, "c4")
+        self.play_in(second, "Bf4")
+        self.reopen()
+        self.expect_still("d4 d5 Bf4")
+        expect(self.earlier()).to_have_text(["Human – Human, to 2. c4"])
+
+    def test_unplayed_chess960_starts_are_not_listed(self) -> None:
+        self.type_moves("d4 d5")
+        for _ in range(13):
+            self.press("Chess960")
+        self.settle()
+        expect(self.earlier()).to_have_text(["Human – Human, to 1... d5"])
+
+    def test_a_double_click_on_load_lists_the_game_once(self) -> None:
+        self.press("Load")
+        self.page.fill("#source", GAME)
+        self.page.dblclick("#confirm")
+        self.expect_still(MOVES)
+        expect(self.notice).to_be_hidden()
+        self.load(GAME)
+        self.press("New game")
+        self.settle()
+        expect(self.earlier()).to_have_count(1)
+
+    def test_escape_keeps_the_pasted_text_until_it_is_loaded(self) -> None:
+        self.press("Load")
+        self.page.fill("#source", GAME)
+        self.page.keyboard.press("Escape")
+        self.press("Load")
+        self.expect_value("#source", GAME)
+        self.page.click("#confirm")
+        self.expect_still(MOVES)
+        self.press("Load")
+        self.expect_value("#source", "")
+
+    def test_a_full_browser_gives_up_its_oldest_game_for_the_newest(self) -> None:
+        for name in ["Old", "New"]:
+            self.load(f'[White "{name}"] 1. e4 {{{"x" * 20_000}}} *')
+        self.press("New game")
+        self.settle()
+        self.page.evaluate("""() => {
+            localStorage.ballast = "";
+            for (let size = 1 << 23; size; size >>= 1) try { localStorage.ballast += "x".repeat(size) } catch {}
+        }""")
+        self.type_moves("d4")
+        self.settle()
+        self.reopen()
+        self.expect_still("d4")
+        expect(self.earlier()).to_have_text(["New – ?, to 1. e4"])

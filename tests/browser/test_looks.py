@@ -1,11 +1,17 @@
 """What can be seen, and how well."""
 
+import itertools
 import re
 
 from harness import PHONE, PageTest, shared
 from playwright.sync_api import expect
 
-LONG_GAME = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O *"
+LONG_GAME = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O 1-0"
+
+
+def contrast(*colours: str) -> float:
+    darker, lighter = sorted(map(luminance, colours))
+    return float((lighter + 0.05) / (darker + 0.05))
 
 
 def luminance(colour):
@@ -24,8 +30,49 @@ class Contrast(PageTest):
             )
             self.assertEqual(len(pairs), 16)
             for pair in pairs:
-                darker, lighter = sorted(map(luminance, pair))
-                self.assertGreaterEqual((lighter + 0.05) / (darker + 0.05), 4.5, pair)
+                self.assertGreaterEqual(contrast(*pair), 4.5, pair)
+
+    def test_the_evaluators_names_can_be_read(self) -> None:
+        for scheme in ["light", "dark"]:
+            self.page.emulate_media(color_scheme=scheme)
+            styles = "all => all.map(one => getComputedStyle(one).%s)"
+            inks = self.page.locator("#scores h3").evaluate_all(styles % "color")
+            papers = self.page.locator("body, #lens").evaluate_all(styles % "backgroundColor")
+            self.assertEqual((len(inks), len(papers)), (3, 2))
+            for pair in itertools.product(inks, papers):
+                self.assertGreaterEqual(contrast(*pair), 4.5, pair)
+
+
+class Layout(PageTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.page.set_viewport_size({"width": shared.viewport["width"], "height": 720})
+
+    def test_a_notice_covers_and_moves_no_control_and_can_be_dismissed(self) -> None:
+        self.load(LONG_GAME)
+        self.press("First position")
+        controls = [self.page.locator(f"#{name}") for name in ["pause", "step", "undo", "flip", "typed", "new"]]
+        self.settle()
+        places = [control.bounding_box() for control in controls]
+        self.press("New game")
+        expect(self.notice).to_be_in_viewport(ratio=0.99)
+        notice = self.notice.bounding_box()
+        for control, place in zip(controls, places, strict=True):
+            self.assertEqual(control.bounding_box(), place)
+            gaps = [
+                (place[start] - notice[start] - notice[size], notice[start] - place[start] - place[size])
+                for start, size in [("x", "width"), ("y", "height")]
+            ]
+            self.assertGreaterEqual(max(map(max, gaps)), 0)
+        self.press("Dismiss")
+        self.assertFalse(self.notice.is_visible())
+
+    def test_the_board_is_in_view_when_a_move_of_the_lens_is_played(self) -> None:
+        self.press("Two humans")
+        self.page.locator("#ranking:not([aria-busy]) .learned button").nth(2).click()
+        expect(self.moves).to_have_count(1)
+        for part in ["#board", "#ranking .learned h4"]:
+            expect(self.page.locator(part)).to_be_in_viewport(ratio=0.99)
 
 
 class Phone(PageTest):

@@ -26,6 +26,7 @@ class Moves(PageTest):
         self.expect_piece("h5", "white queen")
         self.page.reload()
         expect(self.moves.last).to_have_text("Qxf7#")
+        self.press("Last position")
         self.press("Undo")
         expect(self.status).to_contain_text("White to move")
 
@@ -59,6 +60,11 @@ class Moves(PageTest):
         self.type_moves("Nf3 g8f6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8")
         expect(self.status).to_have_text("DrawThreefold repetition · 1/2-1/2")
 
+    def test_a_typed_move_may_have_spaces_in_it(self) -> None:
+        self.page.keyboard.type("e2 e4\nNg8 f6\nhello\n")
+        expect(self.notice).to_contain_text("hello is not a move")
+        expect(self.moves).to_have_text(["e4", "Nf6"])
+
     def test_a_pgn_loads_and_saves_with_its_names_as_text(self):
         self.submit("1. e4 e5 2. Ke3")
         expect(self.page.locator("#load-error")).to_contain_text("Ke3")
@@ -70,7 +76,7 @@ class Moves(PageTest):
         expect(self.status).to_contain_text("Black wins")
         saved = self.saved()
         self.assertIn('[Black "Réti"]', saved)
-        self.assertIn("1. e4 e5 0-1", saved)
+        self.assertIn("1. e4 {best} 1... e5 0-1", saved)
 
     def test_the_lens_follows_the_board(self):
         self.click_moves("e2e4 e7e5 g1f3 d8h4")
@@ -82,7 +88,7 @@ class Moves(PageTest):
         expect(self.page.locator(".worth")).to_have_count(29)
 
     def test_a_double_click_in_the_lens_plays_one_move(self):
-        best = self.page.locator("#ranking:not([inert]) .learned button").first
+        best = self.page.locator("#ranking:not([aria-busy]) .learned button").first
         best.hover()
         self.page.mouse.down()
         self.page.mouse.up()
@@ -120,6 +126,7 @@ class Moves(PageTest):
             (BOARD.replace("/8", "/7", 1), "rank 7"),
             (BOARD.replace("R3", "X3"), "'X'"),
             (f"{BOARD} w KQxq - 0 1", "'x'"),
+            (f"{BOARD} w KQkq e9 0 1", '"e9" is no en passant square'),
         ]:
             self.page.fill("#source", fen)
             expect(problem).to_be_empty()

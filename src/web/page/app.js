@@ -4,12 +4,12 @@ import { ask, insist } from "./api.js";
 import { byId, isEnabled } from "./dom.js";
 import { Engine } from "./engine.js";
 import { download, offerLoading } from "./files.js";
-import { gameFrom, isBlank, labelled, recordOf, tagsOf, titleOf } from "./game.js";
+import { enter, gameFrom, isBlank, labelled, recordOf, titleOf, treeOf } from "./game.js";
 import { listenToKeys } from "./keys.js";
 import { complain, forgive, inform } from "./notice.js";
-import { chosen, firstSeating, nameOf, orders, refit, setupOf } from "./seating.js";
+import { chosen, firstSeating, nameOf, orders, refit, seatingFor, setupOf } from "./seating.js";
 import * as acts from "./state.js";
-import { recall, remember } from "./storage.js";
+import { earlierGames, recall, remember } from "./storage.js";
 import { View } from "./view.js";
 
 const { players: offers } = await insist(() => ask("players"), complain);
@@ -23,6 +23,7 @@ const seated = (colour) => setupOf(state.seating[colour], offers);
 const view = new View(offers, {
   onMove: play,
   onSeek: (ply) => act(() => acts.seek(state, ply)),
+  onSelect: (node) => act(() => node() in state.game.nodes && acts.select(state, node())),
   onSeat: (colour, field, value) => act(() => ({ seating: chosen(state.seating, colour, field, value, offers) })),
 });
 
@@ -35,13 +36,14 @@ const engine = new Engine({
   onFailure: haltEngines,
 });
 
-/** Makes `next` the state, once the program has described its game. If that fails, nothing has changed. */
-async function commit(next) {
+/** Makes `wanted` the state, once the program has described its line. If that fails, nothing has changed. */
+async function commit(wanted) {
+  const next = acts.completed(wanted);
   const question = { ...recordOf(next.game), net: next.net };
   const asked = JSON.stringify(question);
   const account = asked === state?.account.asked ? state.account : { ...(await ask("game", question)), asked };
   state = acts.settled({ ...next, account, game: labelled(next.game, account.positions) });
-  remember({ ...state, account: undefined, cursor: undefined });
+  remember(state);
   forgive();
 }
 
@@ -91,8 +93,8 @@ async function replace(parts, remark = "") {
 }
 
 async function save() {
-  const tags = tagsOf(state.game, (colour) => nameOf(seated(colour)));
-  download("tercet.pgn", (await ask("save", { ...recordOf(state.game), tags })).pgn);
+  const tree = treeOf(state.game, (colour) => nameOf(seated(colour)));
+  download("tercet.pgn", (await ask("save", tree)).pgn);
   forgive();
 }
 
@@ -100,7 +102,7 @@ function listen() {
   const step = (plies) => act(() => acts.seek(state, state.cursor + plies));
   const clicks = {
     new: () => replace(() => acts.newGame(state)).catch(complain),
-    chess960: () => replace(async () => acts.newGame(state, await ask("chess960", {}))).catch(complain),
+    chess960: () => replace(async () => acts.newChess960Game(state, await ask("chess960", {}))).catch(complain),
     save: () => act(save),
     undo: () => act(() => acts.undo(state)),
     flip: () => act(() => ({ flipped: !state.flipped })),
@@ -112,8 +114,7 @@ function listen() {
     forward: () => step(1),
     last: () => step(Infinity),
     fen: () => byId("fen").select(),
-    moves: ({ ply }) => ply && act(() => acts.seek(state, Number(ply))),
-    lines: ({ line }) => line && act(() => line in state.game.lines && acts.changeLine(state, Number(line))),
+    "main-line": () => act(() => acts.leaveVariation(state)),
     modes: ({ mode }) => mode && act(() => acts.changeMode(state, mode)),
   };
   for (const [id, action] of Object.entries(clicks)) {
@@ -122,21 +123,22 @@ function listen() {
   byId("net").addEventListener("change", ({ target: { value } }) => act(() => ({ net: value })));
   listenToKeys({ onStep: step, onEscape: () => view.deselect(), onMove: play });
   offerLoading({
-    earlier: () => state.earlier.map((game) => ({ title: titleOf(game), open: () => replace(() => acts.open(state, game)) })),
+    earlier: () => earlierGames().map((game) => ({ title: titleOf(game), open: () => replace(() => acts.open(state, enter(game, 0))) })),
     load: async (text) => {
-      const { remark, ...record } = await ask("load", { text });
-      await replace(() => acts.open(state, gameFrom(record)), remark);
+      const { remark, ...tree } = await ask("load", { text });
+      const game = gameFrom(tree);
+      await replace(() => ({ ...acts.open(state, game), ...seatingFor(game, state.seating, offers) }), remark);
     },
   });
 }
 
-/** Takes up what the browser kept. Nothing is stored until that has been described, or put safely away. */
+/** Takes up what the browser kept. A game that the program refuses stays among the earlier ones. */
 async function begin() {
-  const fresh = { game: gameFrom({}), earlier: [], seating: firstSeating(offers), engines: "running", flipped: false, overlay: false };
+  const fresh = { game: gameFrom({}), seating: firstSeating(offers), engines: "running", flipped: false, overlay: false };
   const kept = { ...fresh, ...recall() };
   const { seating, gone } = refit(kept.seating, offers);
   const net = (nets.find(({ name }) => name === kept.net) ?? nets.find(({ shipped }) => !shipped) ?? nets[0]).name;
-  const first = { ...kept, seating, net, cursor: acts.lastPly(kept), ...(gone.length && { engines: "waiting" }) };
+  const first = { cursor: acts.lastPly(kept), ...kept, seating, net, ...(gone.length && { engines: "waiting" }) };
   try {
     await insist(() => commit(first), complain);
     if (gone.length) inform(`${gone.join(" and ")} is no longer on offer, so another player has the seat.`);

@@ -9,6 +9,20 @@ export const enable = (ids, enabled) => ids.forEach((id) => byId(id).setAttribut
 
 export const isEnabled = (id) => byId(id).getAttribute("aria-disabled") !== "true";
 
+/** An element that is hidden hands its focus to the list of moves. */
+export function hide(element, hidden) {
+  if (hidden && element.contains(document.activeElement)) byId("moves").focus({ preventScroll: true });
+  element.hidden = hidden;
+}
+
+/** Makes `item` the one that keys act on in `list`, and shows all from it to `last`, below a sticky head. */
+export function makeActive(list, item, { last = item, head = 0 } = {}) {
+  list.setAttribute("aria-activedescendant", item?.id ?? "");
+  // `scrollIntoView` would scroll the whole page on a phone.
+  const [top, bottom] = item ? [item.offsetTop - head, last.offsetTop + last.offsetHeight + 4] : [0, 0];
+  list.scrollTop = Math.min(top, Math.max(list.scrollTop, bottom - list.clientHeight));
+}
+
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   element.append(...children);

@@ -24,13 +24,22 @@ function decode(bytes) {
 /** Wires the Load dialog, which stays open with the message if `load` rejects the text. */
 export function offerLoading({ load, earlier }) {
   const [dialog, source, file, problem, list] = ["loader", "source", "file", "load-error", "earlier"].map(byId);
-  const finish = (loading) => loading.then(() => dialog.close(), (error) => (problem.textContent = error.message));
-  const entry = ({ title, open }) => Object.assign(html("button", { type: "button", title }, title), { onclick: () => finish(open()) });
+  let isBusy = false;
+  // The second click of a double one must not load again.
+  const finish = async (loading) => {
+    if (isBusy || !dialog.open) return;
+    isBusy = true;
+    await loading().then(() => dialog.close(), (error) => (problem.textContent = error.message));
+    isBusy = false;
+  };
+  const entry = ({ title, open }) => Object.assign(html("button", { type: "button", title }, title), { onclick: () => finish(open) });
   byId("load").addEventListener("click", () => {
-    source.value = file.value = problem.textContent = "";
+    file.value = problem.textContent = "";
     list.replaceChildren(...earlier().map(entry));
     list.parentElement.hidden = !list.children.length;
     dialog.showModal();
+    // A text that was not loaded is still there, and the next paste replaces it.
+    source.select();
   });
   byId("cancel").addEventListener("click", () => dialog.close());
   dialog.addEventListener("input", () => (problem.textContent = ""));
@@ -40,6 +49,6 @@ export function offerLoading({ load, earlier }) {
   });
   dialog.addEventListener("submit", (event) => {
     event.preventDefault();
-    finish(load(source.value));
+    finish(() => load(source.value).then(() => (source.value = "")));
   });
 }

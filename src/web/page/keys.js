@@ -12,7 +12,7 @@ export function listenToKeys({ onStep, onEscape, onMove }) {
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
     tabbed ||= key === "Tab";
-    if (event.ctrlKey || event.metaKey || event.altKey || byId("loader").open) return;
+    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || byId("loader").open) return;
     if (key === "Escape") return onEscape();
     if (target.id === "fen" || (target === typed && typed.value)) return;
     if (key in STEPS) {

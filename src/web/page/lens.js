@@ -2,31 +2,20 @@
 
 import { byId, html, svg } from "./dom.js";
 
-const EVALUATORS = ["learned", "heuristic", "material"];
+export const EVALUATORS = ["learned", "heuristic", "material"];
 const PLOT = { left: 26, right: 354, middle: 62, reach: 55 };
 const TICKS_IN_PAWNS = [-10, -3, -1, 0, 1, 3, 10];
 const RANGE = TICKS_IN_PAWNS.at(-1);
 
 export class Lens {
   #lastPly = 0;
-  #ranked = null;
 
-  constructor({ onSeek, onPoint, onMove }) {
+  constructor(onSeek) {
     const graph = byId("graph");
     graph.addEventListener("click", (event) => {
       const { x } = new DOMPoint(event.clientX, event.clientY).matrixTransform(graph.getScreenCTM().inverse());
       onSeek(Math.round(((x - PLOT.left) / (PLOT.right - PLOT.left)) * this.#span()));
     });
-    const ranking = byId("ranking");
-    const moveAt = (event) => event.target.closest("button")?.dataset.move;
-    const point = (move) => {
-      for (const row of ranking.querySelectorAll("button")) row.classList.toggle("pointed", row.dataset.move === move);
-      onPoint(move);
-    };
-    ranking.addEventListener("pointerover", (event) => point(moveAt(event)));
-    ranking.addEventListener("pointerleave", () => point());
-    // The second click of a double one would land on a move of the next position.
-    ranking.addEventListener("click", (event) => moveAt(event) && event.detail < 2 && onMove(moveAt(event)));
   }
 
   showGame(positions, cursor) {
@@ -39,24 +28,6 @@ export class Lens {
     byId("scores").replaceChildren(...EVALUATORS.map(card));
     this.#lastPly = positions.length - 1;
     this.#drawGraph(positions, cursor);
-  }
-
-  /** The moves listed are another position's. They stay in view until the new ones come, but cannot be played. */
-  expireRanking() {
-    byId("ranking").inert = true;
-    this.#ranked = null;
-  }
-
-  /** `played` is the move that the game went on with, if any. */
-  showRanking(ranking, played) {
-    // Rows that are made anew under the pointer would lose a click.
-    if (ranking && this.#ranked?.ranking === ranking && this.#ranked.played === played) return;
-    this.#ranked = { ranking, played };
-    byId("ranking").inert = false;
-    const row = ({ move, san, score }) =>
-      html("button", { "data-move": move, class: move === played ? "played" : "", tabindex: -1 }, san, html("span", {}, score.text));
-    const column = (name) => html("div", { class: name }, html("h4", {}, name), ...(ranking?.[name] ?? []).map(row));
-    byId("ranking").replaceChildren(...EVALUATORS.map(column));
   }
 
   /** An engine's thought, or none. */

@@ -1,29 +1,36 @@
-// The notice at the foot of the page: an error, until something succeeds, or a passing remark.
+// The notice: an error, until something succeeds, or a passing remark. It has its own place, and covers nothing.
 
-import { byId } from "./dom.js";
+import { byId, hide } from "./dom.js";
 
 const REMARK_MS = 10_000;
 const notice = byId("notice");
+const [message, restoreButton, dismissButton] = notice.children;
 let timer;
 
 function show(text, kind, restore) {
-  const [message, button] = notice.children;
   clearTimeout(timer);
   message.textContent = text;
-  button.hidden = !restore;
+  hide(restoreButton, !restore);
   notice.className = kind;
-  notice.hidden = !text;
-  button.onclick = restore;
+  hide(notice, !text);
+  restoreButton.onclick = restore;
 }
 
-export const complain = ({ message }) => show(message, "error");
+const dismiss = () => show("", "");
+dismissButton.addEventListener("click", dismiss);
+
+export function complain(error) {
+  const isNew = message.textContent !== error.message;
+  show(error.message, "error");
+  if (isNew) notice.scrollIntoView({ block: "nearest" });
+}
 
 export function forgive() {
-  if (notice.className === "error") show("", "");
+  if (notice.className === "error") dismiss();
 }
 
 /** With a button that calls `restore`, if that is given. */
 export function inform(text, restore) {
   show(text.trim(), "", restore);
-  timer = setTimeout(() => (notice.hidden = true), REMARK_MS);
+  timer = setTimeout(dismiss, REMARK_MS);
 }

@@ -4,11 +4,26 @@
 // as it was. An engine is a `player` on offer, with the `search` and `strength` that were chosen for
 // it, if any. `opponent` is the colour of the engine that a human last chose or played against.
 
-import { COLOURS } from "./dom.js";
-import { HUMAN } from "./game.js";
+import { capitalised, COLOURS } from "./dom.js";
+import { HUMAN, isFinished, tagOf } from "./game.js";
 
 export const ENGINES_BY_MODE = { white: ["black"], black: ["white"], humans: [], engines: COLOURS };
 const USUAL_STRENGTH = "movetime=1000";
+export const SEARCHES = {
+  full: "Full search",
+  basic: "Basic search",
+  alphabeta: "Alpha-beta",
+  minimax: "Minimax",
+  policy: "Policy alone",
+  topk: "Policy top-k",
+  mcts: "MCTS",
+};
+const DEPTHS = [1, 2, 3, 4, 5, 6, 8, 10, 12];
+const MILLISECONDS = [100, 300, 1000, 3000, 10000];
+export const STRENGTHS = [
+  ...DEPTHS.map((depth) => [`depth=${depth}`, `Depth ${depth}`]),
+  ...MILLISECONDS.map((time) => [`movetime=${time}`, `${time / 1000} s a move`]),
+];
 
 export const engineColours = (seating) => COLOURS.filter((colour) => !seating[colour].human);
 
@@ -62,6 +77,25 @@ export function inMode(seating, mode) {
     engine: seating[swap ? other : colour].engine ?? (wanted.includes(colour) ? seating[seating.opponent].engine : undefined),
   });
   return { white: seat("white", "black"), black: seat("black", "white"), opponent };
+}
+
+/** The seat that `nameOf` calls so, if the menus have it. Of several names, the last moved last. */
+function seatCalled(names, offers) {
+  const name = names?.split(" / ").at(-1);
+  const [searches, strengths] = [["", ...Object.keys(SEARCHES)], ["", ...STRENGTHS.map(([value]) => value)]];
+  const engines = offers.flatMap(({ name: player }) => searches.flatMap((search) => strengths.map((strength) => ({ player, search, strength }))));
+  return [{ human: true }, ...engines.map((engine) => ({ human: false, engine }))].find((seat) => nameOf(setupOf(seat, offers)) === name);
+}
+
+/** For an unfinished game that was saved here, its own players, as far as they are on offer. */
+export function seatingFor(game, seating, offers) {
+  const [white, black] = COLOURS.map((colour) => seatCalled(tagOf(game.tags, capitalised(colour)), offers));
+  if (isFinished(game) || !(white || black)) return {};
+  // A player who is unknown here was a human's engine, or an engine's human.
+  const [whiteIsHuman, blackIsHuman] = [white?.human ?? !black.human, black?.human ?? !white.human];
+  const mode = whiteIsHuman ? (blackIsHuman ? "humans" : "white") : blackIsHuman ? "black" : "engines";
+  const seated = inMode(seating, mode);
+  return { seating: { ...seated, white: { ...seated.white, ...white }, black: { ...seated.black, ...black } }, flipped: mode === "black" };
 }
 
 /** A seating from an earlier visit, fitted to the players on offer now, and the seated ones that are gone. */

@@ -1,22 +1,7 @@
 // The name and the menus beside each side of the board.
 
 import { byId, capitalised, html, piece } from "./dom.js";
-
-const SEARCHES = {
-  full: "Full search",
-  basic: "Basic search",
-  alphabeta: "Alpha-beta",
-  minimax: "Minimax",
-  policy: "Policy alone",
-  topk: "Policy top-k",
-  mcts: "MCTS",
-};
-const DEPTHS = [1, 2, 3, 4, 5, 6, 8, 10, 12];
-const MILLISECONDS = [100, 300, 1000, 3000, 10000];
-const STRENGTHS = [
-  ...DEPTHS.map((depth) => [`depth=${depth}`, `Depth ${depth}`]),
-  ...MILLISECONDS.map((time) => [`movetime=${time}`, `${time / 1000} s a move`]),
-];
+import { SEARCHES, STRENGTHS } from "./seating.js";
 
 export class Seat {
   #root;

@@ -1,27 +1,26 @@
 // The page's state, and what each of the user's acts makes of it. An act returns the parts that change.
 //
-// Two rules keep what the user gave. Only our own lines grow or shrink (game.js). And an engine moves
-// only at the end of such a line, while `engines` lets it:
+// Two rules keep what the user gave. Only a move made here can be taken back (game.js). And an engine moves
+// only at the end of the line on the board, while `engines` lets it:
 //
 //   running    whenever it is an engine's turn
 //   stepping   once, and then they are paused
-//   waiting    not yet: the page holds them until Resume, or a human's next move in a game of our own
+//   waiting    not yet: the page holds them until Resume, or a human's next move that is no study of a loaded game
 //   paused     not until Resume
 //
 // `account` is the program's account of the line on the board, and `cursor` is the position shown.
+// `opened` counts the games that have been put on the board.
 
-import { advance, enter, fork, gameFrom, HUMAN, isBlank, isOurs, pliesOf, retract, shared } from "./game.js";
+import { advance, endsInLeaf, enter, fork, gameFrom, HUMAN, isMainLine, isOurs, pathOf, pliesOf, prune, unforked } from "./game.js";
 import { engineColours, inMode } from "./seating.js";
-
-const MOST_EARLIER_GAMES = 12;
 
 export const lastPly = ({ game }) => pliesOf(game).length;
 export const shownPosition = ({ account, cursor }) => account.positions[cursor];
 export const enginesMayMove = ({ engines }) => engines === "running" || engines === "stepping";
 const atEnd = (state) => state.cursor === lastPly(state);
 const isEngine = ({ seating }, colour) => !seating[colour].human;
-/** Whether play can go on at the end of the line. */
-const isOpen = ({ game, account }) => isOurs(game) && !account.end;
+/** Whether play goes on at the end of the line, whichever position is shown. */
+const isOpen = (state) => !state.account.end && (isOurs(state.game) || enginesMayMove(state));
 const held = ({ engines }) => (engines === "paused" ? engines : "waiting");
 
 /** Where engines would take up the game: at the end of an open line, or else in the position shown. */
@@ -39,15 +38,18 @@ export function refusal(state) {
 /** Holds the engines where they have nothing to go on with, so that they never start by themselves later. */
 export const settled = (state) => (isOpen(state) || !enginesMayMove(state) ? state : { ...state, engines: "waiting" });
 
+/** The line on the board stops short of a leaf only for engines to play from there. */
+export const completed = (state) => (enginesMayMove(state) ? state : { ...state, game: unforked(state.game) });
+
 export const seek = (state, ply) => ({ cursor: Math.max(0, Math.min(ply, lastPly(state))) });
 
 export function humanMove(state, move) {
-  const ply = { move, by: HUMAN };
-  const game = advance(state.game, state.cursor, ply);
-  const isNew = pliesOf(game).at(-1) === ply;
-  const starts = isNew && state.engines === "waiting" && !game.loaded && !isEngine(state, shownPosition(state).turn);
-  const engines = starts ? "running" : isNew || game === state.game ? state.engines : held(state);
-  return { game, engines, cursor: state.cursor + 1 };
+  const game = advance(state.game, state.cursor, { move, by: HUMAN });
+  const isNew = game.nodes.length > state.game.nodes.length;
+  const isStudy = game.loaded && !isMainLine(game);
+  const starts = isNew && state.engines === "waiting" && !isStudy && !isEngine(state, shownPosition(state).turn);
+  const changesLine = !isNew && game !== state.game && !atEnd(state);
+  return { game, engines: starts ? "running" : changesLine ? held(state) : state.engines, cursor: state.cursor + 1 };
 }
 
 /** The board follows, unless the user is looking at an earlier position. */
@@ -59,37 +61,42 @@ export const engineMove = (state, ply) => ({
 
 /** Takes back our last move, with an engine's answer to it. Anywhere else it only steps back. */
 export function undo(state) {
-  if (!atEnd(state) || !isOurs(state.game) || state.cursor === 0) return seek(state, state.cursor - 1);
+  const canRetract = (game) => game.tip > 0 && isOurs(game) && endsInLeaf(game);
+  if (!atEnd(state) || !canRetract(state.game)) return seek(state, state.cursor - 1);
   const [before, last] = [-2, -1].map((index) => pliesOf(state.game).at(index)?.by);
   const isAnswer = before === HUMAN && last !== HUMAN;
-  const once = retract(state.game);
+  const once = prune(state.game, state.game.tip);
+  const game = isAnswer && canRetract(once) ? prune(once, once.tip) : once;
   const cursor = state.cursor - (isAnswer ? 2 : 1);
-  const game = isAnswer && once.lines.length === state.game.lines.length ? retract(once) : once;
-  const goesOn = game.line === state.game.line && pliesOf(game).length === cursor && !isEngine(state, state.account.positions[cursor].turn);
+  const goesOn = endsInLeaf(game) && !isEngine(state, state.account.positions[cursor].turn);
   return { game, cursor, engines: goesOn ? state.engines : held(state) };
 }
 
 /** `engines` is "running" or "stepping". */
 export const release = (state, engines) => (isOpen(state) ? { engines, cursor: lastPly(state) } : { engines, game: fork(state.game, state.cursor) });
 
-/** The game opens where the line on the board left it, and a side line at its end. */
-export function changeLine(state, line) {
-  if (line === state.game.line) return {};
-  const game = enter(state.game, line);
-  return { game, engines: held(state), cursor: line ? pliesOf(game).length : shared(pliesOf(state.game), pliesOf(game)) };
+/** Shows the position after a node. A look back during play stays in the line that is being played. */
+export function select(state, id) {
+  const game = enginesMayMove(state) && pathOf(state.game).includes(id) ? state.game : enter(state.game, id);
+  return { game, cursor: pathOf(game).indexOf(id), engines: game.tip === state.game.tip ? state.engines : held(state) };
 }
 
-/** Choosing who plays sets them playing, but starts no side line in the midst of a game or after its result. */
+/** The main line, where the line on the board left it. */
+export function leaveVariation(state) {
+  const [game, plies] = [enter(state.game, 0), pliesOf(state.game)];
+  const parting = pliesOf(game).findIndex(({ move }, index) => move !== plies[index]?.move);
+  return { game, engines: held(state), cursor: parting < 0 ? lastPly({ game }) : parting };
+}
+
+/** Choosing who plays sets them playing, but starts no variation in the midst of a game or after its result. */
 export function changeMode(state, mode) {
   const seating = inMode(state.seating, mode);
   const starts = isOpen(state) || (atEnd(state) && !state.account.end && canResume(state) && engineColours(seating).length > 0);
   return { seating, flipped: mode === "black", ...(starts && release(state, "running")) };
 }
 
-/** Puts `game` on the board, and the one that was there among the earlier games. */
-export function open(state, game, engines = "waiting") {
-  const earlier = [state.game, ...state.earlier].filter((other) => other !== game && !isBlank(other));
-  return { game, engines, cursor: pliesOf(game).length, earlier: earlier.slice(0, MOST_EARLIER_GAMES) };
-}
+export const open = (state, game, engines = "waiting") => ({ game, engines, cursor: lastPly({ game }), opened: state.opened + 1 });
 
-export const newGame = (state, record = {}) => open(state, gameFrom(record), "running");
+export const newGame = (state) => open(state, gameFrom({}), "running");
+
+export const newChess960Game = (state, { fen }) => open(state, { ...gameFrom({ fen }), random: true }, "running");

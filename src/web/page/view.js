@@ -2,27 +2,36 @@
 
 import { ask } from "./api.js";
 import { Board } from "./board.js";
-import { byId, capitalised, COLOURS, enable } from "./dom.js";
-import { pliesOf, recordOf, shared, tagOf } from "./game.js";
+import { byId, capitalised, COLOURS, enable, hide } from "./dom.js";
+import { isMainLine, pliesOf, tagOf } from "./game.js";
 import { Lens } from "./lens.js";
+import { MoveList } from "./moves.js";
+import { Ranking } from "./ranking.js";
 import { engineColours, ENGINES_BY_MODE, setupOf } from "./seating.js";
 import { Seat } from "./seats.js";
-import { showLines, showMoves, showStatus } from "./sheet.js";
 import { canResume, enginesMayMove, front, isEnginesTurn, lastPly, refusal, shouldThink, shownPosition } from "./state.js";
 
 export class View {
   #offers;
   #board;
   #lens;
+  #moves;
+  #ranking;
   #seats;
   #state;
   /** The request for the ranked moves and piece worths of the position shown. */
   #insight = null;
 
-  constructor(offers, { onMove, onSeek, onSeat }) {
+  constructor(offers, { onMove, onSeek, onSelect, onSeat }) {
     this.#offers = offers;
     this.#board = new Board(onMove);
-    this.#lens = new Lens({ onSeek, onMove, onPoint: (move) => this.#board.point(move) });
+    const playInView = (move) => {
+      if (byId("frame").getBoundingClientRect().top < 0) scrollTo({ top: 0 });
+      onMove(move);
+    };
+    this.#lens = new Lens(onSeek);
+    this.#ranking = new Ranking({ onMove: playInView, onPoint: (move) => this.#board.point(move) });
+    this.#moves = new MoveList(onSelect);
     this.#seats = COLOURS.map((colour) => new Seat(colour, offers, (field, value) => onSeat(colour, field, value)));
     const nets = offers.filter((offer) => offer.learned);
     byId("net").append(...nets.map(({ name, label }) => new Option(label, name)));
@@ -40,16 +49,15 @@ export class View {
     this.#board.show({ fen, last: move, check, flipped, legal: refusal(state) ? [] : legal });
     byId("table").classList.toggle("flipped", flipped);
     COLOURS.forEach((colour, index) => {
-      const name = tagOf(recordOf(game).tags, capitalised(colour)) ?? capitalised(colour);
+      const name = tagOf(game.tags, capitalised(colour)) ?? capitalised(colour);
       const toMove = turn === colour && !(account.end && cursor === lastPly(state));
       const thinking = shouldThink(state) && front(state).turn === colour;
       this.#seats[index].show(setupOf(state.seating[colour], this.#offers), { name, toMove, thinking });
     });
-    showStatus(account, cursor, this.#activity());
-    showLines(game);
-    showMoves(account.positions, cursor, shared(pliesOf(game), game.lines[0]));
+    this.#showStatus();
     this.#lens.showGame(account.positions, cursor);
     this.#showControls();
+    this.#moves.show(game, cursor);
     this.#showInsight();
   }
 
@@ -57,6 +65,18 @@ export class View {
   showThought(thinking) {
     const { game, cursor } = this.#state;
     this.#lens.showLine((cursor === lastPly(this.#state) && thinking) || pliesOf(game)[cursor - 1]?.thought);
+  }
+
+  #showStatus() {
+    const [{ end }, { turn, check }] = [this.#state.account, shownPosition(this.#state)];
+    const latest = this.#state.cursor === lastPly(this.#state);
+    const toMove = `${capitalised(turn)} ${check ? "is in check" : "to move"}`;
+    const over = Boolean(latest && end);
+    const verdict = { "1-0": "White wins", "0-1": "Black wins", "1/2-1/2": "Draw" }[end?.result];
+    const [headline, detail] = byId("status").children;
+    headline.textContent = over ? verdict : toMove;
+    detail.textContent = over ? `${capitalised(end.reason)} · ${end.result}` : latest ? this.#activity() : "An earlier position";
+    byId("status").classList.toggle("over", over);
   }
 
   #activity() {
@@ -71,6 +91,7 @@ export class View {
     const engines = engineColours(state.seating);
     for (const button of byId("modes").children) button.setAttribute("aria-pressed", `${ENGINES_BY_MODE[button.dataset.mode]}` === `${engines}`);
     byId("engine-controls").hidden = !engines.length;
+    hide(byId("main-line"), isMainLine(state.game));
     byId("pause").textContent = state.engines === "running" ? "Pause" : "Resume";
     enable(["pause"], canResume(state));
     enable(["step"], !enginesMayMove(state) && isEnginesTurn(state));
@@ -86,14 +107,14 @@ export class View {
     const { net, overlay, game, cursor } = this.#state;
     const { fen } = shownPosition(this.#state);
     if (this.#insight?.fen !== fen || this.#insight.net !== net) {
-      this.#lens.expireRanking();
+      this.#ranking.expire();
       this.#insight = { fen, net, reply: ask("lens", { fen, net }).catch(() => null) };
     }
     const asked = this.#insight;
     const reply = await asked.reply;
     if (asked !== this.#insight) return;
     if (!reply) this.#insight = null;
-    this.#lens.showRanking(reply?.ranking, pliesOf(game)[cursor]?.move);
+    this.#ranking.show(reply?.ranking, pliesOf(game)[cursor]?.move);
     this.#board.showWorth((overlay && reply?.worth) || {});
   }
 }
