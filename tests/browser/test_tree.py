@@ -143,7 +143,7 @@ class Keyboard(PageTest):
             expect(self.page.locator(stop)).to_be_focused()
             expect(self.moves.nth(self.moves.count() + 1)).to_be_attached()
             expect(self.page.locator(stop)).to_be_focused()
-            self.press("Last position")
+            self.page.keyboard.press("End")
             self.page.focus("#ranking")
 
     def test_a_move_of_the_lens_is_played_by_keys(self) -> None:
