@@ -284,3 +284,28 @@ fn each_line_of_spsa_input_is_an_option_that_changes_the_search() {
     let nodes = |setting: &str| last(&piped(&[], format!("{setting}\ngo depth 9\n").as_bytes()), "nodes");
     assert_ne!(nodes(""), nodes("setoption name futility_margin value 150"));
 }
+
+#[test]
+fn scores_are_those_that_a_chess_player_would_believe() {
+    let mut host = Host::start();
+    host.ask("setoption name UCI_ShowWDL value true\nisready", "readyok");
+    // White's centipawns, and the thousandths of draws.
+    let mut read = |board: &str| {
+        let output = host.go(&format!("ucinewgame\nposition fen {board} w - - 0 1\ngo nodes 100000"));
+        let words: Vec<_> = output.rsplit_once(" score cp ").unwrap().1.split(' ').collect();
+        let wdl = words.iter().position(|&word| word == "wdl").unwrap();
+        (words[0].parse::<i32>().unwrap(), words[wdl + 2].parse::<i32>().unwrap())
+    };
+    let ranks = ["r1bqkbnr", "1nbqkbnr", "rnb1kbnr"];
+    let up = ranks.map(|rank| read(&format!("{rank}/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR")).0);
+    let down =
+        ranks.map(|rank| -read(&format!("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/{}", rank.to_uppercase())).0);
+    for leads @ [knight, rook, queen] in [up, down] {
+        assert!(knight >= 250 && rook >= 400 && queen >= 700 && leads.is_sorted(), "{leads:?}");
+    }
+    assert!((700..=2000).contains(&read("8/8/8/4k3/8/8/1PP5/2K5").0));
+    for drawn in ["8/8/3k4/8/8/2NN4/3K4/8", "8/5k2/8/7P/8/3B4/3K4/8", "8/8/3k4/8/3n4/8/2RK4/8"] {
+        let (lead, draws) = read(drawn);
+        assert!(lead.abs() <= 20 && draws == 1000, "{drawn}: {lead}, {draws}");
+    }
+}

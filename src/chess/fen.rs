@@ -1,7 +1,7 @@
 //! Positions as text.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use shakmaty::fen::Fen;
+use shakmaty::fen::{Fen, ParseFenError};
 use shakmaty::{
     CastlingMode, Chess, Color, EnPassantMode, Piece, Position, PositionError, PositionErrorKinds,
 };
@@ -64,7 +64,8 @@ pub(crate) fn split_fen(line: &str, variant: Option<CastlingMode>) -> Result<(Ch
     }
     let rights = fields.get(2).map_or("-", String::as_str);
     let fen: Fen = fields.join(" ").parse().map_err(|error| match error {
-        shakmaty::fen::ParseFenError::InvalidCastling => anyhow!("\"{rights}\" are no castling rights"),
+        ParseFenError::InvalidCastling => anyhow!("\"{rights}\" are no castling rights"),
+        ParseFenError::InvalidEpSquare => anyhow!("\"{}\" is no en passant square", fields[3]),
         other => other.into(),
     })?;
     let shown = variant_of(fen.as_setup(), rights.contains(|c| !"KQkq".contains(c)));
@@ -190,6 +191,7 @@ mod tests {
             ("@ w KQxq - 0 1", "'x' in \"KQxq\" is no castling letter"),
             ("@ w Z - bm e4;", "'Z' in \"Z\" is no castling letter"),
             ("@ w ABC -", "\"ABC\" are no castling rights"),
+            ("@ w Q e9 0 1", "\"e9\" is no en passant square"),
             ("@ w Q - 0 1 moves e2e4", "follows it"),
             ("@ w Q - x 1", "follows it"),
         ] {

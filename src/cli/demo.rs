@@ -70,7 +70,7 @@ fn describe(Demo { run, piece_values: values, result }: &Demo, out: &Path) -> St
     format!(
         "\nThe net studied {samples} moves from {games} master games in {seconds:.0} seconds.
 No position came with a score, only with the move played and the result.
-It now values the pieces, in pawns, at about:
+On a scale that makes a pawn 1 and a queen 9 or more, it now values the pieces at about:
 
     pawn {pawn:.1}   knight {knight:.1}   bishop {bishop:.1}   rook {rook:.1}   queen {queen:.1}
 

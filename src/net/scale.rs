@@ -29,7 +29,7 @@ impl Scale {
             return centipawns;
         };
         let shown = if lead <= queen {
-            lead + (QUEEN - queen) * ((lead - PAWN).max(0.0) / (queen - PAWN)).powi(3)
+            lead + (QUEEN - queen) * ((lead - PAWN).max(0.0) / (queen - PAWN)).powf(1.5)
         } else {
             LARGEST_SHOWN as f32 - (LARGEST_SHOWN as f32 - QUEEN) * queen / lead
         };
