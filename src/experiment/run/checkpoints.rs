@@ -7,7 +7,7 @@ use anyhow::{Context, Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::time_budget::Elapsed;
-use super::{jsonl, rating, sources};
+use super::{jsonl, rating, sources, tensorboard};
 use crate::experiment::records::{Metrics, Rating};
 use crate::net::run_folder::RunFolder;
 use crate::net::{Checkpoint, Moments, Precision, SquareMatrix, Weights};
@@ -170,7 +170,8 @@ impl<'a> Checkpoints<'a> {
     /// Drops the records that are damaged, and those after `step`, which will be written again.
     pub(super) fn rewind(&self, step: u64) -> Result<()> {
         jsonl::salvage(&self.folder.metrics(), |line: &Metrics| line.step <= step, self.monitor)?;
-        jsonl::salvage(&self.folder.ratings(), |line: &Rating| line.step <= step, self.monitor).map(drop)
+        jsonl::salvage(&self.folder.ratings(), |line: &Rating| line.step <= step, self.monitor)?;
+        tensorboard::restart(self.folder)
     }
 
     fn load_or_set_aside(&self, path: &Path) -> Result<Option<Checkpoint>> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::checkpoints;
+use super::{checkpoints, tensorboard};
 use crate::data::Games;
 use crate::experiment::records::Manifest;
 use crate::lab::player::Spec;
@@ -104,7 +104,7 @@ pub(crate) fn run_files(folder: &RunFolder) -> Vec<PathBuf> {
         let moments = checkpoints::moments_path(&checkpoint);
         paths.extend([checkpoint, moments]);
     }
-    paths.extend(files_in(&folder.comparison_folder()));
+    paths.extend(files_in(&folder.comparison_folder()).chain(tensorboard::files(folder)));
     paths.extend([folder.metrics(), folder.ratings(), folder.comparison(), folder.report()]);
     paths.extend([folder.config(), folder.manifest()]);
     paths

@@ -11,6 +11,7 @@ mod lock;
 mod progress;
 mod rating;
 mod sources;
+mod tensorboard;
 mod time_budget;
 mod train;
 mod training_loop;

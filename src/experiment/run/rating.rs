@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::jsonl;
+use super::{jsonl, tensorboard};
 use crate::experiment::records::{IN_TRAINING, Rating};
 use crate::lab::arena::{Settings, Tally};
 use crate::lab::measure::{Length, play_match};
@@ -72,7 +72,8 @@ pub(crate) fn record(
         (old.step, &old.opponent) != (step, &rating.opponent)
             || old.event.is_some() && old.event != rating.event
     });
-    ratings.push(rating);
+    ratings.push(rating.clone());
     // Ratings are few, and rewriting them leaves no half line after a crash.
-    jsonl::rewrite(&folder.ratings(), ratings)
+    jsonl::rewrite(&folder.ratings(), ratings)?;
+    tensorboard::add_rating(folder, &rating)
 }

@@ -7,10 +7,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::calibrate::Calibration;
 use super::checkpoints::{Checkpoints, Counters};
-use super::jsonl;
 use super::progress::Reporter;
 use super::sources::too_many_passes;
 use super::time_budget::{TimeBudget, horizon};
+use super::{jsonl, tensorboard};
 use crate::experiment::records::{Manifest, Metrics};
 use crate::net::run_folder::RunFolder;
 use crate::net::{Checkpoint, Head, Metadata, Provenance};
@@ -233,6 +233,7 @@ impl<'a> TrainingLoop<'a> {
             validation_accuracy: validation.accuracy.get(),
         };
         jsonl::append(&self.folder.metrics(), &line)?;
+        tensorboard::add_metrics(self.folder, &line)?;
         let counters = &mut self.counters;
         (counters.logged_step, counters.logged_seconds, counters.totals) = (step, seconds, Totals::default());
         Ok(line)
