@@ -14,7 +14,7 @@ use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
 
-use crate::experiment::page::{SPRITE, THEME, short_names};
+use crate::experiment::page::{DOWNLOADS, SPRITE, THEME, short_names};
 use crate::net::run_folder::RunFolder;
 use crate::support::destination::Destination;
 use crate::support::files;
@@ -55,6 +55,7 @@ pub(crate) fn render(folders: &[RunFolder]) -> Result<String> {
         training => Serde(training::panels(&runs)?),
         strength => Serde(strength::gather(&runs)?),
         style => [THEME, include_str!("page/report.css")].concat(),
+        downloads => DOWNLOADS,
         sprite => SPRITE,
         version => env!("CARGO_PKG_VERSION"),
     })?)

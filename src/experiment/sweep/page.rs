@@ -8,7 +8,7 @@ use minijinja::{Environment, context};
 use serde::Serialize;
 
 use super::ranking::{Ranking, Standing};
-use crate::experiment::page::{SPRITE, THEME};
+use crate::experiment::page::{DOWNLOADS, SPRITE, THEME};
 use crate::support::humanize::grouped;
 
 /// The stretch of Elo that a chart shows, and where its lines are.
@@ -90,6 +90,7 @@ pub(super) fn render(ranking: &Ranking, folder: &Path) -> Result<String> {
         extent => Serde(ChartAxis::new(bars)),
         axes => effects.collect::<Vec<_>>(),
         style => [THEME, include_str!("page.css")].concat(),
+        downloads => DOWNLOADS,
         sprite => SPRITE,
         version => env!("CARGO_PKG_VERSION"),
     })?)
