@@ -3,6 +3,7 @@
 # make test          the Rust tests
 # make check         formatting, lints, and a tuning build without libtorch
 # make python-test   the engine under python-chess, and the Python in docs/formats.md
+# make package-test  the Python package, its stubs and its example
 # make browser-test  both pages in headless Chromium
 # make bench         training speed beside PyTorch, and evaluation speed
 # make study         what each ingredient of the recipe is worth: GAMES="a.pgn b.store" OUT=runs/study;
@@ -20,10 +21,11 @@ FEATURES ?=
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 TERCET := $(TARGET)/release/tercet
 VENV := $(TARGET)/venv
+PYTHON_PACKAGE := python examples tests/python
 PYTHON_PROGRAMS = $(shell grep -l '^\#!/usr/bin/env python' scripts/* benches/*)
 
 .DEFAULT_GOAL := $(if $(EXE),engine,build)
-.PHONY: demo build test check python-test browser-test bench study net ladder tune arm-test cross-check fuzz engine libtorch debug
+.PHONY: demo build test check python-test package-test browser-test bench study net ladder tune arm-test cross-check fuzz engine libtorch debug
 
 demo: build
 	$(TERCET) demo
@@ -36,7 +38,7 @@ test: libtorch
 
 check: libtorch $(VENV)/.complete
 	$(CARGO) fmt --check
-	$(CARGO) clippy --locked --all-targets -- --deny warnings
+	$(CARGO) clippy --locked --all-targets --features python -- --deny warnings
 	$(CARGO) test --locked --no-default-features --features tune --config 'profile.dev.package.tercet.opt-level=0' \
 		--test uci spsa
 	$(VENV)/bin/ruff check tests $(PYTHON_PROGRAMS)
@@ -45,6 +47,15 @@ check: libtorch $(VENV)/.complete
 python-test: debug $(VENV)/.complete
 	$(VENV)/bin/python tests/uci_python_chess.py $(TARGET)/debug/tercet-uci tests/data/syzygy
 	$(VENV)/bin/python tests/formats_doc.py $(TARGET)/debug/tercet
+
+# The wheel is installed as users get it, but for the profile, which compiles in a fraction of the time.
+package-test: $(VENV)/.complete
+	$(VENV)/bin/ruff check $(PYTHON_PACKAGE)
+	$(VENV)/bin/mypy --strict $(PYTHON_PACKAGE)
+	MATURIN_PEP517_ARGS='--profile dev --config profile.dev.package.tercet.opt-level=0' PATH="$(abspath $(VENV))/bin:$$PATH" \
+		$(VENV)/bin/pip install --quiet --no-build-isolation --no-deps --force-reinstall .
+	$(VENV)/bin/python -m mypy.stubtest tercet._native
+	$(VENV)/bin/pytest --quiet tests/python
 
 browser-test: debug $(VENV)/.complete
 	$(VENV)/bin/python tests/browser/test_pages.py $(TARGET)/debug/tercet

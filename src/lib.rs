@@ -1,6 +1,7 @@
 //! Tercet learns a chess evaluation function from master games, plays with it and measures it.
 //!
-//! The interface is the two programs, `tercet` and `tercet-uci`; this library only holds their code.
+//! The interface is the two programs, `tercet` and `tercet-uci`, and the Python package; this library only
+//! holds their code.
 
 mod chess;
 mod cli;
@@ -11,18 +12,20 @@ mod experiment;
 pub mod fuzz;
 mod lab;
 mod net;
+#[cfg(feature = "python")]
+mod python;
 mod support;
 mod train;
 mod web;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
-/// Runs the `tercet` program on this process's arguments.
-pub fn tercet_main() -> ExitCode {
-    cli::main()
+/// Runs the `tercet` program, whose name is the first of the `arguments`, and returns its exit status.
+pub fn tercet_main(arguments: Vec<OsString>) -> u8 {
+    cli::main(arguments)
 }
 
-/// Runs the `tercet-uci` program on this process's arguments and standard streams.
-pub fn uci_main() -> ExitCode {
-    engine::uci::main()
+/// Likewise for `tercet-uci`.
+pub fn uci_main(arguments: Vec<OsString>) -> u8 {
+    engine::uci::main(arguments)
 }

@@ -4,8 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Crates that only one folder may name.
-const ROOMS: [(&str, &str); 4] =
-    [("tch::", "src/train/torch"), ("clap::", "src/cli"), ("indicatif::", "src/cli"), ("ctrlc::", "src/cli")];
+const ROOMS: [(&str, &str); 6] = [
+    ("tch::", "src/train/torch"),
+    ("clap::", "src/cli"),
+    ("indicatif::", "src/cli"),
+    ("ctrlc::", "src/cli"),
+    ("pyo3::", "src/python"),
+    ("numpy::", "src/python"),
+];
 
 /// The modules, from the lowest up.
 fn documented() -> Vec<String> {

@@ -15,5 +15,5 @@ mod net;
 mod support;
 
 fn main() -> std::process::ExitCode {
-    engine::uci::main()
+    engine::uci::main(std::env::args_os().collect()).into()
 }

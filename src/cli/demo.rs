@@ -1,5 +1,6 @@
 //! `tercet demo`.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -42,12 +43,12 @@ fn match_length(text: &str) -> Result<u64> {
     parse_count(text)
 }
 
-pub(super) fn run(args: Args, output: Output) -> Result<()> {
+pub(super) fn run(args: Args, program: &OsStr, output: Output) -> Result<()> {
     let out = args.out.unwrap_or_else(free_folder);
     let existing = Existing::from_flags(args.resume, args.overwrite);
     let demo =
         run::demo(&out, existing, Overlay::parse(&args.set)?, args.games, &progress::stoppable_monitor())?;
-    output.print(&demo, || describe(&demo, &out))
+    output.print(&demo, || describe(&demo, &out, program))
 }
 
 fn free_folder() -> PathBuf {
@@ -59,14 +60,13 @@ fn free_folder() -> PathBuf {
     folder
 }
 
-fn describe(Demo { run, piece_values: values, result }: &Demo, out: &Path) -> String {
+/// `program` is as the user started it, since it may not be on the PATH.
+fn describe(Demo { run, piece_values: values, result }: &Demo, out: &Path, program: &OsStr) -> String {
     let run = &run.trained;
     let [pawn, knight, bishop, rook, queen] =
         [values.pawn, values.knight, values.bishop, values.rook, values.queen]
             .map(|value| f64::from(value) / 100.0);
-    // As the user started it, since it may not be on the PATH.
-    let tercet = std::env::args_os().next().unwrap_or_default();
-    let (tercet, out) = (tercet.display(), out.display());
+    let (tercet, out) = (program.display(), out.display());
     format!(
         "\nThe net studied {samples} moves from {games} master games in {seconds:.0} seconds.
 No position came with a score, only with the move played and the result.

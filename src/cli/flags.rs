@@ -183,6 +183,7 @@ impl PlayFlags {
             timeout: self.timeout.into(),
             spectator: None,
             rescue: true,
+            host: None,
         })
     }
 }

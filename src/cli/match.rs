@@ -5,14 +5,15 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::flags::{self, GameFlags, spec};
-use super::progress;
 use super::watch::Watcher;
+use super::{Output, progress};
 use crate::experiment::run;
-use crate::lab::arena::Endings;
+use crate::lab::arena::{Endings, Settings};
 use crate::lab::measure::{self, Comparison, Length, MatchResult, ResultKind};
-use crate::lab::player::parse_count;
+use crate::lab::player::{Spec, parse_count};
 use crate::lab::stats::{Decision, EloModel, FEWEST_GAMES, Sprt};
 use crate::net::run_folder::RunFolder;
+use crate::support::progress::Monitor;
 
 const DEFAULT_GAMES: u64 = 100;
 
@@ -20,9 +21,9 @@ const DEFAULT_GAMES: u64 = 100;
 #[command(after_help = flags::help())]
 pub(super) struct Args {
     /// The PLAYER from whose side the result is given
-    a: String,
+    pub(super) a: String,
     /// Its opponent
-    b: String,
+    pub(super) b: String,
     /// How many games [default: 100; with --sprt, until it decides; with --watch, 1]
     #[arg(long, value_name = "N", value_parser = parse_count)]
     games: Option<u64>,
@@ -48,7 +49,14 @@ enum EloUnit {
     Logistic,
 }
 
-pub(super) fn run(args: Args, mut output: super::Output) -> Result<()> {
+pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
+    let players = [spec(&args.a)?, spec(&args.b)?];
+    let (length, settings) = conditions(args, &mut output)?;
+    let result = play(&players, length, &settings, &progress::stoppable_monitor())?;
+    output.print(&result, || describe(&result))
+}
+
+pub(super) fn conditions(args: Args, output: &mut Output) -> Result<(Length, Settings)> {
     let model = match args.sprt_model {
         EloUnit::Normalized => EloModel::Normalized,
         EloUnit::Logistic => EloModel::Logistic,
@@ -57,19 +65,22 @@ pub(super) fn run(args: Args, mut output: super::Output) -> Result<()> {
         Some(test) => Length::Sprt(Sprt { model, ..test }, args.games),
         None => Length::Games(args.games.unwrap_or(if args.watch { 1 } else { DEFAULT_GAMES })),
     };
-    let mut settings = args.flags.settings(&[args.a.clone(), args.b.clone()], &mut output)?;
+    let mut settings = args.flags.settings(&[args.a, args.b], output)?;
     if args.watch {
         settings.spectator = Some(Arc::new(Watcher::new(!output.is_free())));
     }
-    let result = measure::play_match(
-        &spec(&args.a)?,
-        &spec(&args.b)?,
-        length,
-        &settings,
-        &progress::stoppable_monitor(),
-    )?;
+    Ok((length, settings))
+}
+
+pub(super) fn play(
+    [a, b]: &[Spec; 2],
+    length: Length,
+    settings: &Settings,
+    monitor: &Monitor,
+) -> Result<MatchResult> {
+    let result = measure::play_match(a, b, length, settings, monitor)?;
     save(&result.comparison, ResultKind::Match);
-    output.print(&result, || describe(&result))
+    Ok(result)
 }
 
 /// Keeps a result with its runs, and in their reports. A folder that cannot be written must not cost

@@ -4,6 +4,8 @@ mod annotate;
 mod bench;
 mod compare;
 mod demo;
+#[cfg_attr(not(feature = "python"), allow(dead_code))]
+pub(crate) mod embedded;
 mod eval;
 mod export;
 mod flags;
@@ -20,8 +22,8 @@ mod sweep;
 mod train;
 mod watch;
 
+use std::ffi::OsString;
 use std::io::{self, ErrorKind};
-use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
@@ -81,11 +83,12 @@ fn is_broken_pipe(error: &io::Error) -> bool {
     error.kind() == ErrorKind::BrokenPipe
 }
 
-pub(crate) fn main() -> ExitCode {
-    let Cli { json, command } = Cli::parse();
+/// Returns the exit status.
+pub(crate) fn main(arguments: Vec<OsString>) -> u8 {
+    let Cli { json, command } = Cli::parse_from(&arguments);
     let output = Output::new(json);
     let result = match command {
-        Command::Demo(args) => demo::run(args, output),
+        Command::Demo(args) => demo::run(args, &arguments[0], output),
         Command::Train(args) => train::run(args, output),
         Command::Bench(args) => bench::run(args, output),
         Command::Prepare(args) => prepare::run(args, output),
@@ -102,18 +105,18 @@ pub(crate) fn main() -> ExitCode {
         Command::Play(args) => play::run(args, output),
     };
     match result {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(error) if error.is::<Interrupted>() => {
             progress::tell(&format!("{error:#}"));
-            ExitCode::from(progress::INTERRUPTED_STATUS)
+            progress::INTERRUPTED_STATUS
         }
         // A reader such as `head` has seen all that it wants.
         Err(error) if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_broken_pipe) => {
-            ExitCode::from(BROKEN_PIPE_STATUS)
+            BROKEN_PIPE_STATUS
         }
         Err(error) => {
             progress::tell(&format!("error: {error:#}"));
-            ExitCode::FAILURE
+            1
         }
     }
 }

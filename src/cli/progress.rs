@@ -43,7 +43,12 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
 /// Shows progress. Ctrl-C ends the process, so this is for work that has nothing to save.
 pub(super) fn monitor() -> Monitor {
-    Monitor::new(Arc::new(Stderr(MultiProgress::new())), STOP_REQUESTED.clone())
+    monitor_with(STOP_REQUESTED.clone())
+}
+
+/// Shows progress, and leaves it to the caller to set `stop`.
+pub(super) fn monitor_with(stop: Arc<AtomicBool>) -> Monitor {
+    Monitor::new(Arc::new(Stderr(MultiProgress::new())), stop)
 }
 
 /// Shows progress, and makes Ctrl-C the request to stop.

@@ -7,9 +7,10 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, Command};
 
 use super::{Output, progress};
-use crate::experiment::run::{self, Existing, Trained};
+use crate::experiment::run::{self, Existing, Outcome, Trained};
 use crate::net::run_folder::RunFolder;
 use crate::support::humanize::grouped;
+use crate::support::progress::Monitor;
 use crate::train::config::{Assignment, Config, Document, Loaded, Overlay, shipped_names};
 
 #[derive(clap::Args)]
@@ -131,6 +132,12 @@ impl clap::FromArgMatches for KeysAsFlags {
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
+    let outcome = train(args, progress::stoppable_monitor)?;
+    output.print(&outcome, || describe(&outcome.trained))
+}
+
+/// The `monitor` is asked for once there is work to stop.
+pub(super) fn train(args: Args, monitor: impl FnOnce() -> Monitor) -> Result<Outcome> {
     let (config, overrides) = args.keys.read("train")?;
     let document = Document::find(&config)?;
     anyhow::ensure!(
@@ -143,8 +150,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let out = args.out.or(resumed).unwrap_or_else(|| default_folder(&config));
     let loaded = Loaded::new(&[document.into(), overrides])?;
     let existing = Existing::from_flags(args.resume, args.overwrite);
-    let outcome = run::train(&loaded, None, &out, existing, &progress::stoppable_monitor())?;
-    output.print(&outcome, || describe(&outcome.trained))
+    run::train(&loaded, None, &out, existing, &monitor())
 }
 
 fn default_folder(config: &Path) -> PathBuf {

@@ -7,6 +7,7 @@ pub(crate) mod speed;
 pub(crate) mod worth;
 
 use crate::chess::board;
+use std::fmt;
 use std::sync::Arc;
 
 use shakmaty::{Chess, Position, Role};
@@ -46,6 +47,7 @@ pub(crate) enum AnyEvaluator {
     Material,
     Heuristic,
     Learned(Learned),
+    Callback(Callback),
 }
 
 impl AnyEvaluator {
@@ -61,6 +63,7 @@ impl Evaluator for AnyEvaluator {
             Self::Material => Material.evaluate(position),
             Self::Heuristic => Heuristic.evaluate(position),
             Self::Learned(learned) => learned.evaluate(position),
+            Self::Callback(callback) => callback.evaluate(position),
         }
     }
 
@@ -94,6 +97,31 @@ impl Evaluator for Learned {
 
     fn scale(&self) -> Scale {
         self.network.scale()
+    }
+}
+
+/// Another program's function, which gives centipawns for White.
+#[derive(Clone)]
+pub(crate) struct Callback(pub(crate) Arc<dyn Fn(&Chess) -> f64 + Send + Sync>);
+
+impl Evaluator for Callback {
+    #[cold]
+    #[inline(never)]
+    fn evaluate(&mut self, position: &Chess) -> Score {
+        let white = ((self.0)(position).round() as i32).clamp(-Score::MAX_EVAL.0, Score::MAX_EVAL.0);
+        Score(position.turn().fold_wb(white, -white))
+    }
+}
+
+impl PartialEq for Callback {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Callback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Callback")
     }
 }
 

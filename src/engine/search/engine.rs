@@ -135,8 +135,9 @@ impl Engine {
         let lines = multi_pv.min(root_moves.len());
         let shuffled = match self.searcher {
             Searcher::Minimax | Searcher::AlphaBeta => true,
-            // Material finds most moves equal, and the first of them is a poor choice to make every time.
-            Searcher::Full(_) => matches!(self.evaluator, AnyEvaluator::Material),
+            // Material finds most moves equal, as a callback may, and the first of them is a poor choice to
+            // make every time.
+            Searcher::Full(_) => matches!(self.evaluator, AnyEvaluator::Material | AnyEvaluator::Callback(_)),
             _ => false,
         };
         if shuffled {

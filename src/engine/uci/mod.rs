@@ -9,8 +9,8 @@ mod output;
 mod parse;
 mod session;
 
+use std::ffi::OsString;
 use std::io::{BufRead, Read, Write};
-use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Weak};
@@ -31,9 +31,9 @@ Usage: tercet-uci [COMMAND | --version | --help]
   genfens N seed S book FILE|None  random openings, for OpenBench
   spsa                             a tune build's parameters, for OpenBench";
 
-pub(crate) fn main() -> ExitCode {
-    let arguments: Vec<String> =
-        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+/// Returns the exit status.
+pub(crate) fn main(arguments: Vec<OsString>) -> u8 {
+    let arguments: Vec<String> = arguments.iter().skip(1).map(|word| word.to_string_lossy().into()).collect();
     // OpenBench gives commands as arguments, and `quit` as the last.
     let line = arguments
         .strip_suffix(&["quit".into()])
@@ -52,15 +52,15 @@ pub(crate) fn main() -> ExitCode {
     result.map_or_else(
         |error| {
             let _ = writeln!(std::io::stderr(), "error: {error:#}");
-            ExitCode::FAILURE
+            1
         },
-        |()| ExitCode::SUCCESS,
+        |()| 0,
     )
 }
 
-fn print_and_succeed(text: &str) -> ExitCode {
+fn print_and_succeed(text: &str) -> u8 {
     send(text);
-    ExitCode::SUCCESS
+    0
 }
 
 fn serve() -> anyhow::Result<()> {

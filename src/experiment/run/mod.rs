@@ -11,6 +11,8 @@ mod lock;
 mod progress;
 mod rating;
 mod sources;
+#[cfg_attr(not(feature = "python"), allow(dead_code))]
+pub(crate) mod stream;
 mod tensorboard;
 mod time_budget;
 mod train;
@@ -21,5 +23,5 @@ pub(crate) use lock::{Existing, check_resumable, check_same_games, run_files};
 pub(crate) use progress::{TRAINING, report};
 pub(crate) use rating::{player, record};
 pub(crate) use sources::sampler;
-pub(crate) use train::{Trained, check, open_games, seconds_per_step, train};
+pub(crate) use train::{Outcome, Trained, check, open_games, seconds_per_step, train};
 pub(crate) use training_loop::Diverged;

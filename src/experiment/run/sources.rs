@@ -53,8 +53,12 @@ pub(super) fn sampler_with<'a>(
     games: &'a Games,
     scales: &[Option<ScoreScale>],
 ) -> Result<Sampler<'a>> {
+    Sampler::new(games, config.sampling(), &mix(config, scales))
+}
+
+pub(super) fn mix(config: &Config, scales: &[Option<ScoreScale>]) -> SourceMix {
     let score_scales = scales.iter().map(|scale| scale.map(|scale| scale.centipawns_per_logit)).collect();
-    Sampler::new(games, config.sampling(), &SourceMix { shares: config.data.shares.clone(), score_scales })
+    SourceMix { shares: config.data.shares.clone(), score_scales }
 }
 
 /// Fits each source's scale, and notes it. A run that does not learn from scores has none.

@@ -195,7 +195,7 @@ pub(crate) fn seconds_per_step(config: &Config, games: &Games) -> Result<f64> {
     })
 }
 
-fn threads(config: &Config, warnings: &mut Vec<String>) -> Result<ThreadPool> {
+pub(super) fn threads(config: &Config, warnings: &mut Vec<String>) -> Result<ThreadPool> {
     let (mut threads, cores) = (config.train.threads, default_concurrency(1) as usize);
     if threads > MOST_THREADS_PER_CORE * cores {
         warnings.push(format!("`train.threads` is {threads}, which would stall; using {cores}, one a core"));

@@ -18,5 +18,5 @@ pub(crate) use journal::{describe_games, describe_players};
 pub(crate) use players::{load_all, unused_timeout};
 pub(crate) use schedule::Schedule;
 pub(crate) use schedule::gcd;
-pub(crate) use settings::{Settings, Spectator};
+pub(crate) use settings::{Host, Settings, Spectator};
 pub(crate) use standings::{Endings, Pair, SeenGames, Standings, Tally};

@@ -31,7 +31,11 @@ pub(crate) struct Settings {
     pub(crate) spectator: Option<Arc<dyn Spectator>>,
     /// Without a PGN, save the games in the current folder when interrupted.
     pub(crate) rescue: bool,
+    pub(crate) host: Option<Host>,
 }
+
+/// Runs a game, once, for a program that must prepare the thread on which its callback is called.
+pub(crate) type Host = fn(&mut (dyn FnMut() + Send));
 
 impl Settings {
     /// How late a move under `limit` may be.

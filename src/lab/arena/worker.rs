@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::AtomicBool;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use shakmaty::Color;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
@@ -35,6 +35,13 @@ type Engines<'a> = Vec<(usize, EngineHandle<'a>)>;
 
 impl<'a> Worker<'a> {
     pub(super) fn play(&self, idle: &mut Engines<'a>, index: u64, signals: &Signals) -> Result<GameResult> {
+        let Some(host) = self.settings.host else { return self.play_here(idle, index, signals) };
+        let mut result = None;
+        host(&mut || result = Some(self.play_here(idle, index, signals)));
+        result.context("the game was not played")?
+    }
+
+    fn play_here(&self, idle: &mut Engines<'a>, index: u64, signals: &Signals) -> Result<GameResult> {
         let Self { players, pairings, book, settings } = *self;
         let (sides, first_colour) = (pairings.players(index), Pairings::first_colour(index));
         idle.retain(|(player, _)| sides.iter().any(|side| side == player));

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::command;
 use super::limit::{self, Limit, TimeControl};
+use crate::engine::eval::Callback;
 use crate::engine::search::{Algorithm, Without};
 
 pub(super) const BUILT_IN: [&str; 4] = ["default", "material", "heuristic", "random"];
@@ -41,6 +42,7 @@ pub(super) enum PlayerId {
     Path(PathBuf),
     /// A command line.
     Uci(String),
+    Callback(Callback),
 }
 
 /// A PLAYER as the user wrote it. Its files are opened by [`load`](Self::load).
@@ -76,25 +78,7 @@ impl FromStr for Spec {
                 other.strip_prefix("uci:").map_or(PlayerId::Path(other.into()), |c| PlayerId::Uci(c.into()))
             }
         };
-        let mut spec = Self { text: text.into(), keys_at, ..Self::of(id) };
-        let (mut rest, mut seen) = (&text[keys_at..], Vec::new());
-        while let Some(field) = rest.strip_prefix(',') {
-            let (key, after) = key_of(field).with_context(|| format!("expected key=value at `{rest}`"))?;
-            let (value, next) = after.split_at(end_of_value(after, key == "policy"));
-            ensure!(!seen.contains(&key.to_lowercase()), "`{key}` is given twice");
-            seen.push(key.to_lowercase());
-            spec.set(key, value).with_context(|| format!("`{key}={value}`"))?;
-            rest = next;
-        }
-        ensure!(
-            spec.limit.tc.is_none() || spec.limit.movetime.is_none(),
-            "give `tc` or `movetime`, not both"
-        );
-        ensure!(
-            spec.limit.is_set() || !seen.contains(&"tc".into()),
-            "with no clock it needs `depth`, `nodes` or `movetime`"
-        );
-        Ok(spec)
+        Self::with_keys(id, text, keys_at)
     }
 }
 
@@ -119,6 +103,33 @@ impl Spec {
             lacks_timing: false,
             options: Vec::new(),
         }
+    }
+
+    fn with_keys(id: PlayerId, text: &str, keys_at: usize) -> Result<Self> {
+        let mut spec = Self { text: text.into(), keys_at, ..Self::of(id) };
+        let (mut rest, mut seen) = (&text[keys_at..], Vec::new());
+        while let Some(field) = rest.strip_prefix(',') {
+            let (key, after) = key_of(field).with_context(|| format!("expected key=value at `{rest}`"))?;
+            let (value, next) = after.split_at(end_of_value(after, key == "policy"));
+            ensure!(!seen.contains(&key.to_lowercase()), "`{key}` is given twice");
+            seen.push(key.to_lowercase());
+            spec.set(key, value).with_context(|| format!("`{key}={value}`"))?;
+            rest = next;
+        }
+        ensure!(
+            spec.limit.tc.is_none() || spec.limit.movetime.is_none(),
+            "give `tc` or `movetime`, not both"
+        );
+        ensure!(
+            spec.limit.is_set() || !seen.contains(&"tc".into()),
+            "with no clock it needs `depth`, `nodes` or `movetime`"
+        );
+        Ok(spec)
+    }
+
+    /// The player that evaluates by `callback`. Its `text` is a name, and then any keys.
+    pub(crate) fn callback(text: &str, callback: Callback) -> Result<Self> {
+        Self::with_keys(PlayerId::Callback(callback), text, text.find(',').unwrap_or(text.len()))
     }
 
     /// The player of a checkpoint or run folder, whatever characters its path holds.

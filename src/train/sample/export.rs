@@ -11,6 +11,7 @@ use shakmaty::Position;
 use shakmaty::san::SanPlus;
 use zip::write::SimpleFileOptions;
 
+use super::arrays::{LEAVES, SCALARS, SIDES, scalars};
 use super::triplets::Example;
 use super::types::Leaf;
 use crate::chess::fen;
@@ -85,7 +86,6 @@ pub(crate) fn encode(example: &Example, shape: &Architecture, encoder: &Encoder)
 
 /// Ends a row in a spool, where each input is a word: its number, and its value in the low byte.
 const END_OF_ROW: u32 = u32::MAX;
-const SCALARS: [&str; 5] = ["p_sign", "q_sign", "r_sign", "outcome", "score"];
 
 /// NumPy's archive of the inputs that a net gets; `docs/training.md` lists its arrays.
 ///
@@ -114,8 +114,8 @@ impl<'a> NpzWriter<'a> {
             let words = inputs.iter().map(|&(input, value)| (input as u32) << 8 | u32::from(value as u8));
             words.chain([END_OF_ROW]).try_for_each(|word| spool.write_all(&word.to_le_bytes()))?;
         }
-        let labels = [example.triplet.outcome, example.triplet.score].map(|label| label.unwrap_or(f32::NAN));
-        for (spool, value) in self.scalars.iter_mut().zip(leaves.iter().map(|leaf| leaf.sign).chain(labels)) {
+        let values = scalars(leaves.map(|leaf| leaf.sign), &example.triplet);
+        for (spool, value) in self.scalars.iter_mut().zip(values) {
             spool.write_all(&value.to_le_bytes())?;
         }
         self.count += 1;
@@ -124,9 +124,8 @@ impl<'a> NpzWriter<'a> {
 
     pub(crate) fn finish(self, out: impl Write) -> Result<()> {
         let mut archive = zip::ZipWriter::new_stream(BufWriter::new(out));
-        let (suffixes, width) = (&["", "_opponent"][..self.shape.sides()], self.shape.widths()[0]);
-        let names =
-            ["p", "q", "r"].iter().flat_map(|name| suffixes.iter().map(move |end| format!("{name}{end}")));
+        let (suffixes, width) = (&SIDES[..self.shape.sides()], self.shape.widths()[0]);
+        let names = LEAVES.iter().flat_map(|name| suffixes.iter().map(move |end| format!("{name}{end}")));
         for (name, spool) in names.zip(self.inputs) {
             let mut next = words(spool)?;
             add(&mut archive, &name, &[self.count, width as u64], || {

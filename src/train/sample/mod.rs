@@ -2,6 +2,8 @@
 //!
 //! The `sampler` replays a `game_stream`, and `triplets` makes a sample at each ply that it takes.
 
+#[cfg_attr(not(feature = "python"), allow(dead_code))]
+pub(crate) mod arrays;
 mod augment;
 pub(crate) mod export;
 mod game_stream;
