@@ -59,6 +59,7 @@ package-test: $(VENV)/.complete
 
 browser-test: debug $(VENV)/.complete
 	$(VENV)/bin/python tests/browser/test_pages.py $(TARGET)/debug/tercet
+	$(VENV)/bin/python tests/browser/test_pages.py $(TARGET)/debug/tercet --phone
 
 bench: build
 	$(TERCET) bench
