@@ -51,7 +51,7 @@ for step, batch in enumerate(islice(stream, STEPS)):
     total = sum(gradient(batch, name, by_f) for name, by_f in zip("pqr", derivatives))
     squares += total**2
     weights -= RATE * total / np.sqrt(squares)  # AdaGrad
-    if step in (0, 10) or step % 100 == 0:
+    if step % max(STEPS // 10, 1) == 0:
         print(f"step {step}: loss {loss:.3f}")
 
 
