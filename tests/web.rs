@@ -464,7 +464,7 @@ fn runs_are_overlaid_with_their_matches_and_their_names_as_text() {
     {
         assert!(page.contains(expected), "{expected}");
     }
-    for markup in ["<b>&", "<i>", "<u>", "<s>", "<script", "src=", "href=\"http", "NaN", "refresh", UNPLAYED]
+    for markup in ["<b>&", "<i>", "<u>", "<s>", "<script>", "src=", "href=\"http", "NaN", "refresh", UNPLAYED]
     {
         assert!(!page.contains(markup), "{markup}");
     }

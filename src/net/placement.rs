@@ -32,6 +32,12 @@ impl View {
         self.side.fold_wb(0, 56) | (u16::from(self.mirrored) * File::H as u16)
     }
 
+    /// Turning twice gives the same squares again.
+    pub(crate) fn squares(self, squares: Bitboard) -> Bitboard {
+        let flipped = self.side.fold_wb(squares, squares.flip_vertical());
+        if self.mirrored { flipped.flip_horizontal() } else { flipped }
+    }
+
     /// The policy output for a move. Castling is the king's move or, where in Chess960 that is a single
     /// step or none, the king onto its rook. The four promotions on a square share an output.
     pub(crate) fn move_index(self, m: Move) -> u16 {

@@ -39,7 +39,7 @@ struct MatchRecord {
     losses: u64,
     pentanomial: [u64; 5],
     /// Format 1 has none.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pairs: Vec<Pair>,
     warnings: Vec<String>,
 }
