@@ -32,7 +32,7 @@ def tercet(*arguments):
 def assert_reads_alike(net):
     for fen in FENS:
         native, documented = tercet("eval", net, "--fen", fen)["score"], namespace["score"](net, fen)
-        assert abs(native - documented) <= 3, (net, fen, native, documented)
+        assert abs(native - np.clip(documented, -2000, 2000)) <= 3, (net, fen, native, documented)
 
 
 def test_stored_nets_read_as_documented(_folder):

@@ -74,7 +74,7 @@ class Downloads(unittest.TestCase):
         self.page.goto(page.as_uri())
 
         ranking, effects = self.charts()
-        self.assertIn("Against the best", texts(ranking))
+        self.assertIn("Against the best", " ".join(texts(ranking)))  # A phone wraps it.
         self.assertIn("objective.kappa", texts(effects))
         self.assertGreaterEqual(len(ranking.findall("{*}rect")), self.page.locator("#ranking .track i").count())
 
