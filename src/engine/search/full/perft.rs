@@ -23,6 +23,11 @@ struct Perft {
 }
 
 impl Perft {
+    fn new(fresh: AnyEvaluator) -> Self {
+        let tt = TranspositionTable::new(1).unwrap();
+        Self { history: History::new(), tt, evaluator: fresh.clone(), fresh, hints: Default::default() }
+    }
+
     fn count(&mut self, node: &Node, depth: usize) -> u64 {
         assert_eq!(node.key, Node::new(node.position.clone()).key);
         assert_eq!(self.evaluator.evaluate(&node.position), self.fresh.clone().evaluate(&node.position));
@@ -41,14 +46,7 @@ impl Perft {
 
 #[test]
 fn perft_matches_the_known_counts() {
-    let fresh = AnyEvaluator::learned(Network::embedded().unwrap());
-    let mut perft = Perft {
-        history: History::new(),
-        tt: TranspositionTable::new(1).unwrap(),
-        evaluator: fresh.clone(),
-        fresh,
-        hints: Default::default(),
-    };
+    let mut perft = Perft::new(AnyEvaluator::learned(Network::embedded().unwrap()));
     for (fen, depth, leaves) in [
         ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", 4, 197_281),
         ("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1", 4, 4_085_603),
@@ -65,14 +63,7 @@ fn perft_matches_the_known_counts() {
 
 #[test]
 fn perft_matches_shakmatys_where_castling_moves_only_the_rook_or_only_the_king() {
-    let fresh = AnyEvaluator::Heuristic;
-    let mut perft = Perft {
-        history: History::new(),
-        tt: TranspositionTable::new(1).unwrap(),
-        evaluator: fresh.clone(),
-        fresh,
-        hints: Default::default(),
-    };
+    let mut perft = Perft::new(AnyEvaluator::Heuristic);
     for fen in [
         "1r4kr/8/8/8/8/8/8/1R4KR w HBhb - 0 1",
         "r1k4r/8/8/8/8/8/8/R1K4R w HAha - 0 1",

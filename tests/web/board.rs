@@ -1,15 +1,13 @@
-//! `tercet play` over HTTP, and `tercet report` on run folders. The browser's side is in `browser/`.
+//! `tercet play` over HTTP.
 
-use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-const TERCET: &str = env!("CARGO_BIN_EXE_tercet");
-const UNPLAYED: &str = "none is recorded yet";
+use super::{TERCET, finish, unfinished_run};
+
 const MATE_IN_ONE: &str = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1";
 
 struct Server {
@@ -385,149 +383,4 @@ fn a_search_stops_with_its_page() {
         BufReader::new(server.send(&request)).read_line(&mut status).unwrap();
         assert!(status.contains("200"), "{status}");
     }
-}
-
-/// A run that has recorded two lines and is writing a third.
-fn unfinished_run(folder: PathBuf) -> PathBuf {
-    fs::create_dir_all(&folder).unwrap();
-    let source = json!({ "name": "<i>.pgn", "hash": "ab", "games": 1200, "plies": 90_000 });
-    let manifest = json!({ "format": 1, "steps": 300, "games": 1200, "plies": 90_000, "sources": [source] });
-    let line = |step: u64| {
-        json!({ "step": step, "samples": step * 1024, "seconds": 1.0, "samples_per_second": 5e4,
-                "learning_rate": 0.002, "loss": 100.0 / step as f64, "loss_ranking": 0.5, "loss_score": 0.1 })
-    };
-    fs::write(folder.join("run.json"), manifest.to_string()).unwrap();
-    fs::write(folder.join("config.toml"), "# <script>\n[train]\nsteps = 300\n").unwrap();
-    fs::write(folder.join("metrics.jsonl"), format!("{}\n{}\n{{\"step\": 3", line(100), line(200))).unwrap();
-    folder
-}
-
-fn finish(run: &Path, checkpoint: &str) {
-    let shipped = Path::new(env!("CARGO_MANIFEST_DIR")).join("checkpoints").join(checkpoint);
-    fs::copy(shipped, run.join("final.safetensors")).unwrap();
-}
-
-fn tercet(command: &str, runs: &[&Path], more: &[&str]) -> Output {
-    let mut tercet = Command::new(TERCET);
-    tercet
-        .current_dir(runs[0].parent().unwrap())
-        .args([command, "--json"])
-        .args(runs)
-        .args(more)
-        .output()
-        .unwrap()
-}
-
-fn report(runs: &[&Path]) -> String {
-    let output = tercet("report", runs, &[]);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let printed: Value = serde_json::from_slice(&output.stdout).unwrap();
-    fs::read_to_string(runs[0].parent().unwrap().join(printed["report"].as_str().unwrap())).unwrap()
-}
-
-#[test]
-fn a_run_in_progress_is_reported_as_far_as_it_has_come() {
-    let scratch = tempfile::tempdir().unwrap();
-    let run = unfinished_run(scratch.path().join("run"));
-    let page = report(&[&run]);
-    for expected in [
-        "ranking term",
-        "score term",
-        "of 300, unfinished",
-        "no checkpoint yet",
-        "90,000",
-        "\"refresh\"",
-        UNPLAYED,
-    ] {
-        assert!(page.contains(expected), "{expected}");
-    }
-    assert!(!page.contains("Accuracy on unseen games") && !page.contains("outcome term"));
-    fs::remove_file(run.join("metrics.jsonl")).unwrap();
-    assert!(report(&[&run]).contains("Nothing has been recorded yet"));
-}
-
-#[test]
-fn runs_are_overlaid_with_their_matches_and_their_names_as_text() {
-    let scratch = tempfile::tempdir().unwrap();
-    let [value, policy] = ["<b>&value", "policy"].map(|name| unfinished_run(scratch.path().join(name)));
-    finish(&value, "default.safetensors");
-    finish(&policy, "policy.safetensors");
-    let rating = |step: u64| json!({ "step": step, "opponent": "<u>", "wins": 20, "draws": 0, "losses": 0, "elo": 300.0, "elo_error": 100.0 });
-    fs::write(value.join("ratings.jsonl"), format!("{}\n{}\n", rating(100), rating(300))).unwrap();
-    let compared = tercet("compare", &[&value], &["material,name=<s>", "--games", "2", "--depth", "1"]);
-    assert!(compared.status.success(), "{}", String::from_utf8_lossy(&compared.stderr));
-
-    let page = report(&[&value, &policy]);
-    let sections = ["Elo against &lt;u&gt;", "above +200", "A tournament of", "&lt;s&gt;", "Piece values"];
-    for expected in
-        sections.into_iter().chain(["disagree most", "policy net", "&lt;b&gt;&amp;value</summary>"])
-    {
-        assert!(page.contains(expected), "{expected}");
-    }
-    for markup in ["<b>&", "<i>", "<u>", "<s>", "<script>", "src=", "href=\"http", "NaN", "refresh", UNPLAYED]
-    {
-        assert!(!page.contains(markup), "{markup}");
-    }
-}
-
-#[test]
-fn only_like_matches_share_a_chart_or_a_column() {
-    let scratch = tempfile::tempdir().unwrap();
-    let [first, second] = ["first", "second"].map(|name| unfinished_run(scratch.path().join(name)));
-    let rating = |step: u64, opponent: &str, event: &str, nodes: u64, wins: u64| {
-        let limit = format!("nodes={nodes}");
-        let line = json!({ "step": step, "opponent": opponent, "event": event, "limit": limit, "wins": wins, "draws": 0, "losses": 10, "elo": 1.0, "elo_error": 9.0 });
-        format!("{line}\n")
-    };
-    let lines = [rating(100, "material", "in training", 100, 10), rating(300, "material", "demo", 5000, 90)];
-    fs::write(first.join("ratings.jsonl"), lines.concat()).unwrap();
-    let page = report(&[&first]);
-    assert!(page.contains("demo · nodes=5000") && page.contains("in training · nodes=100"));
-    assert!(!page.contains("<h3>Elo against"));
-
-    let lines = [rating(100, "material", "sweep", 100, 30), rating(100, "heuristic", "sweep", 100, 70)];
-    fs::write(second.join("ratings.jsonl"), lines.concat()).unwrap();
-    let page = report(&[&first, &second]);
-    assert_eq!(page.matches("<small>against material at nodes=100 in").count(), 2);
-    assert_eq!(page.matches("<h3>Elo against").count(), 1);
-    assert!(!page.contains("training step"));
-}
-
-#[test]
-fn every_match_and_tournament_is_shown_from_the_runs_side() {
-    let scratch = tempfile::tempdir().unwrap();
-    let run = unfinished_run(scratch.path().join("run"));
-    finish(&run, "default.safetensors");
-    let play = |command: &str, players: [&str; 2], games: &str| {
-        let mut tercet = Command::new(TERCET);
-        tercet.current_dir(scratch.path()).args([command, "--json", "--depth", "1", "--games", games]);
-        let output = tercet.args(players).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_slice::<Value>(&output.stdout).unwrap()
-    };
-    play("compare", ["run/final.safetensors", "material"], "2");
-    let page = report(&[&run]);
-    assert!(
-        page.contains("against material at depth=1 in 2 games: too few to tell") && !page.contains(UNPLAYED)
-    );
-
-    let lost = play("match", ["random", "run"], "10");
-    let page = report(&[&run]);
-    let record = format!("{} won, {} drawn, {} lost", lost["losses"], lost["draws"], lost["wins"]);
-    for expected in [
-        "against random at depth=1 in 10 games: Elo",
-        &record,
-        "<th>material<small>",
-        "A tournament of 2 games",
-    ] {
-        assert!(page.contains(expected), "{expected}");
-    }
-}
-
-#[test]
-fn a_folder_that_is_no_run_is_named() {
-    let scratch = tempfile::tempdir().unwrap();
-    let output = tercet("report", &[&scratch.path().join("missing")], &[]);
-    assert!(!output.status.success());
-    assert!(String::from_utf8_lossy(&output.stderr).contains("missing is not a run folder"));
 }
