@@ -3,7 +3,7 @@
 use super::feature_transformer::{CLIPPED_BITS, FeatureTransformer, SKIP_UNIT};
 use super::simd::{I16s, Simd, by_columns};
 use super::weights::Activation;
-use super::{Changes, Encoder, PIECE_INPUTS, View};
+use super::{Change, Changes, Encoder, PIECE_INPUTS, View};
 
 #[derive(Clone)]
 pub(super) struct Accumulator {
@@ -51,28 +51,49 @@ impl Accumulator {
         column: usize,
     ) -> usize {
         let &Update { layer, encoder, view, changes } = update;
-        let (width, keys, skips) = (base.sums.len(), encoder.keys(view), &*layer.skip);
-        assert!(layer.rows.len() == encoder.inputs() * width && column + WIDE <= width);
-        let (rows, mut sums, mut skip) = (&layer.rows[column..], [I16s::default(); WIDE], base.skip);
-        // SAFETY: the encoder listed the features, so each is one of its inputs, which all have a row.
-        // Bounds checks would add half to the instructions of the engine's hottest loops.
-        let row = |input: usize| unsafe { rows.get_unchecked(input * width..input * width + WIDE) };
-        sums.copy_from_slice(&base.sums[column..][..WIDE]);
-        for &feature in changes.on() {
-            let input = keys.input(feature);
-            for (sum, &weights) in sums.iter_mut().zip(row(input)) {
-                *sum = simd.add_i16(*sum, weights);
+        let (keys, skips, width) = (encoder.keys(view), &*layer.skip, base.sums.len());
+        // Vectors of sums for each vector of a row.
+        let packing = if layer.steps.is_some() { 2 } else { 1 };
+        assert!(layer.rows.len() * packing == encoder.inputs() * width && column + WIDE <= width);
+        let (rows, mut skip) = (&layer.rows[column / packing..], base.skip);
+        let mut signed_row = |change: &Change, packing: usize| {
+            let input = keys.input(change.feature);
+            skip = skip.wrapping_add(i32::from(change.sign).wrapping_mul(skips[input.min(PIECE_INPUTS)]));
+            let start = input * (width / packing);
+            // SAFETY: the encoder listed the features, so each is one of its inputs, which all have a row.
+            // Bounds checks would add half to the instructions of the engine's hottest loops.
+            (simd.splat_i16(change.sign), unsafe { rows.get_unchecked(start..start + WIDE / packing) })
+        };
+        let mut deltas = [I16s::default(); WIDE];
+        if let Some(steps) = &layer.steps {
+            // Words are summed whole, and their high bytes apart. The difference is the low bytes' sum.
+            let pairs = deltas.as_chunks_mut().0;
+            for change in changes.list() {
+                let (sign, row) = signed_row(change, 2);
+                for ([words, high], &weights) in pairs.iter_mut().zip(row) {
+                    let weights = simd.mul_i16(weights, sign);
+                    *words = simd.add_i16(*words, weights);
+                    *high = simd.add_i16(*high, simd.mul_q15(weights, simd.splat_i16(1 << 7)));
+                }
             }
-            skip = skip.wrapping_add(skips[input.min(PIECE_INPUTS)]);
-        }
-        for &feature in changes.off() {
-            let input = keys.input(feature);
-            for (sum, &weights) in sums.iter_mut().zip(row(input)) {
-                *sum = simd.sub_i16(*sum, weights);
+            for [words, high] in pairs {
+                *words = simd.sub_i16(*words, simd.mul_i16(*high, simd.splat_i16(1 << 8)));
             }
-            skip = skip.wrapping_sub(skips[input.min(PIECE_INPUTS)]);
+            for (delta, &step) in deltas.iter_mut().zip(&steps[column..][..WIDE]) {
+                *delta = simd.mul_i16(*delta, step);
+            }
+        } else {
+            for change in changes.list() {
+                let (sign, row) = signed_row(change, 1);
+                for (delta, &weights) in deltas.iter_mut().zip(row) {
+                    *delta = simd.add_i16(*delta, simd.mul_i16(weights, sign));
+                }
+            }
         }
-        self.sums[column..][..WIDE].copy_from_slice(&sums);
+        let (sums, base) = (&mut self.sums[column..][..WIDE], &base.sums[column..][..WIDE]);
+        for offset in 0..WIDE {
+            sums[offset] = simd.add_i16(base[offset], deltas[offset]);
+        }
         self.skip = skip;
         WIDE
     }

@@ -2,17 +2,21 @@
 //!
 //! Its scale is chosen from the worst case over all boards, so no sum can overflow and nothing
 //! is clipped. A net whose weights leave no usable scale is refused.
+//!
+//! With inputs beyond the pieces, a move changes dozens of rows, and fetching them is what takes the
+//! time. So such a net's weights are bytes, two in each word, if its width allows.
 
 use std::array::from_fn;
 
 use anyhow::{Context, Result, ensure};
 
-use super::PIECE_INPUTS;
 use super::simd::I16s;
 use super::weights::{Activation, Architecture, Weights};
+use super::{InputSets, PIECE_INPUTS};
 use crate::support::memory::HugeSlice;
 
 const MOST_PIECES: usize = 32;
+const LARGEST_BYTE: f32 = i8::MAX as f32;
 /// The accumulator's unit is 2^-bits. The integer ELU needs three bits of headroom.
 const FRACTION_BITS: std::ops::RangeInclusive<u32> = 4..=12;
 /// A clipped activation's unit is 2^-bits.
@@ -23,6 +27,9 @@ pub(super) const SKIP_UNIT: f32 = 65_536.0;
 /// The first layer, with a row for each input.
 pub(super) struct FeatureTransformer {
     pub(super) rows: HugeSlice<I16s>,
+    /// If the weights are bytes, the units of each neuron's sum in one of theirs. A vector of a row then
+    /// serves two of sums: it is the first's weights plus 256 times the second's.
+    pub(super) steps: Option<Vec<I16s>>,
     pub(super) bias: Vec<I16s>,
     /// For each input of the pieces, and then a zero for all others.
     pub(super) skip: Box<[i32; PIECE_INPUTS + 1]>,
@@ -38,19 +45,36 @@ impl FeatureTransformer {
     pub(super) fn new(weights: &Weights) -> Result<Self> {
         let (layer, Architecture { inputs, encoding, activation, .. }) =
             (weights.layer(0), weights.architecture.clone());
-        let reach = reach(weights);
-        let furthest = reach.iter().copied().fold(0.0, f32::max);
+        let (width, mut reach) = (layer.bias.len(), reach(weights));
         let rounding = inputs.iter().map(|set| 2 * set.most_active).sum();
+        let has_bytes = inputs != InputSets::PIECES && width.div_ceil(I16s::LANES).is_multiple_of(2);
+        // The logits that one unit of each neuron's bytes must span, by which they also round further.
+        let mut spans = vec![0.0_f32; width];
+        for row in layer.rows().filter(|_| has_bytes) {
+            spans
+                .iter_mut()
+                .zip(row)
+                .for_each(|(span, weight)| *span = span.max(weight.abs() / LARGEST_BYTE));
+        }
+        reach.iter_mut().zip(&spans).for_each(|(reach, span)| *reach += span * rounding as f32 / 2.0);
+        let furthest = reach.iter().copied().fold(0.0, f32::max);
         let fits = |&bits: &u32| furthest * (1 << bits) as f32 + rounding as f32 <= f32::from(i16::MAX);
         let fraction_bits = FRACTION_BITS.rev().find(fits).with_context(|| {
             format!("its first layer can reach {furthest:.0}, which would overflow the engine's accumulator")
         })?;
         let unit = (1 << fraction_bits) as f32;
-        let bias: Vec<I16s> = pack(layer.bias, unit).collect();
+        let steps: Vec<f32> = spans.iter().map(|span| (span * unit).ceil().max(1.0)).collect();
+        let bias = pack(width, |neuron| layer.bias[neuron] * unit);
         let (mut rows, mut skip) = (Vec::new(), Box::new([0; PIECE_INPUTS + 1]));
         for (row, sign) in (0..inputs.count()).map(|input| encoding.row(input)) {
-            rows.extend(pack(layer.row(row), sign * unit));
+            let row = layer.row(row);
+            rows.extend(pack(width, |neuron| row[neuron] * sign * unit / steps[neuron]));
         }
+        if has_bytes {
+            let join = |[low, high]: &[I16s; 2]| I16s(from_fn(|lane| low.0[lane] + 256 * high.0[lane]));
+            rows = rows.as_chunks().0.iter().map(join).collect();
+        }
+        let steps = has_bytes.then(|| pack(width, |neuron| steps[neuron]));
         for (input, skip) in skip[..PIECE_INPUTS].iter_mut().enumerate() {
             let (row, sign) = encoding.row(input);
             let weight = weights.skip().map_or(0.0, |skip| sign * skip[row] * SKIP_UNIT);
@@ -58,7 +82,7 @@ impl FeatureTransformer {
             ensure!(weight.abs() <= limit, "its skip weights would overflow the engine's accumulator");
             *skip = weight.round() as i32;
         }
-        Ok(Self { rows: rows.into(), bias, skip, fraction_bits, activation, reach, rounding })
+        Ok(Self { rows: rows.into(), steps, bias, skip, fraction_bits, activation, reach, rounding })
     }
 
     /// The units in an activation of 1, and how many of them each activation can reach.
@@ -73,9 +97,10 @@ impl FeatureTransformer {
     }
 }
 
-fn pack(values: &[f32], unit: f32) -> impl Iterator<Item = I16s> {
-    let round = move |value: &f32| (value * unit).round() as i16;
-    values.chunks(I16s::LANES).map(move |chunk| I16s(from_fn(|lane| chunk.get(lane).map_or(0, round))))
+/// Each neuron's `value`, rounded, in whole vectors.
+fn pack(width: usize, value: impl Fn(usize) -> f32) -> Vec<I16s> {
+    let round = |neuron: usize| if neuron < width { value(neuron).round() as i16 } else { 0 };
+    (0..width).step_by(I16s::LANES).map(|first| I16s(from_fn(|lane| round(first + lane)))).collect()
 }
 
 /// For each neuron, its size when the worst inputs of every set are on, as many as a board can have.

@@ -20,7 +20,7 @@ mod tests;
 mod weights;
 
 pub(crate) use checkpoint::{Checkpoint, Metadata, Moments, Provenance, Quantisation, Source, SquareMatrix};
-pub(crate) use inputs::{Changes, Encoder, InputSets, PIECE_INPUTS, Planes};
+pub(crate) use inputs::{Change, Changes, Encoder, InputSets, PIECE_INPUTS, Planes};
 pub(crate) use network::{Accumulators, Network};
 pub(crate) use nnue_export::NnueExport;
 pub(crate) use placement::{MOVES, Placement, View};

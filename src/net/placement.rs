@@ -113,7 +113,7 @@ impl Placement {
 
     /// The number of squares whose contents differ.
     #[inline(always)]
-    pub(super) fn distance(&self, other: &Self) -> usize {
+    pub(crate) fn distance(&self, other: &Self) -> usize {
         let (a, b) = (self.role_bits, other.role_bits);
         ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (self.white ^ other.white)).count()
     }

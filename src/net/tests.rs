@@ -110,7 +110,8 @@ proptest! {
         let mut accumulators = network.accumulators();
         for (position, _) in random_game(game).iter().step_by(5) {
             let plain = weights.forward(&Placement::of(position))[0];
-            prop_assert!((network.logit(position, &mut accumulators) - plain).abs() < 0.02);
+            let tolerance = if shape.inputs == InputSets::PIECES { 0.02 } else { 0.1 };
+            prop_assert!((network.logit(position, &mut accumulators) - plain).abs() < tolerance);
         }
     }
 
@@ -161,6 +162,28 @@ proptest! {
         let length = if short { length % 64 } else { length };
         let bytes = [&length.to_le_bytes()[..], b"{", &tail].concat();
         prop_assert!(Checkpoint::decode(&bytes).is_err());
+    }
+}
+
+#[test]
+fn weights_that_fit_a_byte_lose_nothing_to_being_packed() {
+    for width in [40, 128, 192, 384] {
+        let shape =
+            Architecture { inputs: InputSets::ALL, activation: Activation::Relu, ..architecture(&[width]) };
+        let (mut weights, mut rng) = (Weights::zeros(&shape), Generator::seed_from_u64(1));
+        // With few enough of them, the sums' unit divides theirs.
+        let mut byte = || if rng.random_bool(0.03) { rng.random_range(-127..=127_i8) } else { 0 };
+        weights.tensors[0].fill_with(|| f32::from(byte()) / 256.0);
+        weights.tensors[0][..width].fill(127.0 / 256.0);
+        weights.tensors[2].fill_with(|| rng.random_range(-0.3..0.3));
+        for path in Isa::available() {
+            let network = Network::new(&weights, Scale::UNFITTED, path).unwrap();
+            let mut accumulators = network.accumulators();
+            for (position, _) in random_game(0) {
+                let plain = weights.forward(&Placement::of(&position))[0];
+                assert!((network.logit(&position, &mut accumulators) - plain).abs() < 5e-3, "{width}");
+            }
+        }
     }
 }
 

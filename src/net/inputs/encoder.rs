@@ -13,13 +13,13 @@ use crate::net::{Placement, View};
 const BLOCKS: usize = ALL_PLANES.div_ceil(U64s::LANES);
 /// Indices are bytes, and lists are rings of a power of two, which spares their bounds checks.
 const MOST_PLANES: usize = 256;
-const MOST_ACTIVE: usize = 1024;
+const MOST_CHANGES: usize = 2048;
 const _: () = {
     let (mut index, mut active) = (0, 0);
     while index < SETS.len() {
         (index, active) = (index + 1, active + 2 * SETS[index].most_active);
     }
-    assert!(ALL_PLANES < MOST_PLANES && active < MOST_ACTIVE);
+    assert!(ALL_PLANES < MOST_PLANES && 2 * active < MOST_CHANGES);
 };
 
 /// For each byte, the numbers of its bits that are set, a byte each from the lowest.
@@ -40,11 +40,18 @@ impl Planes {
     pub(crate) const EMPTY: Self = Self([U64s([0; U64s::LANES]); BLOCKS]);
 }
 
-/// The features that come on and go off between two boards.
+/// A feature that comes on, with a sign of 1, or goes off, with -1.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Change {
+    pub(crate) feature: u16,
+    pub(crate) sign: i16,
+}
+
+/// What differs between two boards.
 #[derive(Clone)]
 pub(crate) struct Changes {
-    features: [[u16; MOST_ACTIVE]; 2],
-    counts: [usize; 2],
+    list: [Change; MOST_CHANGES],
+    count: usize,
     /// Each plane's bits that are still to be listed, and a queue of the planes that have some.
     pending: [U64s; MOST_PLANES / U64s::LANES],
     queue: [u8; MOST_PLANES + U64s::LANES],
@@ -53,8 +60,8 @@ pub(crate) struct Changes {
 impl Default for Changes {
     fn default() -> Self {
         Self {
-            features: [[0; MOST_ACTIVE]; 2],
-            counts: [0; 2],
+            list: [Change::default(); MOST_CHANGES],
+            count: 0,
             pending: Default::default(),
             queue: [0; MOST_PLANES + U64s::LANES],
         }
@@ -63,13 +70,8 @@ impl Default for Changes {
 
 impl Changes {
     #[inline(always)]
-    pub(crate) fn on(&self) -> &[u16] {
-        &self.features[0][..self.counts[0]]
-    }
-
-    #[inline(always)]
-    pub(crate) fn off(&self) -> &[u16] {
-        &self.features[1][..self.counts[1]]
+    pub(crate) fn list(&self) -> &[Change] {
+        &self.list[..self.count]
     }
 }
 
@@ -131,20 +133,10 @@ impl Encoder {
         &self.keys[view.index()]
     }
 
-    /// How many features differ.
-    #[inline(always)]
-    pub(crate) fn distance(&self, from: &Planes, to: &Planes) -> u32 {
-        let mut count = 0;
-        for (from, to) in U64s::lanes(&from.0[..self.blocks]).iter().zip(U64s::lanes(&to.0)) {
-            count += (from ^ to).count_ones();
-        }
-        count
-    }
-
     /// Which planes differ, and in how many bits, cannot be predicted. So nothing here branches on it.
     #[inline(always)]
     pub(crate) fn compare<S: Simd>(&self, simd: S, from: &Planes, to: &Planes, changes: &mut Changes) {
-        let Changes { features: [on, off], counts, pending, queue } = changes;
+        let Changes { list, count, pending, queue } = changes;
         let mut tail = 0;
         for (block, pending) in pending.iter_mut().enumerate().take(self.blocks.min(BLOCKS)) {
             let differing;
@@ -155,18 +147,17 @@ impl Encoder {
             tail += differing.count_ones() as usize;
         }
         let pending = U64s::lanes_mut(pending);
-        let (to, mut head, mut ons) = (U64s::lanes(&to.0), 0, 0);
+        let (to, mut head) = (U64s::lanes(&to.0), 0);
         while head < tail {
             let plane = usize::from(queue[head % MOST_PLANES]);
             let bits = pending[plane];
             let (bit, rest) = (bits.trailing_zeros(), bits & bits.wrapping_sub(1));
-            let feature = 64 * plane as u16 + bit as u16;
-            (on[ons % MOST_ACTIVE], off[(head - ons) % MOST_ACTIVE]) = (feature, feature);
-            ons += (to[plane] >> (bit % 64)) as usize & 1;
+            let sign = 2 * ((to[plane] >> (bit % 64)) as i16 & 1) - 1;
+            list[head % MOST_CHANGES] = Change { feature: 64 * plane as u16 + bit as u16, sign };
             (pending[plane], queue[tail % MOST_PLANES]) = (rest, plane as u8);
             (head, tail) = (head + 1, tail + usize::from(rest != 0));
         }
-        *counts = [ons, head - ons];
+        *count = head;
     }
 
     /// The inputs that are on, for the mover and for the opponent.
@@ -176,7 +167,7 @@ impl Encoder {
         self.compare(Portable, &Planes::EMPTY, &planes, &mut changes);
         [placement.turn, !placement.turn].map(|side| {
             let view = placement.view(side, mirror);
-            changes.on().iter().map(|&feature| self.keys(view).input(feature)).collect()
+            changes.list().iter().map(|change| self.keys(view).input(change.feature)).collect()
         })
     }
 }

@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use side::Side;
 
-pub(crate) use encoder::{Changes, Encoder, Planes};
+pub(crate) use encoder::{Change, Changes, Encoder, Planes};
 
 /// Makes `SETS`, and a call to each set's `planes` that can be inlined into vector code.
 macro_rules! input_sets {

@@ -223,6 +223,7 @@ macro_rules! by_columns {
                 12 | 20.. if S::WIDE_REGISTERS => $self.$pass::<S, 12>($($argument,)* column),
                 8.. if S::WIDE_REGISTERS => $self.$pass::<S, 8>($($argument,)* column),
                 4.. => $self.$pass::<S, 4>($($argument,)* column),
+                2.. => $self.$pass::<S, 2>($($argument,)* column),
                 _ => $self.$pass::<S, 1>($($argument,)* column),
             };
         }

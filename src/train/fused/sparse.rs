@@ -1,7 +1,7 @@
 //! The first layer, as sums of rows.
 //!
 //! The boards of one game share most of their inputs, so a board is written as changes to an earlier
-//! one whenever that takes fewer rows. There are two chains of such boards, one for each side's view.
+//! one unless more squares differ than it has pieces. There are two chains of such boards, one for each side's view.
 
 use std::ops::Range;
 
@@ -33,6 +33,7 @@ struct Board {
 
 #[derive(Default)]
 struct Chain {
+    terms: Vec<Term>,
     boards: Vec<Board>,
     /// The last board that is no branch, and the place of its planes.
     end: Option<(Placement, usize)>,
@@ -42,7 +43,6 @@ struct Chain {
 pub(super) struct Inputs {
     encoder: Encoder,
     bias: Term,
-    terms: Vec<Term>,
     chains: ByColor<Chain>,
     /// Room for the end of each chain, and for a new board.
     planes: Box<[Planes; 3]>,
@@ -54,7 +54,6 @@ impl Inputs {
         Self {
             encoder: Encoder::new(architecture.inputs),
             bias: Term { row: architecture.widths()[0] as u32, value: 1.0 },
-            terms: Vec::new(),
             chains: ByColor::default(),
             planes: Box::new([Planes::EMPTY; 3]),
             changes: Changes::default(),
@@ -62,8 +61,8 @@ impl Inputs {
     }
 
     pub(super) fn clear(&mut self) {
-        self.terms.clear();
         for chain in self.chains.iter_mut() {
+            chain.terms.clear();
             chain.boards.clear();
             chain.end = None;
         }
@@ -88,43 +87,38 @@ impl Inputs {
         self.encoder.fill(placement, &mut self.planes[new]);
         let (encoder, planes) = (&self.encoder, &self.planes[new]);
         // Both sides nearly always have the same end, and then share the changes from it.
-        let (mut compared, mut follows) = (None, false);
+        let mut compared = None;
         for side in [placement.turn, !placement.turn].into_iter().take(shape.sides()) {
             let (view, place) = (placement.view(side, shape.mirror), self.len());
             let chain = self.chains.get_mut(side);
-            let end = chain.end.filter(|(end, _)| end.view(side, shape.mirror) == view).map(|(_, end)| end);
+            let is_near = |(end, _): &(Placement, usize)| {
+                end.view(side, shape.mirror) == view && end.distance(placement) < placement.occupied().count()
+            };
+            let end = chain.end.filter(is_near).map(|(_, end)| end);
             if compared.replace(end) != Some(end) {
                 let base = end.map_or(&Planes::EMPTY, |end| &self.planes[end]);
-                follows = encoder.distance(base, planes) < encoder.distance(&Planes::EMPTY, planes);
-                encoder.compare(simd, if follows { base } else { &Planes::EMPTY }, planes, &mut self.changes);
+                encoder.compare(simd, base, planes, &mut self.changes);
             }
-            let (start, keys, encoding) = (self.terms.len(), encoder.keys(view), shape.encoding);
-            self.terms.extend((!follows).then_some(self.bias));
-            for (features, sign) in [(self.changes.on(), 1.0), (self.changes.off(), -1.0)] {
-                self.terms.extend(features.iter().map(move |&feature| {
-                    let (row, value) = encoding.row(keys.input(feature));
-                    Term { row: row as u32, value: sign * value }
-                }));
-            }
-            chain.boards.push(Board { terms: start..self.terms.len(), place, follows, is_branch });
+            let (start, follows) = (chain.terms.len(), end.is_some());
+            let (keys, encoding) = (encoder.keys(view), shape.encoding);
+            chain.terms.extend((!follows).then_some(self.bias));
+            chain.terms.extend(self.changes.list().iter().map(move |change| {
+                let (row, value) = encoding.row(keys.input(change.feature));
+                Term { row: row as u32, value: f32::from(change.sign) * value }
+            }));
+            chain.boards.push(Board { terms: start..chain.terms.len(), place, follows, is_branch });
             if !is_branch {
                 chain.end = Some((*placement, new));
             }
         }
     }
 
+    /// Each board, with all the terms of its chain.
     #[inline(always)]
-    fn boards(&self) -> impl DoubleEndedIterator<Item = &Board> {
-        self.chains.white.boards.iter().chain(&self.chains.black.boards)
-    }
-
-    #[inline(always)]
-    fn prefetch<const WIDE: usize>(&self, term: usize, rows: &[F32s], width: usize, column: usize) {
-        if let Some(term) = self.terms.get(term) {
-            (0..WIDE).for_each(|offset| {
-                prefetch(rows.as_ptr().wrapping_add(term.row as usize * width + column + offset))
-            });
-        }
+    fn boards(&self) -> impl DoubleEndedIterator<Item = (&Board, &[Term])> {
+        let ByColor { white, black } = &self.chains;
+        let black = black.boards.iter().map(|board| (board, &black.terms[..]));
+        white.boards.iter().map(|board| (board, &white.terms[..])).chain(black)
     }
 
     /// Sets each board's row of `sums` to the sum of its rows of `layer`.
@@ -143,10 +137,10 @@ impl Inputs {
         column: usize,
     ) -> usize {
         let mut trunk = [F32s::ZERO; WIDE];
-        for board in self.boards() {
+        for (board, terms) in self.boards() {
             let mut sum = if board.follows { trunk } else { [F32s::ZERO; WIDE] };
-            for (index, term) in board.terms.clone().zip(&self.terms[board.terms.clone()]) {
-                self.prefetch::<WIDE>(index + AHEAD, layer, width, column);
+            for (index, term) in board.terms.clone().zip(&terms[board.terms.clone()]) {
+                prefetch_row::<WIDE>(terms.get(index + AHEAD), layer, width, column);
                 let (value, row) =
                     (simd.splat(term.value), &layer[term.row as usize * width + column..][..WIDE]);
                 for offset in 0..WIDE {
@@ -178,7 +172,7 @@ impl Inputs {
     ) -> usize {
         // A board's terms also feed the boards that follow it.
         let mut followers = [F32s::ZERO; WIDE];
-        for board in self.boards().rev() {
+        for (board, terms) in self.boards().rev() {
             let (row, mut delta) = (&deltas[board.place * width + column..][..WIDE], [F32s::ZERO; WIDE]);
             if !board.is_branch {
                 std::mem::swap(&mut delta, &mut followers);
@@ -186,8 +180,8 @@ impl Inputs {
             for offset in 0..WIDE {
                 delta[offset] = simd.add(delta[offset], row[offset]);
             }
-            for (index, term) in board.terms.clone().zip(&self.terms[board.terms.clone()]) {
-                self.prefetch::<WIDE>(index + AHEAD, gradient, width, column);
+            for (index, term) in board.terms.clone().zip(&terms[board.terms.clone()]).rev() {
+                prefetch_row::<WIDE>(terms.get(index.wrapping_sub(AHEAD)), gradient, width, column);
                 let (value, sums) =
                     (simd.splat(term.value), &mut gradient[term.row as usize * width + column..][..WIDE]);
                 for offset in 0..WIDE {
@@ -207,9 +201,9 @@ impl Inputs {
     #[inline(always)]
     pub(super) fn skip_forward(&self, weights: &[f32], outputs: &mut [f32], sides: usize) {
         let mut trunk = 0.0;
-        for board in self.boards() {
+        for (board, terms) in self.boards() {
             let own: f32 =
-                self.pieces(board, weights.len()).map(|term| term.value * weights[term.row as usize]).sum();
+                board.pieces(terms, weights.len()).map(|term| term.value * weights[term.row as usize]).sum();
             let sum = if board.follows { trunk + own } else { own };
             if board.place % sides == 0 {
                 outputs[board.place / sides] += sum;
@@ -223,10 +217,10 @@ impl Inputs {
     #[inline(always)]
     pub(super) fn skip_backward(&self, deltas: &[f32], gradient: &mut [f32], sides: usize) {
         let mut followers = 0.0;
-        for board in self.boards().rev() {
+        for (board, terms) in self.boards().rev() {
             let own = if board.place % sides == 0 { deltas[board.place / sides] } else { 0.0 };
             let delta = if board.is_branch { own } else { own + std::mem::take(&mut followers) };
-            for term in self.pieces(board, gradient.len()) {
+            for term in board.pieces(terms, gradient.len()) {
                 gradient[term.row as usize] += term.value * delta;
             }
             if board.follows {
@@ -234,10 +228,20 @@ impl Inputs {
             }
         }
     }
+}
 
-    /// A board's terms for the pieces, which have the first `rows`.
+impl Board {
+    /// Its terms for the pieces, which have the first `rows`.
     #[inline(always)]
-    fn pieces(&self, board: &Board, rows: usize) -> impl Iterator<Item = &Term> {
-        self.terms[board.terms.clone()].iter().filter(move |term| (term.row as usize) < rows)
+    fn pieces<'a>(&self, terms: &'a [Term], rows: usize) -> impl Iterator<Item = &'a Term> {
+        terms[self.terms.clone()].iter().filter(move |term| (term.row as usize) < rows)
+    }
+}
+
+#[inline(always)]
+fn prefetch_row<const WIDE: usize>(term: Option<&Term>, rows: &[F32s], width: usize, column: usize) {
+    if let Some(term) = term {
+        let start = rows.as_ptr().wrapping_add(term.row as usize * width + column);
+        (0..WIDE).for_each(|offset| prefetch(start.wrapping_add(offset)));
     }
 }
