@@ -55,12 +55,11 @@ impl Step<'_> {
 
     fn apply_in(&self, preconditioner: &mut Preconditioner, block: &Block, mut job: Job) {
         let (update, width) = (job.update, block.width);
-        let mut gradient = Matrix { vectors: job.weights.to_vec(), width };
-        F32s::lanes_mut(&mut gradient.vectors).iter_mut().for_each(|weight| *weight *= job.l2);
+        let l2 = |weights: &F32s| F32s(weights.0.map(|weight| job.l2 * weight));
+        let mut gradient =
+            Matrix { vectors: job.weights.par_iter().with_min_len(JOB).map(l2).collect(), width };
         for part in &mut job.gradients {
-            for (sum, part) in F32s::lanes_mut(&mut gradient.vectors).iter_mut().zip(F32s::lanes_mut(part)) {
-                *sum += job.scale * std::mem::take(part);
-            }
+            each_pair(&mut gradient.vectors, part, |sum, part| *sum += job.scale * std::mem::take(part));
         }
         if soap::accumulates(update.step) {
             preconditioner.accumulate(&gradient);
@@ -68,19 +67,24 @@ impl Step<'_> {
         if let ([mean, squares], true) = (&mut job.moments[..], soap::refreshes_bases(update.step)) {
             preconditioner.refresh_bases([mean, squares], width);
         }
-        let mut gradient = preconditioner.project(gradient);
-        // Adam's step from weights of zero is the change.
-        let mut change = Matrix { vectors: vec![F32s::ZERO; block.range.len()], width };
-        let unbounded = Update { max_weight: f64::INFINITY, ..*update };
+        // Adam's step from weights of which nothing is kept is the change.
+        let (mut gradient, mut change) = (preconditioner.project(&gradient), gradient);
+        let from_zero = Update { keep: 0.0, max_weight: f64::INFINITY, ..*update };
         let (weights, gradients) = (&mut change.vectors[..], vec![&mut gradient.vectors[..]]);
-        let adam = Job { update: &unbounded, scale: 1.0, l2: 0.0, weights, moments: job.moments, gradients };
+        let adam = Job { update: &from_zero, scale: 1.0, l2: 0.0, weights, moments: job.moments, gradients };
         adam.parts().into_par_iter().for_each(|job| self.path.run(job));
-        let (change, keep, most) =
-            (preconditioner.project_back(change), update.keep as f32, update.max_weight as f32);
-        for (weight, change) in F32s::lanes_mut(job.weights).iter_mut().zip(F32s::lanes(&change.vectors)) {
-            *weight = (keep * *weight + change).clamp(-most, most);
-        }
+        let (keep, most) = (update.keep as f32, update.max_weight as f32);
+        each_pair(job.weights, &mut preconditioner.project_back(&change).vectors, |weight, change| {
+            *weight = (keep * *weight + *change).clamp(-most, most);
+        });
     }
+}
+
+/// Calls `visit` with each two lanes that have the same place, on all threads.
+fn each_pair(a: &mut [F32s], b: &mut [F32s], visit: impl Fn(&mut f32, &mut f32) + Sync) {
+    a.par_chunks_mut(JOB).zip(b.par_chunks_mut(JOB)).for_each(|(a, b)| {
+        F32s::lanes_mut(a).iter_mut().zip(F32s::lanes_mut(b)).for_each(|(a, b)| visit(a, b));
+    });
 }
 
 struct Job<'a> {

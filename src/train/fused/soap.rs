@@ -152,26 +152,26 @@ impl Preconditioner {
         let quadratic = linear.clone().map(|change| change.map(Matrix::squared));
         for (moment, [left, right]) in [(mean, linear), (squares, quadratic)] {
             let carried =
-                self.between(left.as_ref(), Matrix { vectors: moment.to_vec(), width }, right.as_ref());
+                self.between(left.as_ref(), &Matrix { vectors: moment.to_vec(), width }, right.as_ref());
             moment.copy_from_slice(&carried.vectors);
         }
     }
 
-    pub(super) fn project(&self, matrix: Matrix) -> Matrix {
+    pub(super) fn project(&self, matrix: &Matrix) -> Matrix {
         let [inputs, outputs] = self.sides.each_ref().map(Option::as_ref);
         self.between(inputs.map(|side| &side.basis), matrix, outputs.map(|side| &side.inverse))
     }
 
-    pub(super) fn project_back(&self, matrix: Matrix) -> Matrix {
+    pub(super) fn project_back(&self, matrix: &Matrix) -> Matrix {
         let [inputs, outputs] = self.sides.each_ref().map(Option::as_ref);
         self.between(inputs.map(|side| &side.inverse), matrix, outputs.map(|side| &side.basis))
     }
 
-    fn between(&self, left: Option<&Matrix>, mut matrix: Matrix, right: Option<&Matrix>) -> Matrix {
-        if let Some(left) = left {
-            matrix = left.times(&matrix, self.path);
+    fn between(&self, left: Option<&Matrix>, matrix: &Matrix, right: Option<&Matrix>) -> Matrix {
+        match (left.map(|left| left.times(matrix, self.path)), right) {
+            (product, Some(right)) => product.as_ref().unwrap_or(matrix).times(right, self.path),
+            (product, None) => product.unwrap_or_else(|| matrix.clone()),
         }
-        right.map(|right| matrix.times(right, self.path)).unwrap_or(matrix)
     }
 }
 
