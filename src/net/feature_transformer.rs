@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use super::simd::I16s;
 use super::weights::{Activation, Architecture, Weights};
 use super::{InputSets, PIECE_INPUTS};
-use crate::support::memory::HugeSlice;
+use crate::support::memory::{HugeSlice, prefetch};
 
 const MOST_PIECES: usize = 32;
 const LARGEST_BYTE: f32 = i8::MAX as f32;
@@ -83,6 +83,13 @@ impl FeatureTransformer {
             *skip = weight.round() as i32;
         }
         Ok(Self { rows: rows.into(), steps, bias, skip, fraction_bits, activation, reach, rounding })
+    }
+
+    /// Its start is enough: the processor fetches on from there.
+    #[inline(always)]
+    pub(super) fn prefetch_row(&self, input: usize) {
+        let length = self.bias.len() >> usize::from(self.steps.is_some());
+        prefetch(self.rows.as_ptr().wrapping_add(input * length));
     }
 
     /// The units in an activation of 1, and how many of them each activation can reach.

@@ -140,6 +140,9 @@ impl Accumulators {
             self.boards.get_disjoint_mut([nearest & 0xff, place]).expect("no ply has the spare");
         board.placement = placement;
         encoder.fill(&placement, &mut board.planes);
+        let keys = Color::ALL.map(|side| encoder.keys(placement.view(side, architecture.mirror)));
+        // Many rows lie beyond the near caches, and can come while the list is being made.
+        let prefetch_rows = |feature| keys.iter().for_each(|keys| layer.prefetch_row(keys.input(feature)));
         let mut compared_with_base = None;
         for side in Color::ALL {
             let view = placement.view(side, architecture.mirror);
@@ -151,7 +154,7 @@ impl Accumulators {
                 (&Planes::EMPTY, &network.empty)
             };
             if compared_with_base.replace(follows) != Some(follows) {
-                encoder.compare(simd, planes, &board.planes, &mut self.changes);
+                encoder.compare(simd, planes, &board.planes, &mut self.changes, prefetch_rows);
             }
             board.accumulators.get_mut(side).update(
                 simd,

@@ -134,8 +134,16 @@ impl Encoder {
     }
 
     /// Which planes differ, and in how many bits, cannot be predicted. So nothing here branches on it.
+    /// `listed` hears of each feature as soon as it is known.
     #[inline(always)]
-    pub(crate) fn compare<S: Simd>(&self, simd: S, from: &Planes, to: &Planes, changes: &mut Changes) {
+    pub(crate) fn compare<S: Simd>(
+        &self,
+        simd: S,
+        from: &Planes,
+        to: &Planes,
+        changes: &mut Changes,
+        listed: impl Fn(u16),
+    ) {
         let Changes { list, count, pending, queue } = changes;
         let mut tail = 0;
         for (block, pending) in pending.iter_mut().enumerate().take(self.blocks.min(BLOCKS)) {
@@ -153,7 +161,9 @@ impl Encoder {
             let bits = pending[plane];
             let (bit, rest) = (bits.trailing_zeros(), bits & bits.wrapping_sub(1));
             let sign = 2 * ((to[plane] >> (bit % 64)) as i16 & 1) - 1;
-            list[head % MOST_CHANGES] = Change { feature: 64 * plane as u16 + bit as u16, sign };
+            let feature = 64 * plane as u16 + bit as u16;
+            listed(feature);
+            list[head % MOST_CHANGES] = Change { feature, sign };
             (pending[plane], queue[tail % MOST_PLANES]) = (rest, plane as u8);
             (head, tail) = (head + 1, tail + usize::from(rest != 0));
         }
@@ -164,7 +174,7 @@ impl Encoder {
     pub(crate) fn active(&self, placement: &Placement, mirror: bool) -> [Vec<usize>; 2] {
         let (mut planes, mut changes) = (Planes::EMPTY, Changes::default());
         self.fill(placement, &mut planes);
-        self.compare(Portable, &Planes::EMPTY, &planes, &mut changes);
+        self.compare(Portable, &Planes::EMPTY, &planes, &mut changes, |_| ());
         [placement.turn, !placement.turn].map(|side| {
             let view = placement.view(side, mirror);
             changes.list().iter().map(|change| self.keys(view).input(change.feature)).collect()

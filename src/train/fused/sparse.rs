@@ -97,7 +97,7 @@ impl Inputs {
             let end = chain.end.filter(is_near).map(|(_, end)| end);
             if compared.replace(end) != Some(end) {
                 let base = end.map_or(&Planes::EMPTY, |end| &self.planes[end]);
-                encoder.compare(simd, base, planes, &mut self.changes);
+                encoder.compare(simd, base, planes, &mut self.changes, |_| ());
             }
             let (start, follows) = (chain.terms.len(), end.is_some());
             let (keys, encoding) = (encoder.keys(view), shape.encoding);
