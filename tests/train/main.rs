@@ -221,7 +221,7 @@ fn every_shipped_config_trains_on_three_games_and_plays() {
         command
             .args(["train", &format!("configs/{config}"), "--games", THREE_GAMES, "--steps", "3", "--out"])
             .arg(folder.path());
-        if fs::read_to_string(format!("configs/{config}")).unwrap().contains("score_weight = 3") {
+        if ["scores.toml", "strong-more.toml"].contains(&config.as_str()) {
             command.arg("--games").arg(&*SCORED);
         }
         let run = json(command.args([

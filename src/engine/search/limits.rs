@@ -122,10 +122,10 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// Counts one node.
+    /// Counts one node, unless the search is only unwinding.
     #[inline]
     pub(super) fn count(&mut self) {
-        self.nodes += 1;
+        self.nodes += u64::from(!self.spent);
         if self.nodes >= self.next_poll {
             self.poll();
         }

@@ -27,6 +27,15 @@ fn a_node_limit_is_kept_and_reproducible() {
 }
 
 #[test]
+fn a_node_limit_is_kept_wherever_in_the_tree_it_falls() {
+    let mut engine = engine(Algorithm::Full);
+    for limit in (2_000..6_000).step_by(23) {
+        engine.new_game(7);
+        assert_eq!(search(&mut engine, MIDDLEGAME, &nodes(limit)).nodes, limit);
+    }
+}
+
+#[test]
 fn a_stop_or_an_empty_clock_ends_any_search_at_once() {
     let stopped = Signals { stop: true.into(), ..Signals::default() };
     let no_time = Limits { movetime: Some(Duration::ZERO), ..Limits::default() };
