@@ -13,17 +13,17 @@ self::table! {
     aspiration_growth           = 150,  115..=250,   15,   "percent, after each miss";
 
     reverse_futility_depth      = 9,    3..=14,      1,    "depth, at most";
-    reverse_futility_margin     = 40,   15..=120,    8,    "cp a depth";
-    reverse_futility_improving  = 34,   0..=120,     12,   "cp less when improving";
+    reverse_futility_margin     = 36,   15..=120,    8,    "cp a depth";
+    reverse_futility_improving  = 32,   0..=120,     12,   "cp less when improving";
     reverse_futility_correction = 25,   0..=128,     16,   "64ths of the correction's size, on top";
     razor_depth                 = 3,    1..=6,       1,    "depth, at most";
-    razor_margin                = 171,  60..=400,    30,   "cp a depth";
+    razor_margin                = 231,  60..=400,    30,   "cp a depth";
 
     null_depth                  = 2,    2..=6,       1,    "depth, at least";
-    null_margin                 = 40,   -40..=120,   16,   "cp over beta at no depth, falling to 0 at depth 10";
+    null_margin                 = 65,   -40..=120,   16,   "cp over beta at no depth, falling to 0 at depth 10";
     null_reduction              = 3220, 2048..=6144, 450,  "1024ths of a ply";
     null_reduction_slope        = 311,  100..=600,   50,   "1024ths of a ply a depth";
-    null_lead_per_ply           = 92,   40..=300,    25,   "cp over beta for each further ply of reduction";
+    null_lead_per_ply           = 80,   40..=300,    25,   "cp over beta for each further ply of reduction";
     null_lead_plies             = 3,    1..=6,       1,    "plies that such a lead may add";
     null_verify_depth           = 14,   8..=24,      2,    "depth from which a real move must confirm a cutoff";
     null_verify_ending_depth    = 6,    4..=16,      1,    "the same, for a side with one or two pieces";
@@ -40,13 +40,13 @@ self::table! {
     history_pruning_depth       = 4,    1..=8,       1,    "depth, at most";
     history_pruning_margin      = 3732, 800..=9000,  700,  "points below zero a depth";
     futility_depth              = 8,    3..=12,      1,    "reduced depth, at most";
-    futility_base               = 33,   10..=200,    14,   "cp";
-    futility_margin             = 45,   20..=160,    11,   "cp a reduced depth";
+    futility_base               = 12,   10..=200,    14,   "cp";
+    futility_margin             = 28,   20..=160,    11,   "cp a reduced depth";
     futility_history            = 21,   0..=80,      8,    "cp for 8,192 points";
-    quiet_see_margin            = 25,   5..=80,      6,    "cp a reduced depth squared";
-    noisy_see_margin            = 94,   30..=200,    16,   "cp a depth";
-    quiescence_margin           = 82,   10..=240,    20,   "cp that a capture may gain beyond its material";
-    quiescence_gain             = 129,  60..=300,    30,   "percent of a capture's material that it may gain";
+    quiet_see_margin            = 41,   5..=80,      6,    "cp a reduced depth squared";
+    noisy_see_margin            = 93,   30..=200,    16,   "cp a depth";
+    quiescence_margin           = 77,   10..=240,    20,   "cp that a capture may gain beyond its material";
+    quiescence_gain             = 120,  60..=300,    30,   "percent of a capture's material that it may gain";
 
     singular_depth              = 6,    4..=10,      1,    "depth, at least";
     singular_tt_slack           = 3,    1..=5,       1,    "plies by which the TT entry may be shallower";
@@ -74,21 +74,21 @@ self::table! {
     history_bonus_limit         = 2550, 800..=4500,  400,  "points";
     history_malus               = 112,  40..=200,    20,   "percent of the bonus, against a move that was tried in vain";
     history_previous            = 80,   0..=250,     30,   "percent of the bonus, for a move that no reply could answer";
-    history_gain                = 10,   0..=50,      6,    "points for each cp that a quiet move adds to the evaluation";
+    history_gain                = 14,   0..=50,      6,    "points for each cp that a quiet move adds to the evaluation";
     history_far_weight          = 37,   0..=96,      14,   "64ths: the weight of the history after this side's last move but one";
     history_pawn_weight         = 50,   0..=128,     18,   "64ths: the weight of the history by pawn structure";
     victim_weight               = 17,   4..=40,      4,    "points a cp captured";
     threat_weight               = 8027, 0..=16000,   2000, "points for leaving, or against entering, a cheaper piece's reach";
     check_weight                = 7100, 0..=16000,   2000, "points for a direct check";
 
-    correction_rate             = 58,   16..=200,    14,   "256ths of a unit for each cp of error times depth";
+    correction_rate             = 48,   16..=200,    14,   "256ths of a unit for each cp of error times depth";
     correction_pawns            = 31,   0..=100,     9,    "cp that the table by pawn structure can add";
     correction_sides            = 32,   0..=100,     8,    "cp, for each table by one side's pieces";
     correction_minors           = 27,   0..=80,      8,    "cp, for the table by kings, knights and bishops";
     correction_majors           = 18,   0..=80,      8,    "cp, for the table by kings, rooks and queens";
     correction_moves            = 19,   0..=80,      8,    "cp, for the table by the last two moves";
     fifty_move_fade             = 259,  120..=500,   40,   "plies without progress after which an evaluation would be zero";
-    ending_fade                 = 8,    0..=50,      8,    "percent by which an evaluation shrinks as the pieces go";
+    ending_fade                 = 4,    0..=50,      8,    "percent by which an evaluation shrinks as the pieces go";
 
     edge_step                   = 30,   10..=80,     6,    "cp for each step of a bare king from the centre";
     corner_step                 = 60,   20..=120,    10,   "cp for each step of it towards a corner of the bishop's colour";
