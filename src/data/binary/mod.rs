@@ -40,13 +40,19 @@ impl BinaryFormat {
         }
     }
 
+    /// What the field calls files of each format.
+    pub(crate) const EXTENSIONS: [(&str, Self); 5] = [
+        ("bullet", Self::Bullet),
+        ("data", Self::Bullet),
+        ("vf", Self::Viri),
+        ("viri", Self::Viri),
+        ("binpack", Self::Binpack),
+    ];
+
+    /// The format of a file that is to be read. Any program may call a file `.data`, so there the content decides.
     pub(super) fn of_extension(extension: &str) -> Option<Self> {
-        match extension {
-            "bullet" => Some(Self::Bullet),
-            "vf" | "viri" => Some(Self::Viri),
-            "binpack" => Some(Self::Binpack),
-            _ => None,
-        }
+        let named = Self::EXTENSIONS.iter().find(|(name, _)| *name == extension && *name != "data");
+        named.map(|&(_, format)| format)
     }
 
     /// The blocks of a stream. One that is cut short ends with `UnexpectedEof`, after its whole records.
