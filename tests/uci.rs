@@ -300,10 +300,11 @@ fn scores_are_those_that_a_chess_player_would_believe() {
     let up = ranks.map(|rank| read(&format!("{rank}/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR")).0);
     let down =
         ranks.map(|rank| -read(&format!("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/{}", rank.to_uppercase())).0);
-    for leads @ [knight, rook, queen] in [up, down] {
-        assert!(knight >= 250 && rook >= 400 && queen >= 700 && leads.is_sorted(), "{leads:?}");
+    for leads in [up, down] {
+        assert!(leads[0] >= 200 && leads.is_sorted(), "{leads:?}");
     }
-    assert!((700..=2000).contains(&read("8/8/8/4k3/8/8/1PP5/2K5").0));
+    assert!(read("8/8/8/4k3/8/8/1PP5/2K5").0 >= 300);
+    assert_eq!(read("8/8/8/4k3/8/8/8/KBN5").0, 2000);
     for drawn in ["8/8/3k4/8/8/2NN4/3K4/8", "8/5k2/8/7P/8/3B4/3K4/8", "8/8/3k4/8/3n4/8/2RK4/8"] {
         let (lead, draws) = read(drawn);
         assert!(lead.abs() <= 20 && draws == 1000, "{drawn}: {lead}, {draws}");

@@ -6,13 +6,24 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::Scale;
 use super::tensor_file::{self, TensorFile};
 use super::weights::{Architecture, Precision, Weights};
 use crate::support::files;
 
 /// Room for two f32 values for each weight of the largest net allowed, and SOAP's matrices.
 const FILE_LIMIT: u64 = 1_400 << 20;
+
+/// From a net's logits to centipawns.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scale {
+    pub(crate) centipawns_per_logit: f32,
+    /// False when the net gives a pawn no worth to fit the scale to.
+    pub(crate) fitted: bool,
+}
+
+impl Scale {
+    pub(crate) const UNFITTED: Self = Self { centipawns_per_logit: 100.0, fitted: false };
+}
 
 /// How far the engine's integer arithmetic is from the trainer's, on validation positions.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

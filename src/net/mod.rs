@@ -12,18 +12,18 @@ mod nnue_export;
 mod placement;
 mod policy;
 pub(crate) mod run_folder;
-mod scale;
 pub(crate) mod simd;
 mod tensor_file;
 #[cfg(test)]
 mod tests;
 mod weights;
 
-pub(crate) use checkpoint::{Checkpoint, Metadata, Moments, Provenance, Quantisation, Source, SquareMatrix};
+pub(crate) use checkpoint::{
+    Checkpoint, Metadata, Moments, Provenance, Quantisation, Scale, Source, SquareMatrix,
+};
 pub(crate) use inputs::{Change, Changes, Encoder, InputSets, PIECE_INPUTS, Planes};
 pub(crate) use network::{Accumulators, Network};
 pub(crate) use nnue_export::NnueExport;
 pub(crate) use placement::{MOVES, Placement, View};
 pub(crate) use policy::Policy;
-pub(crate) use scale::{LARGEST_SHOWN, Scale};
 pub(crate) use weights::{Activation, Architecture, Encoding, Head, Precision, Weights};

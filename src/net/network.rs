@@ -7,12 +7,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use shakmaty::{ByColor, Chess, Color, Position};
 
 use super::accumulator::{Accumulator, Update};
-use super::checkpoint::{Checkpoint, cannot_load};
+use super::checkpoint::{Checkpoint, Scale, cannot_load};
 use super::dense::{self, Dense, SecondLayer};
 use super::feature_transformer::FeatureTransformer;
 use super::simd::{self, F32s, I16s, Kernel, Simd};
 use super::weights::{Architecture, Head, Weights};
-use super::{Changes, Encoder, Placement, Planes, Scale};
+use super::{Changes, Encoder, Placement, Planes};
 
 static EMBEDDED: &[u8] = include_bytes!(env!("TERCET_EMBEDDED_NET"));
 

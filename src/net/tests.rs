@@ -239,6 +239,20 @@ fn a_checkpoint_with_another_version_of_a_set_is_refused() {
 }
 
 #[test]
+fn a_stored_queen_is_passed_over() {
+    let plain = checkpoint(&architecture(&[2]));
+    let bytes = plain.encode(Precision::F32).unwrap();
+    let mut header: serde_json::Map<_, _> = tensor_file::TensorFile::decode(&bytes).unwrap().body().unwrap();
+    header.retain(|key, _| key != "format" && key != "checksum");
+    for queen in [368.7.into(), serde_json::Value::Null] {
+        header["scale"]["queen"] = queen;
+        let tensors = tensor_file::named("", &plain.weights);
+        let stored = tensor_file::encode(&header, tensors, Precision::F32).unwrap();
+        assert_eq!(Checkpoint::decode(&stored).unwrap(), plain);
+    }
+}
+
+#[test]
 fn a_queen_gets_nearly_all_of_a_promotion() {
     let shape = Architecture { head: Head::Policy, skip: false, ..architecture(&[4]) };
     let policy = Policy::new(&Weights::zeros(&shape), Isa::best()).unwrap();

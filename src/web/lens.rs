@@ -100,7 +100,7 @@ fn quiet_score(evaluator: &mut AnyEvaluator, position: &Chess, deadline: Instant
     let mut limited = LimitedEvaluator { evaluator: evaluator.clone(), left: MAX_EVALUATIONS, deadline };
     let score = search::quiet_value(&mut limited, position);
     if limited.left > 0 {
-        return ScoreForWhite::new(score.shown(evaluator.scale()), position.turn());
+        return ScoreForWhite::new(score.capped(), position.turn());
     }
     let shown = ScoreForWhite::new(evaluator.judge(position), position.turn());
     ScoreForWhite { text: format!("≈{}", shown.text), ..shown }

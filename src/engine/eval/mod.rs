@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use shakmaty::{Chess, Position, Role};
 
-use crate::net::{Accumulators, Network, Scale};
+use crate::net::{Accumulators, Network};
 
 pub(crate) use drawn::is_drawn_by_material;
 pub(crate) use heuristic::Heuristic;
@@ -24,11 +24,6 @@ pub(crate) trait Evaluator: Clone + Send {
     /// The static value of `position`. Mates and draws are the caller's job.
     fn evaluate(&mut self, position: &Chess) -> Score;
 
-    /// How its values are stretched for people to read.
-    fn scale(&self) -> Scale {
-        Scale::UNFITTED
-    }
-
     /// The score to show for any position, ended games included.
     fn judge(&mut self, position: &Chess) -> Score {
         if position.is_checkmate() {
@@ -37,7 +32,7 @@ pub(crate) trait Evaluator: Clone + Send {
         if position.is_stalemate() || position.is_insufficient_material() || position.halfmoves() >= 100 {
             return Score::DRAW;
         }
-        self.evaluate(position).shown(self.scale())
+        self.evaluate(position).capped()
     }
 }
 
@@ -66,10 +61,6 @@ impl Evaluator for AnyEvaluator {
             Self::Callback(callback) => callback.evaluate(position),
         }
     }
-
-    fn scale(&self) -> Scale {
-        if let Self::Learned(learned) = self { learned.scale() } else { Scale::UNFITTED }
-    }
 }
 
 /// f(position), scaled to centipawns.
@@ -93,10 +84,6 @@ impl Evaluator for Learned {
         // `round` is a library call on processors without SSE4.
         let rounded = (centipawns + 0.5_f32.copysign(centipawns)) as i32;
         Score(drawn::damped(position, rounded.clamp(-Score::MAX_EVAL.0, Score::MAX_EVAL.0)))
-    }
-
-    fn scale(&self) -> Scale {
-        self.network.scale()
     }
 }
 

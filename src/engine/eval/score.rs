@@ -3,8 +3,6 @@
 use std::fmt;
 use std::ops::Neg;
 
-use crate::net::{LARGEST_SHOWN, Scale};
-
 /// Centipawns for the side to move. Values beyond [`Score::MAX_EVAL`] are proven wins and losses.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Score(pub(crate) i32);
@@ -15,6 +13,8 @@ impl Score {
     pub(crate) const MAX_EVAL: Self = Self(20_000);
     /// Mate on the board, for the side that gave it.
     pub(crate) const MATE: Self = Self(32_000);
+    /// Short of a mate or a tablebase, no score that leaves the engine is higher.
+    const CAP: i32 = 2_000;
     const LONGEST_MATE_PLIES: i32 = 1_000;
 
     /// The side to move is mated after `plies` more plies.
@@ -28,13 +28,11 @@ impl Score {
         (plies <= Self::LONGEST_MATE_PLIES).then(|| (plies + 1) / 2 * self.0.signum())
     }
 
-    /// As a person should read it. Proven wins and losses stay as they are.
-    pub(crate) fn shown(self, scale: Scale) -> Self {
-        if self.0.abs() > Self::MAX_EVAL.0 {
-            self
-        } else {
-            Self(scale.stretch(self.0).clamp(-LARGEST_SHOWN, LARGEST_SHOWN))
-        }
+    /// Held within 20 pawns, since the mop-up term's far larger values only serve to rank moves.
+    /// Proven wins and losses stay as they are.
+    pub(crate) fn capped(self) -> Self {
+        let is_proven = self.0.abs() > Self::MAX_EVAL.0;
+        if is_proven { self } else { Self(self.0.clamp(-Self::CAP, Self::CAP)) }
     }
 
     /// This score, which is `turn`'s, from White's side.

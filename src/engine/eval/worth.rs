@@ -4,11 +4,11 @@ use shakmaty::{
     Board, Chess, Color, EnPassantMode, FromSetup, Piece, Position, PositionError, Role, Square, attacks,
 };
 
-use crate::engine::eval::{Evaluator, Score};
+use crate::engine::eval::Evaluator;
 
-/// The bare value for `side`, whether or not the game is over.
+/// The static value for `side`, whether or not the game is over.
 pub(crate) fn score_for(evaluator: &mut impl Evaluator, position: &Chess, side: Color) -> i32 {
-    let score = evaluator.evaluate(position).0;
+    let score = evaluator.evaluate(position).capped().0;
     if position.turn() == side { score } else { -score }
 }
 
@@ -31,7 +31,7 @@ pub(crate) fn piece_worths(evaluator: &mut impl Evaluator, position: &Chess) -> 
     let worth = |(square, piece): (Square, Piece)| {
         let lifted = edited(position, |board| board.discard_piece_at(square))?;
         let change = whole - score_for(evaluator, &lifted, Color::White);
-        Some((square, piece, Score(piece.color.fold_wb(change, -change)).shown(evaluator.scale()).0))
+        Some((square, piece, piece.color.fold_wb(change, -change)))
     };
     position.board().iter().filter(|(_, piece)| piece.role != Role::King).filter_map(worth).collect()
 }

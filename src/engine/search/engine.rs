@@ -15,7 +15,7 @@ use super::path::SearchPath;
 use super::plain::Plain;
 use super::{Algorithm, DRAW, Limits, Options, Signals, mated_at};
 use crate::chess::board::Node;
-use crate::engine::eval::{AnyEvaluator, Evaluator, Score};
+use crate::engine::eval::{AnyEvaluator, Score};
 use crate::net::Policy;
 
 /// One line of play, its score, and the work done so far.
@@ -94,12 +94,8 @@ impl Engine {
         signals: &Signals,
         report: &mut dyn FnMut(&Info),
     ) -> Info {
-        if self.options.linear_scores {
-            return self.run(start, moves, limits, signals, report);
-        }
-        let scale = self.evaluator.scale();
-        let shown = |info: Info| Info { score: info.score.shown(scale), ..info };
-        shown(self.run(start, moves, limits, signals, &mut |info| report(&shown(info.clone()))))
+        let capped = |info: Info| Info { score: info.score.capped(), ..info };
+        capped(self.run(start, moves, limits, signals, &mut |info| report(&capped(info.clone()))))
     }
 
     fn run(

@@ -96,8 +96,6 @@ pub(crate) struct Options {
     pub(crate) syzygy: Option<Arc<Tablebases>>,
     /// Positions with more pieces are not looked up.
     pub(crate) syzygy_pieces: usize,
-    /// Report scores on the evaluator's own scale, for training, and not as people should read them.
-    pub(crate) linear_scores: bool,
     /// A value for each parameter of a `tune` build.
     pub(crate) tuning: Tuning,
 }
@@ -116,7 +114,6 @@ impl Default for Options {
             without: Without::default(),
             syzygy: None,
             syzygy_pieces: 7,
-            linear_scores: false,
             tuning: Tuning(PARAMETERS.iter().map(|parameter| parameter.value).collect()),
         }
     }

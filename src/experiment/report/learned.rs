@@ -76,7 +76,6 @@ pub(super) fn analyse(
 ) -> Result<NetAnalysis> {
     let scores = in_parallel(evaluator, positions, |evaluator, position| {
         let learned = worth::score_for(evaluator, position, Color::White);
-        let learned = Score(learned).shown(evaluator.scale()).0;
         (worth::score_for(&mut Material, position, Color::White), learned)
     });
     let pawns = |centipawns: i32| f64::from(centipawns) / 100.0;

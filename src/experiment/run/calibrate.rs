@@ -1,13 +1,13 @@
-//! What is measured about a value net when it is saved: what a pawn and a queen are worth to it, and the error of the
-//! engine's arithmetic.
+//! What is measured about a value net when it is saved: what a pawn is worth to it, and the error of
+//! the engine's arithmetic.
 
 use anyhow::Result;
 use rand::SeedableRng;
 use rand::seq::IteratorRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use shakmaty::{Chess, Position, Role};
+use shakmaty::{Chess, Position};
 
-use crate::engine::eval::{Material, worth};
+use crate::engine::eval::worth;
 use crate::net::{Head, Network, Placement, Quantisation, Scale, Weights, simd};
 use crate::train::Trainer;
 use crate::train::sample::{Leaf, Sample, Sampler, Triplet};
@@ -16,26 +16,23 @@ const POSITIONS: usize = 2000;
 /// Below this a pawn is lost in the noise, and a fitted scale would be absurd.
 const LEAST_LOGITS_PER_PAWN: f32 = 0.05;
 
-/// A quiet position, and the same without one random piece of some role.
+/// A quiet position, and the same without one random pawn.
 struct Probe {
     whole: Chess,
     lifted: Chess,
-    /// +1 when the piece was the mover's.
+    /// +1 when the pawn was the mover's.
     sign: f32,
 }
 
 pub(super) struct Calibration {
     pawns: Vec<Probe>,
-    /// From level positions, where lifting a queen leaves the other side a queen up.
-    queens: Vec<Probe>,
 }
 
 impl Calibration {
     pub(super) fn new(sampler: &Sampler) -> Result<Self> {
-        let (mut rng, positions) =
-            (Xoshiro256PlusPlus::seed_from_u64(0), sampler.quiet_positions(POSITIONS)?);
-        let mut probe = |whole: &Chess, role: Role| {
-            let square = whole.board().by_role(role).into_iter().choose(&mut rng)?;
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        let probe = |whole: &Chess| {
+            let square = whole.board().pawns().into_iter().choose(&mut rng)?;
             let lifted = worth::edited(whole, |board| board.discard_piece_at(square))?;
             Some(Probe {
                 whole: whole.clone(),
@@ -43,9 +40,7 @@ impl Calibration {
                 sign: if whole.us().contains(square) { 1.0 } else { -1.0 },
             })
         };
-        let pawns = positions.iter().filter_map(|whole| probe(whole, Role::Pawn)).collect();
-        let level = positions.iter().filter(|whole| Material::balance(whole) == 0);
-        Ok(Self { pawns, queens: level.filter_map(|whole| probe(whole, Role::Queen)).collect() })
+        Ok(Self { pawns: sampler.quiet_positions(POSITIONS)?.iter().filter_map(probe).collect() })
     }
 
     /// `weights` are the trainer's, as they will be stored. It fails if the engine could not load them.
@@ -70,12 +65,7 @@ impl Calibration {
         let count = self.pawns.len().max(1) as f32;
         let scale = match worth / count {
             pawn if pawn >= LEAST_LOGITS_PER_PAWN && pawn.is_finite() => {
-                let lead = |probe: &Probe| -probe.sign * network.logit(&probe.lifted, &mut accumulators);
-                let mut leads: Vec<f32> = self.queens.iter().map(lead).collect();
-                leads.sort_by(f32::total_cmp);
-                // The lower quartile, so that most extra queens read as a queen or more.
-                let queen = leads.get(leads.len() / 4).map(|lead| 100.0 * lead / pawn);
-                Scale { centipawns_per_logit: 100.0 / pawn, fitted: true, queen }
+                Scale { centipawns_per_logit: 100.0 / pawn, fitted: true }
             }
             _ => Scale::UNFITTED,
         };

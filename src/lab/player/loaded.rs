@@ -161,14 +161,6 @@ impl Player {
         Self { limit: Limit { is_soft: self.limit.nodes.is_some(), ..self.limit }, ..self }
     }
 
-    /// Makes a built-in player give its scores on the one scale that training can fit.
-    pub(crate) fn with_linear_scores(mut self) -> Self {
-        if let PlayerKind::BuiltIn(_, options) = &mut self.kind {
-            options.linear_scores = true;
-        }
-        self
-    }
-
     /// Gives a built-in player whose `Hash` is not set a table no larger than its limit can use. A
     /// table is wiped for each game, which can take longer than a few shallow searches.
     pub(crate) fn with_small_hash(mut self) -> Self {

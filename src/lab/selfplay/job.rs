@@ -82,11 +82,7 @@ impl SelfPlay {
             !player.limit().is_timed(),
             "self-play takes nodes or a depth: on a clock its games would depend on the machine"
         );
-        let player = player
-            .or_limit(Limit::nodes(DEFAULT_NODES))
-            .with_soft_nodes()
-            .with_small_hash()
-            .with_linear_scores();
+        let player = player.or_limit(Limit::nodes(DEFAULT_NODES)).with_soft_nodes().with_small_hash();
         let starts = Starts::open(&self.from, self.seed, &player, monitor)?;
         let play = |engine: &mut EngineHandle, index: u64, signals: &Signals| {
             let (start, choices) = starts.get(index, self.seed)?;
