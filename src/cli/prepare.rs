@@ -45,13 +45,13 @@ pub(super) struct Args {
     /// Keep Chess960 games and positions too
     #[arg(long)]
     chess960: bool,
-    /// For whom a positive score in text is good; without this, material and results decide
+    /// For whom a positive score in text is good, if not as its format has it
     #[arg(long, value_name = "SIDE", value_parser = one_of::<Perspective>(&Perspective::NAMES))]
     score_view: Option<Perspective>,
-    /// The unit of a table's scores; without this, material decides
+    /// The unit of the scores in a table or a binary file; stockfish is 208 to the pawn
     #[arg(long, value_name = "UNIT", value_parser = one_of::<ScoreUnit>(&ScoreUnit::NAMES))]
     score_unit: Option<ScoreUnit>,
-    /// Whose results a table holds; without this, material decides
+    /// Whose results a table holds, if not as its format has it
     #[arg(long, value_name = "SIDE", value_parser = one_of::<Perspective>(&Perspective::NAMES))]
     result_view: Option<Perspective>,
     /// A table's numbers for a win, a draw and a loss

@@ -21,7 +21,7 @@ pub(crate) struct Filters {
     pub(crate) player: String,
     /// Whether Chess960 is read from text. A store gives what it was prepared with.
     pub(crate) chess960: bool,
-    /// Whose perspective the scores in text take. Each of these is settled from the file unless it is given.
+    /// Whose perspective the scores in text take. Each of these overrules the file's convention.
     #[serde(with = "auto")]
     pub(crate) score_view: Option<Perspective>,
     #[serde(with = "auto")]

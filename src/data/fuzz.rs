@@ -5,7 +5,7 @@ use std::io::Write;
 use shakmaty::Position;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::binary::BinaryFormat;
+use super::binary::{BinaryFile, BinaryFormat};
 use super::books;
 use super::filters::Filters;
 use super::ingest::Ingest;
@@ -26,7 +26,7 @@ pub(crate) fn pgn(bytes: &[u8]) {
     let player = if bytes.len().is_multiple_of(2) { "A" } else { "" };
     let filters = Filters { chess960: true, player: player.to_owned(), ..Filters::default() };
     for chunk in Chunks::with_block(files::transcode_utf16(bytes), BLOCK_BYTES).flatten() {
-        Ingest::new("", &filters).read_games(&chunk);
+        let _ = Ingest::new("", &filters).read_games(&chunk);
     }
     for chunk in Chunks::verbatim(files::transcode_utf16(bytes)).flatten() {
         let mut joined = Vec::new();
@@ -56,7 +56,7 @@ pub(crate) fn positions(bytes: &[u8]) {
         let block = Block { bytes: chunk.text, first: chunk.first_line };
         std::hint::black_box(table::starts_labelled(&block.bytes));
         for filters in [&filters, &settled] {
-            if let Ok(table) = Table::settle("", &block, filters) {
+            if let Ok(table) = Table::settle(&block, filters) {
                 let _ = Ingest::new("", filters).read_labelled(&table, &block);
             }
         }
@@ -68,8 +68,9 @@ pub(crate) fn binary(bytes: &[u8]) {
     let filters = Filters { chess960: true, ..Filters::default() };
     std::hint::black_box(BinaryFormat::of_head(bytes));
     for format in [BinaryFormat::Bullet, BinaryFormat::Viri, BinaryFormat::Binpack] {
+        let file = BinaryFile::new(format, None).expect("no unit is asked for");
         for block in format.blocks(bytes).flatten() {
-            let _ = Ingest::new("", &filters).read_labelled(&format, &block);
+            let _ = Ingest::new("", &filters).read_labelled(&file, &block);
         }
     }
 }

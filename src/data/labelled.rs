@@ -1,5 +1,7 @@
 //! What the readers of tables and of binary formats share: each turns blocks into labelled games.
 
+use std::borrow::Cow;
+
 use anyhow::{Result, ensure};
 use shakmaty::{Chess, Color, KnownOutcome, Move, Position};
 
@@ -25,6 +27,11 @@ pub(super) trait LabelledReader: Sync {
     /// An error refuses the whole file.
     fn read(&self, block: &Block, visit: OnGame) -> Result<()>;
 
+    /// The labels of a game that was read, if its scores are not centipawns yet.
+    fn in_centipawns<'a>(&self, labels: &'a Labels) -> Cow<'a, Labels> {
+        Cow::Borrowed(labels)
+    }
+
     /// How the file is taken, for the summary.
     fn describe(&self) -> String;
 
@@ -49,6 +56,7 @@ impl LabelledGame {
         (self.position, self.start) = (start.clone(), start);
         self.codes.clear();
         self.labels.scores.clear();
+        self.labels.given.clear();
         self.outcome = result.map(|result| match result {
             0 => KnownOutcome::Draw,
             _ => KnownOutcome::Decisive { winner: Color::from_white(result > 0) },
@@ -62,6 +70,20 @@ impl LabelledGame {
             self.codes.push(&self.position, played);
             self.position.play_unchecked(played);
         }
+    }
+
+    /// The same for an entry of Stockfish's tools, whose score is `None` if it says 32002.
+    ///
+    /// To keep a game in one piece, they bridge a gap with moves that nobody chose and give those no score.
+    /// And a minimised file has 0 for each score that their trainer skips: in check, or before a capture.
+    pub(super) fn push_stockfish_entry(&mut self, score: Option<i16>, played: Option<Move>) {
+        let is_skipped = || self.position.is_check() || played.is_some_and(Move::is_capture);
+        let is_placeholder = score == Some(0) && is_skipped();
+        if score.is_none() && played.is_some() {
+            self.labels.given.resize(self.codes.plies(), false);
+            self.labels.given.push(true);
+        }
+        self.push(score.filter(|_| !is_placeholder), played);
     }
 }
 
@@ -84,7 +106,9 @@ impl Misfits {
             Reason::BadFen => self.impossible += 1,
             _ => self.unreadable += 1,
         }
-        self.first.get_or_insert_with(|| example.clone());
+        if self.first.as_ref().is_none_or(|first| example.line < first.line) {
+            self.first = Some(example.clone());
+        }
     }
 
     pub(super) fn add(&mut self, other: Self) {

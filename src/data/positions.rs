@@ -25,7 +25,12 @@ pub(super) fn starts_list(head: &[u8]) -> bool {
     lines(&text::clean_head(head)).take(5).any(|(_, line)| is_position(&line)) && !pgn::has_tags(head)
 }
 
-/// Whether the board of a FEN stands anywhere in `text`.
+/// Where the board of a FEN starts in `text`, if it has one.
+pub(super) fn board_start(text: &str) -> Option<usize> {
+    let mut words = text.split(|c: char| !"pnbrqkPNBRQK12345678/".contains(c));
+    text.find(words.find(|word| word.matches('/').count() >= 7)?)
+}
+
 pub(super) fn has_board(text: &str) -> bool {
-    text.split(|c: char| !"pnbrqkPNBRQK12345678/".contains(c)).any(|word| word.matches('/').count() >= 7)
+    board_start(text).is_some()
 }

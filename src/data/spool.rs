@@ -10,17 +10,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 
-use super::binary::BinaryFormat;
+use super::binary::{BinaryFile, BinaryFormat};
 use super::filters::Filters;
 use super::ingest::Ingest;
 use super::input::{BinaryInput, FileFilter, Input};
 use super::labelled::{Block, LabelledReader, Misfits};
-use super::pgn::{Chunk, Chunks};
+use super::pgn::Chunks;
 use super::positions;
-use super::scores::{PerspectiveVotes, ScoreSource, SignFlips, UnreadScores};
+use super::scores::{PgnEvidence, UnreadScores};
 use super::store::Record;
 use super::summary::{SALVAGED, Summary};
 use super::table::{self, Table};
@@ -45,7 +45,6 @@ pub(super) struct Spool {
     has_scores: bool,
     /// Whether a tag was exactly the name of the `player` filter.
     met_exact_name: bool,
-    flips: SignFlips,
     /// What was skipped and filtered out on the way, and how scores were taken.
     pub(super) summary: Summary,
 }
@@ -73,12 +72,11 @@ impl Spool {
             games: 0,
             has_scores: false,
             met_exact_name: false,
-            flips: SignFlips::new(),
             summary: Summary::default(),
         };
-        let shared = Mutex::new((spool, PerspectiveVotes::new(filters.score_view)));
         let writer = SpoolWriter {
-            shared,
+            shared: Mutex::new(spool),
+            met_table: AtomicBool::new(false),
             filters,
             scratch,
             monitor,
@@ -86,9 +84,10 @@ impl Spool {
         };
         // Each thread takes a whole input while there are some, and then helps with another's chunks.
         texts.par_bridge().try_for_each(|(index, input)| writer.read_input(index, input))?;
-        let (mut spool, votes) =
-            writer.shared.into_inner().map_err(|_| anyhow!("a reading thread failed"))?;
-        (spool.flips, spool.summary.scores) = votes.tally()?;
+        let mut spool = writer.shared.into_inner().map_err(|_| anyhow!("a reading thread failed"))?;
+        if !writer.met_table.into_inner() && spool.games > 0 {
+            ensure_no_table_flags(filters, &spool.summary)?;
+        }
         spool.extents.sort();
         Ok(spool)
     }
@@ -114,25 +113,32 @@ impl Spool {
             while let Some((&length, after)) = rest.split_first_chunk() {
                 rest = after;
                 let record = rest.split_off(..u32::from_le_bytes(length) as usize);
-                let record = record.and_then(Record::parse).context(DAMAGED)?;
-                let source = rest.split_off(..if record.has_scores() { size_of::<ScoreSource>() } else { 0 });
-                let source = source.context(DAMAGED)?.try_into().ok().map(ScoreSource::from_le_bytes);
-                match source.and_then(|source| self.flips.get(&source)) {
-                    None => visit(&record)?,
-                    Some(&to_move) => {
-                        let corrected = record.with_scores_negated(to_move);
-                        visit(&corrected.as_deref().and_then(Record::parse).context(DAMAGED)?)?;
-                    }
-                }
+                visit(&record.and_then(Record::parse).context(DAMAGED)?)?;
             }
         }
         Ok(())
     }
 }
 
+/// A flag that says how to read a table must not pass for one that did something.
+fn ensure_no_table_flags(filters: &Filters, summary: &Summary) -> Result<()> {
+    let met_binary = !summary.layouts.is_empty();
+    for (flag, is_unused) in [
+        ("--columns", !filters.columns.is_empty()),
+        ("--result-view", filters.result_view.is_some()),
+        ("--result-coding", filters.result_coding.is_some()),
+        ("--score-unit", filters.score_unit.is_some() && !met_binary),
+        ("--score-view", filters.score_view.is_some() && met_binary && summary.scores.is_empty()),
+    ] {
+        ensure!(!is_unused, "{flag} says how to read a table of positions, and no input is one");
+    }
+    Ok(())
+}
+
 /// What the reading threads share.
 struct SpoolWriter<'a> {
-    shared: Mutex<(Spool, PerspectiveVotes)>,
+    shared: Mutex<Spool>,
+    met_table: AtomicBool,
     filters: &'a Filters,
     scratch: &'a Path,
     monitor: &'a Monitor,
@@ -158,26 +164,36 @@ impl SpoolWriter<'_> {
     fn read_text(&self, place: (usize, usize), name: &str, text: &mut dyn Read) -> Result<bool> {
         let unreadable = || format!("cannot read {name}");
         let (head, text) = files::peek(text, positions::HEAD_BYTES).with_context(unreadable)?;
-        let Some(row_start) = table::row_start(&head) else { return self.read_pgn(place, name, text) };
-        let block = |chunk: Chunk| Block { bytes: chunk.text, first: chunk.first_line };
-        let mut blocks = Chunks::of_rows(text, row_start).map(|chunk| chunk.map(block));
+        if !table::starts(&head, self.filters) {
+            return self.read_pgn(place, name, text);
+        }
+        self.met_table.store(true, Relaxed);
+        let mut blocks = table::blocks(&head, text);
         let Some(sample) = blocks.next().transpose().with_context(unreadable)? else { return Ok(false) };
-        let table = Table::settle(name, &sample, self.filters)?;
-        self.read_labelled(place, name, &table, [Ok(sample)].into_iter().chain(blocks))
+        let table = Table::settle(&sample, self.filters).with_context(|| format!("{name} is in doubt"))?;
+        let met_row = self.read_labelled(place, name, &table, [Ok(sample)].into_iter().chain(blocks))?;
+        table.check_whole().with_context(|| refused(name))?;
+        Ok(met_row)
     }
 
     fn read_pgn(&self, (input, stream): (usize, usize), name: &str, text: impl Read) -> Result<bool> {
-        let (met_game, unread) = (AtomicBool::new(false), Mutex::new(UnreadScores::default()));
+        let met_game = AtomicBool::new(false);
+        let unread = Mutex::new(UnreadScores::default());
+        let evidence = Mutex::new(PgnEvidence::default());
         let mut chunks = Chunks::new(text);
         for_each_in_parallel(chunks.by_ref().enumerate(), |(number, chunk)| {
             check_stop(self.monitor)?;
             let mut ingest = Ingest::new(name, self.filters);
-            ingest.read_games(&chunk.with_context(|| format!("cannot read {name}"))?);
+            let chunk = chunk.with_context(|| format!("cannot read {name}"))?;
+            let of_chunk = ingest.read_games(&chunk).with_context(|| refused(name))?;
+            evidence.lock().unwrap_or_else(PoisonError::into_inner).add(of_chunk);
             met_game.fetch_or(ingest.met_game(), Relaxed);
             unread.lock().unwrap_or_else(PoisonError::into_inner).add(std::mem::take(&mut ingest.unread));
             self.add((input, stream, number), ingest)
         })?;
         let mut ingest = Ingest::new(name, self.filters);
+        let evidence = evidence.into_inner().unwrap_or_else(PoisonError::into_inner);
+        ingest.summary.scores = evidence.check(self.filters.score_view).with_context(|| refused(name))?;
         if chunks.met_latin1() && !self.filters.player.is_empty() {
             ingest.summary.warnings.assume_latin1(name);
         }
@@ -200,8 +216,9 @@ impl SpoolWriter<'_> {
             is_cut = block.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::UnexpectedEof);
             !is_cut
         });
-        let met_game = self.read_labelled(place, name, &format, blocks)?;
-        let (mut ingest, format) = (Ingest::new(name, self.filters), format.describe());
+        let file = BinaryFile::new(format, self.filters.score_unit).with_context(|| refused(name))?;
+        let met_game = self.read_labelled(place, name, &file, blocks)?;
+        let mut ingest = Ingest::new(name, self.filters);
         match (is_cut, met_game) {
             (true, true) => ingest.summary.warnings.damage(format!("{name} is cut short{SALVAGED}")),
             (true, false) => {
@@ -228,7 +245,7 @@ impl SpoolWriter<'_> {
         for_each_in_parallel(blocks.enumerate(), |(number, block)| {
             check_stop(self.monitor)?;
             let mut ingest = Ingest::new(name, self.filters);
-            ingest.read_labelled(reader, &block.with_context(unreadable)?).with_context(unreadable)?;
+            ingest.read_labelled(reader, &block.with_context(unreadable)?).with_context(|| refused(name))?;
             if ingest.misfits.is_hopeless() {
                 ingest.misfits.check(reader)?;
             }
@@ -243,8 +260,7 @@ impl SpoolWriter<'_> {
     }
 
     fn add(&self, place: (usize, usize, usize), mut ingest: Ingest) -> Result<()> {
-        let mut shared = self.shared.lock().map_err(|_| anyhow!("a reading thread failed"))?;
-        let (spool, votes) = &mut *shared;
+        let spool = &mut *self.shared.lock().map_err(|_| anyhow!("a reading thread failed"))?;
         // An exact name, in whichever chunk it turns up, rules out the like ones.
         if ingest.met_exact_name && !std::mem::replace(&mut spool.met_exact_name, true) {
             spool.summary.filter_many("player", std::mem::take(&mut spool.games));
@@ -263,10 +279,13 @@ impl SpoolWriter<'_> {
         spool.games += ingest.summary.games;
         spool.has_scores |= ingest.has_scores;
         spool.summary.merge(ingest.summary);
-        votes.add(ingest.votes);
         self.progress.describe(format!("{} games", grouped(spool.games)));
         Ok(())
     }
+}
+
+fn refused(name: &str) -> String {
+    format!("{name} is refused")
 }
 
 /// Like `par_bridge`, for items that only this thread can draw, such as those of an archive. It

@@ -6,7 +6,7 @@ use std::fmt;
 use anyhow::{Result, ensure};
 use serde::{Serialize, Serializer};
 
-use super::scores::PerspectiveReport;
+use super::scores::FormReport;
 use super::store::Record;
 use crate::chess::notation::MoveError;
 use crate::support::humanize::{counted, grouped};
@@ -107,7 +107,7 @@ pub(crate) struct Summary {
     pub(super) examples: Vec<Example>,
     pub(super) warnings: Warnings,
     /// Whose perspective the scores were taken to have.
-    pub(super) scores: Vec<PerspectiveReport>,
+    pub(super) scores: Vec<FormReport>,
     /// How each table and binary file was read.
     pub(super) layouts: BTreeMap<String, String>,
     /// The names that the `player` filter took for its own, with their games, duplicates included.
@@ -153,6 +153,7 @@ impl Summary {
         for (name, count) in other.players {
             *self.players.entry(name).or_default() += count;
         }
+        other.scores.into_iter().for_each(|report| report.add_to(&mut self.scores));
         self.layouts.extend(other.layouts);
         self.warnings.add(other.warnings);
         self.examples.extend(other.examples);

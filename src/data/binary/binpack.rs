@@ -113,7 +113,8 @@ fn push(entry: &TrainingDataEntry, is_last: bool, game: &mut LabelledGame) -> Re
         (entry.mv.mtype() == MoveType::Promotion).then(|| entry.mv.promoted_piece().piece_type().ordinal());
     let played =
         (from != to || !is_last).then(|| legal_move(&game.position, from, to, promotion)).transpose()?;
-    game.push(score::from_engine(entry.score).map(|own| own * game.position.turn().fold_wb(1, -1)), played);
+    let for_white = score::from_engine(entry.score).map(|own| own * game.position.turn().fold_wb(1, -1));
+    game.push_stockfish_entry(for_white, played);
     Ok(())
 }
 

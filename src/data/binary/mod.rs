@@ -4,16 +4,20 @@ mod binpack;
 pub(super) mod bullet;
 pub(super) mod viri;
 
+use std::borrow::Cow;
+use std::fmt;
 use std::io::{self, BufRead};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bulletformat::ChessBoard;
 use serde::{Deserialize, Serialize};
 use shakmaty::uci::UciMove;
 use shakmaty::{Bitboard, Board, CastlingMode, Chess, Color, Move, PositionError, Role, Setup, Square};
 
 use super::labelled::{Block, Fault, LabelledReader, OnGame};
+use super::store::{Labels, score};
 use super::summary::Reason;
+use super::table::ScoreUnit;
 
 /// A block ends with the first record that takes it past this size.
 const BLOCK_BYTES: usize = 1 << 18;
@@ -88,23 +92,75 @@ impl BinaryFormat {
     }
 }
 
-impl LabelledReader for BinaryFormat {
+impl fmt::Display for BinaryFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["bulletformat", "viriformat", "binpack"][*self as usize])
+    }
+}
+
+/// A file in a binary format. The format defines whose its labels are, but not what a pawn is worth.
+pub(super) struct BinaryFile {
+    format: BinaryFormat,
+    score_unit: ScoreUnit,
+}
+
+impl BinaryFile {
+    pub(super) fn new(format: BinaryFormat, asked: Option<ScoreUnit>) -> Result<Self> {
+        ensure!(asked != Some(ScoreUnit::Pawns), "{format} holds whole numbers, so its scores are not pawns");
+        let usual =
+            if format == BinaryFormat::Binpack { ScoreUnit::Stockfish } else { ScoreUnit::Centipawns };
+        Ok(Self { format, score_unit: asked.unwrap_or(usual) })
+    }
+}
+
+impl LabelledReader for BinaryFile {
     fn read(&self, block: &Block, visit: OnGame) -> Result<()> {
-        match self {
-            Self::Bullet => bullet::read(block, visit),
-            Self::Viri => viri::read(block, visit),
-            Self::Binpack => binpack::read(block, visit)?,
+        match self.format {
+            BinaryFormat::Bullet => bullet::read(block, visit),
+            BinaryFormat::Viri => viri::read(block, visit),
+            BinaryFormat::Binpack => binpack::read(block, visit)?,
         }
         Ok(())
     }
 
+    fn in_centipawns<'a>(&self, labels: &'a Labels) -> Cow<'a, Labels> {
+        if self.score_unit == ScoreUnit::Centipawns {
+            return Cow::Borrowed(labels);
+        }
+        let mut converted = labels.clone();
+        for score in
+            converted.scores.iter_mut().flatten().filter(|score| score.abs() <= score::MAX_CENTIPAWNS)
+        {
+            *score = self.score_unit.to_centipawns((*score).into()).round() as i16;
+        }
+        Cow::Owned(converted)
+    }
+
     fn describe(&self) -> String {
-        ["bulletformat", "viriformat", "binpack"][*self as usize].to_owned()
+        match self.score_unit {
+            ScoreUnit::Centipawns => self.format.to_string(),
+            unit => format!("{}; scores in {unit}", self.format),
+        }
     }
 
     fn unit(&self) -> &'static str {
-        ["record", "game", "chunk"][*self as usize]
+        ["record", "game", "chunk"][self.format as usize]
     }
+}
+
+/// Whether a file starts like Stockfish's old `.bin`: 40 bytes a position, which end with its move, its ply, its result and a spare byte.
+pub(super) fn starts_stockfish_bin(head: &[u8]) -> bool {
+    let is_entry = |&[.., move_low, move_high, ply_low, ply_high, result, _]: &[u8; 40]| {
+        let has_move = [move_low, move_high] != [0, 0];
+        has_move && u16::from_le_bytes([ply_low, ply_high]) < 2000 && matches!(result as i8, -1..=1)
+    };
+    // The first bits are the side to move and the squares of the two kings.
+    let has_kings = |entry: &[u8; 40]| {
+        let bits = u16::from_le_bytes([entry[0], entry[1]]);
+        (bits >> 1) % 64 != (bits >> 7) % 64
+    };
+    let entries = head.as_chunks().0;
+    !entries.is_empty() && entries.iter().all(|entry| is_entry(entry) && has_kings(entry))
 }
 
 fn malformed(detail: &str) -> Fault {

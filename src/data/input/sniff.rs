@@ -2,8 +2,8 @@
 
 use super::compression::Compression;
 use crate::chess::text;
-use crate::data::binary::BinaryFormat;
-use crate::data::{pgn, positions, store, table};
+use crate::data::binary::{self, BinaryFormat};
+use crate::data::{Filters, pgn, positions, store, table};
 use crate::support::files;
 
 /// How much of a file's start shows what it is.
@@ -102,8 +102,17 @@ pub(super) fn packing(name: &str, head: &[u8]) -> Option<String> {
     ))
 }
 
-/// What to say of a chess program's own database.
+/// What to say of a file that holds chess, in a form that is not read.
 pub(super) fn database(name: &str, head: &[u8]) -> Option<String> {
+    if let Some(what) = table::other_kind(head) {
+        return Some(format!("{name} is {what}"));
+    }
+    if binary::starts_stockfish_bin(head) {
+        return Some(format!(
+            "{name} is Stockfish's old training data of 40 bytes a position: make a .binpack of it with the \
+             `convert` command of Stockfish's tools"
+        ));
+    }
     let program = match (head, extension(name).as_str()) {
         ([b'S', b'c', b'i', b'd', b'.', ..], _) => "Scid",
         _ if pgn::has_tags(head) => return None,
@@ -137,7 +146,7 @@ pub(super) fn describe(name: &str, head: &[u8]) -> Option<String> {
         "a Git LFS pointer: fetch the file with git lfs pull"
     } else if text.starts_with("{\"") || text.starts_with("[{") {
         "JSON, not PGN: ask the site for PGN"
-    } else if table::row_start(head).is_some() {
+    } else if table::starts(head, &Filters::default()) {
         "a list of positions, of which none could be taken"
     } else if text.is_empty() {
         "empty"

@@ -34,13 +34,16 @@ impl Chunk {
     }
 }
 
+/// The last place at which a text can be cut, if there is one.
+type LastCut = fn(&[u8]) -> Option<usize>;
+
 /// The chunks of a stream. They depend on its bytes alone.
 pub(in crate::data) struct Chunks<R> {
     reader: R,
     block_bytes: usize,
     cleaner: Cleaner,
-    /// In a text without games: what a chunk may end with and the next start with.
-    row_break: Option<String>,
+    /// For a text that is not PGN.
+    last_cut: Option<LastCut>,
     text: Vec<u8>,
     line: u64,
     /// Whether `text` starts within a game that was too long.
@@ -55,12 +58,12 @@ impl<R: Read> Chunks<R> {
 
     /// For a text with no games in it, cut between any two lines.
     pub(in crate::data) fn of_lines(reader: R) -> Self {
-        Self::of_rows(reader, "")
+        Self::cut_by(reader, |text| memchr::memrchr(b'\n', text).map(|line_end| line_end + 1))
     }
 
-    /// The same, cut only before a line that has this `start`.
-    pub(in crate::data) fn of_rows(reader: R, start: &str) -> Self {
-        Self { row_break: Some(format!("\n{start}")), ..Self::new(reader) }
+    /// For a text that is cut by a rule of its own.
+    pub(in crate::data) fn cut_by(reader: R, last_cut: LastCut) -> Self {
+        Self { last_cut: Some(last_cut), ..Self::new(reader) }
     }
 
     /// With every byte but the line ends left as it was written.
@@ -73,7 +76,7 @@ impl<R: Read> Chunks<R> {
             reader,
             block_bytes,
             cleaner: Cleaner::default(),
-            row_break: None,
+            last_cut: None,
             text: Vec::new(),
             line: 1,
             in_long_game: false,
@@ -106,9 +109,9 @@ impl<R: Read> Chunks<R> {
             }
             if self.done {
                 return Ok(self.split(self.text.len(), ChunkEnd::EndOfInput));
-            } else if let Some(row_break) = &self.row_break {
-                if let Some(line_end) = memchr::memmem::rfind(&self.text, row_break.as_bytes()) {
-                    return Ok(self.split(line_end + 1, ChunkEnd::Whole));
+            } else if let Some(last_cut) = self.last_cut {
+                if let Some(cut) = last_cut(&self.text) {
+                    return Ok(self.split(cut, ChunkEnd::Whole));
                 } else if self.text.len() > MAX_GAME_BYTES {
                     let limit = MAX_GAME_BYTES >> 20;
                     return Err(io::Error::other(format!(

@@ -1,7 +1,7 @@
 //! The games of one chunk of text.
 
 use anyhow::{Result, bail};
-use shakmaty::{ByColor, Chess, KnownOutcome, Position};
+use shakmaty::{ByColor, Chess, KnownOutcome, Move, Position};
 
 use super::chunks::{Chunk, ChunkEnd, MAX_GAME_BYTES};
 use super::main_line::MainLine;
@@ -154,6 +154,15 @@ impl ParsedGame<'_> {
         self.main_line.moves.len()
     }
 
+    pub(in crate::data) fn moves(&self) -> &[Move] {
+        &self.main_line.moves
+    }
+
+    /// Where it starts in its chunk.
+    pub(in crate::data) fn offset(&self) -> usize {
+        self.raw.offset
+    }
+
     pub(in crate::data) fn codes(&self) -> &MoveCodes {
         &self.main_line.codes
     }
@@ -169,7 +178,7 @@ impl ParsedGame<'_> {
     }
 
     pub(in crate::data) fn scores(&self) -> Option<GameScores> {
-        let scores = GameScores::of_comments(&self.raw.comments, &self.start, &self.main_line.moves)?;
+        let scores = GameScores::of_comments(&self.raw.comments, &self.start)?;
         // An export must give its store again, and every zero in that is a score.
         let is_export = self.raw.tags.first().is_some_and(|tag| tag.value == EXPORT_EVENT.as_bytes());
         if is_export { Some(scores) } else { scores.without_placeholders(&self.start, self.metadata.outcome) }

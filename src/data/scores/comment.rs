@@ -48,18 +48,14 @@ impl Form {
         matches!(self, Self::ScoreAndDepth | Self::EarlyTcec)
     }
 
-    /// The other perspective that writers of this form are known to take.
-    pub(super) fn rival_perspective(self) -> Option<Perspective> {
-        match self {
-            Self::WhiteValue | Self::Eval | Self::Bare => None,
-            Self::ScoreAndDepth => Some(Perspective::White),
-            Self::EvalInCentipawns | Self::EarlyTcec => Some(Perspective::Mover),
-        }
+    /// Whether some writers of this form are known to take another perspective.
+    pub(super) fn has_other_customs(self) -> bool {
+        matches!(self, Self::ScoreAndDepth | Self::EvalInCentipawns | Self::EarlyTcec)
     }
 
-    /// How many games it takes to overrule the usual perspective in favour of `other`.
-    pub(super) fn votes_needed(self, other: Perspective) -> u64 {
-        if other == self.usual_perspective() || Some(other) == self.rival_perspective() { 3 } else { 5 }
+    /// `wv` is "White's value", whatever holds for the other scores of the input.
+    pub(super) fn names_its_perspective(self) -> bool {
+        self == Self::WhiteValue
     }
 }
 
@@ -142,7 +138,7 @@ fn integer(text: &[u8]) -> Option<i32> {
 }
 
 /// What follows `key`, where that is not the end of a longer word.
-fn after<'a>(comment: &'a [u8], key: &[u8]) -> Option<&'a [u8]> {
+pub(super) fn after<'a>(comment: &'a [u8], key: &[u8]) -> Option<&'a [u8]> {
     let is_own = |at: usize| at == 0 || key[0] == b'[' || !comment[at - 1].is_ascii_alphanumeric();
     let at = memchr::memchr_iter(key[0], comment).find(|&at| comment[at..].starts_with(key) && is_own(at))?;
     Some(comment[at + key.len()..].trim_ascii_start())
@@ -164,24 +160,18 @@ fn score_and_depth(mut text: &[u8]) -> Option<Reading> {
     let is_weak =
         !matches!(written, [b'+' | b'-' | b'M' | b'#', ..] | [.., b'.' | b',', _, _] | b"0" | b"0.0");
     let is_whole = matches!(score, RawScore::Whole(_));
-    let is_plausible = if digits > 0 { !is_weak && !is_whole } else { !is_weak || is_whole };
+    // A FEN or a date goes on where a depth would end.
+    let after_depth = after_slash.get(run(after_slash, 0, |b| b.is_ascii_digit()));
+    let goes_on = after_depth.is_some_and(|&b| b == b'/' || b.is_ascii_alphabetic());
+    let is_plausible = match (digits > 0, is_whole) {
+        (true, _) => !is_weak && !is_whole,
+        (false, true) => !(is_weak && goes_on),
+        (false, false) => !is_weak,
+    };
     (is_plausible && after_slash.first()?.is_ascii_digit()).then_some(Reading {
         form: Form::ScoreAndDepth,
         value: score,
         depth,
         is_weak,
     })
-}
-
-/// How many numbers in a comment look like scores: those with a sign, or a list of ChessBase's.
-pub(super) fn score_like_numbers(comment: &[u8]) -> u64 {
-    if let Some(list) = after(comment, b"[%evp") {
-        return list.iter().take_while(|&&b| b != b']').filter(|&&b| b == b',').count().saturating_sub(1)
-            as u64;
-    }
-    let is_signed = |at: usize| {
-        comment.get(at + 1).is_some_and(u8::is_ascii_digit)
-            && (at == 0 || !comment[at - 1].is_ascii_alphanumeric())
-    };
-    memchr::memchr2_iter(b'+', b'-', comment).any(is_signed).into()
 }

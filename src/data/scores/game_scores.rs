@@ -1,24 +1,19 @@
-//! The scores of one game, before it is known whose they are.
+//! The scores of one game, with the signs that were written.
 
-use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
+use shakmaty::{ByColor, Chess, Color, KnownOutcome, Position};
 
 use super::comment::{self, Form, RawScore, Reading};
-use super::material::lasting_leads;
 use super::perspective::Perspective;
-use crate::chess::text::excerpt;
 use crate::data::store::score;
 
-/// How many of a side's last scores are held against the result, and the most that each counts.
-const LAST_SCORES: usize = 6;
-const VOTE_CLAMP: i16 = 1000;
-/// Scores foretell a result if they are this large on average.
-const DECISIVE_MEAN: i32 = 100;
 /// No engines score this many opening moves in a row as exactly level.
 const BOOK_ZEROS: usize = 4;
 /// No person writes this many comments like `1/2` in a game.
 const ENGINE_COMMENTS: usize = 6;
 /// A change of score that a mistake explains, and not the search's noise.
 const SWING: i32 = 50;
+/// Beyond this a game is decided, and a change of score means little.
+const DECIDED: i16 = 1000;
 
 /// Scores in one form, in the store's unit but with the signs that were written.
 pub(in crate::data) struct GameScores {
@@ -33,18 +28,12 @@ struct Entry {
     mover: Color,
     score: i16,
     depth: Option<i32>,
-    /// White's lead in material there.
-    lead: i32,
 }
 
 impl GameScores {
     /// Reads a main line's comments, each after so many plies. Where they are in several forms, the
     /// most frequent one is taken.
-    pub(in crate::data) fn of_comments(
-        comments: &[(usize, &[u8])],
-        start: &Chess,
-        moves: &[Move],
-    ) -> Option<Self> {
+    pub(in crate::data) fn of_comments(comments: &[(usize, &[u8])], start: &Chess) -> Option<Self> {
         let mut readings: Vec<_> =
             comments.iter().filter_map(|&(plies, text)| Some((plies, comment::read(text)?))).collect();
         drop_persons_numbers(&mut readings);
@@ -61,7 +50,6 @@ impl GameScores {
             return None;
         }
 
-        let leads = lasting_leads(start, moves);
         let mover = |plies: usize| start.turn() ^ plies.is_multiple_of(2);
         let has_pawns = found.iter().any(|(.., value, _)| matches!(value, RawScore::Pawns(_)));
         // In plies, the mover's own mates are odd and the opponent's even. In moves they soon are not.
@@ -88,13 +76,7 @@ impl GameScores {
                 }
             };
             let position = plies - usize::from(!form.is_after_move());
-            Entry {
-                position,
-                mover: mover(plies),
-                score,
-                depth,
-                lead: leads.get(position).copied().unwrap_or(0),
-            }
+            Entry { position, mover: mover(plies), score, depth }
         };
         let scores = Self { form, scores: found.into_iter().map(convert).collect() };
         (!scores.scores.is_empty() && (form != Form::Bare || scores.are_whites_after_moves()))
@@ -106,7 +88,7 @@ impl GameScores {
     fn are_whites_after_moves(&self) -> bool {
         let (mut pairs, mut alternations, mut swings, mut lost, mut gained) = (0, 0, 0, 0, 0);
         for pair in self.scores.windows(2).filter(|pair| pair[0].position + 1 == pair[1].position) {
-            let [before, after] = [0, 1].map(|at| i32::from(pair[at].score.clamp(-VOTE_CLAMP, VOTE_CLAMP)));
+            let [before, after] = [0, 1].map(|at| i32::from(pair[at].score.clamp(-DECIDED, DECIDED)));
             let loss = pair[1].mover.fold_wb(before - after, after - before);
             pairs += 1;
             alternations += i32::from(before * after < 0);
@@ -149,48 +131,8 @@ impl GameScores {
         scores
     }
 
-    /// The perspective that the result and the material speak for, unless they differ.
-    pub(super) fn vote(&self, outcome: Option<KnownOutcome>) -> Option<Perspective> {
-        match (self.vote_by_result(outcome), self.vote_by_material()) {
-            (Some(one), Some(other)) if one != other => None,
-            (one, other) => one.or(other),
-        }
-    }
-
-    /// Black's scores tell White's perspective from the mover's, if White's follow the material.
-    fn vote_by_material(&self) -> Option<Perspective> {
-        let follows = |side: Color| {
-            let telling = self.scores.iter().filter(|entry| {
-                entry.mover == side && entry.lead.abs() >= 2 && i32::from(entry.score).abs() >= DECISIVE_MEAN
-            });
-            let (count, agreeing) = telling.fold((0, 0), |(count, agreeing), entry| {
-                (count + 1, agreeing + i32::from((entry.lead > 0) == (entry.score > 0)))
-            });
-            (count >= 3 && (5 * agreeing >= 4 * count || 5 * agreeing <= count))
-                .then_some(2 * agreeing > count)
-        };
-        follows(Color::White).filter(|&follows| follows)?;
-        Some(if follows(Color::Black)? { Perspective::White } else { Perspective::Mover })
-    }
-
-    /// The perspective from which the last scores foretell the result, if they do from any.
-    fn vote_by_result(&self, outcome: Option<KnownOutcome>) -> Option<Perspective> {
-        let winner = outcome?.winner()?;
-        let mean_for_winner = |side: Color| {
-            let own = self.scores.iter().rev().filter(|entry| entry.mover == side).take(LAST_SCORES);
-            let weights = own.map(|entry| i32::from(entry.score.clamp(-VOTE_CLAMP, VOTE_CLAMP)));
-            let (count, sum) = weights.fold((0, 0), |(count, sum), weight| (count + 1, sum + weight));
-            (count >= 2).then(|| winner.fold_wb(sum, -sum) / count)
-        };
-        // White's scores are the same from the two likely perspectives, so they may be missing.
-        let means = ByColor {
-            white: mean_for_winner(Color::White).unwrap_or(DECISIVE_MEAN),
-            black: mean_for_winner(Color::Black)?,
-        };
-        means
-            .iter()
-            .all(|mean| mean.abs() >= DECISIVE_MEAN)
-            .then(|| Perspective::negating(means.map(|mean| mean < 0)))
+    pub(super) fn len(&self) -> usize {
+        self.scores.len()
     }
 }
 
@@ -203,43 +145,4 @@ fn drop_persons_numbers(readings: &mut Vec<(usize, Reading)>) {
             || of(Form::ScoreAndDepth)
                 .any(|reading| !reading.is_weak && reading.value != RawScore::Whole(0)));
     readings.retain(|(_, it)| !it.is_weak || if it.form == Form::Bare { has_signs } else { is_centipawns });
-}
-
-/// The numbers in a file's comments that look like scores and gave none.
-#[derive(Default)]
-pub(in crate::data) struct UnreadScores {
-    read: u64,
-    unread: u64,
-    /// The one that sorts first, so that it does not depend on the threads.
-    example: Option<String>,
-}
-
-impl UnreadScores {
-    const MANY: u64 = 4;
-
-    pub(in crate::data) fn count(&mut self, comments: &[(usize, &[u8])], scores: Option<&GameScores>) {
-        let read = scores.map_or(0, |scores| scores.scores.len());
-        self.read += read as u64;
-        if read >= comments.len() {
-            return;
-        }
-        for &(_, text) in comments {
-            let is_passed_over = |reading: Reading| reading.form == Form::Bare && scores.is_none();
-            let unread = comment::score_like_numbers(text);
-            if unread > 0 && comment::read(text).is_none_or(is_passed_over) {
-                self.add(Self { read: 0, unread, example: Some(excerpt(text.trim_ascii())) });
-            }
-        }
-    }
-
-    pub(in crate::data) fn add(&mut self, other: Self) {
-        self.read += other.read;
-        self.unread += other.unread;
-        self.example = self.example.take().into_iter().chain(other.example).min();
-    }
-
-    /// Their number and an example, if they are worth a warning.
-    pub(in crate::data) fn many(self) -> Option<(u64, String)> {
-        (self.unread >= Self::MANY.max(self.read / 20)).then_some(self.unread).zip(self.example)
-    }
 }

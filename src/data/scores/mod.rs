@@ -1,15 +1,24 @@
-//! Engines' scores as other programs write them, brought to the store's unit, sign and position.
+//! Scores and results as other programs write them, brought to the store's unit, sign and position.
 //!
-//! `comment` reads one PGN comment, `game_scores` holds the scores of one game, and `perspective`
-//! settles whose they are, from the results and the `material` of all the games of a file.
+//! A label is read by its format's convention or by the user's word, and is never flipped on a guess.
+//! `comment` reads one PGN comment, and `game_scores` all those of a game. Then `witness` holds each
+//! game's labels against the built-in net, `evidence` adds that up, and `check` refuses a file that
+//! clearly contradicts its reading. `pgn_check` does so for each form of score in a PGN file.
 
+mod check;
 mod comment;
+mod evidence;
 mod game_scores;
-mod material;
 mod perspective;
+mod pgn_check;
+mod unread;
+mod witness;
 
+pub(super) use check::{BlockCheck, Claim, Claims};
 pub(super) use comment::{RawScore, value};
-pub(super) use game_scores::{GameScores, UnreadScores};
-pub(super) use material::material_lead;
+pub(super) use evidence::Evidence;
+pub(super) use game_scores::GameScores;
 pub(crate) use perspective::Perspective;
-pub(super) use perspective::{AS_WRITTEN, PerspectiveReport, PerspectiveVotes, ScoreSource, SignFlips};
+pub(super) use pgn_check::{FormReport, PgnCheck, PgnEvidence};
+pub(super) use unread::UnreadScores;
+pub(super) use witness::{Labelled, Witness, is_same_game};

@@ -20,6 +20,11 @@ pub(in crate::data) fn centipawns(value: i32) -> i16 {
     if value.unsigned_abs() <= MAX_CENTIPAWNS as u32 { value as i16 } else { WIN * value.signum() as i16 }
 }
 
+/// A stored score as centipawns, which are infinite for a won or lost position.
+pub(in crate::data) fn as_number(score: i16) -> f64 {
+    if score.abs() <= MAX_CENTIPAWNS { score.into() } else { f64::INFINITY.copysign(score.into()) }
+}
+
 /// The score of the side that mates in this many moves.
 pub(in crate::data) fn mate_in(moves: u32) -> i16 {
     if moves <= LONGEST_MATE { MATE - moves as i16 } else { WIN }

@@ -16,15 +16,30 @@ pub(in crate::data) const EPD_MATE: u32 = 32_767;
 pub(crate) enum ScoreUnit {
     Centipawns,
     Pawns,
+    /// What Stockfish's training data counts in.
+    Stockfish,
 }
 
 impl ScoreUnit {
-    pub(crate) const NAMES: [&str; 2] = ["centipawns", "pawns"];
+    pub(crate) const NAMES: [&str; 3] = ["centipawns", "pawns", "stockfish"];
+    const STOCKFISH_PAWN: f64 = 208.0;
+
+    pub(in crate::data) fn to_centipawns(self, value: f64) -> f64 {
+        match self {
+            Self::Centipawns => value,
+            Self::Pawns => 100.0 * value,
+            Self::Stockfish => 100.0 * value / Self::STOCKFISH_PAWN,
+        }
+    }
+
+    pub(super) fn in_words(self) -> &'static str {
+        ["centipawns", "pawns", "Stockfish's units, 208 to the pawn"][self as usize]
+    }
 }
 
 impl fmt::Display for ScoreUnit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::NAMES[*self as usize])
+        f.write_str(self.in_words())
     }
 }
 
@@ -62,6 +77,9 @@ fn number(text: &str) -> Option<f64> {
     text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
+/// How a cell with Lichess's `[%eval 0.12]` starts, once it is [`bare`].
+pub(super) const EVAL_COMMAND: &str = "%eval";
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum ScoreCell {
     /// With how many digits follow its point or comma.
@@ -72,6 +90,10 @@ pub(super) enum ScoreCell {
 
 impl ScoreCell {
     pub(super) fn parse(text: &str) -> Option<Self> {
+        if let Some(command) = text.strip_prefix(EVAL_COMMAND) {
+            // A depth may follow the score.
+            return Self::parse(command.split(',').next()?.trim());
+        }
         if let Some((RawScore::Mate { distance, is_loss, .. }, [] | b".0")) =
             scores::value(text.as_bytes(), b"")
         {
@@ -81,14 +103,6 @@ impl ScoreCell {
             number(text)?,
             text.split_once(['.', ',']).map_or(0, |(_, decimals)| decimals.len()),
         ))
-    }
-
-    pub(super) fn sign(self) -> i32 {
-        match self {
-            Self::Number(value, _) if value == f64::from(score::VALUE_NONE) => 0,
-            Self::Number(value, _) => i32::from(value > 0.0) - i32::from(value < 0.0),
-            Self::MateIn(moves) => moves.signum(),
-        }
     }
 }
 

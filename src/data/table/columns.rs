@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use anyhow::{Result, bail, ensure};
+use shakmaty::Position;
 
-use super::cells::{ResultCell, ResultCoding, ScoreCell, ScoreUnit, bare};
-use super::layout::Convention;
-use super::syntax::{Row, first_move, misfit, position};
-use crate::chess::split_fen;
+use super::cells::{EVAL_COMMAND, ResultCell, ScoreCell, ScoreUnit};
+use super::row::{Convention, Row, Rows, first_move, misfit, position};
+use super::separator::{Cells, Separator};
 use crate::chess::text::excerpt;
 use crate::data::labelled::{Block, Fault};
-use crate::data::positions::{self, has_board};
+use crate::data::positions::has_board;
+use crate::data::scores::Perspective;
 use crate::data::summary::Reason;
 
 const ADVICE: &str =
@@ -20,6 +21,11 @@ const ADVICE: &str =
 const MOST_HEADING_ROWS: usize = 10;
 /// How many rows show what the columns hold.
 const SAMPLE_ROWS: usize = 1000;
+/// Kaggle's "Chess Evaluations", and Lichess's evaluations as a table. Their scores are White's centipawns.
+const KNOWN_HEADERS: [&str; 3] = ["FEN,Evaluation", "FEN,Evaluation,Move", "fen,line,depth,knodes,cp,mate"];
+/// The columns of Lichess's puzzles.
+const PUZZLE_FEN: usize = 1;
+const PUZZLE_MOVES: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
@@ -57,61 +63,23 @@ impl Column {
     }
 }
 
-/// The cells of a row, and the number of its line.
-type Cells = (u64, Vec<String>);
-
-/// Without a separator, the cells are a FEN and the words after it.
-fn split(block: &Block, separator: Option<u8>) -> Box<dyn Iterator<Item = Cells> + '_> {
-    let Some(separator) = separator else {
-        return Box::new(positions::lines(&block.bytes).map(|(before, line)| {
-            let line = line.trim_matches('"');
-            let rest = split_fen(line, None).map_or("", |(_, rest)| rest);
-            let words = rest.split([' ', '\t', ';']).filter(|word| !word.is_empty());
-            let cells = [&line[..line.trim_end().len() - rest.len()]].into_iter().chain(words);
-            (block.first + before as u64, cells.map(|cell| bare(cell).to_owned()).collect())
-        }));
-    };
-    let mut reader = csv::ReaderBuilder::new();
-    // A spreadsheet takes a line with bars for one cell, and quotes it whole.
-    reader.delimiter(separator).quoting(separator != b'|').has_headers(false).flexible(true);
-    let records = reader.from_reader(&block.bytes[..]).into_byte_records().flatten();
-    let rows = records.map(|record| {
-        // A record's position is that of any blank lines before it.
-        let (line, at) = record.position().map_or((1, 0), |start| (start.line(), start.byte() as usize));
-        let blank = block.bytes[at..].iter().take_while(|&&byte| byte == b'\n').count() as u64;
-        let cells = record.iter().map(|cell| bare(&String::from_utf8_lossy(cell)).to_owned());
-        (block.first + line - 1 + blank, cells.collect::<Vec<_>>())
-    });
-    Box::new(rows.filter(|(_, cells)| {
-        let is_marked = cells[0].len() > 1 && ["#", "%", "//"].iter().any(|mark| cells[0].starts_with(mark));
-        let is_comment = is_marked && !cells[1..].iter().any(|cell| has_board(cell));
-        !is_comment && cells.iter().any(|cell| !cell.is_empty())
-    }))
-}
-
-fn is_fen(cell: &str) -> bool {
-    position(cell).is_ok() && !cell.contains(';')
-}
-
 pub(super) struct Columns {
-    separator: Option<u8>,
+    separator: Separator,
     columns: Vec<Column>,
     header: Vec<String>,
     /// The line of the first row after any title and header.
     first_line: u64,
-    /// Whether the header or the user has said what the columns are.
-    is_named: bool,
+    /// Whether the scores are written as `[%eval 0.12]`.
+    has_eval_commands: bool,
+    /// Lichess's puzzles start a move early, with the opponent's mistake.
+    is_puzzles: bool,
 }
 
 impl Columns {
     pub(super) fn settle(sample: &Block, asked: &str) -> Result<Self> {
-        let parts_fen = |(_, cells): &Cells| cells.len() > 1 && cells.iter().any(|cell| is_fen(cell));
-        let fitting = |separator| split(sample, separator).take(50).filter(parts_fen).count();
-        let separators = [None, Some(b','), Some(b';'), Some(b'\t'), Some(b'|')];
-        let separator =
-            separators.into_iter().max_by_key(|&separator| (fitting(separator), separator.is_some()));
-        let separator = separator.flatten();
-        let all: Vec<Cells> = split(sample, separator).take(SAMPLE_ROWS).collect();
+        let asked = (!asked.is_empty()).then(|| parse_names(asked)).transpose()?;
+        let separator = Separator::find(sample, asked.as_ref().map(Vec::len));
+        let all: Vec<Cells> = separator.split(sample).take(SAMPLE_ROWS).collect();
         let heading =
             all.iter().take(MOST_HEADING_ROWS).position(|(_, cells)| cells.iter().any(|it| has_board(it)));
         let (heading, rows) = all.split_at(heading.unwrap_or(0));
@@ -119,10 +87,16 @@ impl Columns {
             cells.len() > 1 && cells.iter().any(|name| Column::of_header(name) != Column::Other)
         };
         let header = heading.iter().rfind(is_header).map(|(_, cells)| cells.clone()).unwrap_or_default();
-        let first_line = rows.first().map_or(1, |&(line, _)| line);
-        let is_named = !asked.is_empty() || !header.is_empty();
-        let mut table = Self { separator, columns: Vec::new(), header, first_line, is_named };
-        table.columns = if asked.is_empty() { table.find(rows) } else { parse_names(asked)? };
+        let (first_line, first_row) = rows.first().cloned().unwrap_or((1, Vec::new()));
+        let mut table = Self {
+            separator,
+            columns: Vec::new(),
+            has_eval_commands: first_row.iter().any(|cell| cell.starts_with(EVAL_COMMAND)),
+            is_puzzles: is_lichess_puzzles(&header, &first_row),
+            header,
+            first_line,
+        };
+        table.columns = asked.unwrap_or_else(|| table.find(rows));
         for (column, _) in Column::WORDS {
             let count = table.columns.iter().filter(|&&other| other == column).count();
             ensure!(count <= 1, "{count} columns could hold the {}: {ADVICE}", column.name());
@@ -148,8 +122,15 @@ impl Columns {
             let before = cells.iter().find_map(|cell| position(cell).ok());
             before.is_some_and(|before| matches!(first_move(&before, cell), Ok(Some(_))))
         };
+        let is_empty = |at: usize| !holds(at, 0.0, &|_, _| true);
         let names_fen = self.header.iter().any(|name| Column::of_header(name) == Column::Fen);
         let column = |at: usize| match self.header.get(at).map(|name| Column::of_header(name)) {
+            _ if self.is_puzzles
+                && self.header.get(at).map_or(at == PUZZLE_MOVES, |name| name == "Moves") =>
+            {
+                Column::Move
+            }
+            None if self.is_puzzles && at != PUZZLE_FEN => Column::Other,
             Some(Column::Other) if names_fen => Column::Other,
             _ if holds(at, 0.5, &|cell, _| has_board(cell)) => Column::Fen,
             // It may be a move's number, or the move that led to the position.
@@ -160,32 +141,66 @@ impl Columns {
             None if holds(at, 0.5, &|cell, _| ScoreCell::parse(cell).is_some()) => Column::Score,
             None => Column::Other,
         };
-        let mut columns: Vec<_> = (0..width).map(column).collect();
-        if self.separator == Some(b'|')
-            && !self.is_named
-            && columns == [Column::Fen, Column::Result, Column::Result]
+        let columns: Vec<_> = (0..width).map(column).collect();
+        // In a part of such a file the scores may all be 0, which could be a result, or all unknown.
+        if self.has_bars()
+            && self.header.is_empty()
+            && let [Column::Fen, second, third] = columns[..]
+            && (matches!(second, Column::Score | Column::Result) || is_empty(1))
+            && (third == Column::Result || is_empty(2))
         {
-            columns[1] = Column::Score;
+            return vec![Column::Fen, Column::Score, Column::Result];
         }
         columns
     }
 
-    /// `FEN | score | result` is what bullet and Tercet write, but others use it with the mover's labels.
+    fn has_bars(&self) -> bool {
+        matches!(&self.separator, Separator::Mark(mark) if mark == "|")
+    }
+
+    /// What a well-known layout defines, and over that what the words of the header say.
     pub(super) fn convention(&self) -> Convention {
-        let is_bullets =
-            self.separator == Some(b'|') && self.columns.starts_with(&[Column::Fen, Column::Score]);
-        let says_unit = |name: &String| ["cp", "centipawns"].contains(&&*name.to_ascii_lowercase());
-        Convention {
-            unit: (is_bullets || self.header.iter().any(says_unit)).then_some(ScoreUnit::Centipawns),
-            coding: is_bullets.then_some(ResultCoding::Points),
-            is_named: self.is_named || is_bullets,
+        let header = self.header.join(",");
+        let is_bullets = self.has_bars() && self.columns.starts_with(&[Column::Fen, Column::Score]);
+        let for_white_in = |unit| Convention {
+            unit: Some(unit),
+            score_view: Some(Perspective::White),
             ..Convention::default()
+        };
+        let known = if self.has_eval_commands {
+            for_white_in(ScoreUnit::Pawns)
+        } else if is_bullets {
+            Convention::FOR_WHITE
+        } else if KNOWN_HEADERS.contains(&header.as_str()) {
+            for_white_in(ScoreUnit::Centipawns)
+        } else {
+            Convention::default()
+        };
+        let units = [
+            ("cp", ScoreUnit::Centipawns),
+            ("centipawns", ScoreUnit::Centipawns),
+            ("pawns", ScoreUnit::Pawns),
+        ];
+        let views = [("white", Perspective::White), ("stm", Perspective::Mover)];
+        Convention {
+            unit: self.said_of(Column::Score, &units).or(known.unit),
+            score_view: self.said_of(Column::Score, &views).or(known.score_view),
+            result_view: self.said_of(Column::Result, &views).or(known.result_view),
+            ..known
         }
     }
 
-    pub(super) fn rows(&self, block: &Block) -> Vec<(u64, Result<Row, Fault>)> {
+    /// The meaning of the first of these words that the column's name has.
+    fn said_of<T: Copy>(&self, column: Column, meanings: &[(&str, T)]) -> Option<T> {
+        let name = self.cell(&self.header, column);
+        let has =
+            |word: &str| name.split(|c: char| !c.is_alphanumeric()).any(|it| it.eq_ignore_ascii_case(word));
+        meanings.iter().find(|(word, _)| has(word)).map(|&(_, meaning)| meaning)
+    }
+
+    pub(super) fn rows(&self, block: &Block) -> Rows {
         let (mut rows, mut last_fen) = (Vec::new(), String::new());
-        for (line, cells) in split(block, self.separator) {
+        for (line, cells) in self.separator.split(block) {
             let swallowed =
                 cells.iter().flat_map(|cell| cell.lines().skip(1)).filter(|it| has_board(it)).count();
             if swallowed > 0 {
@@ -218,8 +233,23 @@ impl Columns {
             (score, "" | "0" | "0.0" | "False" | "false") => score,
             _ => return Err(misfit("the row has both a score and a mate")),
         };
-        Row::new(position(cell(Column::Fen))?, score, cell(Column::Result), cell(Column::Move))
+        let mut position = position(cell(Column::Fen))?;
+        let mut line = cell(Column::Move);
+        if self.is_puzzles
+            && let Some(mistake) = first_move(&position, line)?
+        {
+            position.play_unchecked(mistake);
+            line = line.split_once(' ').map_or("", |(_, solution)| solution);
+        }
+        Row::new(position, score, cell(Column::Result), line)
     }
+}
+
+/// Older downloads have no header, but each row has a link to its game.
+fn is_lichess_puzzles(header: &[String], row: &[String]) -> bool {
+    let has_line = row.get(PUZZLE_MOVES).is_some_and(|moves| moves.contains(' '));
+    header.iter().any(|name| name.eq_ignore_ascii_case("PuzzleId"))
+        || header.is_empty() && has_line && row.iter().any(|cell| cell.contains("lichess.org/"))
 }
 
 fn parse_names(asked: &str) -> Result<Vec<Column>> {

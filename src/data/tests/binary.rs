@@ -8,9 +8,9 @@ use sfbinpack::{CompressedTrainingDataEntryWriter, TrainingDataEntry};
 use shakmaty::{CastlingMode, Color, KnownOutcome, Move, Position};
 use viriformat::chess::board::{Board, GameOutcome, WinType};
 
-use super::{Folder, clean_pgn, data, message, replayed, scores};
+use super::{Folder, choices, clean_pgn, data, message, replayed, scores};
 use crate::chess::{Game, fen};
-use crate::data::{BinaryFormat, Filters, Games, export, fuzz, parse_pgn};
+use crate::data::{BinaryFormat, Filters, Games, ScoreUnit, export, fuzz, parse_pgn};
 use crate::support::destination::Destination;
 use crate::support::progress::Monitor;
 
@@ -54,8 +54,12 @@ fn bullet() -> Vec<u8> {
 }
 
 fn binpack() -> Vec<u8> {
+    binpack_of(plies())
+}
+
+fn binpack_of(plies: Vec<(shakmaty::Chess, Move, i16)>) -> Vec<u8> {
     let mut writer = CompressedTrainingDataEntryWriter::new_in_memory().unwrap();
-    for (ply, (before, played, score)) in (39..).zip(plies()) {
+    for (ply, (before, played, score)) in (39..).zip(plies) {
         let [from, to] =
             [played.from().unwrap(), played.to()].map(|square| coords::Square::new(square.into()));
         let knight = piece::Piece::new(sfbinpack::chess::piecetype::PieceType::Knight, color::Color::Black);
@@ -83,10 +87,12 @@ fn open(bytes: &[u8]) -> Games {
 
 #[test]
 fn what_the_crates_write_is_read_by_its_first_bytes_even_when_packed() {
-    let expected: Vec<_> = plies().iter().map(|ply| Some(ply.2)).chain([None]).collect();
-    for bytes in [viri(), binpack(), zstd::encode_all(&binpack()[..], 1).unwrap()] {
+    let centipawns: Vec<_> = plies().iter().map(|ply| Some(ply.2)).chain([None]).collect();
+    let converted = vec![Some(-5), Some(-10), Some(14), Some(-192), Some(0), Some(-288), Some(-337), None];
+    let packed = zstd::encode_all(&binpack()[..], 1).unwrap();
+    for (bytes, expected) in [(viri(), centipawns), (binpack(), converted.clone()), (packed, converted)] {
         let games = open(&bytes);
-        assert_eq!((replayed(&games), scores(&games, 0)), (vec![game()], expected.clone()));
+        assert_eq!((replayed(&games), scores(&games, 0)), (vec![game()], expected));
         assert_eq!(games.get(0).unwrap().outcome(), BLACK_WON);
     }
     let games = open(&bullet());
@@ -96,15 +102,31 @@ fn what_the_crates_write_is_read_by_its_first_bytes_even_when_packed() {
 }
 
 #[test]
+fn a_minimised_binpack_has_no_scores_at_captures_and_no_choices_in_its_bridges() {
+    let mut plies = plies();
+    // White's a4 only bridges a gap, and Black's capture has the placeholder.
+    plies[1].2 = 32_002;
+    plies[2].2 = 0;
+    let folder = Folder::new();
+    let as_written = Filters { score_unit: Some(ScoreUnit::Centipawns), ..Filters::default() };
+    let games = folder.open_all(&[folder.write("a.binpack", binpack_of(plies))], &as_written).unwrap();
+    assert_eq!(scores(&games, 0), [Some(-10), None, None, Some(-400), Some(0), Some(-600), Some(-700), None]);
+    assert_eq!(choices(&games, 0), [true, false, true, true, true, true, true]);
+}
+
+#[test]
 fn a_record_spelled_out_from_each_description() {
     // Kings on e1 and e8, and a white pawn on e2. The move is Kd8, the score +300 and the result 1-0.
     let rest = "00".repeat(14);
     let viri = format!("1010000000000010 050d{rest} c0 07 0900 0000 02 00  fc0e 2c01  00000000");
     let binpack = format!("42494e50 22000000  1000000000001010 0a0f{rest} 3cec 0257 4011 0007 0000");
-    for bytes in [viri, binpack] {
+    for (bytes, score) in [(viri, 300), (binpack, 144)] {
         let games = open(&hex(&bytes));
         assert_eq!(fen(&replayed(&games)[0].position()), "3k4/8/8/8/8/8/4P3/4K3 w - - 8 10");
-        assert_eq!((scores(&games, 0), games.get(0).unwrap().outcome()), (vec![Some(300), None], WHITE_WON));
+        assert_eq!(
+            (scores(&games, 0), games.get(0).unwrap().outcome()),
+            (vec![Some(score), None], WHITE_WON)
+        );
     }
     let games = open(&hex(&format!("1010000000000010 050d{rest} 2c01 02 04 04 000000")));
     let game = games.get(0).unwrap();
@@ -122,7 +144,7 @@ fn an_export_is_what_the_crates_write_and_leaves_out_what_they_cannot_hold() {
         let said = export(store, &Destination::unchecked(&out), &Monitor::default()).unwrap().to_string();
         (fs::read(out).unwrap(), said)
     };
-    let (store, _) = folder.prepare(&[folder.write("in", binpack())], &Filters::default(), "store").unwrap();
+    let (store, _) = folder.prepare(&[folder.write("in", viri())], &Filters::default(), "store").unwrap();
     assert_eq!([exported(&store, "a.vf").0, exported(&store, "a.bullet").0], [viri(), bullet()]);
 
     let (bytes, said) = exported(&data("store-v2.store"), "b.vf");

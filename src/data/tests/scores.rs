@@ -133,57 +133,53 @@ fn placeholder_zeros_are_no_scores() {
     assert_eq!(game("[Event \"Tercet store\"]", [0; 6], "1-0").len(), 6);
 }
 
+fn asking(view: Perspective) -> Filters {
+    Filters { score_view: Some(view), ..all_copies() }
+}
+
+fn refusal(text: &str, filters: &Filters) -> String {
+    let folder = Folder::new();
+    message(folder.open_all(&[folder.write("a.pgn", text)], filters))
+}
+
 #[test]
-fn results_overrule_the_usual_point_of_view_and_the_flag_overrules_them() {
+fn scores_that_contradict_their_form_are_refused_with_the_flag_and_never_flipped() {
     let whites = commented(|white, _| format!("{}/15", pawns(white)));
     let movers = commented(|_, mover| format!("[%eval {mover},15]"));
-    for (text, said) in
-        [(&whites, "taken as White's, against custom"), (&movers, "taken as the mover's, against custom")]
+    for (text, view, flag) in [(&whites, Perspective::White, "white"), (&movers, Perspective::Mover, "mover")]
     {
-        let games = open(text, &Filters::default());
-        assert!(is_true(&games, 0) && games.summary().to_string().contains(said), "{}", games.summary());
+        let said = refusal(text, &Filters::default());
+        assert!(
+            said.contains("a.pgn is refused") && said.contains(&format!("--score-view {flag}")),
+            "{said}"
+        );
+        assert!(is_true(&open(text, &asking(view)), 0));
     }
-    let asked = |view| Filters { score_view: Some(view), ..Filters::default() };
-    let wrongly = open(&whites, &asked(Perspective::Mover));
+
+    // The user's word stands unless many games contradict it.
+    let wrongly = open(&whites, &asking(Perspective::Mover));
     assert!(!is_true(&wrongly, 0) && wrongly.summary().to_string().contains("as asked; that fits 0 of 1"));
-    let unfinished = whites.replace("0-1", "*");
-    assert!(
-        open(&unfinished, &Filters::default())
-            .summary()
-            .to_string()
-            .contains("no result or material confirms")
-    );
-    assert!(is_true(&open(&unfinished, &asked(Perspective::White)), 0));
+    assert!(refusal(&whites.repeat(5), &asking(Perspective::Mover)).contains("--score-view white"));
 
     // A form that is seldom in doubt takes more games, and its scores stand after the move.
     let after = commented(|_, mover| format!("[%eval {}]", pawns(mover)));
     assert_eq!(scores(&open(&after, &all_copies()), 0)[10], Some(480));
-    assert_eq!(scores(&open(&after.repeat(5), &all_copies()), 4)[1..14], TRUTH.map(Some)[..13]);
+    assert!(refusal(&after.repeat(3), &all_copies()).contains("--score-view mover"));
+    assert_eq!(scores(&open(&after, &asking(Perspective::Mover)), 0)[1..14], TRUTH.map(Some)[..13]);
 }
 
 #[test]
-fn one_game_does_not_decide_for_others() {
-    let whites = commented(|white, _| format!("{}/15", pawns(white)));
-    let level = "[Event \"?\"] 1. d4 {+0.20/9} d5 {-0.20/9} 1/2-1/2\n";
-    assert!(message(Folder::new().open("a.pgn", whites.clone() + level)).contains("--score-view"));
-    assert!(is_true(&open(&(whites.repeat(3) + level), &all_copies()), 0));
-
-    let queen_up = "[FEN \"4k3/8/8/8/8/8/8/Q3K3 w\"] ".to_owned()
-        + &"Qa2 {+9.00/9} Ke7 {+9.00/9} Qa1 {+9.00/9} Ke8 {+9.00/9} ".repeat(2)
-        + "*";
-    assert_eq!(scores(&open(&queen_up, &all_copies()), 0)[..2], [Some(900); 2], "material needs no result");
-}
-
-#[test]
-fn one_engine_may_differ_from_the_others_of_its_file() {
+fn a_part_or_an_engine_that_differs_from_its_file_is_named() {
     let by = |name: &str, pick: fn(i16, i16) -> i16| {
         commented(|white, mover| format!("{}/15", pawns(pick(white, mover))))
             .replace("Event \"?", &format!("Black \"{name}"))
     };
-    let games =
-        open(&[by("Usual", |_, mover| mover), by("Odd", |white, _| white)].concat().repeat(3), &all_copies());
-    assert!((0..6).all(|index| is_true(&games, index)));
-    assert!(games.summary().to_string().contains("a.pgn by Odd; that fits 3 of 3"), "{}", games.summary());
+    let usual = by("Usual", |_, mover| mover);
+    let odd = by("Odd", |white, _| white);
+    let said = refusal(&(usual.repeat(20) + &odd).repeat(5), &all_copies());
+    assert!(said.contains("in the games in which \"Odd\" has Black"), "{said}");
+    let said = refusal(&(usual.repeat(160) + &odd.replace("Odd", "Usual").repeat(10)), &all_copies());
+    assert!(said.contains("in lines 321 to 339"), "{said}");
 }
 
 #[test]

@@ -8,7 +8,6 @@ mod options;
 mod output;
 mod parse;
 mod session;
-mod wdl;
 
 use std::ffi::OsString;
 use std::io::{BufRead, Read, Write};
