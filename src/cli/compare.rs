@@ -16,12 +16,15 @@ const CELL_WIDTH: usize = 5;
 #[derive(clap::Args)]
 #[command(after_help = flags::help())]
 pub(super) struct Args {
-    /// The players; a run folder stands for all its checkpoints
+    /// The players; a run folder is its final net, or by itself all its checkpoints
     #[arg(value_name = "PLAYER", required = true)]
     players: Vec<String>,
     /// Games for each pairing: an even number
     #[arg(long, value_name = "N", default_value_t = 40, value_parser = parse_count)]
     games: u64,
+    /// Enter every checkpoint of each run folder
+    #[arg(long)]
+    all_checkpoints: bool,
     /// The first PLAYER meets each of the others, and they do not meet
     #[arg(long)]
     gauntlet: bool,
@@ -36,9 +39,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, mut output: super::Output) -> Result<()> {
-    let Args { players, games, gauntlet, anchor, anchor_elo, flags } = args;
+    let Args { players, games, all_checkpoints, gauntlet, anchor, anchor_elo, flags } = args;
     let specs = players.iter().map(|text| spec(text)).collect::<Result<Vec<_>>>()?;
-    let tournament = Tournament { games, gauntlet, anchor, anchor_elo };
+    let tournament = Tournament { games, all_checkpoints, gauntlet, anchor, anchor_elo };
     let settings = flags.settings(&players, &mut output)?;
     let comparison = tournament.play(&specs, &settings, &progress::stoppable_monitor())?;
     save(&comparison, ResultKind::Tournament);

@@ -1,10 +1,10 @@
 //! `tercet sweep`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::train::{ConfigFlags, KeysAsFlags};
+use super::train::{ConfigFlags, KeysAsFlags, default_folder};
 use super::{COLUMNS, Output, progress};
 use crate::experiment::run::Existing;
 use crate::experiment::sweep::{self, Difference, Execution, Ranking, Request, SweepResult, SweepShard};
@@ -59,7 +59,12 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let (config, overrides) = args.keys.read("sweep")?;
-    let mut request = Request::new(Document::find(&config)?, overrides)?;
+    let document = Document::find(&config)?;
+    let out = &match args.out {
+        Some(out) => out,
+        None => default_folder(&config, &document, "-sweep", args.overwrite)?,
+    };
+    let mut request = Request::new(document, overrides)?;
     request.vary_as_typed(&args.vary)?;
     for name in &args.opponent {
         request.add_opponent(name, name.parse().with_context(|| format!("--opponent {name}"))?);
@@ -68,8 +73,6 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     request.games_per_net = args.games_per_net.unwrap_or(request.games_per_net);
     request.limit =
         args.nodes.map(Limit::nodes).or(args.movetime.map(Limit::movetime)).unwrap_or(request.limit);
-    let name = format!("{}-sweep", config.file_stem().unwrap_or_default().display());
-    let out = &args.out.unwrap_or_else(|| Path::new("runs").join(name));
     let existing = Existing::from_flags(args.resume, args.overwrite);
     let execution = Execution { out, existing, shard: args.shard, cores: args.concurrency };
     let swept = sweep::sweep(&request, &execution, &progress::stoppable_monitor())?;

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, Command};
 
 use super::{Output, progress};
 use crate::experiment::run::{self, Existing, Outcome, Trained};
 use crate::net::run_folder::RunFolder;
+use crate::support::files;
 use crate::support::humanize::grouped;
 use crate::support::progress::Monitor;
 use crate::train::config::{Assignment, Config, Document, Loaded, Overlay, shipped_names};
@@ -140,22 +141,48 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
 pub(super) fn train(args: Args, monitor: impl FnOnce() -> Monitor) -> Result<Outcome> {
     let (config, overrides) = args.keys.read("train")?;
     let document = Document::find(&config)?;
-    anyhow::ensure!(
+    ensure!(
         !crate::experiment::sweep::is_sweep_file(&document),
         "{0} describes a sweep. To run it:\n  tercet sweep {0}",
         config.display()
     );
     let resumed = document.file.as_deref().and_then(RunFolder::of_config).filter(|_| args.resume);
     let resumed = resumed.map(|run| Path::new(".").join(run.path()));
-    let out = args.out.or(resumed).unwrap_or_else(|| default_folder(&config));
+    let out = match args.out.or(resumed) {
+        Some(out) => out,
+        None => default_folder(&config, &document, "", args.overwrite)?,
+    };
     let loaded = Loaded::new(&[document.into(), overrides])?;
     let existing = Existing::from_flags(args.resume, args.overwrite);
     run::train(&loaded, None, &out, existing, &monitor())
 }
 
-fn default_folder(config: &Path) -> PathBuf {
+/// The output without `--out`: `runs/`, the name of `config` and an `ending`.
+///
+/// Configs of one name in different folders share it, so what it holds may be another's. Only a shipped
+/// config or a file in the current folder may `overwrite` that.
+pub(super) fn default_folder(
+    config: &Path,
+    document: &Document,
+    ending: &str,
+    overwrite: bool,
+) -> Result<PathBuf> {
     let name = if config.is_dir() { config.file_name() } else { config.file_stem() };
-    Path::new("runs").join(name.unwrap_or_default())
+    let folder = Path::new("runs").join(format!("{}{ending}", name.unwrap_or_default().display()));
+    if overwrite
+        && folder.exists()
+        && let Some(file) = &document.file
+    {
+        let is_in = |place: &Path| same_file::is_same_file(files::parent(file), place).unwrap_or(false);
+        ensure!(
+            is_in(Path::new(".")) || is_in(&folder),
+            "--overwrite would replace {0}, which may have nothing to do with {1}. Name the folder to \
+             replace, as in --out {0}",
+            folder.display(),
+            config.display()
+        );
+    }
+    Ok(folder)
 }
 
 fn describe(run: &Trained) -> String {

@@ -12,10 +12,12 @@ use tempfile::NamedTempFile;
 use super::files;
 
 /// Extensions that promise a format. Any other, or none, promises nothing.
-const KNOWN_EXTENSIONS: &str = "7z arrow bin binpack bmp br bullet bz2 cbh cbv ckpt csv db doc docx engine epd eps \
-    feather fen gguf gif gz h5 hdf5 htm html ipynb jpeg jpg js json jsonl keras lz lz4 lzma mat md mlmodel msgpack \
-    ndjson nnue npy npz ods onnx parquet pb pdf pgn pickle pkl plain png ps pt pth py rar rtf safetensors si4 si5 \
-    sqlite store svg tar tbz2 tex tflite tgz tif tiff toml tsv txt txz vf webp xls xlsx xml xz yaml yml zip zst zstd";
+const KNOWN_EXTENSIONS: &str = "7z arrow bf bin binpack bmp br bullet bulletformat bz2 bzip2 cbh cbv ckpt \
+    csv data db doc docx engine epd eps feather fen gguf gif gz gzip h5 hdf5 htm html ipynb jpeg jpg js json \
+    jsonl keras lz lz4 lzma marlin marlinformat mat md mlmodel msgpack ndjson nnue npy npz ods onnx parquet \
+    pb pdf pgn pickle pkl plain png ps psv pt pth py rar rtf safetensors sfen si4 si5 sqlite store svg tar \
+    tbz tbz2 tex tflite tgz tif tiff toml tsv txt txz tzst vf viri viriformat webp xls xlsx xml xz yaml yml \
+    z zip zipx zst zstd";
 const STANDARD_OUTPUT: [&str; 3] = ["-", "/dev/stdout", "/dev/fd/1"];
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -135,7 +137,7 @@ impl Destination {
     /// Starts to write. A regular file stays as it was until the new one is whole.
     pub(crate) fn create(&self) -> Result<PendingFile<'_>> {
         let sink = match self.file() {
-            Some(path) => Sink::Partial(files::locked_partial_beside(path)?, path),
+            Some(path) => Sink::Partial(files::partial_beside(path)?, path),
             None => Sink::Stream(self.open_stream()?),
         };
         Ok(PendingFile { destination: self, sink })
@@ -226,9 +228,10 @@ mod tests {
         let Sink::Partial(partial, _) = killed.create().unwrap().sink else { panic!("no regular file") };
         let (file, left) = partial.keep().unwrap();
         file.unlock().unwrap();
+        fs::write(folder.path().join(".partial-tercet-notes.txt"), "mine").unwrap();
         let pending = live.create().unwrap();
         next.write(b"c").unwrap();
         pending.finish().unwrap();
-        assert_eq!((left.exists(), fs::read_dir(folder.path()).unwrap().count()), (false, 2));
+        assert_eq!((left.exists(), fs::read_dir(folder.path()).unwrap().count()), (false, 3));
     }
 }

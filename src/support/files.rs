@@ -1,16 +1,17 @@
 //! Reading small text files as people save them, and writing files so that a crash loses nothing.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Cursor, Read, Write};
-use std::path::Path;
+use std::io::{self, Cursor, Read, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs::WINDOWS_1252;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::NamedTempFile;
 
-/// Files that are still being written start with this, so that what a crash left can be swept up.
-pub(crate) const PARTIAL_PREFIX: &str = ".partial-";
+/// A file that is still being written is named by this and some random letters and digits.
+const PARTIAL_PREFIX: &str = ".partial-tercet-";
+const PARTIAL_LETTERS: usize = 6;
 
 /// Reads a whole file of at most `limit` bytes.
 pub(crate) fn read_bounded(path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -74,31 +75,30 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// A file that takes its final name only once it is whole and on disk.
-fn partial_beside(path: &Path, prefix: &str) -> Result<NamedTempFile> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(prefix);
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    fs::create_dir_all(parent(path))
-        .and_then(|()| builder.tempfile_in(parent(path)))
-        .with_context(|| format!("cannot write {}", path.display()))
+fn is_partial(name: &str) -> bool {
+    name.strip_prefix(PARTIAL_PREFIX)
+        .is_some_and(|rest| rest.len() == PARTIAL_LETTERS && rest.chars().all(|c| c.is_ascii_alphanumeric()))
 }
 
-/// [`partial_beside`] in a folder that others share. Its writer holds a lock on it, so those without
-/// one are what killed processes left, and are deleted.
-pub(super) fn locked_partial_beside(path: &Path) -> Result<NamedTempFile> {
-    let prefix = format!("{PARTIAL_PREFIX}tercet-");
-    for entry in fs::read_dir(parent(path)).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(&prefix)
-            && let Ok(file) = File::options().write(true).open(entry.path())
+/// A file that takes its final name only once it is whole and on disk. Its writer holds a lock on it,
+/// so those in the folder without one are what killed processes left, and are deleted.
+pub(super) fn partial_beside(path: &Path) -> Result<NamedTempFile> {
+    for other in entries(parent(path)) {
+        if is_partial(&name_of(&other))
+            && let Ok(file) = File::options().write(true).open(&other)
             && file.try_lock().is_ok()
         {
-            let _ = fs::remove_file(entry.path());
+            let _ = fs::remove_file(other);
         }
     }
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(PARTIAL_PREFIX).rand_bytes(PARTIAL_LETTERS);
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     loop {
-        let partial = partial_beside(path, &prefix)?;
+        let partial = fs::create_dir_all(parent(path))
+            .and_then(|()| builder.tempfile_in(parent(path)))
+            .with_context(|| format!("cannot write {}", path.display()))?;
         // Another process may have swept it up before the lock was taken.
         if partial.as_file().lock().is_err() || partial.path().exists() {
             return Ok(partial);
@@ -120,13 +120,8 @@ pub(super) fn commit(partial: NamedTempFile, path: &Path) -> Result<()> {
 
 /// Replaces `path` with `bytes`, or leaves it as it was.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let partial = partial_beside(path, PARTIAL_PREFIX)?;
-    let mut writer = BufWriter::new(partial.as_file());
-    writer
-        .write_all(bytes)
-        .and_then(|()| writer.flush())
-        .with_context(|| format!("cannot write {}", path.display()))?;
-    drop(writer);
+    let partial = partial_beside(path)?;
+    partial.as_file().write_all(bytes).with_context(|| format!("cannot write {}", path.display()))?;
     commit(partial, path)
 }
 
@@ -148,9 +143,41 @@ pub(crate) fn parent(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// The last part of a path.
+pub(crate) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// What a folder holds, which is nothing if it cannot be read.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// Each path's last part, with as many of its parents as tell it from the others.
+pub(crate) fn short_names(paths: &[impl AsRef<Path>]) -> Vec<String> {
+    let whole = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let paths: Vec<_> = paths.iter().map(|path| whole(path.as_ref())).collect();
+    let name = |path: &Path| {
+        let parts: Vec<_> = path.components().collect();
+        let tail = |length: usize| parts[parts.len() - length..].iter().collect::<PathBuf>();
+        let unique = |tail: &PathBuf| paths.iter().all(|other| other == path || !other.ends_with(tail));
+        (1..=parts.len()).map(tail).find(unique).unwrap_or_else(|| path.to_owned()).display().to_string()
+    };
+    paths.iter().map(|path| name(path)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn runs_of_one_name_are_told_apart_by_their_parents() {
+        let names = short_names(&["runs/a/seed1", "runs/b/seed1", "runs/b/seed2"]);
+        assert_eq!(
+            names.iter().map(Path::new).collect::<Vec<_>>(),
+            ["a/seed1", "b/seed1", "seed2"].map(Path::new)
+        );
+    }
 
     #[test]
     fn text_reads_alike_in_every_encoding_or_is_refused() {

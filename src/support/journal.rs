@@ -63,7 +63,7 @@ impl JournalHeader {
         self.conditions.keys().any(|name| before.get(name).is_none())
     }
 
-    fn get(&self, name: &str) -> Option<&str> {
+    pub(crate) fn get(&self, name: &str) -> Option<&str> {
         self.conditions.get(name).or(self.files.get(name)).map(String::as_str)
     }
 

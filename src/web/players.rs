@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::engine::eval::AnyEvaluator;
-use crate::experiment::page::short_names;
 use crate::lab::player::{Limit, Player, Spec};
 use crate::net::run_folder::RunFolder;
+use crate::support::files::short_names;
 
 const SHIPPED: [&str; 4] = ["default", "heuristic", "material", "random"];
 

@@ -45,6 +45,36 @@ fn a_file_is_replaced_only_when_asked_and_an_input_never() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_job_that_cannot_run_replaces_nothing() {
+    let lab = lab();
+    for (command, extension, _) in COMMANDS.into_iter().skip(5) {
+        let name = format!("kept.{extension}");
+        lab.write(&name, "mine");
+        let faulty = match extension {
+            "pgn" => command.replace(" random ", " missing "),
+            "store" => command.replace("material", "'uci:sh mock.sh illegal'"),
+            _ => command.replace("material", "missing"),
+        };
+        let cause = if extension == "store" { "nothing was replaced" } else { "missing" };
+        lab.assert_fails(&format!("{faulty} {name} --overwrite"), cause);
+        assert_eq!(lab.read(&name), "mine");
+    }
+}
+
+#[test]
+fn a_strangers_file_beside_an_output_is_kept() {
+    let lab = lab();
+    for (command, extension, _) in &COMMANDS[5..8] {
+        let name = format!("kept.{extension}");
+        lab.write(&name, "mine");
+        lab.write(&format!("{name}.resume"), "mine too\n");
+        lab.assert_fails(&format!("{command} {name} --overwrite"), ".resume");
+        assert_eq!([lab.read(&name), lab.read(&format!("{name}.resume"))], ["mine", "mine too\n"]);
+    }
+}
+
 #[test]
 fn a_runs_own_page_is_rewritten_and_a_strangers_is_not() {
     let lab = lab();

@@ -13,7 +13,7 @@ fn compare_rates_players_and_the_checkpoints_of_a_run() {
     }
     lab.fetch("run-v1/run.json", "my run/run.json");
     let result =
-        lab.json("compare 'my run' random --gauntlet --games 2 --depth 1 --anchor random --anchor-elo 100");
+        lab.json("compare 'my run' random --all-checkpoints --gauntlet --games 2 --depth 1 --anchor random --anchor-elo 100");
     let player =
         |name| result["players"].as_array().unwrap().iter().find(|player| player["name"] == name).unwrap();
     assert_eq!((&player("random")["elo"], &player("random")["games"]), (&json!(100.0), &json!(4)));
@@ -30,6 +30,30 @@ fn compare_rates_players_and_the_checkpoints_of_a_run() {
     );
     assert_eq!(result["cross_table"].as_array().unwrap().len(), 3);
     lab.assert_fails("compare random material --anchor materiel", "did you mean `material`?");
+}
+
+#[test]
+fn a_run_folder_is_its_final_net_under_a_name_of_its_own() {
+    let lab = Lab::new();
+    for run in ["x/a", "y/a", "y/b"] {
+        lab.fetch("run-v1", run);
+        for name in ["checkpoints/step-00000005", "final"] {
+            lab.fetch("run-v1/checkpoints/step-00000020.safetensors", &format!("{run}/{name}.safetensors"));
+        }
+    }
+    let listed = |players: &str, key: &str| {
+        let result = lab.json(&format!("compare {players} --games 2 --depth 1 --max-moves 1"));
+        let players = result["players"].as_array().unwrap().iter();
+        let mut names: Vec<_> =
+            players.map(|player| player[key].as_str().unwrap().replace('\\', "/")).collect();
+        names.sort();
+        names
+    };
+    assert_eq!(listed("x/a y/a y/b", "name"), ["b@20", "x/a@20", "y/a@20"]);
+    assert_eq!(listed("x/a y/a/final.safetensors", "run"), ["x/a", "y/a"]);
+    assert_eq!(listed("x/a y/b --all-checkpoints", "name"), ["a@20", "a@5", "b@20", "b@5"]);
+    assert_eq!(listed("x/a", "name"), ["a@20", "a@5"]);
+    lab.assert_fails("compare random material --all-checkpoints", "does nothing");
 }
 
 #[test]

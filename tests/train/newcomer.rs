@@ -53,6 +53,29 @@ fn the_shipped_net_can_be_trained_further() {
 }
 
 #[test]
+fn a_folder_that_nobody_named_is_not_replaced_from_elsewhere() {
+    let home = home();
+    let brief = |words: &str| typed(&home, &format!("{words} --games a.pgn {BRIEFLY}"));
+    let net = || fs::read(home.path().join("runs/a/final.safetensors")).unwrap();
+    fs::write(home.path().join("a.toml"), "model.hidden = [4]").unwrap();
+    json(&mut brief("train a.toml"));
+    json(&mut brief("train a.toml --seed 2 --out other/a"));
+    fs::copy(home.path().join("a.toml"), home.path().join("other/a.toml")).unwrap();
+    fs::create_dir(home.path().join("runs/a-sweep")).unwrap();
+    let before = net();
+    for words in ["train other/a", "train other/a.toml", "sweep other/a", "sweep other/a.toml"] {
+        refused(&mut brief(&format!("{words} --overwrite")), &["would replace runs/a", "--out"]);
+    }
+    assert!(net() == before);
+
+    for words in ["runs/a --seed 3", "a.toml --seed 4", "other/a --out runs/a"] {
+        let before = net();
+        json(&mut brief(&format!("train {words} --overwrite")));
+        assert!(net() != before, "{words}");
+    }
+}
+
+#[test]
 fn a_mistake_is_answered_with_what_to_type() {
     let home = home();
     json(&mut typed(&home, "prepare a.pgn -o games.store"));

@@ -73,11 +73,14 @@ fn a_run_is_replaced_only_on_request_and_resumed_only_as_it_was() {
     assert!(fs::read(&checkpoint).unwrap() == first);
 
     fs::create_dir_all(run.join("comparisons")).unwrap();
-    fs::write(run.join("comparisons/1.json"), "{}").unwrap();
+    fs::write(run.join("comparisons/1-0123456789abcdef.json"), "{}").unwrap();
+    let mine = [".partial-download.zip", "checkpoints/.partial-backup", "comparisons/mine.json"];
+    mine.iter().for_each(|name| fs::write(run.join(name), "mine").unwrap());
     json(&mut train(run, "--seed 2 --overwrite"));
-    assert!(!run.join("comparisons").exists());
+    assert!(mine.iter().all(|name| run.join(name).exists()) && run.join("report.html").exists());
+    assert_eq!(names(run.join("comparisons")), ["mine.json"]);
     assert!(fs::read(&checkpoint).unwrap() != first);
-    assert!(names(run.join("checkpoints")).is_empty() && run.join("notes.txt").exists());
+    assert!(names(run.join("checkpoints")).len() == 1 && run.join("notes.txt").exists());
 }
 
 #[test]
@@ -145,6 +148,7 @@ fn overwriting_deletes_no_input_of_the_new_run() {
     fs::create_dir(run.join("comparisons"))
         .and_then(|()| fs::copy(THREE_GAMES, run.join("comparisons/a.pgn")))
         .unwrap();
+    fs::copy(THREE_GAMES, run.join("compare.json")).unwrap();
     let before = names(run.into());
     for (settings, input) in [
         (format!("train.init={name}"), "`train.init`"),
@@ -154,7 +158,7 @@ fn overwriting_deletes_no_input_of_the_new_run() {
             format!("rating.games=2 rating.opponent={name}/checkpoints/step-00000010.safetensors,depth=1"),
             "`rating.opponent`",
         ),
-        (format!("--games {name}/comparisons/a.pgn"), "`data.games`"),
+        (format!("--games {name}/compare.json"), "`data.games`"),
         (format!("extends={name}"), "the config"),
     ] {
         refused(&mut train(run, &format!("{settings} --overwrite")), &[input, "would delete"]);
@@ -162,7 +166,10 @@ fn overwriting_deletes_no_input_of_the_new_run() {
     assert_eq!(names(run.into()), before);
 
     fs::copy(run.join("final.safetensors"), run.join("kept.safetensors")).unwrap();
-    json(&mut train(run, &format!("--games {THREE_GAMES} train.init={name}/kept.safetensors --overwrite")));
+    json(&mut train(
+        run,
+        &format!("--games {name}/comparisons/a.pgn train.init={name}/kept.safetensors --overwrite"),
+    ));
     json(Command::new(TERCET).arg("train").arg(run).args(["--overwrite", "-o"]).arg(run));
 }
 

@@ -106,6 +106,37 @@ fn a_sweep_replaces_files_only_when_asked_and_never_its_inputs() {
 }
 
 #[test]
+fn an_earlier_sweep_goes_whole_and_only_for_one_that_can_run() {
+    let out = TempDir::new().unwrap();
+    let with = |more: &str| sweep(SMALL, out.path(), more);
+    let grid = "--vary objective.kappa=[0,1] --seeds 2";
+    json(&mut with(grid));
+    // A run and games of the user's own, in the sweep's folder.
+    let games = out.path().join("games.pgn");
+    fs::copy(THREE_GAMES, &games).unwrap();
+    copy(&out.path().join("kappa-1_seed-1"), &out.path().join("mine_seed-1"));
+    let before = names(out.path().into());
+    let last = out.path().join("kappa-1_seed-2");
+    for (fault, message) in [
+        ("--set data.min_plies=500", "filtered"),
+        ("--set data.skip_plies=500", "skip_plies"),
+        ("--set train.init=missing", "missing"),
+        ("--set train.init=default --set model.hidden=[3]", "another shape"),
+        ("--set rating.games=2 --set rating.opponent=materail", "`material`"),
+        (&format!("--set train.init={}", last.display()), "is an input"),
+    ] {
+        refused(&mut with(&format!("--seeds 1 --overwrite {fault}")), &[message]);
+        assert!(names(out.path().into()) == before && last.join("final.safetensors").exists(), "{fault}");
+    }
+
+    let other = format!("--steps 3 --games {}", games.display());
+    json(&mut with(&format!("--vary objective.kappa=[0] --seeds 1 {other} --overwrite")));
+    let runs: Vec<_> = names(out.path().into()).into_iter().filter(|name| name.contains("_seed-")).collect();
+    assert_eq!(runs, ["kappa-0_seed-1", "mine_seed-1"]);
+    assert_eq!(json(&mut with(&format!("{grid} {other} --resume")))["settings"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn shards_are_held_to_the_settings_and_games_of_the_first() {
     let out = TempDir::new().unwrap();
     let with = |more: &str| sweep(SMALL, out.path(), &format!("--seeds 2 {more}"));

@@ -9,9 +9,11 @@ use anyhow::{Context, Result, ensure};
 use super::Input;
 use super::sniff::{self, FileFilter, HEAD_BYTES, is_hidden};
 use crate::data::filters::Filters;
-use crate::data::store::{self, Store};
+use crate::data::store::{self, Store, UnfinishedStore};
 use crate::data::summary::Warnings;
 use crate::support::files;
+
+const MOST_NAMES_SHOWN: usize = 5;
 
 /// The inputs that paths stand for, and warnings about what their folders hold besides.
 #[derive(Default)]
@@ -30,11 +32,13 @@ impl InputFiles {
         for (argument, path) in paths.iter().enumerate() {
             if path.is_dir() && path != Path::new("-") {
                 let before = inputs.files.len();
-                inputs.walk(path, argument, &mut HashSet::new())?;
+                let unknown = inputs.walk(path, argument, &mut HashSet::new())?;
                 if inputs.files.len() == before {
                     inputs
                         .warnings
                         .pass_over(format!("the folder {} holds no PGN files or stores", path.display()));
+                } else if !unknown.is_empty() {
+                    inputs.warnings.pass_over(describe_unknown(path, &unknown));
                 }
             } else {
                 inputs.files.push(Input::file(path, argument)?);
@@ -58,31 +62,37 @@ impl InputFiles {
         self.files.iter().filter_map(Input::store).map(open).collect()
     }
 
-    fn walk(&mut self, folder: &Path, argument: usize, visited: &mut HashSet<PathBuf>) -> Result<()> {
+    /// Returns the files that are of no known kind.
+    fn walk(
+        &mut self,
+        folder: &Path,
+        argument: usize,
+        visited: &mut HashSet<PathBuf>,
+    ) -> Result<Vec<PathBuf>> {
         let unreadable = || format!("cannot read {}", folder.display());
+        let mut unknown = Vec::new();
         // Links can lead in a circle.
         if !visited.insert(folder.canonicalize().with_context(unreadable)?) {
-            return Ok(());
+            return Ok(unknown);
         }
         let entries =
             fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut paths: Vec<PathBuf> = entries.with_context(unreadable)?;
         paths.sort();
-        for path in
-            paths.iter().filter(|path| !is_hidden(&path.file_name().unwrap_or_default().to_string_lossy()))
-        {
+        for path in paths.into_iter().filter(|path| !is_hidden(&files::name_of(path))) {
             if path.is_dir() {
-                self.walk(path, argument, visited)?;
-            } else if path.is_file() {
-                self.look_into(path, argument)?;
-            } else {
+                unknown.extend(self.walk(&path, argument, visited)?);
+            } else if !path.is_file() {
                 self.warnings.pass_over(format!("{} is not a file", path.display()));
+            } else if !self.look_into(&path, argument)? {
+                unknown.push(path);
             }
         }
-        Ok(())
+        Ok(unknown)
     }
 
-    fn look_into(&mut self, path: &Path, argument: usize) -> Result<()> {
+    /// Takes the file or says why not, unless it is of no known kind. Returns whether it did either.
+    fn look_into(&mut self, path: &Path, argument: usize) -> Result<bool> {
         let name = path.display().to_string();
         let is_named = FileFilter::Games.is_in_name(&name);
         match files::read_head(path, HEAD_BYTES) {
@@ -94,12 +104,25 @@ impl InputFiles {
                 self.files.push(Input::file(path, argument)?);
             }
             Ok(head) => {
-                let warning = sniff::packing(&name, &head).or_else(|| sniff::unread_database(&name, &head));
-                warning.into_iter().for_each(|text| self.warnings.pass_over(text));
+                let warning = UnfinishedStore::describe(&name, &head)
+                    .or_else(|| sniff::packing(&name, &head))
+                    .or_else(|| sniff::unread_database(&name, &head));
+                let Some(warning) = warning else { return Ok(false) };
+                self.warnings.pass_over(warning);
             }
             Err(error) if is_named => return Err(error),
             Err(error) => self.warnings.pass_over(format!("{error:#}")),
         }
-        Ok(())
+        Ok(true)
     }
+}
+
+/// One warning for all the files in and below `folder` that are of no known kind.
+fn describe_unknown(folder: &Path, unknown: &[PathBuf]) -> String {
+    let within = |path: &PathBuf| path.strip_prefix(folder).unwrap_or(path).display().to_string();
+    let mut names = unknown.iter().take(MOST_NAMES_SHOWN).map(within).collect::<Vec<_>>().join(", ");
+    if unknown.len() > MOST_NAMES_SHOWN {
+        names += &format!(" and {} more", unknown.len() - MOST_NAMES_SHOWN);
+    }
+    format!("passed over in {}, as not games or labelled positions: {names}", folder.display())
 }

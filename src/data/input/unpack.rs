@@ -10,6 +10,7 @@ use super::compression::Compression;
 use super::sniff::{self, FileFilter, HEAD_BYTES, is_hidden};
 use crate::chess::text::excerpt;
 use crate::data::binary::BinaryFormat;
+use crate::data::store::UnfinishedStore;
 use crate::data::summary::{SALVAGED, Warnings};
 use crate::support::files::{self, peek};
 
@@ -105,7 +106,9 @@ impl Unpacker<'_> {
             && let Some(format) = binary.asked.or(sniff::binary_name(name))
         {
             (binary.read)(name, format, &mut whole)?;
-        } else if let Some(warning) = sniff::database(name, &head) {
+        } else if let Some(warning) =
+            UnfinishedStore::describe(name, &head).or_else(|| sniff::database(name, &head))
+        {
             self.warnings.pass_over(warning);
         } else {
             self.read_text(name, &head, whole)?;
@@ -181,7 +184,8 @@ impl Unpacker<'_> {
         let is_named = filter.is_in_name(inner);
         let is_read = match member {
             Member::Open(reader) => self.unpack_decoded(name, reader, layers, |head| {
-                warning = sniff::unread_database(name, head);
+                warning =
+                    UnfinishedStore::describe(name, head).or_else(|| sniff::unread_database(name, head));
                 is_named || filter.is_in_head(inner, head) || sniff::packing(name, head).is_some()
             })?,
             Member::Unsupported(why) if is_named => bail!("cannot read {name} ({why}): unpack it first"),

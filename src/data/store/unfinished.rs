@@ -21,6 +21,7 @@ use crate::support::files;
 
 /// The last four bytes are the version of the format.
 const HEADER: &[u8; 12] = b"\x89TERCETD\x01\0\0\0";
+const MAGIC_BYTES: usize = 8;
 const LARGEST_FRAME: usize = 1 << 20;
 
 /// A game to be stored.
@@ -47,13 +48,31 @@ pub(crate) struct UnfinishedStore {
 }
 
 impl UnfinishedStore {
-    /// Starts one at `path`, in place of any file there that no process is writing.
+    /// Starts one at `path`, in place of any there.
     pub(crate) fn create(path: &Path, description: &str) -> Result<Self> {
-        if path.exists() {
-            open_alone(path)?;
-        }
+        Self::ensure_replaceable(path)?;
         files::write_atomically(path, &[HEADER, &frame(description.as_bytes())[..]].concat())?;
         Self::resume(path)
+    }
+
+    /// Fails if `path` holds something other than an unfinished store, or one that is being written.
+    pub(crate) fn ensure_replaceable(path: &Path) -> Result<()> {
+        if files::holds_something(path) {
+            open_alone(path)?;
+            let is_own = files::read_head(path, MAGIC_BYTES)? == HEADER[..MAGIC_BYTES];
+            ensure!(is_own, "{} is in the way: move it, or name another output", path.display());
+        }
+        Ok(())
+    }
+
+    /// What to say of a file that starts with `head`, if it is an unfinished store.
+    pub(in crate::data) fn describe(name: &str, head: &[u8]) -> Option<String> {
+        head.starts_with(&HEADER[..MAGIC_BYTES]).then(|| {
+            format!(
+                "{name} holds unfinished self-play, whose games are not read: repeat that command with \
+                 --resume to finish it"
+            )
+        })
     }
 
     /// Opens one after its last whole game.

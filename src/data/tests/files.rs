@@ -143,8 +143,28 @@ fn a_folder_is_its_game_files_in_order_of_name() {
     std::os::unix::fs::symlink("..", folder.path().join("in/b/up")).unwrap();
     let games = folder.open_all(&[folder.path().join("in")], &Filters::default()).unwrap();
     assert_eq!(replayed(&games).iter().map(|game| game.moves.len()).collect::<Vec<_>>(), [2, 3, 1]);
-    assert!(matches!(&games.summary().warnings.lines()[..], [only] if only.contains("more.rar")));
+    let warnings = games.summary().warnings.lines();
+    assert!(
+        matches!(&warnings[..], [rar, rest] if rar.contains("more.rar") && rest.ends_with(": readme.md"))
+    );
     assert_eq!((games.summary().duplicates, &*games.sources()[0].name), (0, "in"));
+}
+
+#[test]
+fn unfinished_self_play_is_named_wherever_it_lies() {
+    let folder = Folder::new();
+    let unfinished = std::fs::read(data("jobs-v1").join("own.store.resume")).unwrap();
+    folder.write("in/a.pgn", "1. e4 *");
+    folder.write("in/own.store.resume", &unfinished);
+    folder.write("all.tar", tar(&[("a.pgn", b"1. e4 *"), ("own.store.resume", &unfinished)]));
+    for names in [&["in"][..], &["all.tar"], &["in/a.pgn", "in/own.store.resume"]] {
+        let paths: Vec<_> = names.iter().map(|name| folder.path().join(name)).collect();
+        let warnings = folder.open_all(&paths, &Filters::default()).unwrap().summary().warnings.lines();
+        assert!(
+            matches!(&warnings[..], [only] if only.contains("own.store.resume holds unfinished self-play")),
+            "{warnings:?}"
+        );
+    }
 }
 
 #[test]

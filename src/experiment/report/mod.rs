@@ -14,7 +14,7 @@ use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
 
-use crate::experiment::page::{DOWNLOADS, SPRITE, THEME, short_names};
+use crate::experiment::page::{DOWNLOADS, SPRITE, THEME};
 use crate::net::run_folder::RunFolder;
 use crate::support::destination::Destination;
 use crate::support::files;
@@ -37,7 +37,7 @@ pub(crate) fn is_overlay(path: &Path) -> bool {
 
 pub(crate) fn render(folders: &[RunFolder]) -> Result<String> {
     let paths: Vec<_> = folders.iter().map(RunFolder::path).collect();
-    let named = folders.iter().zip(short_names(&paths)).enumerate();
+    let named = folders.iter().zip(files::short_names(&paths)).enumerate();
     let mut runs = named
         .map(|(index, (folder, name))| ShownRun::read(folder, name, index))
         .collect::<Result<Vec<_>>>()?;

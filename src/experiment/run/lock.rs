@@ -1,13 +1,14 @@
 //! The right to write in a run folder: one process at a time, and never over another run unasked.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::{checkpoints, tensorboard};
 use crate::data::Games;
 use crate::experiment::records::Manifest;
+use crate::lab::measure::kept_files;
 use crate::lab::player::Spec;
 use crate::net::Source;
 use crate::net::run_folder::{RunFolder, checkpoint_at};
@@ -46,8 +47,7 @@ impl<'a> RunLock<'a> {
     /// Locks the folder and checks that the config may run there. It changes no run's files.
     pub(super) fn new(folder: &'a RunFolder, existing: Existing, loaded: &Loaded) -> Result<Self> {
         let name = folder.path().display();
-        let lock = journal::lock(&folder.path().join(".lock"))?;
-        let lock = lock.with_context(|| format!("{name} is in use by another training process"))?;
+        let lock = lock(folder)?;
         let (holds_run, mut config) = (folder.manifest().exists(), loaded.config.clone());
         let resumes = holds_run && existing == Existing::Resume;
         if resumes {
@@ -62,7 +62,7 @@ impl<'a> RunLock<'a> {
                 "{name} already holds a run; continue it with --resume, replace it with --overwrite, \
                  or choose another --out"
             );
-        } else if let Some(path) = run_files(folder).iter().find(|path| path.exists()) {
+        } else if let Some(path) = run_files(folder)?.iter().find(|path| path.exists()) {
             check_inputs_survive(folder, loaded)?;
             bail!("{} is in the way; replace it with --overwrite, or choose another --out", path.display());
         }
@@ -75,44 +75,53 @@ impl<'a> RunLock<'a> {
     /// leaves can be resumed.
     pub(super) fn start(&self, manifest: &Manifest) -> Result<()> {
         let folder = self.folder;
-        let is_partial = |path: &PathBuf| {
-            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(files::PARTIAL_PREFIX))
-        };
-        let partial = files_in(folder.path()).chain(files_in(&folder.checkpoint_folder())).filter(is_partial);
-        let earlier = run_files(folder).into_iter().filter(|path| !self.resumes && *path != folder.config());
-        partial.chain(earlier).try_for_each(|path| files::remove(&path))?;
-        // It stays if it holds more than a run put there.
-        let _ = fs::remove_dir(folder.comparison_folder());
+        if !self.resumes {
+            for path in run_files(folder)?.iter().filter(|&path| *path != folder.config()) {
+                files::remove(path)?;
+            }
+            // It stays if it holds more than a run put there.
+            let _ = fs::remove_dir(folder.comparison_folder());
+        }
         folder.write_manifest(manifest)?;
         files::write_atomically(&folder.config(), self.config.to_toml()?.as_bytes())
     }
 }
 
-fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| !path.is_dir())
+fn lock_file(folder: &RunFolder) -> PathBuf {
+    folder.path().join(".lock")
+}
+
+/// Keeps other processes from training in the folder, until the result is dropped.
+pub(crate) fn lock(folder: &RunFolder) -> Result<File> {
+    journal::lock(&lock_file(folder))?
+        .with_context(|| format!("{} is in use by another training process", folder.path().display()))
+}
+
+/// Deletes the folder of a run whose [`run_files`] are gone, unless it holds something else.
+pub(crate) fn remove_if_empty(folder: &RunFolder) -> Result<()> {
+    files::remove(&lock_file(folder))?;
+    for path in [folder.checkpoint_folder(), folder.comparison_folder(), folder.path().to_owned()] {
+        let _ = fs::remove_dir(path);
+    }
+    Ok(())
 }
 
 /// Everything that a run or its matches write, and so all that overwriting one removes.
-pub(crate) fn run_files(folder: &RunFolder) -> Vec<PathBuf> {
+pub(crate) fn run_files(folder: &RunFolder) -> Result<Vec<PathBuf>> {
     let mut paths = vec![folder.final_checkpoint(), folder.best_checkpoint()];
     for (_, checkpoint) in folder.periodic_checkpoints() {
         let moments = checkpoints::moments_path(&checkpoint);
         paths.extend([checkpoint, moments]);
     }
-    paths.extend(files_in(&folder.comparison_folder()).chain(tensorboard::files(folder)));
+    paths.extend(kept_files(folder)?.into_iter().chain(tensorboard::files(folder)));
     paths.extend([folder.metrics(), folder.ratings(), folder.comparison(), folder.report()]);
     paths.extend([folder.config(), folder.manifest()]);
-    paths
+    Ok(paths)
 }
 
 fn check_inputs_survive(folder: &RunFolder, Loaded { config, files, .. }: &Loaded) -> Result<()> {
     let real = |path: &PathBuf| path.canonicalize().ok();
-    let doomed: Vec<_> = run_files(folder).iter().filter_map(real).collect();
+    let doomed: Vec<_> = run_files(folder)?.iter().filter_map(real).collect();
     // A run may be made again from its own config, which is then written anew.
     let is_own = |file: &PathBuf| folder.manifest().exists() && real(file) == real(&folder.config());
     let configs = &files[..files.len() - usize::from(files.last().is_some_and(is_own))];

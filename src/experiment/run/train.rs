@@ -20,6 +20,7 @@ use crate::net::run_folder::RunFolder;
 use crate::net::{Checkpoint, Quantisation, Scale, Weights};
 use crate::support::progress::Monitor;
 use crate::train::config::{Config, Loaded};
+use crate::train::sample::ScoreScale;
 use crate::train::{self, State, Update};
 
 /// More threads than this spend their time waiting for one another.
@@ -140,15 +141,8 @@ fn train_locked(
         Some(saved) => saved,
         None => (first_state(config)?, Counters::default()),
     };
-    let manifest = Manifest {
-        format: records::FORMAT,
-        steps: config.train.steps,
-        games: games.len() as u64,
-        plies: games.plies(),
-        sources: games.sources(),
-        score_scales,
-        files: earlier.and_then(|earlier| earlier.files).or_else(|| Some(files_header(config))),
-    };
+    let mut manifest = new_manifest(config, games, score_scales);
+    manifest.files = earlier.and_then(|earlier| earlier.files).or(manifest.files);
     let resumed_from = counters.step;
     let training_loop =
         TrainingLoop::new(config, folder, manifest.clone(), &sampler, state, counters, monitor)?;
@@ -156,6 +150,18 @@ fn train_locked(
     lock.start(&manifest)?;
     warnings.extend(training_loop.run()?);
     Ok(resumed_from)
+}
+
+fn new_manifest(config: &Config, games: &Games, score_scales: Vec<Option<ScoreScale>>) -> Manifest {
+    Manifest {
+        format: records::FORMAT,
+        steps: config.train.steps,
+        games: games.len() as u64,
+        plies: games.plies(),
+        sources: games.sources(),
+        score_scales,
+        files: Some(files_header(config)),
+    }
 }
 
 /// The config's games, whose summary is noted. PGN is unpacked in `scratch`.
@@ -168,11 +174,19 @@ pub(crate) fn open_games(config: &Config, scratch: &Path, monitor: &Monitor) -> 
     Ok(games)
 }
 
-/// Fails on whatever would keep `config` from starting on `games`.
+/// Fails on whatever would keep `config` from starting on `games`: it does all that comes before a run's
+/// first file is written.
 pub(crate) fn check(config: &Config, games: &Games) -> Result<()> {
     check_tools(config)?;
-    first_state(config)?;
-    sources::sampler(config, games).map(drop)
+    let mut config = config.clone();
+    sources::fit_validation_fraction(&mut config, games);
+    let quiet = Monitor::default();
+    let score_scales = sources::score_scales(&config, games, &quiet)?;
+    let sampler = sources::sampler_with(&config, games, &score_scales)?;
+    let manifest = new_manifest(&config, games, score_scales);
+    let state = first_state(&config)?;
+    let nowhere = RunFolder::new("");
+    TrainingLoop::new(&config, &nowhere, manifest, &sampler, state, Counters::default(), &quiet).map(drop)
 }
 
 fn check_tools(config: &Config) -> Result<()> {

@@ -14,10 +14,9 @@ use super::ratings::Ratings;
 use super::request::{Opponent, Request};
 use super::training::{self, Datasets, RunOutcome};
 use super::{forecast, journal, page};
-use crate::data;
 use crate::experiment::run::{self, Existing};
 use crate::lab::player::{Spec, default_concurrency};
-use crate::net::run_folder::checkpoint_at;
+use crate::net::run_folder::{RunFolder, checkpoint_at};
 use crate::support::destination::ensure_no_input;
 use crate::support::files;
 use crate::support::humanize::lasting;
@@ -100,10 +99,16 @@ fn run_sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
     };
     let cores = cores.unwrap_or_else(|| default_concurrency(1)) as usize;
     std::fs::create_dir_all(out).with_context(|| format!("cannot write in {name}"))?;
-    if existing == Existing::Overwrite {
-        clear(request, &grid, out)?;
-    }
     let datasets = Datasets::open(&grid, out, cores, monitor)?;
+    if existing == Existing::Overwrite {
+        // Only now that every setting is known to start is an earlier sweep given up.
+        let earlier = if is_new { Vec::new() } else { journal::runs(out) };
+        clear(request, &grid, out, earlier)?;
+    } else {
+        for task in begun {
+            run::check_same_games(&task.folder, datasets.games(&task.loaded.config)?)?;
+        }
+    }
     journal::enter(out, &grid, &datasets, monitor)?;
     train(request, &grid, &datasets, shard, cores, monitor)?;
     drop(datasets);
@@ -122,23 +127,30 @@ fn run_sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
     Ok(SweepResult::Ranked(Box::new(ranking)))
 }
 
-/// Deletes what an earlier sweep left in this one's way, unless this one reads any of it.
-fn clear(request: &Request, grid: &Grid, out: &Path) -> Result<()> {
-    let mut inputs: Vec<PathBuf> = request.opponents.iter().flat_map(|it| it.spec.paths()).collect();
-    let mut doomed = [MATCHES_FILE, JSON_FILE, CSV_FILE, PAGE_FILE].map(|file| out.join(file)).to_vec();
-    for task @ PlannedRun { folder, loaded, .. } in &grid.tasks {
-        inputs.extend(loaded.files.iter().chain(&loaded.config.data.games).cloned());
-        inputs.push(loaded.config.train.init.clone());
-        inputs.extend(loaded.config.rating.opponent.parse::<Spec>().iter().flat_map(Spec::paths));
-        doomed.extend(run::run_files(folder).into_iter().chain([task.divergence_note()]));
+/// Deletes an earlier sweep with its `runs`, and what else is in this one's way. Nothing is deleted if
+/// this one reads any of it, or if a run is in use.
+fn clear(request: &Request, grid: &Grid, out: &Path, mut runs: Vec<RunFolder>) -> Result<()> {
+    runs.extend(grid.tasks.iter().map(|task| task.folder.clone()).filter(|run| run.path().exists()));
+    let mut doomed = Vec::new();
+    for folder in &runs {
+        run::lock(folder)?;
+        doomed.push(training::divergence_note(folder));
+        doomed.extend(run::run_files(folder)?);
     }
+    doomed.extend([MATCHES_FILE, JSON_FILE, CSV_FILE, PAGE_FILE].map(|file| out.join(file)));
     doomed.push(journal::path(out));
-    let inputs =
-        Vec::from_iter(BTreeSet::from_iter(inputs.iter().filter_map(|path| checkpoint_at(path).ok())));
+
+    let mut inputs: BTreeSet<PathBuf> = request.opponents.iter().flat_map(|it| it.spec.paths()).collect();
+    for PlannedRun { loaded, .. } in &grid.tasks {
+        inputs.extend(loaded.files.iter().chain(&loaded.config.data.games).cloned());
+        inputs.insert(loaded.config.train.init.clone());
+        inputs.extend(loaded.config.rating.opponent.parse::<Spec>().iter().flat_map(Spec::paths));
+    }
+    let inputs: Vec<_> = inputs.iter().filter_map(|path| checkpoint_at(path).ok()).collect();
     doomed.iter().try_for_each(|path| ensure_no_input(path, &inputs))?;
-    // Games that cannot be found should not cost the old sweep.
-    grid.combinations.iter().try_for_each(|it| data::files_in(&it.loaded.config.data.games).map(drop))?;
-    doomed.iter().try_for_each(|path| files::remove(path))
+
+    doomed.iter().try_for_each(|path| files::remove(path))?;
+    runs.iter().try_for_each(run::remove_if_empty)
 }
 
 fn opponent(Opponent { name, spec, .. }: &Opponent) -> Result<Participant> {

@@ -94,6 +94,12 @@ impl Grid {
     }
 }
 
+/// The `folder_stem` in the name of a run's folder.
+pub(super) fn setting_of(name: &str) -> Option<&str> {
+    let (stem, seed) = name.rsplit_once("_seed-")?;
+    seed.parse::<u64>().is_ok().then_some(stem)
+}
+
 /// The levels that `numbers` stand for, each with its axis.
 pub(super) fn levels<'a>(
     axes: &'a [Axis],

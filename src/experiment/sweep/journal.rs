@@ -9,8 +9,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::grid::Grid;
+use super::grid::{Grid, setting_of};
 use super::training::Datasets;
+use crate::net::run_folder::RunFolder;
+use crate::support::files;
 use crate::support::journal::{Journal, JournalHeader};
 use crate::support::progress::Monitor;
 use crate::train::config::Config;
@@ -20,6 +22,23 @@ const INIT: &str = "train.init";
 
 pub(super) fn path(folder: &Path) -> PathBuf {
     folder.join("sweep.journal")
+}
+
+/// The runs that the sweep in `folder` has begun, under this and every earlier command. A folder whose
+/// journal is missing or damaged is left with the names of its runs to go by.
+pub(super) fn runs(folder: &Path) -> Vec<RunFolder> {
+    let read = || Journal::open_in_turn(&path(folder))?.read::<JournalHeader>();
+    let headers = if path(folder).exists() { read().ok().flatten() } else { None };
+    let is_setting = |stem: &str| match &headers {
+        Some((first, later)) => {
+            later.iter().chain([first]).any(|header| header.get(&format!("{GAMES} of {stem}")).is_some())
+        }
+        None => true,
+    };
+    let is_own = |run: &RunFolder| {
+        setting_of(&files::name_of(run.path())).is_some_and(is_setting) && run.manifest().exists()
+    };
+    files::entries(folder).map(RunFolder::new).filter(is_own).collect()
 }
 
 /// Fails unless `grid` agrees with all that the folder has been asked before, and then records it.

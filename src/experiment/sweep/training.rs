@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::grid::{Grid, PlannedRun};
 use crate::data::Games;
 use crate::experiment::run::{self, Diverged, Existing, Trained};
+use crate::net::run_folder::RunFolder;
 use crate::support::files;
 use crate::support::humanize::grouped;
 use crate::support::pool::Pool;
@@ -25,14 +26,14 @@ pub(super) enum RunOutcome {
     Diverged(String),
 }
 
-impl PlannedRun {
-    pub(super) fn divergence_note(&self) -> PathBuf {
-        self.folder.path().join("diverged.txt")
-    }
+pub(super) fn divergence_note(folder: &RunFolder) -> PathBuf {
+    folder.path().join("diverged.txt")
+}
 
+impl PlannedRun {
     /// Absent while there is something to train or to mend.
     pub(super) fn outcome(&self) -> Option<RunOutcome> {
-        let cause = || files::read_text(&self.divergence_note(), 1 << 20).ok();
+        let cause = || files::read_text(&divergence_note(&self.folder), 1 << 20).ok();
         let trained = Trained::read(&self.folder).ok().map(RunOutcome::Trained);
         trained.or_else(|| cause().map(|cause| RunOutcome::Diverged(cause.trim().into())))
     }
@@ -49,7 +50,7 @@ impl PlannedRun {
 pub(super) struct Datasets<'a>(Vec<(&'a Config, Games)>);
 
 impl<'a> Datasets<'a> {
-    /// Also checks that every combination can start, and that earlier runs had the same games.
+    /// Also checks that every combination can start.
     pub(super) fn open(grid: &'a Grid, scratch: &Path, workers: usize, monitor: &Monitor) -> Result<Self> {
         let mut datasets = Self(Vec::new());
         for combination in &grid.combinations {
@@ -63,9 +64,6 @@ impl<'a> Datasets<'a> {
             run::check(config, datasets.games(config)?)
                 .with_context(|| format!("setting `{}`", combination.name))
         })?;
-        for task in grid.tasks.iter().filter(|task| task.folder.manifest().exists()) {
-            run::check_same_games(&task.folder, datasets.games(&task.loaded.config)?)?;
-        }
         Ok(datasets)
     }
 
@@ -106,7 +104,7 @@ pub(super) fn train(
             Ok(run) => format!("{} samples in {:.0} s", grouped(run.trained.samples), run.trained.seconds),
             Err(error) => {
                 let Diverged { cause, .. } = error.downcast().with_context(|| task.name.clone())?;
-                files::write_atomically(&task.divergence_note(), format!("{cause}\n").as_bytes())?;
+                files::write_atomically(&divergence_note(&task.folder), format!("{cause}\n").as_bytes())?;
                 format!("diverged: {cause}")
             }
         };

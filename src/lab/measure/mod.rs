@@ -14,7 +14,7 @@ mod tournament;
 pub(crate) use agreement::{Agreement, Sampling, TrainingGames, measure_agreement};
 pub(crate) use annotate::{Annotated, annotate};
 pub(crate) use matches::{Length, MatchResult, play_match};
-pub(crate) use saved::{ResultKind, SavedComparison, saved_results};
+pub(crate) use saved::{ResultKind, SavedComparison, kept_files, saved_results};
 pub(crate) use static_eval::{score_fens, static_evaluator, static_value};
 pub(crate) use suite::{SuiteResult, run_suite};
 pub(crate) use tournament::Tournament;

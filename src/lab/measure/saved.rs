@@ -85,17 +85,23 @@ pub(crate) fn saved_results(run: &RunFolder) -> Result<Vec<SavedComparison>> {
     Ok(results)
 }
 
-fn kept_files(run: &RunFolder) -> Result<Vec<PathBuf>> {
+/// The files of those results, by name. Whatever else is in their folder is the user's.
+pub(crate) fn kept_files(run: &RunFolder) -> Result<Vec<PathBuf>> {
     let folder = run.comparison_folder();
     let list = || fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>();
     let mut paths = match list() {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
         listed => listed.with_context(|| format!("cannot read {}", folder.display()))?,
     };
-    let is_result = |name: &str| name.ends_with(".json") && !name.starts_with('.');
-    paths.retain(|path| path.file_name().is_some_and(|name| is_result(&name.to_string_lossy())));
+    paths.retain(|path| has_signature(&files::name_of(path)));
     paths.sort();
     Ok(paths)
+}
+
+/// Whether a name ends as [`SavedComparison::signature`] does.
+fn has_signature(name: &str) -> bool {
+    let parts = name.strip_suffix(".json").and_then(|stem| stem.rsplit_once('-'));
+    parts.is_some_and(|(_, hash)| hash.len() == 16 && hash.chars().all(|c| c.is_ascii_hexdigit()))
 }
 
 impl SavedComparison {

@@ -1,16 +1,18 @@
 //! A round robin or a gauntlet, and its result with fitted ratings.
 
-use crate::lab::arena::{self, Endings, Schedule, Settings, Standings, Tally};
-use crate::lab::player::{Player, Spec, did_you_mean};
-use crate::net::Checkpoint;
-use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
+use crate::lab::arena::{self, Endings, Schedule, Settings, Standings, Tally};
+use crate::lab::player::{Player, Spec, did_you_mean};
 use crate::lab::stats::RatingFit;
+use crate::net::Checkpoint;
 use crate::net::run_folder::RunFolder;
+use crate::support::files;
 use crate::support::journal::JournalHeader;
 use crate::support::progress::Monitor;
 
@@ -19,6 +21,8 @@ use crate::support::progress::Monitor;
 pub(crate) struct Tournament {
     /// For each pairing.
     pub(crate) games: u64,
+    /// Whether a run folder enters every checkpoint, and not only its last.
+    pub(crate) all_checkpoints: bool,
     /// The first PLAYER meets each of the others, and they do not meet.
     pub(crate) gauntlet: bool,
     /// The player whose rating is fixed, by its name or as it was given; `None` is the first.
@@ -34,13 +38,17 @@ struct Entrant {
 }
 
 impl Tournament {
-    /// Plays the tournament. A run folder stands for all its checkpoints.
+    /// Plays the tournament. A run folder by itself has only its own checkpoints to meet, so all enter.
     pub(crate) fn play(&self, specs: &[Spec], settings: &Settings, monitor: &Monitor) -> Result<Comparison> {
         ensure!(
             self.games.is_multiple_of(2),
             "--games must be even, since games come in colour-swapped pairs"
         );
-        let field = field(specs)?;
+        ensure!(
+            !self.all_checkpoints || specs.iter().any(|spec| run_folder(spec).is_some()),
+            "--all-checkpoints does nothing: no PLAYER is a run folder"
+        );
+        let field = field(specs, self.all_checkpoints || specs.len() == 1)?;
         ensure!(field.len() >= 2, "a tournament needs two players, or a run folder with two checkpoints");
         let meets =
             |&[a, b]: &[usize; 2]| !self.gauntlet || (field[a].argument == 0 && field[b].argument > 0);
@@ -86,10 +94,22 @@ impl Tournament {
     }
 }
 
-fn field(specs: &[Spec]) -> Result<Vec<Entrant>> {
+fn run_folder(spec: &Spec) -> Option<&Path> {
+    spec.path().filter(|path| path.is_dir())
+}
+
+/// What each of these run folders is called: names that differ as the folders do.
+fn run_names<'a>(folders: impl Iterator<Item = &'a Path>) -> HashMap<&'a Path, String> {
+    let folders: Vec<_> = folders.collect();
+    let names = files::short_names(&folders);
+    folders.into_iter().zip(names).collect()
+}
+
+fn field(specs: &[Spec], all_checkpoints: bool) -> Result<Vec<Entrant>> {
+    let names = run_names(specs.iter().filter_map(run_folder));
     let mut field = Vec::new();
     for (argument, spec) in specs.iter().enumerate() {
-        let Some(run) = spec.path().filter(|path| path.is_dir()).map(RunFolder::new) else {
+        let Some(run) = run_folder(spec).map(RunFolder::new) else {
             field.push(Entrant { spec: spec.clone(), argument });
             continue;
         };
@@ -98,10 +118,13 @@ fn field(specs: &[Spec]) -> Result<Vec<Entrant>> {
         // The final checkpoint stands for a periodic one of the same step.
         checkpoints.reverse();
         checkpoints.dedup_by_key(|(step, _)| *step);
+        if !all_checkpoints {
+            checkpoints.truncate(1);
+        }
         for (step, path) in checkpoints.into_iter().rev() {
             let name = match &spec.name {
                 Some(name) => format!("{name}@{step}"),
-                None => format!("{}@{step}{}", folder_name(run.path()), spec.keys()),
+                None => format!("{}@{step}{}", names[run.path()], spec.keys()),
             };
             field.push(Entrant { spec: spec.for_checkpoint(path, name), argument });
         }
@@ -174,20 +197,22 @@ impl Comparison {
         anchor: usize,
         seed: u64,
     ) -> Self {
+        let origins: Vec<_> = players.iter().map(RunRef::of).collect();
+        let names = run_names(origins.iter().flatten().map(|origin| origin.folder.as_path()));
         let rate = |(index, (elo, elo_error)): (usize, (f64, f64))| {
             let (games, points) = totals(index, pairings, &standings.tallies);
-            let origin = RunRef::of(&players[index]);
+            let origin = origins[index].as_ref();
             Rated {
                 name: players[index].name().into(),
                 elo,
                 elo_error,
                 games,
                 score: points / games as f64,
-                run: origin.as_ref().map(|origin| folder_name(&origin.folder)),
-                step: origin.as_ref().map(|origin| origin.step),
+                run: origin.map(|origin| names[origin.folder.as_path()].clone()),
+                step: origin.map(|origin| origin.step),
                 limit: players[index].limit().to_string(),
                 forfeits: standings.forfeits_of(index),
-                folder: origin.map(|origin| origin.folder),
+                folder: origin.map(|origin| origin.folder.clone()),
             }
         };
         let mut rated: Vec<_> = ratings.into_iter().enumerate().map(rate).collect();
@@ -246,10 +271,4 @@ impl RunRef {
             Some(Self { folder: run.path().canonicalize().ok()?, step })
         })
     }
-}
-
-/// What a run is called.
-pub(super) fn folder_name(path: &Path) -> String {
-    let whole = path.canonicalize().unwrap_or_else(|_| path.into());
-    whole.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
 }

@@ -89,6 +89,13 @@ impl SelfPlay {
             let record = self.options.play(engine, start, choices, mix(self.seed, index), signals);
             record.with_context(|| format!("{} cannot play", player.name()))
         };
+        // An outside engine shows only in a game whether it can play.
+        if self.overwrite
+            && player.is_external()
+            && let Some(failure) = play(&mut player.engine(), 0, &Signals::default())?.failure
+        {
+            bail!("{} failed in a trial game, so nothing was replaced: {failure}", player.name());
+        }
         let output = Output::open(&self.store, &self.header(&player, &starts)?, self, monitor)?;
         let first = output.unfinished.games;
 

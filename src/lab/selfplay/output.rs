@@ -56,6 +56,7 @@ impl Output {
         }
         let mut journal = Journal::open(&journal_path)?;
         if *overwrite {
+            UnfinishedStore::ensure_replaceable(&path)?;
             journal.start(header)?;
             files::remove(Destination::unchecked(store).regular_file()?)?;
             files::remove(&path)?;
