@@ -1,6 +1,7 @@
 //! `tercet export`.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -8,12 +9,15 @@ use shakmaty::Position;
 
 use super::{Output, progress};
 use crate::chess::Game;
-use crate::data;
+use crate::data::{self, BinaryFormat};
 use crate::net::run_folder;
 use crate::net::{Checkpoint, Network, NnueExport, Quantisation};
 use crate::support::destination::Format;
 
-const GAMES: Format = Format { extensions: &["pgn", "epd", "txt", "bullet", "vf"], is_resumable: false };
+static STORE_EXTENSIONS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let written = BinaryFormat::EXTENSIONS.into_iter().filter(|&(_, format)| format != BinaryFormat::Binpack);
+    ["pgn", "epd", "txt"].into_iter().chain(written.map(|(extension, _)| extension)).collect()
+});
 const NET: Format = Format { extensions: &["bin", "nnue"], is_resumable: false };
 
 /// The rounding error is measured on the positions of this many bundled games.
@@ -24,8 +28,8 @@ pub(super) struct Args {
     /// A game store; or a checkpoint or run folder of `tercet train nnue`
     #[arg(value_name = "STORE|NET")]
     input: PathBuf,
-    /// The file to write, or - for standard output. A store becomes .pgn, .epd, .bullet, .vf or else
-    /// `FEN | score | result` lines. A net takes the layout that hobby engines read
+    /// The file to write, or - for standard output. A store becomes .pgn, .epd, bulletformat (.bullet,
+    /// .data), viriformat (.vf, .viri) or else `FEN | score | result` lines. A net takes the layout that hobby engines read
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
     /// Replace the file if it exists
@@ -44,7 +48,8 @@ pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
     let file = run_folder::checkpoint_at(&args.input)?;
     if data::is_store(&file)? {
         ensure!(args.scale.is_none(), "--scale is for a net, and {} is a game store", file.display());
-        let out = output.destination(&args.out, GAMES, args.overwrite, std::slice::from_ref(&file))?;
+        let format = Format { extensions: &STORE_EXTENSIONS, is_resumable: false };
+        let out = output.destination(&args.out, format, args.overwrite, std::slice::from_ref(&file))?;
         let exported = data::export(&file, &out, &progress::stoppable_monitor())?;
         return output.print(&exported, || format!("Wrote {out}: {exported}"));
     }

@@ -10,7 +10,7 @@ use super::{legal_position, malformed, unpack_board};
 use crate::data::labelled::{Block, Fault, LabelledGame, OnGame};
 use crate::data::store::score;
 
-const RECORD_BYTES: usize = size_of::<ChessBoard>();
+pub(in crate::data) const RECORD_BYTES: usize = size_of::<ChessBoard>();
 
 pub(super) fn starts(head: &[u8]) -> bool {
     let (records, mut game) = (head.as_chunks().0, LabelledGame::default());

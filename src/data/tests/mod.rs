@@ -2,6 +2,7 @@
 
 mod binary;
 mod collections;
+mod export;
 mod files;
 mod notation;
 mod positions;
