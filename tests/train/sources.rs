@@ -63,6 +63,29 @@ fn a_small_collection_is_warned_of_and_keeps_an_early_net_as_its_best() {
 }
 
 #[test]
+fn a_sorted_table_gives_no_validation_figures_and_one_in_order_does() {
+    let folder = TempDir::new().unwrap();
+    let lone = folder.path().join("lone.txt");
+    json(Command::new(TERCET).arg("export").arg(&*SCORED).arg("-o").arg(&lone));
+    let text = fs::read_to_string(&lone).unwrap();
+    for is_sorted in [false, true] {
+        let mut rows: Vec<_> = text.split_inclusive('\n').collect();
+        if is_sorted {
+            rows.sort();
+        }
+        fs::write(&lone, rows.concat()).unwrap();
+        let run = TempDir::new().unwrap();
+        let arguments = format!("--games {} --steps 20 objective.score_weight=1", lone.display());
+        let output = train(run.path(), &arguments).output().unwrap();
+        assert!(output.status.success(), "{}", stderr(&output));
+        assert_eq!(stderr(&output).contains("shuffled"), is_sorted, "{}", stderr(&output));
+        assert_eq!(metrics(run.path()).pop().unwrap()["validation_loss"].is_null(), is_sorted);
+        let report = fs::read_to_string(run.path().join("report.html")).unwrap();
+        assert_eq!(report.contains("no game is held out"), is_sorted);
+    }
+}
+
+#[test]
 fn a_table_with_best_moves_and_no_move_numbers_gives_triplets() {
     let flags = ["sample", SMALL, "-n", "40", "--games", "tests/data/scored/lichess_evals.jsonl"];
     assert_eq!(json(Command::new(TERCET).args(flags))["samples"].as_array().unwrap().len(), 40);

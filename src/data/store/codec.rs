@@ -137,14 +137,20 @@ pub(super) fn encode_start(start: &Chess, out: &mut Vec<u8>) {
     }
 }
 
-/// Takes a position off the front of `bytes`, unless they hold no legal one there.
-pub(super) fn decode_start(bytes: &mut &[u8], (halfmoves, fullmoves): (u32, u32)) -> Option<Chess> {
+/// Takes the board of a start position off the front of `bytes`.
+pub(super) fn decode_board(bytes: &mut &[u8]) -> Option<Board> {
     let occupied = Bitboard(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?));
     let codes = bytes.split_off(..occupied.count().div_ceil(2))?;
     let mut board = Board::empty();
     for (square, code) in occupied.into_iter().zip(codes.iter().flat_map(|pair| [pair & 15, pair >> 4])) {
         board.set_piece_at(square, Role::try_from(code & 7).ok()?.of(Color::from_white(code < 8)));
     }
+    Some(board)
+}
+
+/// Takes a position off the front of `bytes`, unless they hold no legal one there.
+pub(super) fn decode_start(bytes: &mut &[u8], (halfmoves, fullmoves): (u32, u32)) -> Option<Chess> {
+    let board = decode_board(bytes)?;
     let &[state, en_passant] = bytes.split_off(..2)? else { return None };
     let is_chess960 = state & CHESS960 != 0;
     let castling_rights = if is_chess960 {

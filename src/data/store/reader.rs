@@ -147,6 +147,11 @@ impl StoredGame<'_> {
         self.record.plies
     }
 
+    /// Whether it is a table's row: a position of its own, with one move or none.
+    pub(crate) fn is_row(&self) -> bool {
+        self.record.is_row()
+    }
+
     pub(crate) fn has_scores(&self) -> bool {
         self.record.has_scores()
     }

@@ -1,6 +1,6 @@
 //! One game as bytes. `docs/formats.md` specifies the layout.
 
-use shakmaty::{ByColor, Chess, Color, KnownOutcome, Move, Position};
+use shakmaty::{Board, ByColor, Chess, Color, KnownOutcome, Move, Position};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::{codec, score};
@@ -153,6 +153,17 @@ impl<'a> Record<'a> {
     /// A hash of the start position and the moves alone.
     pub(in crate::data) fn hash(&self) -> u64 {
         xxh3_64_with_seed(self.body, self.counters.is_some().into())
+    }
+
+    /// Whether it is a table's row: a position of its own, with one move or none.
+    pub(in crate::data) fn is_row(&self) -> bool {
+        self.counters.is_some() && self.plies <= 1
+    }
+
+    /// The board, if it [is a row](Self::is_row).
+    pub(in crate::data) fn row_board(&self) -> Option<Board> {
+        let mut body = self.body;
+        if self.is_row() { codec::decode_board(&mut body) } else { None }
     }
 
     /// Feeds `games` the record as it would be without scores, and `scores` those.

@@ -7,6 +7,7 @@ mod files;
 mod notation;
 mod positions;
 mod properties;
+mod rows;
 mod scores;
 mod stores;
 mod structure;

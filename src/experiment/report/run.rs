@@ -83,8 +83,15 @@ impl AnalysedNet {
 impl ShownRun {
     /// Reads `folder`, which is run number `index` of the page.
     pub(super) fn read(folder: &RunFolder, name: String, index: usize) -> Result<Self> {
-        let (manifest, metrics, mut ratings) =
+        let (manifest, mut metrics, mut ratings) =
             (folder.read_manifest()?, folder.read_metrics()?, folder.read_ratings()?);
+        // A run that gave up validating on being resumed had trained on the games of its earlier figures.
+        if metrics.last().is_some_and(|line| line.validation_loss.is_none()) {
+            for line in &mut metrics {
+                line.validation_loss = None;
+                line.validation_accuracy = None;
+            }
+        }
         let config = files::read_text(&folder.config(), CONFIG_LIMIT)?;
         let table: toml::Table = config.parse().unwrap_or_default();
         let number =
@@ -171,15 +178,17 @@ fn figures(
         0 => "unfinished".into(),
         steps => format!("of {}, unfinished", grouped(steps)),
     };
-    let accuracy = metrics.iter().rev().find_map(|line| line.validation_accuracy);
+    let accuracy = last.and_then(|line| line.validation_accuracy);
+    let validated_on = match last {
+        Some(Metrics { validation_loss: None, .. }) => {
+            "no game is held out, so learning by heart would not show"
+        }
+        _ => "on moves of unseen games",
+    };
     let samples = last.map(|line| chart::brief(three_digits(line.samples as f64)));
     vec![
         strength(matchup, "not measured yet"),
-        figure(
-            "Accuracy",
-            accuracy.map(|share| format!("{:.1}%", 100.0 * share)),
-            "on moves of unseen games",
-        ),
+        figure("Accuracy", accuracy.map(|share| format!("{:.1}%", 100.0 * share)), validated_on),
         figure("Examples", samples, &format!("from {} games", grouped(manifest.games))),
         figure("Steps", Some(grouped(last.map_or(0, |line| line.step))), &progress),
         figure("Time", last.map(|line| duration(line.seconds)), "of training"),

@@ -28,6 +28,9 @@ pub(super) struct Counters {
     /// `train.plan` so far.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) plan: Vec<[u64; 2]>,
+    /// Whether the rows of a game have been on one side of the validation split since the first step.
+    #[serde(default)]
+    pub(super) splits_rows_by_game: bool,
 }
 
 impl Counters {

@@ -25,19 +25,21 @@ pub(super) fn is_small(games: u64) -> bool {
 /// Unless the config gives a share of its own, a small collection holds out as many games as a larger one.
 pub(super) fn fit_validation_fraction(config: &mut Config, games: &Games) {
     let fraction = &mut config.data.validation_fraction;
-    if is_small(games.len() as u64) && *fraction == Config::default().data.validation_fraction {
-        *fraction = (*fraction * SMALL_COLLECTION as f64 / games.len() as f64).min(LARGEST_FITTED_FRACTION);
+    if is_small(games.separable()) && *fraction == Config::default().data.validation_fraction {
+        *fraction =
+            (*fraction * SMALL_COLLECTION as f64 / games.separable() as f64).min(LARGEST_FITTED_FRACTION);
     }
 }
 
 /// A warning, if so many steps go over some of the games too often.
-pub(super) fn too_many_passes(sampler: &Sampler, steps: u64) -> Option<String> {
+pub(super) fn too_many_passes(sampler: &Sampler, steps: u64, has_validation: bool) -> Option<String> {
     let passes = sampler.passes_per_step() * steps as f64;
     let enough = (MOST_PASSES / sampler.passes_per_step()).ceil() as u64;
+    let remedy = if has_validation { "best.safetensors, more games," } else { "more games" };
     (passes > MOST_PASSES).then(|| {
         format!(
             "this run passes over some of its games {} times, and may learn them by heart. Use \
-             best.safetensors, more games, or at most --steps {enough}",
+             {remedy} or at most --steps {enough}",
             grouped(passes as u64)
         )
     })

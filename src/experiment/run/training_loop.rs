@@ -47,6 +47,34 @@ pub(super) fn feed_until(
     }
 }
 
+/// Samples of games that the run has never trained on. It notes why there are none.
+fn validation_samples(
+    config: &Config,
+    sampler: &Sampler,
+    counters: &Counters,
+    monitor: &Monitor,
+) -> Result<Vec<Sample>> {
+    for name in sampler.games().unordered_tables() {
+        monitor.note(&format!(
+            "{name}: the order of its positions does not show their games, as in a shuffled or sorted file. \
+             None is held out for validation, since the net would train on others of the same game."
+        ));
+    }
+    let mut samples = Vec::new();
+    if sampler.games().has_tables() && !counters.splits_rows_by_game {
+        monitor.note("This run began by holding out single positions, so it has trained on all their games.");
+    } else {
+        samples = sampler.validation(VALIDATION_SAMPLES.min(VALIDATION_WORK / config.model.parameters()))?;
+    }
+    if samples.is_empty() {
+        monitor.note(
+            "No game is held out, so there will be no validation figures, and best.safetensors is only the \
+             newest checkpoint.",
+        );
+    }
+    Ok(samples)
+}
+
 pub(super) struct TrainingLoop<'a> {
     given: &'a Config,
     /// The given config, with the plan as far as it has come.
@@ -72,14 +100,11 @@ impl<'a> TrainingLoop<'a> {
         manifest: Manifest,
         sampler: &'a Sampler<'a>,
         state: State,
-        counters: Counters,
+        mut counters: Counters,
         monitor: &'a Monitor,
     ) -> Result<Self> {
-        let validation =
-            sampler.validation(VALIDATION_SAMPLES.min(VALIDATION_WORK / given.model.parameters()))?;
-        if validation.is_empty() {
-            monitor.note("No game fell to the validation side, so there will be no validation figures.");
-        }
+        counters.splits_rows_by_game |= counters.step == 0;
+        let validation = validation_samples(given, sampler, &counters, monitor)?;
         let mut config = given.clone();
         Ok(Self {
             given,
@@ -135,7 +160,7 @@ impl<'a> TrainingLoop<'a> {
     }
 
     fn checkpoints(&self) -> Checkpoints<'_> {
-        Checkpoints::new(self.folder, &self.config, self.manifest.games, self.monitor)
+        Checkpoints::new(self.folder, &self.config, self.sampler.games().separable(), self.monitor)
     }
 
     /// Takes a step, and says whether it was the last.
@@ -190,7 +215,8 @@ impl<'a> TrainingLoop<'a> {
     /// Keeps the manifest's number of steps in line with the plan, and warns once if they are too many.
     fn record_steps(&mut self) -> Result<()> {
         if self.warning.is_none() {
-            self.warning = too_many_passes(self.sampler, self.config.train.steps);
+            self.warning =
+                too_many_passes(self.sampler, self.config.train.steps, !self.validation.is_empty());
             self.warning.iter().for_each(|warning| self.monitor.note(&format!("warning: {warning}")));
         }
         if self.manifest.steps == self.config.train.steps {

@@ -25,8 +25,8 @@ pub(crate) struct Sampling<'a> {
     /// At most this many, drawn evenly from all the plies.
     pub(crate) positions: u64,
     pub(crate) seed: u64,
-    /// Whether the game with this number and hash takes part.
-    pub(crate) keeps: &'a dyn Fn(usize, u64) -> bool,
+    /// Whether the game with this number and [`Games::split_hash`] takes part.
+    pub(crate) keeps: &'a dyn Fn(usize, Option<u64>) -> bool,
 }
 
 /// The inputs that a player's nets trained on, each with the fraction of it that was held out.
@@ -146,7 +146,7 @@ fn draw(games: &Games, sampling: Sampling) -> Result<(Vec<Example>, u64)> {
     let (mut starts, mut plies) = (Vec::new(), 0);
     for index in 0..games.len() {
         let game = games.get(index)?;
-        if (sampling.keeps)(index, game.hash()) {
+        if (sampling.keeps)(index, games.split_hash(index, &game)) {
             starts.push((index, plies));
             plies += game.plies();
         }

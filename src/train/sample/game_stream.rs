@@ -87,7 +87,9 @@ impl GameStream<'_> {
                 (start..visits.end.min(start + JOB_VISITS)).map(find).collect::<Result<Vec<_>>>()?
             {
                 let hash = game.hash();
-                if is_held_out(hash, self.options.validation_fraction) != (self.split == Split::Validation) {
+                let is_held_out =
+                    is_held_out(self.games.split_hash(number, &game), self.options.validation_fraction);
+                if is_held_out != (self.split == Split::Validation) {
                     continue;
                 }
                 let mut rng = Generator::seed_from_u64(mix(visit, !seed));
@@ -120,7 +122,7 @@ impl GameStream<'_> {
         // A game from a position in the middle of another has no opening to skip.
         let before = 2 * u64::from(start.fullmoves().get() - 1) + u64::from(start.turn().is_black());
         // Nor has a table's row with its move, which often has no move number to say so.
-        let is_row = game.plies() == 1 && start != Chess::default();
+        let is_row = game.plies() == 1 && game.is_row();
         let (skip, thin) =
             if is_row { (0, 0) } else { (self.options.skip_plies as u64, self.options.thin_plies as u64) };
         let is_wanted =
@@ -157,10 +159,10 @@ impl GameStream<'_> {
 
 pub(crate) const DEFAULT_VALIDATION_FRACTION: f64 = 0.02;
 
-/// Whether a game belongs to validation. It goes by the hash of the moves and by no seed, so a game
+/// Whether a game belongs to validation. It goes by [`Games::split_hash`] and by no seed, so a game
 /// is on the same side in every run and every collection.
-pub(crate) fn is_held_out(game_hash: u64, fraction: f64) -> bool {
-    ((mix(game_hash, 0) >> 11) as f64) < fraction * (1_u64 << 53) as f64
+pub(crate) fn is_held_out(split_hash: Option<u64>, fraction: f64) -> bool {
+    split_hash.is_some_and(|hash| ((mix(hash, 0) >> 11) as f64) < fraction * (1_u64 << 53) as f64)
 }
 
 /// A well-stirred hash of two numbers.

@@ -106,6 +106,10 @@ impl<'a> Sampler<'a> {
         Ok(())
     }
 
+    pub(crate) fn games(&self) -> &'a Games {
+        self.held_out.games
+    }
+
     /// How much of a pass over its positions a step takes, in the part that is gone through fastest.
     pub(crate) fn passes_per_step(&self) -> f64 {
         let passes =

@@ -86,7 +86,7 @@ fn no_game_is_on_both_sides() {
     // A few games were published twice, with different last moves.
     assert!(validation.intersection(&training).count() < validation.len() / 100);
 
-    let held_out = (0..100_000).filter(|&hash| is_held_out(hash, 0.1)).count();
+    let held_out = (0..100_000).filter(|&hash| is_held_out(Some(hash), 0.1)).count();
     assert!((9_700..10_300).contains(&held_out), "{held_out}");
 }
 

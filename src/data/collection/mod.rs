@@ -1,11 +1,14 @@
 //! Any mix of stores and PGN as one numbered collection of distinct games.
 
+mod rows;
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use xxhash_rust::xxh3::Xxh3;
 
+use self::rows::{Run, RunFinder};
 use super::bundled;
 use super::dedup::{Candidates, Selection, Visitor};
 use super::filters::Filters;
@@ -18,6 +21,18 @@ use crate::support::progress::Monitor;
 
 /// Duplicates are looked for among this many hashes at a time, which take under 400 MB.
 const HASHES_PER_PASS: usize = 32 << 20;
+/// A source with more plies than this for each row is no table: its rows are games that ended at once.
+const MOST_PLIES_PER_ROW: u64 = 100;
+
+/// The rows of one source.
+struct Table {
+    source: usize,
+    /// The numbers of the source's games, of which some may be whole.
+    games: Range<usize>,
+    rows: u64,
+    /// Empty if the order of the rows does not show their games.
+    runs: Vec<Run>,
+}
 
 /// The games of one input file.
 struct Part {
@@ -35,6 +50,7 @@ pub(crate) struct Games {
     /// Absent when no game was dropped.
     selection: Option<Selection>,
     sources: Vec<Source>,
+    tables: Vec<Table>,
     summary: Summary,
 }
 
@@ -83,7 +99,14 @@ impl Games {
         hashes_per_pass: usize,
     ) -> Result<Self> {
         let (stores, summary) = (inputs.open_stores(filters)?, Summary::default());
-        let mut games = Self { stores, parts: Vec::new(), selection: None, sources: Vec::new(), summary };
+        let mut games = Self {
+            stores,
+            parts: Vec::new(),
+            selection: None,
+            sources: Vec::new(),
+            tables: Vec::new(),
+            summary,
+        };
         games.map(&inputs.files, filters, scratch, monitor)?;
         games.summary.warnings.add(inputs.warnings);
         games.select(names, filters, hashes_per_pass, monitor)?;
@@ -137,7 +160,8 @@ impl Games {
         Ok(counts)
     }
 
-    /// Drops what the filters reject and duplicates, and hashes what each source has left.
+    /// Drops what the filters reject and duplicates, hashes what each source has left, and finds the
+    /// games of its rows.
     fn select(
         &mut self,
         names: Vec<String>,
@@ -161,13 +185,24 @@ impl Games {
             is_distinct: matches!(&self.stores[..], [only] if only.is_distinct()),
         };
         let mut hashers = vec![SourceHasher::default(); names.len()];
+        let mut finders: Vec<_> = names.iter().map(|_| RunFinder::default()).collect();
+        let mut number = 0;
         let selection =
             candidates.select(filters, hashes_per_pass, &mut self.summary, &mut |source, record| {
                 hashers[source].add(record);
+                if let Some(board) = record.row_board() {
+                    finders[source].add(number, &board, record.hash());
+                }
+                number += 1;
                 Ok(())
             })?;
         self.selection = (self.len() < candidates.count).then_some(selection);
         self.sources = hashers.into_iter().zip(names).map(|(hasher, name)| hasher.finish(name)).collect();
+        for (source, (finder, games)) in finders.into_iter().zip(self.source_ranges()).enumerate() {
+            if self.sources[source].plies < MOST_PLIES_PER_ROW * finder.rows {
+                self.tables.push(Table { source, games, rows: finder.rows, runs: finder.finish() });
+            }
+        }
         self.summary.ensure_games()
     }
 
@@ -193,6 +228,35 @@ impl Games {
             Some(*end - source.games as usize..*end)
         };
         self.sources.iter().scan(0, next).collect()
+    }
+
+    /// The hash by which game `index` is held out for validation or not: its own, or for a table's row
+    /// one that the rows of its game share. A row whose game is not known has none.
+    pub(crate) fn split_hash(&self, index: usize, game: &StoredGame) -> Option<u64> {
+        match self.tables.iter().find(|table| table.games.contains(&index)) {
+            Some(Table { runs, .. }) if game.is_row() => {
+                let run = runs.get(runs.partition_point(|run| run.rows.end <= index))?;
+                run.rows.contains(&index).then_some(run.hash)
+            }
+            _ => Some(game.hash()),
+        }
+    }
+
+    /// How many games validation can choose from: the whole ones, and those that rows came from.
+    pub(crate) fn separable(&self) -> u64 {
+        let rows: u64 = self.tables.iter().map(|table| table.rows).sum();
+        let runs: usize = self.tables.iter().map(|table| table.runs.len()).sum();
+        self.summary.games - rows + runs as u64
+    }
+
+    pub(crate) fn has_tables(&self) -> bool {
+        !self.tables.is_empty()
+    }
+
+    /// The names of the sources whose rows are in an order that does not show their games.
+    pub(crate) fn unordered_tables(&self) -> impl Iterator<Item = &str> {
+        let unordered = self.tables.iter().filter(|table| table.runs.is_empty());
+        unordered.map(|table| self.sources[table.source].name.as_str())
     }
 
     /// What was kept, skipped and filtered out.
