@@ -204,17 +204,6 @@ impl<'a> Record<'a> {
         self.given.get(ply / 8).is_none_or(|bits| bits >> (ply % 8) & 1 == 0)
     }
 
-    /// The record's bytes with other signs on the scores of the positions in which these sides move.
-    pub(in crate::data) fn with_scores_negated(&self, to_move: ByColor<bool>) -> Option<Vec<u8>> {
-        let (mut bytes, first) = (self.bytes.to_vec(), self.start_and_moves()?.0.turn());
-        for position in (0..=self.plies).filter(|position| to_move[first ^ (position % 2 == 1)]) {
-            if let Some(score) = self.score(position) {
-                bytes[self.scores_start() + 2 * position..][..2].copy_from_slice(&(-score).to_le_bytes());
-            }
-        }
-        Some(bytes)
-    }
-
     /// The start position and the bytes of the moves.
     pub(super) fn start_and_moves(&self) -> Option<(Chess, &'a [u8])> {
         let mut rest = self.body;

@@ -145,10 +145,17 @@ fn an_export_is_what_the_crates_write_and_leaves_out_what_they_cannot_hold() {
         (fs::read(out).unwrap(), said)
     };
     let (store, _) = folder.prepare(&[folder.write("in", viri())], &Filters::default(), "store").unwrap();
-    assert_eq!([exported(&store, "a.vf").0, exported(&store, "a.bullet").0], [viri(), bullet()]);
+    assert_eq!(exported(&store, "a.vf").0, viri());
+    // The third move captures, and the last promotes.
+    let all = bullet();
+    let mut quiet = [0, 1, 3, 4, 5].map(|ply| all.as_chunks::<32>().0[ply]);
+    let mut written = exported(&store, "a.bullet").0.as_chunks::<32>().0.to_vec();
+    quiet.sort();
+    written.sort();
+    assert_eq!(written, quiet);
 
     let (bytes, said) = exported(&data("store-v2.store"), "b.vf");
-    assert!(said.contains("3 labelled positions\n  4 left out"), "{said}");
+    assert!(said.contains("2 left out for lack of a result\n  2 left out for lack of a move"), "{said}");
     let games = open(&bytes);
     assert_eq!(
         [scores(&games, 0), scores(&games, 1)],

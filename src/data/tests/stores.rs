@@ -68,10 +68,7 @@ fn out_as_lines_and_in_again_gives_the_same_lines() {
     assert_eq!(lines.len(), 7);
     assert_eq!(lines[1], "rnbqkbnr/pppppppp/8/8/8/5P2/PPPPP1PP/RNBQKBNR b KQkq - 0 1 | -65 | 0.0");
     assert_eq!(lines[4], "r4rk1/pppppppp/8/8/8/8/PPPPPPPP/RK4R1 w GA - 4 13 | 150 | *");
-    // So few positions do not show whose the labels are.
-    let white = Some(crate::data::Perspective::White);
-    let filters = Filters { score_view: white, result_view: white, ..everything() };
-    export_to(&folder.prepare(&[first], &filters, "store").unwrap().0, &second).unwrap();
+    export_to(&folder.prepare(&[first], &everything(), "store").unwrap().0, &second).unwrap();
     assert_eq!(fs::read_to_string(second).unwrap(), text);
 }
 

@@ -119,7 +119,7 @@ fn train_locked(
     monitor: &Monitor,
 ) -> Result<u64> {
     let (config, checkpoints) =
-        (&lock.config, Checkpoints::new(folder, &lock.config, games.len() as u64, monitor));
+        (&lock.config, Checkpoints::new(folder, &lock.config, games.separable(), monitor));
     let mut saved = None;
     if lock.resumes {
         check_same_games(folder, games)?;
