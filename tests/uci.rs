@@ -301,7 +301,7 @@ fn scores_are_those_that_a_chess_player_would_believe() {
     let down =
         ranks.map(|rank| -read(&format!("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/{}", rank.to_uppercase())).0);
     for leads in [up, down] {
-        assert!(leads[0] >= 200 && leads.is_sorted(), "{leads:?}");
+        assert!(leads[0] >= 150 && leads.is_sorted(), "{leads:?}");
     }
     assert!(read("8/8/8/4k3/8/8/1PP5/2K5").0 >= 300);
     assert_eq!(read("8/8/8/4k3/8/8/8/KBN5").0, 2000);

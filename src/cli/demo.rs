@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::train::KeysAsFlags;
 use super::{Output, progress};
+use crate::experiment::report::piece_values::Worths;
 use crate::experiment::run::{self, Demo, Existing};
 use crate::lab::player::parse_count;
 use crate::support::humanize::grouped;
@@ -61,18 +62,20 @@ fn free_folder() -> PathBuf {
 }
 
 /// `program` is as the user started it, since it may not be on the PATH.
-fn describe(Demo { run, piece_values: values, result }: &Demo, out: &Path, program: &OsStr) -> String {
-    let run = &run.trained;
-    let [pawn, knight, bishop, rook, queen] =
-        [values.pawn, values.knight, values.bishop, values.rook, values.queen]
-            .map(|value| f64::from(value) / 100.0);
+fn describe(demo: &Demo, out: &Path, program: &OsStr) -> String {
+    let run = &demo.run.trained;
+    let result = &demo.result;
     let (tercet, out) = (program.display(), out.display());
     format!(
         "\nThe net studied {samples} moves from {games} master games in {seconds:.0} seconds.
 No position came with a score, only with the move played and the result.
-On a scale that makes a pawn 1 and a queen 9 or more, it now values the pieces at about:
+Fitting its score, and the results of master games, to the material gives:
 
-    pawn {pawn:.1}   knight {knight:.1}   bishop {bishop:.1}   rook {rook:.1}   queen {queen:.1}
+                 pawn  knight  bishop    rook   queen
+    the net  {by_net}
+    results  {by_results}
+
+{verdict}
 
 Against the same search counting material it won {wins}, drew {draws} and lost {losses}:
 a score of {score:.1}%, {estimate}.
@@ -85,6 +88,9 @@ What to try next:
         samples = grouped(run.samples),
         games = grouped(run.games),
         seconds = run.seconds,
+        by_net = row(demo.values.by_net),
+        by_results = row(demo.values.by_results),
+        verdict = textwrap::fill(&demo.values.verdict, 80),
         wins = result.tally.wins,
         draws = result.tally.draws,
         losses = result.tally.losses,
@@ -92,4 +98,11 @@ What to try next:
         estimate = result.estimate,
         report = run.report.display(),
     )
+}
+
+fn row(worths: Worths) -> String {
+    match worths {
+        Some(worths) => worths.map(|worth| format!("{:8.1}", worth.pawns)).concat(),
+        None => format!("{:>8}", "-").repeat(5),
+    }
 }

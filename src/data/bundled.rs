@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::books;
 use super::input::Input;
 use super::pgn::{Accept, Chunks, GameReader};
+use super::store::ScoredGame;
 use crate::chess::Game;
 
 static GAMES: &[u8] = include_bytes!("../../data/games.pgn.zst");
@@ -19,18 +20,31 @@ pub(crate) fn bundled_openings() -> Result<Vec<Game>> {
     books::parse_openings(&Input::embedded("bundled openings", OPENINGS))
 }
 
-/// The first `count` bundled games, without the cost of unpacking the rest.
+/// The moves of the first `count` bundled games.
 pub(crate) fn first_bundled(count: usize) -> Result<Vec<Game>> {
-    let mut games = Vec::new();
-    let mut chunks = Chunks::new(zstd::Decoder::with_buffer(GAMES)?);
-    while games.len() < count
-        && let Some(chunk) = chunks.next().transpose()?
-    {
-        let mut reader = GameReader::new(&chunk, Accept::default());
-        while let Some(game) = reader.next() {
-            games.extend(game.ok().map(|game| game.to_game()));
+    Ok(ScoredGame::first_bundled(count)?.into_iter().map(|scored| scored.game).collect())
+}
+
+impl ScoredGame {
+    /// The first `count` bundled games with their results, without the cost of unpacking the rest.
+    pub(crate) fn first_bundled(count: usize) -> Result<Vec<Self>> {
+        let mut games = Vec::new();
+        let mut chunks = Chunks::new(zstd::Decoder::with_buffer(GAMES)?);
+        while games.len() < count
+            && let Some(chunk) = chunks.next().transpose()?
+        {
+            let mut reader = GameReader::new(&chunk, Accept::default());
+            while let Some(parsed) = reader.next() {
+                if let Ok(parsed) = parsed {
+                    games.push(Self {
+                        game: parsed.to_game(),
+                        outcome: parsed.metadata.outcome,
+                        ..Self::default()
+                    });
+                }
+            }
         }
+        games.truncate(count);
+        Ok(games)
     }
-    games.truncate(count);
-    Ok(games)
 }

@@ -63,8 +63,8 @@ class Downloads(unittest.TestCase):
         self.assertEqual([row["Run"] for row in overview], ["'" + FORMULA, MARKUP])
         expected = {"Run": "'" + FORMULA, "Against": "'-1", "Elo": "-191", "Elo error": "99"}
         self.assertEqual({key: matches[0][key] for key in expected}, expected)
-        self.assertGreater(float(values[-1]["Middlegame"]), float(values[0]["Middlegame"]))
-        self.assertGreater(float(values[-1]["Middlegame error"]), 0)
+        self.assertGreater(float(values[-1]["Net"]), float(values[0]["Net"]))
+        self.assertGreater(float(values[-1]["Results error"]), 0)
 
     def test_a_sweep_gives_its_charts_and_its_table(self) -> None:
         config, games = ROOT / "tests/data/small.toml", ROOT / "tests/data/pgn-forms/clean.pgn"

@@ -148,11 +148,10 @@ fn the_demo_learns_to_beat_material() {
     assert_eq!(demo["checkpoint"], "runs/demo/final.safetensors");
     assert!(demo["match"]["score"].as_f64().unwrap() > 0.6, "{demo}");
     assert!(demo["validation_accuracy"].as_f64().unwrap() > 0.83, "{demo}");
-    let value = |piece: &str| demo["piece_values"][piece].as_i64().unwrap();
-    assert!((60..150).contains(&value("pawn")), "{demo}");
-    assert!(
-        value("pawn") < value("knight") && value("knight") < value("rook") && value("rook") < value("queen")
-    );
+    for fit in ["piece_values", "piece_values_by_results"] {
+        let values = ["pawn", "knight", "rook", "queen"].map(|piece| demo[fit][piece].as_i64().unwrap());
+        assert!(values[0] == 100 && values.is_sorted(), "{demo}");
+    }
     assert!(demo["quantisation"]["max_centipawns"].as_f64().unwrap() < 5.0, "{demo}");
 
     let run = folder.path().join("runs/demo");

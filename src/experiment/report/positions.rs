@@ -5,60 +5,64 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow};
 use shakmaty::{Chess, Position};
 
-use crate::data;
+use crate::data::ScoredGame;
 use crate::engine::eval::{Evaluator, Material};
 use crate::engine::search::quiet_value;
 
-const GAMES: usize = 900;
+const GAMES: usize = 20_000;
 /// The first moves are the same in too many games.
 const SKIPPED_PLIES: usize = 10;
+/// Neighbouring positions say the same. It is odd, so that the sides take turns to move.
+const PLIES_APART: usize = 21;
+/// Enough for a scatter plot.
+const FEW: usize = 2_200;
 
-/// How far the game has gone, by the number of knights, bishops, rooks and queens left.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Phase {
-    Opening,
-    Middlegame,
-    Endgame,
+/// Positions, game after game, and each one's result for White: 1, 0.5 or 0.
+#[derive(Default)]
+pub(super) struct QuietPositions {
+    pub(super) positions: Vec<Chess>,
+    pub(super) results: Vec<f64>,
 }
 
-impl Phase {
-    pub(super) const ALL: [Self; 3] = [Self::Opening, Self::Middlegame, Self::Endgame];
-
-    pub(super) fn of(position: &Chess) -> Self {
-        let board = position.board();
-        match (board.occupied() ^ board.pawns() ^ board.kings()).count() {
-            12.. => Self::Opening,
-            7.. => Self::Middlegame,
-            _ => Self::Endgame,
-        }
-    }
+/// They are the same on every call.
+pub(super) fn with_results() -> Result<&'static QuietPositions> {
+    static POSITIONS: OnceLock<Result<QuietPositions>> = OnceLock::new();
+    let gathered = POSITIONS.get_or_init(|| Ok(gather(ScoredGame::first_bundled(GAMES)?)));
+    gathered.as_ref().map_err(|error| anyhow!("{error:#}"))
 }
 
-/// One position for each phase that a game reached, game after game. It is the same on every call.
+/// The first few of them.
 pub(super) fn quiet() -> Result<&'static [Chess]> {
-    static POSITIONS: OnceLock<Result<Vec<Chess>>> = OnceLock::new();
-    POSITIONS.get_or_init(gather).as_deref().map_err(|error| anyhow!("{error:#}"))
+    Ok(&with_results()?.positions[..FEW])
 }
 
-fn gather() -> Result<Vec<Chess>> {
-    let mut positions = Vec::new();
-    for (index, game) in data::first_bundled(GAMES)?.into_iter().enumerate() {
-        let (mut position, mut reached) = (game.start, Vec::new());
-        for played in game.moves {
-            reached.push(position.clone());
+fn gather(games: Vec<ScoredGame>) -> QuietPositions {
+    let mut quiet = QuietPositions::default();
+    for (index, ScoredGame { game, outcome, .. }) in games.into_iter().enumerate() {
+        let Some(outcome) = outcome else { continue };
+        let result = outcome.winner().map_or(0.5, |winner| winner.fold_wb(1.0, 0.0));
+        let mut position = game.start;
+        for (ply, played) in game.moves.into_iter().enumerate() {
+            let is_picked = ply >= SKIPPED_PLIES && (index + ply).is_multiple_of(PLIES_APART);
+            if is_picked && is_quiet(&position) {
+                quiet.positions.push(position.clone());
+                quiet.results.push(result);
+            }
             position.play_unchecked(played);
         }
-        for phase in Phase::ALL {
-            let of_phase: Vec<_> =
-                reached.iter().skip(SKIPPED_PLIES).filter(|at| Phase::of(at) == phase).collect();
-            let drawn = index % of_phase.len().max(1);
-            positions.extend(of_phase[drawn..].iter().copied().find(|at| is_quiet(at)).cloned());
-        }
     }
-    Ok(positions)
+    quiet
 }
 
 /// No check, and no material to win at once.
 fn is_quiet(position: &Chess) -> bool {
     !position.is_check() && quiet_value(&mut Material, position) == Material.evaluate(position)
+}
+
+#[test]
+fn a_game_without_a_result_gives_no_positions() {
+    let games = ScoredGame::first_bundled(10).unwrap();
+    assert!(!gather(games.clone()).positions.is_empty());
+    let unfinished = games.into_iter().map(|game| ScoredGame { outcome: None, ..game });
+    assert!(gather(unfinished.collect()).positions.is_empty());
 }

@@ -9,7 +9,7 @@ use super::lock::Existing;
 use super::train::{Outcome, train};
 use super::{progress, rating};
 use crate::engine::eval::AnyEvaluator;
-use crate::experiment::report;
+use crate::experiment::report::piece_values::{PieceValues, Worths};
 use crate::lab::arena::Settings;
 use crate::lab::measure::{Length, MatchResult, play_match};
 use crate::lab::player::{Limit, Spec};
@@ -20,21 +20,32 @@ use crate::train::config::{Assignment, Document, Loaded, Overlay};
 
 const NODES: u64 = 5000;
 
-/// Centipawns.
+/// Hundredths of a pawn.
 #[derive(Debug, Serialize)]
-pub(crate) struct PieceValues {
-    pub(crate) pawn: i32,
-    pub(crate) knight: i32,
-    pub(crate) bishop: i32,
-    pub(crate) rook: i32,
-    pub(crate) queen: i32,
+struct ByPiece {
+    pawn: i32,
+    knight: i32,
+    bishop: i32,
+    rook: i32,
+    queen: i32,
+}
+
+impl ByPiece {
+    fn of(worths: Worths) -> Option<Self> {
+        let [pawn, knight, bishop, rook, queen] = worths?.map(|worth| (100.0 * worth.pawns).round() as i32);
+        Some(Self { pawn, knight, bishop, rook, queen })
+    }
 }
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Demo {
     #[serde(flatten)]
     pub(crate) run: Outcome,
-    pub(crate) piece_values: PieceValues,
+    piece_values: Option<ByPiece>,
+    piece_values_by_results: Option<ByPiece>,
+    /// What those two are rounded from.
+    #[serde(skip)]
+    pub(crate) values: PieceValues,
     #[serde(rename = "match")]
     pub(crate) result: MatchResult,
 }
@@ -71,7 +82,12 @@ pub(crate) fn demo(
     )?;
     progress::report(&folder, monitor);
 
-    let mut evaluator = AnyEvaluator::learned(Network::load(checkpoint)?);
-    let [pawn, knight, bishop, rook, queen] = report::piece_values(&mut evaluator)?;
-    Ok(Demo { run, piece_values: PieceValues { pawn, knight, bishop, rook, queen }, result })
+    let values = PieceValues::fit(&AnyEvaluator::learned(Network::load(checkpoint)?), usize::MAX)?;
+    Ok(Demo {
+        run,
+        piece_values: ByPiece::of(values.by_net),
+        piece_values_by_results: ByPiece::of(values.by_results),
+        values,
+        result,
+    })
 }

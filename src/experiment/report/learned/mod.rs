@@ -1,44 +1,33 @@
 //! What an evaluator has learned, set against counting material.
 
+pub(crate) mod piece_values;
+
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
-use shakmaty::{Board, ByRole, Chess, Color, Position, Role, Square};
+use shakmaty::{Board, Chess, Color, Position, Role, Square};
 
 use super::chart;
-use super::positions::{self, Phase};
-use crate::chess::{self, board};
+use crate::chess;
 use crate::engine::eval::{Evaluator, Material, Score, worth};
+use piece_values::PieceValues;
 
 const ROLE_NAMES: [&str; 6] = ["Pawn", "Knight", "Bishop", "Rook", "Queen", "King"];
 const DISAGREEMENTS: usize = 8;
 /// A position costs ten times more for the heat maps than for the rest, so they use fewer.
 const HEAT_MAP_STRIDE: usize = 5;
+/// For the piece values a position costs one evaluation, and results are noisy, so they use many more.
+const PIECE_VALUE_MULTIPLE: usize = 100;
 
 /// The part of the page about one net.
 #[derive(Serialize)]
 pub(super) struct NetAnalysis {
     positions: usize,
-    values: Vec<ValueRow>,
+    values: PieceValues,
     heat_maps: Vec<HeatMap>,
     scatter: String,
     correlation: Option<String>,
     disagreements: Vec<Disagreement>,
-}
-
-#[derive(Serialize)]
-struct ValueRow {
-    name: &'static str,
-    role: char,
-    material: String,
-    by_phase: [Option<MeanWorth>; 3],
-}
-
-/// In pawns, with the half-width of the 95% interval.
-#[derive(Serialize)]
-struct MeanWorth {
-    value: String,
-    error: String,
 }
 
 #[derive(Serialize)]
@@ -55,17 +44,6 @@ struct Disagreement {
     pieces: Vec<DrawnPiece>,
     learned: String,
     material: String,
-}
-
-/// The worth in centipawns that `evaluator` gives a pawn, knight, bishop, rook and queen: the mean
-/// loss of score when one is lifted off a quiet position of the bundled games.
-pub(crate) fn piece_values(evaluator: &mut impl Evaluator) -> Result<[i32; 5]> {
-    let worths: Vec<_> =
-        positions::quiet()?.iter().map(|position| mean_worths(evaluator, position)).collect();
-    Ok(std::array::from_fn(|index| {
-        let of_role: Vec<f64> = worths.iter().filter_map(|worths| worths[Role::ALL[index]]).collect();
-        mean(&of_role).unwrap_or(0.0).round() as i32
-    }))
 }
 
 /// Examines `evaluator` on `positions`; `series` picks the colour of its chart.
@@ -89,7 +67,7 @@ pub(super) fn analyse(
     };
     Ok(NetAnalysis {
         positions: positions.len(),
-        values: value_table(evaluator, positions),
+        values: PieceValues::fit(evaluator, PIECE_VALUE_MULTIPLE * positions.len())?,
         heat_maps: Role::ALL.into_iter().zip(ROLE_NAMES).map(heat_map).collect(),
         scatter: chart::scatter(&points, series, ["material", "learned"])?,
         correlation: correlation(&points).map(|value| format!("{value:.2}")),
@@ -107,36 +85,6 @@ fn in_parallel<E: Evaluator + Sync, T: Send>(
 
 fn mean(values: &[f64]) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
-}
-
-/// One figure a role: pieces of one position are not independent samples.
-fn mean_worths(evaluator: &mut impl Evaluator, position: &Chess) -> ByRole<Option<f64>> {
-    let mut by_role = ByRole::<Vec<f64>>::default();
-    for (_, piece, worth) in worth::piece_worths(evaluator, position) {
-        by_role[piece.role].push(worth.into());
-    }
-    by_role.map(|worths| mean(&worths))
-}
-
-fn value_table(evaluator: &(impl Evaluator + Sync), positions: &[Chess]) -> Vec<ValueRow> {
-    let worths = in_parallel(evaluator, positions, mean_worths);
-    let estimate = |role: Role, phase: Phase| {
-        let of_phase = worths.iter().zip(positions).filter(|(_, position)| Phase::of(position) == phase);
-        let pawns: Vec<f64> = of_phase.filter_map(|(worths, _)| Some(worths[role]? / 100.0)).collect();
-        let (count, value) = (pawns.len() as f64, mean(&pawns).filter(|_| pawns.len() > 1)?);
-        let variance = pawns.iter().map(|worth| (worth - value).powi(2)).sum::<f64>() / (count - 1.0);
-        Some(MeanWorth {
-            value: format!("{value:.2}"),
-            error: format!("{:.2}", 1.96 * (variance / count).sqrt()),
-        })
-    };
-    let row = |(&role, name): (&Role, _)| ValueRow {
-        name,
-        role: role.char(),
-        material: (board::value(role) / 100).to_string(),
-        by_phase: Phase::ALL.map(|phase| estimate(role, phase)),
-    };
-    Role::ALL[..5].iter().zip(ROLE_NAMES).map(row).collect()
 }
 
 /// How much better than its average square each square is for `role`, from its owner's side.
@@ -230,6 +178,7 @@ mod tests {
     use shakmaty::Bitboard;
 
     use super::*;
+    use crate::experiment::report::positions;
 
     /// Material, and half a pawn for a knight on its own side's f5.
     #[derive(Clone)]
@@ -246,12 +195,9 @@ mod tests {
     }
 
     #[test]
-    fn material_implies_its_own_values() {
-        assert_eq!(piece_values(&mut Material).unwrap(), [100, 300, 300, 500, 900]);
+    fn material_agrees_with_itself() {
         let analysis = analyse(&Material, positions::quiet().unwrap(), 0).unwrap();
         assert_eq!(analysis.correlation.as_deref(), Some("1.00"));
-        let rook = analysis.values[3].by_phase.iter().flatten().map(|worth| worth.value.as_str());
-        assert_eq!(rook.collect::<Vec<_>>(), ["5.00"; 3]);
     }
 
     #[test]
