@@ -99,6 +99,14 @@ fn an_exported_net_reads_as_it_evaluates() {
                 errors += (read - score(&run, fen.as_str().unwrap())).abs();
             }
             assert!(errors <= 12 * tolerance, "{errors} centipawns in 12 positions");
+            for fen in [QUEEN_UP, "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNB1KBNR b KQkq - 0 1"] {
+                let read =
+                    read_as_an_engine(&bytes, 32, layout["scale"].as_i64().unwrap(), &position(&fen.into()));
+                let evaluated = score(&run, fen);
+                let rounding = layout["rounding_error"]["max_centipawns"].as_f64().unwrap().ceil() as i64;
+                assert!(evaluated.abs() > 200, "{fen}: {evaluated}");
+                assert!((read - evaluated).abs() <= rounding + 2, "{fen}: {read} and {evaluated}, {layout}");
+            }
         }
         refused(&mut export(&run, &out, &["--scale", "1"]), &["need a scale"]);
         refused(&mut export(&run, &run.join("final.safetensors"), &[]), &["is an input"]);
