@@ -253,7 +253,7 @@ fn many_other_files_give_few_warnings_and_hide_no_damage() {
     folder.write("in/scored.txt", "4k3/8/8/8/8/8/4P3/4K3 w | 5 | 1.0");
     let games = folder.open_all(&[folder.path().join("in")], &Filters::default()).unwrap();
     let warnings = games.summary().warnings.lines();
-    assert_eq!((games.len(), warnings.len(), &*warnings[6]), (4, 7, "and 295 more files were passed over"));
+    assert_eq!((games.len(), warnings.len(), &*warnings[6]), (4, 7, "and 296 more files were passed over"));
     assert!(warnings[0].ends_with("z.pgn ends in the middle of a game"));
 }
 
