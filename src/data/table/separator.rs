@@ -44,18 +44,23 @@ impl Separator {
     }
 
     pub(super) fn split<'a>(&'a self, block: &'a Block) -> Box<dyn Iterator<Item = Cells> + 'a> {
-        let cells_of: Box<dyn Fn(&str) -> Vec<&str>> = match self {
-            Self::Csv(delimiter) => return Box::new(split_csv(block, *delimiter)),
-            Self::Mark(mark) => Box::new(move |line| line.split(mark.as_str()).collect()),
-            Self::Spaces { fen_fields } => Box::new(|line| split_at_spaces(line, *fen_fields)),
-        };
-        let rows = positions::lines(&block.bytes).map(move |(before, line)| {
-            // A spreadsheet takes such a line for one cell, and quotes it whole.
-            let cells = cells_of(line.trim_matches('"')).into_iter().map(|cell| bare(cell).to_owned());
-            (block.first + before as u64, cells.collect::<Vec<_>>())
-        });
-        Box::new(rows.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty())))
+        match self {
+            Self::Csv(delimiter) => Box::new(split_csv(block, *delimiter)),
+            Self::Mark(mark) => Box::new(split_lines(block, |line| line.split(mark.as_str()).collect())),
+            Self::Spaces { fen_fields } => {
+                Box::new(split_lines(block, |line| split_at_spaces(line, *fen_fields)))
+            }
+        }
     }
+}
+
+fn split_lines(block: &Block, cells_of: impl Fn(&str) -> Vec<&str>) -> impl Iterator<Item = Cells> {
+    let rows = positions::lines(&block.bytes).map(move |(before, line)| {
+        // A spreadsheet takes such a line for one cell, and quotes it whole.
+        let cells = cells_of(line.trim_matches('"')).into_iter().map(|cell| bare(cell).to_owned());
+        (block.first + before as u64, cells.collect::<Vec<_>>())
+    });
+    rows.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()))
 }
 
 /// The punctuation next to a row's FEN, on either side.
