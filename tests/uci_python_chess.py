@@ -92,6 +92,17 @@ def analysis_gives_several_lines():
         assert scores == sorted(scores, reverse=True)
 
 
+def a_side_that_cannot_mate_never_wins():
+    with start({"UCI_ShowWDL": True}) as engine:
+        for rank in ("4k3", "1n2k3", "2b1k3"):
+            for turn in "wb":
+                board = chess.Board(f"{rank}/8/8/4P3/4K3/8/8/8 {turn}")
+                for weak, view in ((chess.BLACK, board), (chess.WHITE, board.mirror())):
+                    for line in engine.analyse(view, Limit(depth=6), multipv=3):
+                        chances = line["wdl"].pov(weak)
+                        assert (chances.wins, chances.total()) == (0, 1000), view.fen()
+
+
 def random_ending(rng, pieces):
     while True:
         board = chess.Board.empty()
@@ -133,6 +144,7 @@ def main():
     the_policy_searches_play_whole_games()
     lichess_bot_plays_and_ponders()
     analysis_gives_several_lines()
+    a_side_that_cannot_mate_never_wins()
     if len(sys.argv) == 3:
         the_tables_are_obeyed(sys.argv[2])
     assert not warnings.messages, warnings.messages

@@ -16,7 +16,7 @@ use crate::support::humanize::counted;
 const PGN: Format = Format { extensions: &["pgn", "txt"], is_resumable: false };
 
 #[derive(clap::Args)]
-#[command(after_help = PLAYER_HELP)]
+#[command(after_help = help())]
 pub(super) struct Args {
     /// The games, plain or packed, or - for standard input
     pgn: PathBuf,
@@ -31,6 +31,13 @@ pub(super) struct Args {
     overwrite: bool,
     #[command(flatten)]
     flags: PositionFlags,
+}
+
+fn help() -> String {
+    format!(
+        "{PLAYER_HELP}\n\nWith no limit given, a player gets a million nodes a position, and an outside\n\
+         engine a second."
+    )
 }
 
 pub(super) fn run(args: Args, mut output: Output) -> Result<()> {

@@ -38,6 +38,43 @@ fn scores_are_added_and_nothing_else_changes() {
     assert_eq!(lab.json("prepare out.pgn -o out.store")["plies"], 8);
 }
 
+/// Moves 9 to 11 of Morphy's Opera game, 1858. Black loses it with b5, and has nothing better than Nbd7.
+const OPERA: &str = "[FEN \"rn2kb1r/pp2qppp/2p2n2/4p1B1/2B1P3/1QN5/PPP2PPP/R3K2R b KQkq - 1 9\"]\n\n\
+    9... b5 10. Nxb5 cxb5 11. Bxb5+ Nbd7 *\n";
+
+#[test]
+fn the_move_that_loses_is_marked_and_the_best_move_of_a_lost_position_is_not() {
+    let lab = Lab::new();
+    lab.write("opera.pgn", OPERA);
+    let outside = format!("uci:{}", env!("CARGO_BIN_EXE_tercet-uci"));
+    for player in ["default", &shlex::try_quote(&outside).unwrap()] {
+        let written = lab.text(&format!("annotate opera.pgn {player} --nodes 100000 -o out.pgn --overwrite"));
+        assert!(written.contains("1 mistake"), "{written}");
+        let annotated = lab.read("out.pgn");
+        assert!(annotated.contains("9... b5?") && annotated.contains("Nbd7 {"), "{annotated}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_drop_in_the_score_is_no_mistake_if_the_best_move_has_it_too() {
+    // Whoever is to move is winning, so every move seems to throw the game away.
+    const OPTIMIST: &str = r#"while read -r line; do case $line in
+        uci) echo uciok ;;
+        isready) echo readyok ;;
+        position*" b "*) best=a7a6 ;;
+        position*) best=h2h3 ;;
+        go*) echo "$line" >>asked; echo "info depth 1 score cp 900"; echo "bestmove $best" ;;
+        quit) exit ;;
+    esac; done"#;
+    let lab = Lab::new();
+    lab.write("optimist.sh", OPTIMIST);
+    lab.write("in.pgn", "1. e4 a6 *\n");
+    assert_eq!(lab.json("annotate in.pgn 'uci:sh optimist.sh' -o out.pgn")["mistakes"], 0);
+    // The game's three positions, and the one after h3, all at the default limit.
+    assert_eq!(lab.read("asked"), "go movetime 1000\n".repeat(4));
+}
+
 #[test]
 fn names_keep_their_bytes_in_any_eight_bit_encoding() {
     let lab = Lab::new();

@@ -8,6 +8,7 @@ mod options;
 mod output;
 mod parse;
 mod session;
+mod wdl;
 
 use std::ffi::OsString;
 use std::io::{BufRead, Read, Write};

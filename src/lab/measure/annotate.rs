@@ -15,10 +15,15 @@ use shakmaty::{Chess, Move, Position};
 use super::mistakes::{Grade, Mistake};
 use super::positions::{map_positions, search_fresh};
 use crate::chess::{Game, fen};
-use crate::lab::player::{Player, SearchResult, default_limit};
+use crate::lab::player::{Limit, Player, SearchResult};
 use crate::support::destination::Destination;
+use crate::support::humanize::counted;
 use crate::support::progress::{Interrupted, Monitor};
 
+/// Shallower searches miss the combinations that a reader most wants explained.
+const DEFAULT_NODES: u64 = 1_000_000;
+/// For outside engines, some of which ignore a limit of nodes.
+const DEFAULT_MILLISECONDS: u64 = 1_000;
 /// Games are scored and written once their text is this long, which bounds the memory.
 const BATCH_BYTES: usize = 1 << 18;
 const DISAGREEMENTS_LISTED: usize = 10;
@@ -88,7 +93,11 @@ pub(crate) fn annotate(
 
 fn ready(player: Player) -> Result<Player> {
     ensure!(player.gives_scores(), "{} gives no scores", player.name());
-    let limit = default_limit(std::slice::from_ref(&player));
+    let limit = if player.is_external() {
+        Limit::movetime(DEFAULT_MILLISECONDS)
+    } else {
+        Limit::nodes(DEFAULT_NODES)
+    };
     Ok(player.or_limit(limit).with_small_hash())
 }
 
@@ -105,6 +114,10 @@ impl Annotator<'_> {
         let games = segments.iter().filter_map(|segment| segment.game.as_ref()?.as_ref().ok());
         let games: Vec<_> = games.map(|tagged| &tagged.game).collect();
         let positions: Vec<_> = games.iter().flat_map(|game| positions_of(game)).collect();
+        let moves = counted((positions.len() - games.len()) as u64, "move");
+        for player in self.players.iter().filter(|_| !games.is_empty()) {
+            self.monitor.note(&format!("{} ({}) scores {moves}.", player.name(), player.limit()));
+        }
         let by_player =
             self.players.iter().map(|player| self.search(player, &positions)).collect::<Result<Vec<_>>>()?;
         let played = games.iter().flat_map(|game| game.moves.iter().copied().map(Some).chain([None]));
@@ -150,6 +163,10 @@ impl Annotator<'_> {
 
     /// For each position, what the first player, whose searches are `found`, has against the move
     /// `played` there.
+    ///
+    /// The search after a move sees further than the one before it, so a drop in the score is only a
+    /// suspicion. The best move is then played and searched just as that move was, and the two are
+    /// compared. Every player can do this, whereas many engines ignore `searchmoves`.
     fn mistakes(
         &self,
         positions: &[Chess],
@@ -162,7 +179,6 @@ impl Annotator<'_> {
             Some((at, positions[at].clone().play(best).ok()?))
         };
         let (places, after_best): (Vec<_>, Vec<_>) = played.enumerate().filter_map(suspect).unzip();
-        // The search after a move sees further than the one before it, so the better move gets one too.
         let mut mistakes: Vec<_> = positions.iter().map(|_| None).collect();
         for (at, reply) in places.into_iter().zip(self.search(&self.players[0], &after_best)?) {
             let grade =

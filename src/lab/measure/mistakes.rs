@@ -7,11 +7,14 @@ use crate::engine::eval::Score;
 
 /// The worst first.
 const GRADES: [Grade; 2] = [
-    Grade { loss: 0.15, mark: "??", nag: "$4", word: "Blunder" },
+    Grade { loss: 0.25, mark: "??", nag: "$4", word: "Blunder" },
     Grade { loss: 0.10, mark: "?", nag: "$2", word: "Mistake" },
 ];
-/// Centipawns that multiply the odds of the result by e.
-const CENTIPAWNS_PER_LOGIT: f64 = 270.0;
+/// Centipawns that multiply the odds of the result by e. A net's values flatten in won positions, so that
+/// two or three of its pawns decide a game, and what is lost beyond them must count for little.
+const CENTIPAWNS_PER_LOGIT: f64 = 100.0;
+/// Near a level score the curve is so steep that a matter of taste would pass for a mistake.
+const LEAST_CENTIPAWNS_LOST: i32 = 60;
 const VARIATION_PLIES: usize = 4;
 
 /// How bad a move is.
@@ -27,6 +30,9 @@ pub(super) struct Grade {
 impl Grade {
     /// Of a move that leads to the score `played`, where `best` was to be had. Both are the mover's.
     pub(super) fn of(best: Score, played: Score) -> Option<Self> {
+        if best.0 - played.0 < LEAST_CENTIPAWNS_LOST {
+            return None;
+        }
         let expected = |score: Score| (1.0 + (-f64::from(score.0) / CENTIPAWNS_PER_LOGIT).exp()).recip();
         GRADES.into_iter().find(|grade| expected(best) - expected(played) >= grade.loss)
     }
@@ -87,9 +93,16 @@ mod tests {
 
     #[test]
     fn a_loss_counts_by_what_it_does_to_the_result() {
-        let mark = |(best, played)| Grade::of(Score(best), Score(played)).map(|grade| grade.mark);
-        let cases = [(20, -60), (20, -110), (20, -300), (1_500, 1_100), (31_995, 0), (-900, -31_990)];
-        assert_eq!(cases.map(mark), [None, Some("?"), Some("??"), None, Some("??"), None]);
+        let mark = |best, played| Grade::of(Score(best), Score(played)).map(|grade| grade.mark);
+        assert_eq!(mark(25, -25), None);
+        assert_eq!(mark(20, -70), Some("?"));
+        assert_eq!(mark(-120, -220), Some("?"));
+        assert_eq!(mark(20, -200), Some("??"));
+        assert_eq!(mark(31_995, 0), Some("??"));
+        // The game is decided either way.
+        assert_eq!(mark(-210, -360), None);
+        assert_eq!(mark(-400, -31_990), None);
+        assert_eq!(mark(2_000, 400), None);
     }
 
     #[test]
