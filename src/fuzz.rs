@@ -1,19 +1,15 @@
 //! The parsers that are ours, for `make fuzz`. It is no part of a normal build.
 
 use crate::data;
-use crate::engine::uci;
 use crate::lab::player;
-use crate::net;
 
 type Parser = fn(&[u8]);
 
-/// Each by the name of its target in `tests/fuzz`.
-const PARSERS: [(&str, Parser); 6] = [
+/// Each by the name of its target in `tests/fuzz`. The engine has two more.
+const PARSERS: [(&str, Parser); 4] = [
     ("pgn", data::fuzz::pgn),
     ("epd", data::fuzz::positions),
     ("store", data::fuzz::store),
-    ("checkpoint", net::fuzz::checkpoint),
-    ("uci", uci::fuzz::lines),
     ("player", |bytes| drop(String::from_utf8_lossy(bytes).parse::<player::Spec>())),
 ];
 

@@ -3,15 +3,12 @@
 //! The interface is the two programs, `tercet` and `tercet-uci`, and the Python package; this library only
 //! holds their code.
 
-mod chess;
 mod cli;
 mod data;
-mod engine;
 mod experiment;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod lab;
-mod net;
 #[cfg(feature = "python")]
 mod python;
 mod support;
@@ -20,12 +17,9 @@ mod web;
 
 use std::ffi::OsString;
 
+use tercet_engine::internal::{chess, engine, net};
+
 /// Runs the `tercet` program, whose name is the first of the `arguments`, and returns its exit status.
 pub fn tercet_main(arguments: Vec<OsString>) -> u8 {
     cli::main(arguments)
-}
-
-/// Likewise for `tercet-uci`.
-pub fn uci_main(arguments: Vec<OsString>) -> u8 {
-    engine::uci::main(arguments)
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Output;
 use crate::engine::eval::speed;
-use crate::net::run_folder::checkpoint_at;
+use crate::net::saved::checkpoint_at;
 use crate::net::{Checkpoint, Network};
 use crate::support::humanize::grouped;
 

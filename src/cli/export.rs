@@ -10,7 +10,7 @@ use shakmaty::Position;
 use super::{Output, progress};
 use crate::chess::Game;
 use crate::data::{self, BinaryFormat};
-use crate::net::run_folder;
+use crate::net::saved;
 use crate::net::{Checkpoint, Network, NnueExport, Quantisation};
 use crate::support::destination::Format;
 
@@ -45,7 +45,7 @@ pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
     if is_shipped {
         return export_net(&Network::embedded_checkpoint()?, &[], &args, output);
     }
-    let file = run_folder::checkpoint_at(&args.input)?;
+    let file = saved::checkpoint_at(&args.input)?;
     if data::is_store(&file)? {
         ensure!(args.scale.is_none(), "--scale is for a net, and {} is a game store", file.display());
         let format = Format { extensions: &STORE_EXTENSIONS, is_resumable: false };

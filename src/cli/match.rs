@@ -12,8 +12,8 @@ use crate::lab::arena::{Endings, Settings};
 use crate::lab::measure::{self, Comparison, Length, MatchResult, ResultKind};
 use crate::lab::player::{Spec, parse_count};
 use crate::lab::stats::{Decision, EloModel, FEWEST_GAMES, Sprt};
-use crate::net::run_folder::RunFolder;
 use crate::support::progress::Monitor;
+use crate::train::run_folder::RunFolder;
 
 const DEFAULT_GAMES: u64 = 100;
 

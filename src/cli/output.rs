@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{COLUMNS, progress};
 use crate::lab::player::Spec;
-use crate::net::run_folder::checkpoint_at;
+use crate::net::saved::checkpoint_at;
 use crate::support::destination::{Destination, Format};
 
 /// Where a command's result goes.

@@ -6,8 +6,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::experiment::report;
-use crate::net::run_folder::RunFolder;
 use crate::support::destination::Format;
+use crate::train::run_folder::RunFolder;
 
 const PAGE: Format = Format { extensions: &["html", "htm"], is_resumable: false };
 

@@ -8,11 +8,11 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::{Output, progress};
 use crate::experiment::run::{self, Existing, Outcome, Trained};
-use crate::net::run_folder::RunFolder;
 use crate::support::files;
 use crate::support::humanize::grouped;
 use crate::support::progress::Monitor;
 use crate::train::config::{Assignment, Config, Document, Loaded, Overlay, shipped_names};
+use crate::train::run_folder::RunFolder;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -4,7 +4,6 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use rand::{Rng, RngExt};
 
 use super::input::{FileFilter, Input};
 use super::pgn::{Accept, Chunk, ChunkEnd, Chunks, GameReader};
@@ -64,46 +63,17 @@ pub(crate) fn read_openings(path: &Path) -> Result<Vec<Game>> {
 
 pub(super) fn parse_openings(input: &Input) -> Result<Vec<Game>> {
     let mut openings = Vec::new();
-    visit_openings(input, |parse| parse().map(|opening| openings.push(opening)))?;
-    Ok(openings)
-}
-
-/// Up to `count` openings, drawn evenly from a book by reservoir sampling. Of a list of positions,
-/// only the lines drawn are parsed.
-pub(crate) fn sample_openings(path: &Path, count: usize, rng: &mut impl Rng) -> Result<Vec<Game>> {
-    let (mut drawn, mut seen) = (Vec::new(), 0);
-    visit_openings(&Input::file(path, 0)?, |parse| {
-        seen += 1;
-        if seen <= count {
-            drawn.push(parse()?);
-        } else if let Some(place) = drawn.get_mut(rng.random_range(0..seen)) {
-            *place = parse()?;
-        }
-        Ok(())
-    })?;
-    Ok(drawn)
-}
-
-/// Hands `visit` the means to parse each opening, in bounded memory.
-fn visit_openings(
-    input: &Input,
-    mut visit: impl FnMut(&dyn Fn() -> Result<Game>) -> Result<()>,
-) -> Result<()> {
-    let mut is_empty = true;
-    let mut visit = |parse: &dyn Fn() -> Result<Game>| {
-        is_empty = false;
-        visit(parse)
-    };
     read_streams(input, FileFilter::Openings, &Progress::default(), |name, stream| {
         let (head, stream) =
             files::peek(stream, HEAD_BYTES).with_context(|| format!("cannot read {name}"))?;
         let head = text::clean(&head);
         if positions::starts_list(&head) {
             return visit_chunks(name, Chunks::of_lines(stream), |chunk| {
-                positions::lines(&chunk.text).try_for_each(|(before, line)| {
-                    let record = || parse_line(name, chunk.first_line as usize + before, &line);
-                    visit(&|| Ok(Game { start: record()?.position, moves: Vec::new() }))
-                })
+                for (before, line) in positions::lines(&chunk.text) {
+                    let record = parse_line(name, chunk.first_line as usize + before, &line)?;
+                    openings.push(Game { start: record.position, moves: Vec::new() });
+                }
+                Ok(())
             });
         }
         // In a text with no tags, move numbers or markers, each line is an opening of its own.
@@ -122,13 +92,17 @@ fn visit_openings(
                     let game = game.map_err(|skip| anyhow!(skip.locate(&chunk, name).in_full()))?.to_game();
                     // Tags alone, as at the head of an ECO file, are no opening.
                     if game != Game::default() {
-                        visit(&|| Ok(game.clone()))?;
+                        openings.push(game);
                     }
                 }
                 Ok(())
             },
         )
     })?;
-    ensure!(!is_empty, "{} holds no openings: it must be PGN, or a FEN or EPD on each line", input.name);
-    Ok(())
+    ensure!(
+        !openings.is_empty(),
+        "{} holds no openings: it must be PGN, or a FEN or EPD on each line",
+        input.name
+    );
+    Ok(openings)
 }

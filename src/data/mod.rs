@@ -29,7 +29,7 @@ mod tests;
 mod text_files;
 
 pub(crate) use binary::BinaryFormat;
-pub(crate) use books::{read_epd, read_openings, sample_openings};
+pub(crate) use books::{read_epd, read_openings};
 pub(crate) use bundled::{bundled_openings, first_bundled};
 pub(crate) use collection::Games;
 pub(crate) use export::export;

@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::net::Source;
-use crate::net::run_folder::RunFolder;
 use crate::support::files;
 use crate::support::journal::JournalHeader;
+use crate::train::run_folder::RunFolder;
 use crate::train::sample::ScoreScale;
 
 /// The newest layout that this build reads, and the one that it writes.

@@ -50,7 +50,7 @@ fn tercet_main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 
 #[pyfunction]
 fn uci_main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| crate::uci_main(arguments))
+    py.detach(|| tercet_engine::uci_main(arguments))
 }
 
 #[pymodule]

@@ -23,6 +23,16 @@ pub(crate) fn lasting(seconds: f64) -> String {
     }
 }
 
+/// Today in UTC, as PGN's `Date` tag has it.
+pub(crate) fn today() -> String {
+    jiff::Timestamp::now().strftime("%Y.%m.%d").to_string()
+}
+
+#[test]
+fn today_has_the_form_of_a_date_tag() {
+    assert_eq!(today().replace(|c: char| c.is_ascii_digit(), "9"), "9999.99.99");
+}
+
 #[test]
 fn digits_are_grouped_and_nouns_agree() {
     assert_eq!([1, 1_002_030].map(|count| counted(count, "game")), ["1 game", "1,002,030 games"]);

@@ -4,6 +4,5 @@ pub(crate) mod destination;
 pub(crate) mod files;
 pub(crate) mod humanize;
 pub(crate) mod journal;
-pub(crate) mod memory;
 pub(crate) mod pool;
 pub(crate) mod progress;

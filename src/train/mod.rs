@@ -5,6 +5,7 @@ pub(crate) mod config;
 mod fused;
 pub(crate) mod loss;
 mod optimiser;
+pub(crate) mod run_folder;
 pub(crate) mod sample;
 mod soap;
 #[cfg(test)]

@@ -121,7 +121,11 @@ pub(super) fn save(tree: GameTree) -> Result<Value> {
     // Studies end in mate and still have no result.
     let result = end.filter(|_| record.tag("Result") != Some("*")).map_or("*".to_owned(), |end| end.result);
     // A game that was loaded has no date but its own.
-    let date = if record.tag("Event").is_none() { chess::today() } else { "????.??.??".to_owned() };
+    let date = if record.tag("Event").is_none() {
+        crate::support::humanize::today()
+    } else {
+        "????.??.??".to_owned()
+    };
     let standard_tags =
         [("Event", "?"), ("Site", "?"), ("Date", &date), ("Round", "?"), ("White", "?"), ("Black", "?")];
     let mut tags =

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::engine::eval::AnyEvaluator;
 use crate::lab::player::{Limit, Player, Spec};
-use crate::net::run_folder::RunFolder;
 use crate::support::files::short_names;
+use crate::train::run_folder::RunFolder;
 
 const SHIPPED: [&str; 4] = ["default", "heuristic", "material", "random"];
 

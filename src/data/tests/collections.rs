@@ -172,20 +172,10 @@ fn a_name_that_is_exactly_a_tag_means_that_player_alone() {
 }
 
 #[test]
-fn a_book_is_sampled_evenly_and_its_other_lines_are_not_parsed() {
-    use rand::SeedableRng;
-
-    use crate::data::{read_openings, sample_openings};
-    let line = |number| format!("4k3/8/8/8/8/8/4P3/4K3 w - - 0 {}\n", 1 + number / 10_000);
+fn one_bad_line_refuses_a_book() {
     let folder = Folder::new();
-    let book = folder.write("book.epd", (0..40_000).map(line).collect::<String>() + "no position\n");
-    let drawn = sample_openings(&book, 200, &mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1)).unwrap();
-    let quarter =
-        |number: &str| drawn.iter().filter(|game| crate::chess::fen(&game.start).ends_with(number)).count();
-    assert!(
-        drawn.len() == 200 && ["1", "2", "3", "4"].map(quarter).iter().all(|count| (30..70).contains(count))
-    );
-    assert!(message(read_openings(&book)).contains("line 40001"));
+    let book = folder.write("book.epd", "4k3/8/8/8/8/8/4P3/4K3 w - -\n".repeat(40_000) + "no position\n");
+    assert!(message(crate::data::read_openings(&book)).contains("line 40001"));
 }
 
 /// The fault ends the process, so the test runs itself again as a child.

@@ -21,12 +21,18 @@ use super::pgn::{Accept, Chunks, GameReader};
 use super::store::Metadata;
 use super::summary::Reason;
 use super::{Filters, Games, Summary, prepare};
-use crate::chess::{Game, seeded};
+use crate::chess::Game;
 use crate::support::destination::Destination;
 use crate::support::progress::Monitor;
 
 fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
+}
+
+/// Property tests that try the same cases on every run.
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 /// Three games of 31, 34 and 26 plies, with both castlings, en passant and a promotion.

@@ -15,10 +15,10 @@ use minijinja::value::Serde;
 use minijinja::{Environment, context};
 
 use crate::experiment::page::{DOWNLOADS, SPRITE, THEME};
-use crate::net::run_folder::RunFolder;
 use crate::support::destination::Destination;
 use crate::support::files;
 use crate::support::humanize::grouped;
+use crate::train::run_folder::RunFolder;
 use run::ShownRun;
 
 pub(crate) use learned::piece_values;

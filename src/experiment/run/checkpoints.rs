@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::time_budget::Elapsed;
 use super::{jsonl, rating, sources, tensorboard};
 use crate::experiment::records::{Metrics, Rating};
-use crate::net::run_folder::RunFolder;
 use crate::net::{Checkpoint, Moments, Precision, SquareMatrix, Weights};
 use crate::support::files;
 use crate::support::progress::Monitor;
 use crate::train::config::Config;
+use crate::train::run_folder::RunFolder;
 use crate::train::{State, Totals};
 
 /// The counters that a resumed run needs to go on as an unbroken one would.

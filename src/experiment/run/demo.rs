@@ -13,10 +13,10 @@ use crate::experiment::report::piece_values::{PieceValues, Worths};
 use crate::lab::arena::Settings;
 use crate::lab::measure::{Length, MatchResult, play_match};
 use crate::lab::player::{Limit, Spec};
-use crate::net::run_folder::RunFolder;
 use crate::net::{Head, Network};
 use crate::support::progress::Monitor;
 use crate::train::config::{Assignment, Document, Loaded, Overlay};
+use crate::train::run_folder::RunFolder;
 
 const NODES: u64 = 5000;
 

@@ -11,11 +11,12 @@ use crate::experiment::records::Manifest;
 use crate::lab::measure::kept_files;
 use crate::lab::player::Spec;
 use crate::net::Source;
-use crate::net::run_folder::{RunFolder, checkpoint_at};
+use crate::net::saved::checkpoint_at;
 use crate::support::files;
 use crate::support::journal::{self, JournalHeader};
 use crate::train;
 use crate::train::config::{Backend, Config, Loaded};
+use crate::train::run_folder::RunFolder;
 
 /// What to do when the folder already holds a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

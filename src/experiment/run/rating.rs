@@ -11,9 +11,9 @@ use crate::lab::measure::{Length, play_match};
 use crate::lab::player::{Limit, Spec, default_concurrency};
 use crate::lab::stats::Estimate;
 use crate::net::Head;
-use crate::net::run_folder::RunFolder;
 use crate::support::progress::Monitor;
 use crate::train::config::Config;
+use crate::train::run_folder::RunFolder;
 
 /// Fails now, rather than at the first checkpoint, if the opponent cannot play.
 pub(super) fn check(config: &Config) -> Result<()> {

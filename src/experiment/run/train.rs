@@ -16,10 +16,10 @@ use super::{progress, rating, sources};
 use crate::data::{Games, Summary};
 use crate::experiment::records::{self, Manifest};
 use crate::lab::player::default_concurrency;
-use crate::net::run_folder::RunFolder;
 use crate::net::{Checkpoint, Quantisation, Scale, Weights};
 use crate::support::progress::Monitor;
 use crate::train::config::{Config, Loaded};
+use crate::train::run_folder::RunFolder;
 use crate::train::sample::ScoreScale;
 use crate::train::{self, State, Update};
 

@@ -12,11 +12,11 @@ use super::sources::too_many_passes;
 use super::time_budget::{TimeBudget, horizon};
 use super::{jsonl, tensorboard};
 use crate::experiment::records::{Manifest, Metrics};
-use crate::net::run_folder::RunFolder;
 use crate::net::{Checkpoint, Head, Metadata, Provenance};
 use crate::support::humanize::grouped;
 use crate::support::progress::{Interrupted, Monitor};
 use crate::train::config::Config;
+use crate::train::run_folder::RunFolder;
 use crate::train::sample::{Sample, Sampler};
 use crate::train::{self, Loss, State, Totals, Trainer, Update};
 

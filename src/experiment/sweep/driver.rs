@@ -16,13 +16,14 @@ use super::training::{self, Datasets, RunOutcome};
 use super::{forecast, journal, page};
 use crate::experiment::run::{self, Existing};
 use crate::lab::player::{Spec, default_concurrency};
-use crate::net::run_folder::{RunFolder, checkpoint_at};
+use crate::net::saved::checkpoint_at;
 use crate::support::destination::ensure_no_input;
 use crate::support::files;
 use crate::support::humanize::lasting;
 use crate::support::journal::{content_hash, lock};
 use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor};
+use crate::train::run_folder::RunFolder;
 
 const FORMAT: u32 = 1;
 const MATCHES_FILE: &str = "matches.jsonl";

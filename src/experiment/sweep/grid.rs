@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::request::{Axis, Level, Request, VARIANT};
-use crate::net::run_folder::RunFolder;
 use crate::train::config::{Assignment, EXTENDS, Loaded, Overlay};
+use crate::train::run_folder::RunFolder;
 
 /// The ratings take time as the cube of this.
 const MOST_RUNS: u64 = 1000;

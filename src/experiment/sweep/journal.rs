@@ -11,11 +11,11 @@ use anyhow::{Context, Result};
 
 use super::grid::{Grid, setting_of};
 use super::training::Datasets;
-use crate::net::run_folder::RunFolder;
 use crate::support::files;
 use crate::support::journal::{Journal, JournalHeader};
 use crate::support::progress::Monitor;
 use crate::train::config::Config;
+use crate::train::run_folder::RunFolder;
 
 const GAMES: &str = "data.games";
 const INIT: &str = "train.init";

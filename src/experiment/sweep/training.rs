@@ -9,12 +9,12 @@ use anyhow::{Context, Result, ensure};
 use super::grid::{Grid, PlannedRun};
 use crate::data::Games;
 use crate::experiment::run::{self, Diverged, Existing, Trained};
-use crate::net::run_folder::RunFolder;
 use crate::support::files;
 use crate::support::humanize::grouped;
 use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor, Progress, ProgressDisplay, ProgressSink};
 use crate::train::config::Config;
+use crate::train::run_folder::RunFolder;
 
 /// A run's share of the sweep's progress.
 const UNITS_PER_RUN: u64 = 1000;

@@ -134,7 +134,7 @@ impl PlayedGame {
         let mut tags = vec![
             ("Event", "Tercet match".to_owned()),
             ("Site", "?".into()),
-            ("Date", chess::today()),
+            ("Date", crate::support::humanize::today()),
             ("Round", number.to_string()),
             ("White", players.white.name().into()),
             ("Black", players.black.name().into()),

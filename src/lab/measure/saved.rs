@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::tournament::{Comparison, FORMAT};
-use crate::net::run_folder::RunFolder;
 use crate::support::files;
+use crate::train::run_folder::RunFolder;
 
 const FILE_LIMIT: u64 = 1 << 28;
 

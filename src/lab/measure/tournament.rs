@@ -11,10 +11,10 @@ use crate::lab::arena::{self, Endings, Schedule, Settings, Standings, Tally};
 use crate::lab::player::{Player, Spec, did_you_mean};
 use crate::lab::stats::RatingFit;
 use crate::net::Checkpoint;
-use crate::net::run_folder::RunFolder;
 use crate::support::files;
 use crate::support::journal::JournalHeader;
 use crate::support::progress::Monitor;
+use crate::train::run_folder::RunFolder;
 
 /// The shape of a tournament.
 #[derive(Debug, Clone)]

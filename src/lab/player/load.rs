@@ -11,7 +11,7 @@ use super::loaded::{Player, PlayerKind};
 use super::spec::{BUILT_IN, PlayerId, Spec, did_you_mean};
 use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Algorithm, Engine, EngineOption, Options};
-use crate::net::run_folder::checkpoint_at;
+use crate::net::saved::checkpoint_at;
 use crate::net::{Network, Policy};
 use crate::support::progress::{Interrupted, Monitor};
 

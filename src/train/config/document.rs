@@ -7,8 +7,8 @@ use toml::de::DeTable;
 use toml::{Table, Value};
 
 use super::assignment::Assignment;
-use crate::net::run_folder::RunFolder;
 use crate::support::files;
+use crate::train::run_folder::RunFolder;
 
 const FILE_LIMIT: u64 = 16 << 20;
 

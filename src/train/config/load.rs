@@ -1,6 +1,6 @@
 //! From overlays of keys to a checked [`Config`].
 
-use crate::net::run_folder;
+use crate::net::saved;
 use crate::net::{Checkpoint, Head, Network, Policy, Weights};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -178,7 +178,7 @@ impl Config {
             (path, _) if path.as_os_str().is_empty() => return Ok(None),
             (path, Head::Value) if path == Path::new(SHIPPED_NET) => Network::embedded_checkpoint(),
             (path, Head::Policy) if path == Path::new(SHIPPED_NET) => Policy::embedded_checkpoint(),
-            (path, _) => run_folder::checkpoint_at(path).and_then(|file| Checkpoint::load(&file)),
+            (path, _) => saved::checkpoint_at(path).and_then(|file| Checkpoint::load(&file)),
         };
         Ok(Some(checkpoint.context("`train.init`")?.weights))
     }

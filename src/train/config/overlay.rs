@@ -7,7 +7,7 @@ use toml::Value;
 
 use super::assignment::{Assignment, EXTENDS};
 use super::document::Document;
-use crate::net::run_folder::RunFolder;
+use crate::train::run_folder::RunFolder;
 
 /// What a stored run was trained with, if it is from before these keys. Its own keys come after them.
 const NEWER_KEYS: &[(&str, &str)] = &[

@@ -15,12 +15,12 @@ use rayon::prelude::*;
 use super::optimiser::{self, Group};
 use super::{Loss, State, Totals, Trainer, Update, shard_count};
 use crate::net::simd::{F32s, Isa};
-use crate::support::memory::HugeSlice;
 use crate::train::config::Config;
 use crate::train::sample::Sample;
 use layout::Layout;
 use optimise::Step;
 use soap::Preconditioner;
+use tercet_engine::internal::support::memory::HugeSlice;
 use tile::{Net, Pass, Tile};
 
 pub(super) struct Fused {

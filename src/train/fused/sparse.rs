@@ -9,7 +9,7 @@ use shakmaty::ByColor;
 
 use crate::net::simd::{F32s, Simd, by_columns};
 use crate::net::{Architecture, Changes, Encoder, Placement, Planes};
-use crate::support::memory::prefetch;
+use tercet_engine::internal::support::memory::prefetch;
 
 /// The rows of a large layer lie beyond the near caches, so each is asked for this many terms early.
 const AHEAD: usize = 12;

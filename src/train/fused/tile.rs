@@ -8,8 +8,8 @@ use super::matrix::{ROW_MULTIPLE, add_scaled, dot, multiply, transpose};
 use super::sparse::Inputs;
 use crate::net::simd::{F32s, Kernel, Simd};
 use crate::net::{Head, Placement, Weights};
-use crate::support::memory::HugeSlice;
 use crate::train::sample::{Leaf, Sample, Triplet};
+use tercet_engine::internal::support::memory::HugeSlice;
 
 /// Positions in a tile, at most.
 const ROWS: usize = 128;

@@ -1,0 +1,174 @@
+//! The tunable parameters of the full search and of its use of time, with their units.
+//!
+//! Each is a constant function. In a `tune` build it reads a table instead, which UCI options fill.
+//! `cp` is centipawns, `depth` is plies left to search, and `points` are history points.
+
+/// One ply, in the unit of reductions.
+pub(super) const PLY: i32 = 1024;
+
+self::table! {
+    // name                     = value, range, a step that SPSA can feel, unit
+    aspiration_depth            = 4,    2..=8,       1,    "depth from which the root has a window";
+    aspiration_window           = 10,   4..=40,      3,    "cp on each side of the last score";
+    aspiration_growth           = 150,  115..=250,   15,   "percent, after each miss";
+
+    reverse_futility_depth      = 9,    3..=14,      1,    "depth, at most";
+    reverse_futility_margin     = 36,   15..=120,    8,    "cp a depth";
+    reverse_futility_improving  = 32,   0..=120,     12,   "cp less when improving";
+    reverse_futility_correction = 25,   0..=128,     16,   "64ths of the correction's size, on top";
+    razor_depth                 = 3,    1..=6,       1,    "depth, at most";
+    razor_margin                = 231,  60..=400,    30,   "cp a depth";
+
+    null_depth                  = 2,    2..=6,       1,    "depth, at least";
+    null_margin                 = 65,   -40..=120,   16,   "cp over beta at no depth, falling to 0 at depth 10";
+    null_reduction              = 3220, 2048..=6144, 450,  "1024ths of a ply";
+    null_reduction_slope        = 311,  100..=600,   50,   "1024ths of a ply a depth";
+    null_lead_per_ply           = 80,   40..=300,    25,   "cp over beta for each further ply of reduction";
+    null_lead_plies             = 3,    1..=6,       1,    "plies that such a lead may add";
+    null_verify_depth           = 14,   8..=24,      2,    "depth from which a real move must confirm a cutoff";
+    null_verify_ending_depth    = 6,    4..=16,      1,    "the same, for a side with one or two pieces";
+    probcut_depth               = 5,    4..=9,       1,    "depth, at least";
+    probcut_margin              = 108,  50..=300,    22,   "cp over beta that a capture must hold in a shallow search";
+    probcut_improving           = 35,   0..=100,     12,   "cp less when improving";
+    iir_depth                   = 4,    2..=8,       1,    "depth from which a node without a TT move is reduced by a ply";
+    hindsight_deeper            = 3,    1..=6,       1,    "plies of reduction from which a move that improved gets one back";
+    hindsight_shallower         = 55,   0..=160,     20,   "cp that a reduced move must lose to be reduced further";
+
+    late_move_count             = 67,   16..=128,    12,   "16ths of a move that are always tried";
+    late_move_slope             = 9,    3..=20,      2,    "16ths of a move a depth squared";
+    late_move_improving         = 16,   6..=32,      3,    "the same, when improving";
+    history_pruning_depth       = 4,    1..=8,       1,    "depth, at most";
+    history_pruning_margin      = 3732, 800..=9000,  700,  "points below zero a depth";
+    futility_depth              = 8,    3..=12,      1,    "reduced depth, at most";
+    futility_base               = 12,   10..=200,    14,   "cp";
+    futility_margin             = 28,   20..=160,    11,   "cp a reduced depth";
+    futility_history            = 21,   0..=80,      8,    "cp for 8,192 points";
+    quiet_see_margin            = 41,   5..=80,      6,    "cp a reduced depth squared";
+    noisy_see_margin            = 93,   30..=200,    16,   "cp a depth";
+    quiescence_margin           = 77,   10..=240,    20,   "cp that a capture may gain beyond its material";
+    quiescence_gain             = 120,  60..=300,    30,   "percent of a capture's material that it may gain";
+
+    singular_depth              = 6,    4..=10,      1,    "depth, at least";
+    singular_tt_slack           = 3,    1..=5,       1,    "plies by which the TT entry may be shallower";
+    singular_margin             = 13,   4..=40,      3,    "16ths of a cp a depth";
+    double_margin               = 10,   0..=60,      5,    "cp further, for a second ply";
+    double_limit                = 7,    2..=12,      1,    "double extensions in one line";
+
+    reduction_from              = 2,    2..=5,       1,    "place in the order from which moves are reduced; one more on the PV";
+    reduction_base              = 900,  0..=1800,    180,  "1024ths of a ply";
+    reduction_slope             = 468,  200..=800,   55,   "1024ths of a ply, times ln(depth) ln(move number)";
+    reduction_noisy             = 811,  0..=2600,    260,  "1024ths of a ply less, for a capture or promotion";
+    reduction_pv                = 932,  0..=2400,    240,  "1024ths of a ply less, where the node is or was on the PV";
+    reduction_cut               = 1053, 0..=2600,    260,  "1024ths of a ply, where a cutoff is expected";
+    reduction_worsening         = 517,  0..=1400,    200,  "1024ths of a ply, when not improving";
+    reduction_check             = 938,  0..=2000,    240,  "1024ths of a ply less, for a check";
+    reduction_killer            = 678,  0..=1800,    240,  "1024ths of a ply less, for the killer";
+    reduction_tt_noisy          = 311,  0..=1600,    240,  "1024ths of a ply, for a quiet move where the TT move is not";
+    reduction_cutoffs           = 714,  0..=1800,    240,  "1024ths of a ply, once the replies have cut off several times";
+    reduction_history           = 102,  20..=240,    20,   "1024ths of a ply less for 1,024 points";
+    deeper_margin               = 34,   5..=120,     10,   "cp over the best so far that earn a reduced move another ply";
+    shallower_margin            = 5,    0..=30,      3,    "cp over the best so far below which it loses one";
+
+    history_bonus_slope         = 300,  80..=600,    50,   "points a depth";
+    history_bonus_base          = 87,   0..=300,     50,   "points less";
+    history_bonus_limit         = 2550, 800..=4500,  400,  "points";
+    history_malus               = 112,  40..=200,    20,   "percent of the bonus, against a move that was tried in vain";
+    history_previous            = 80,   0..=250,     30,   "percent of the bonus, for a move that no reply could answer";
+    history_gain                = 14,   0..=50,      6,    "points for each cp that a quiet move adds to the evaluation";
+    history_far_weight          = 37,   0..=96,      14,   "64ths: the weight of the history after this side's last move but one";
+    history_pawn_weight         = 50,   0..=128,     18,   "64ths: the weight of the history by pawn structure";
+    victim_weight               = 17,   4..=40,      4,    "points a cp captured";
+    threat_weight               = 8027, 0..=16000,   2000, "points for leaving, or against entering, a cheaper piece's reach";
+    check_weight                = 7100, 0..=16000,   2000, "points for a direct check";
+
+    correction_rate             = 48,   16..=200,    14,   "256ths of a unit for each cp of error times depth";
+    correction_pawns            = 31,   0..=100,     9,    "cp that the table by pawn structure can add";
+    correction_sides            = 32,   0..=100,     8,    "cp, for each table by one side's pieces";
+    correction_minors           = 27,   0..=80,      8,    "cp, for the table by kings, knights and bishops";
+    correction_majors           = 18,   0..=80,      8,    "cp, for the table by kings, rooks and queens";
+    correction_moves            = 19,   0..=80,      8,    "cp, for the table by the last two moves";
+    fifty_move_fade             = 259,  120..=500,   40,   "plies without progress after which an evaluation would be zero";
+    ending_fade                 = 4,    0..=50,      8,    "percent by which an evaluation shrinks as the pieces go";
+
+    edge_step                   = 30,   10..=80,     6,    "cp for each step of a bare king from the centre";
+    corner_step                 = 60,   20..=120,    10,   "cp for each step of it towards a corner of the bishop's colour";
+    approach_step               = 16,   4..=40,      4,    "cp for each step that the kings are closer";
+
+    horizon_first               = 34,   16..=60,     4,    "moves that the clock is spread over, at the first move";
+    horizon_last                = 18,   10..=40,     3,    "the same, late in the game";
+    horizon_moves               = 45,   20..=80,     8,    "the move from which it is late in the game";
+    increment_share             = 65,   30..=100,    10,   "percent of the increment in the soft limit";
+    hard_over_soft              = 400,  200..=700,   60,   "percent";
+    stability_base              = 150,  130..=240,   15,   "percent of the soft limit when the best move has just changed";
+    stability_slope             = 12,   2..=16,      2,    "percent less for each iteration that it has stayed";
+    stability_limit             = 6,    3..=8,       1,    "iterations after which staying saves no more";
+    effort_time                 = 190,  130..=260,   15,   "percent of the soft limit, less the best move's percent of the nodes";
+    falling_time                = 12,   0..=40,      5,    "tenths of a percent more for each cp that the score has fallen";
+}
+
+#[cfg(not(feature = "tune"))]
+macro_rules! table {
+    ($($name:ident = $value:expr, $range:expr, $step:expr, $unit:literal;)*) => {
+        $(#[doc = $unit] #[inline(always)] pub(super) const fn $name() -> i32 { $value })*
+
+        /// A build without `tune` has none to offer.
+        pub(super) const PARAMETERS: &[Parameter] = &[];
+    };
+}
+
+#[cfg(feature = "tune")]
+macro_rules! table {
+    ($($name:ident = $value:expr, $range:expr, $step:expr, $unit:literal;)*) => {
+        #[allow(non_camel_case_types)]
+        enum Index { $($name),* }
+
+        pub(super) const PARAMETERS: &[Parameter] =
+            &[$(Parameter { name: stringify!($name), value: $value, range: $range, step: $step }),*];
+
+        thread_local! {
+            pub(super) static VALUES: [std::cell::Cell<i32>; PARAMETERS.len()] =
+                const { [$(std::cell::Cell::new($value)),*] };
+        }
+
+        $(#[doc = $unit] #[inline(always)] pub(super) fn $name() -> i32 {
+            VALUES.with(|values| values[Index::$name as usize].get())
+        })*
+    };
+}
+
+use table;
+
+/// A number that can be tuned.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub value: i32,
+    pub range: std::ops::RangeInclusive<i32>,
+    /// How far SPSA moves it either way to compare.
+    pub step: i32,
+}
+
+/// A line of OpenBench's SPSA input, with its usual learning rate.
+impl std::fmt::Display for Parameter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { name, value, range, step } = self;
+        write!(f, "{name}, int, {value}, {}, {}, {step}, 0.002", range.start(), range.end())
+    }
+}
+
+/// What a `tune` build offers for tuning. Any other build has none.
+pub fn parameters() -> &'static [Parameter] {
+    PARAMETERS
+}
+
+/// A value for each of [`PARAMETERS`].
+#[derive(Clone)]
+pub struct Tuning(pub(super) Vec<i32>);
+
+impl Tuning {
+    /// Makes these the values for searches on this thread.
+    pub(super) fn install(&self) {
+        #[cfg(feature = "tune")]
+        VALUES.with(|cells| cells.iter().zip(&self.0).for_each(|(cell, &value)| cell.set(value)));
+    }
+}
