@@ -1,7 +1,7 @@
 # make demo          train on the bundled games, then play material
 # make build         target/release/tercet and tercet-uci
 # make test          the Rust tests
-# make check         formatting, lints, and a tuning build without libtorch
+# make check         formatting, lints, the library's documentation, and a tuning build without libtorch
 # make python-test   the engine under python-chess, and the Python in docs/formats.md
 # make package-test  the Python package, its stubs and its example
 # make browser-test  both pages in headless Chromium
@@ -21,7 +21,7 @@ FEATURES ?=
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 TERCET := $(TARGET)/release/tercet
 VENV := $(TARGET)/venv
-PYTHON_PACKAGE := python examples tests/python
+PYTHON_PACKAGE := python examples/*.py tests/python
 PYTHON_PROGRAMS = $(shell grep -l '^\#!/usr/bin/env python' scripts/* benches/*)
 
 .DEFAULT_GOAL := $(if $(EXE),engine,build)
@@ -34,11 +34,12 @@ build: libtorch
 	$(CARGO) build --release --locked
 
 test: libtorch
-	$(CARGO) test --locked
+	$(CARGO) test --locked --workspace
 
 check: libtorch $(VENV)/.complete
-	$(CARGO) fmt --check
-	$(CARGO) clippy --locked --all-targets --features python -- --deny warnings
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --locked --workspace --all-targets --features python -- --deny warnings
+	RUSTDOCFLAGS='--deny warnings' $(CARGO) doc --locked --workspace --no-deps --features python
 	$(CARGO) test --locked --no-default-features --features tune --config 'profile.dev.package.tercet.opt-level=0' \
 		--test uci spsa
 	$(VENV)/bin/ruff check tests $(PYTHON_PROGRAMS)
@@ -94,7 +95,7 @@ fuzz:
 
 # A target folder of its own keeps another net out of target/release.
 engine:
-	TERCET_EVALFILE="$(EVALFILE)" $(CARGO) build --release --locked --no-default-features --features "$(FEATURES)" --bin tercet-uci --target-dir $(TARGET)/engine
+	TERCET_EVALFILE="$(EVALFILE)" $(CARGO) build --release --locked --package tercet-engine --features "$(FEATURES)" --target-dir $(TARGET)/engine
 	cp $(TARGET)/engine/release/tercet-uci "$(or $(EXE),tercet-uci)"
 
 # Tells cargo where libtorch is, so that plain `cargo test` and editors work from now on.

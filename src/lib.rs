@@ -1,8 +1,35 @@
-//! Tercet learns a chess evaluation function from master games, plays with it and measures it.
+//! Tercet learns a chess evaluation function from master games, plays with it, and measures its strength.
 //!
-//! The interface is the two programs, `tercet` and `tercet-uci`, and the Python package; this library only
-//! holds their code.
+//! | to | use |
+//! |---|---|
+//! | load a net and evaluate a position | [`Net`] and [`Evaluator`] |
+//! | search a position | [`Search`] |
+//! | read games | [`Games`] |
+//! | draw the triplets that a net learns from | [`Sampler`] |
+//! | train a net | [`Config`] and [`train()`] |
+//! | play a match, also with an [`Evaluator`] of your own | [`Player`] and [`play_match`] |
+//!
+//! The first two come from [`tercet_engine`], which is all that an engine needs. Positions and moves are
+//! [`shakmaty`]'s. The default feature `libtorch` adds a second way to train, and needs libtorch to build;
+//! everything here also works with `default-features = false`.
+//!
+//! ```
+//! use tercet::shakmaty::Chess;
+//! use tercet::{Evaluator, Limit, MatchOptions, Monitor, Net, Player, Search};
+//!
+//! let mut net = Net::shipped()?;
+//! println!("the start is worth {}", net.evaluate(&Chess::default()));
+//!
+//! let line = Search::new(net.clone())?.run(&Chess::default(), Limit::Nodes(1_000));
+//! println!("and the best move is {}", line.moves[0]);
+//!
+//! let options = MatchOptions { games: Some(2), nodes: Some(300), ..MatchOptions::default() };
+//! let result = tercet::play_match(&Player::new("net", net)?, &"random".parse()?, &options, &Monitor::default())?;
+//! assert_eq!(result.wins(), 2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod api;
 mod cli;
 mod data;
 mod experiment;
@@ -15,11 +42,26 @@ mod support;
 mod train;
 mod web;
 
-use std::ffi::OsString;
-
 use tercet_engine::internal::{chess, engine, net};
 
+pub use api::{
+    Config, Error, ErrorKind, Game, Games, Key, MatchOptions, MatchResult, Overrides, Player, Sampler,
+    TrainOptions, Training, Triplet, play_match, train,
+};
+pub use experiment::run::Existing;
+pub use lab::arena::Rule;
+pub use lab::player::TimeControl;
+pub use lab::stats::{Decision, EloModel, Sprt};
+pub use shakmaty;
+pub use support::progress::Monitor;
+#[doc(inline)]
+pub use tercet_engine::{
+    Algorithm, Evaluator, Heuristic, Limit, Line, Material, Net, NetError, Score, Search, SearchError,
+    SearchOptions,
+};
+
 /// Runs the `tercet` program, whose name is the first of the `arguments`, and returns its exit status.
-pub fn tercet_main(arguments: Vec<OsString>) -> u8 {
+#[doc(hidden)]
+pub fn tercet_main(arguments: Vec<std::ffi::OsString>) -> u8 {
     cli::main(arguments)
 }

@@ -13,10 +13,10 @@ const ROOMS: [(&str, &str); 6] = [
     ("numpy::", "src/python"),
 ];
 
-/// The modules, from the lowest up.
-fn documented() -> Vec<String> {
+/// The modules in a crate's `folder`, from the lowest up.
+fn documented(folder: &str) -> Vec<String> {
     let text = fs::read_to_string("docs/development.md").unwrap();
-    let (_, table) = text.split_once("| in `src/` |").unwrap();
+    let (_, table) = text.split_once(&format!("| in `{folder}/` |")).unwrap();
     let rows = table.lines().skip(2).map_while(|row| row.split('`').nth(1).map(str::to_owned));
     rows.collect::<Vec<_>>().into_iter().rev().collect()
 }
@@ -60,10 +60,21 @@ fn imports_are_found_in_every_form() {
 
 #[test]
 fn no_module_imports_one_above_it() {
-    let order = documented();
+    let engine = documented("tercet-engine/src");
+    assert_layered("tercet-engine/src", &engine);
+    // The other crate names the engine's modules as its own, but has a `support` that lies above them.
+    let below = engine.into_iter().filter(|module| module != "support");
+    assert_layered("src", &below.chain(documented("src")).collect::<Vec<_>>());
+}
+
+fn assert_layered(folder: &str, order: &[String]) {
     let floor = |name: &str| order.iter().position(|module| module == name);
-    for file in sources(Path::new("src")) {
-        let module = Path::new(file.iter().nth(1).unwrap()).file_stem().unwrap().to_str().unwrap();
+    for file in sources(Path::new(folder)) {
+        let module = Path::new(file.strip_prefix(folder).unwrap().iter().next().unwrap())
+            .file_stem()
+            .unwrap()
+            .to_str()
+            .unwrap();
         if ["lib", "bin", "fuzz"].contains(&module) {
             continue;
         }

@@ -5,14 +5,12 @@ A failure raises `Error`, with the message that the `tercet` command would give.
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, SupportsFloat
 
 from . import _native
-from ._flags import Keys, Paths, StrPath, command_line, config_line
 from ._native import Error, Triplets, __version__
 
 # The two programs start through this module, and need not wait for NumPy.
@@ -29,6 +27,9 @@ class Board(Protocol):
     def fen(self) -> str: ...
 
 
+StrPath = str | os.PathLike[str]
+Paths = StrPath | Iterable[StrPath]
+Keys = Mapping[str, object]
 Fens = str | Board | Iterable[str | Board]
 Function = Callable[[str], SupportsFloat]
 Player = StrPath | Function | tuple[Function, str]
@@ -59,7 +60,7 @@ def triplets(
     so on are then its `per_sample_weights`.
     """
     keys = {**(set or {})} if batch is None else {**(set or {}), "train.batch": batch}
-    return Triplets(config_line(config, games, keys, seed=seed), indices)
+    return Triplets(_native.Config(config, _paths(games), keys, seed=seed), indices)
 
 
 def encode(config: StrPath, fens: Fens, *, indices: bool = False, set: Keys | None = None) -> dict[str, NDArray[Any]]:
@@ -85,8 +86,8 @@ def train(
     overwrite: bool = False,
 ) -> dict[str, Any]:
     """Runs `tercet train`, and returns its JSON. Ctrl-C saves a checkpoint, and then raises."""
-    flags = {"out": out, "steps": steps, "seconds": seconds, "seed": seed, "resume": resume, "overwrite": overwrite}
-    return dict(json.loads(_native.train(config_line(config, games, set, **flags))))
+    request = _native.Config(config, _paths(games), dict(set or {}), steps, seconds, seed)
+    return _native.train(request, out, bool(resume), bool(overwrite))
 
 
 def match(a: Player, b: Player, games: int | None = None, nodes: int | None = None, **flags: object) -> dict[str, Any]:
@@ -98,9 +99,17 @@ def match(a: Player, b: Player, games: int | None = None, nodes: int | None = No
     a PLAYER's keys from a pair such as `(function, "search=alphabeta,depth=2")`. It is called on another thread, for
     one game at a time unless `concurrency` is given. An exception in it, a NaN or Ctrl-C ends the match, and raises.
     """
-    (first, first_function), (second, second_function) = _player(a), _player(b)
-    arguments = command_line([first, second], {"games": games, "nodes": nodes, **flags})
-    return dict(json.loads(_native.play_match(arguments, (first_function, second_function))))
+    keywords = {name.replace("-", "_"): value for name, value in flags.items()}
+    return _native.play_match(_player(a), _player(b), {"games": games, "nodes": nodes, **keywords})
+
+
+def _paths(games: Paths | None) -> list[StrPath]:
+    if games is None:
+        return []
+    paths = [games] if isinstance(games, (str, os.PathLike)) else list(games)
+    if not paths:
+        raise ValueError("`games` names no file; leave it out for the config's own games")
+    return paths
 
 
 def _player(player: Player) -> tuple[str, Function | None]:
@@ -127,10 +136,10 @@ _encoders: dict[tuple[object, ...], tuple[_native.Encoder, Mapping[Path, bytes |
 
 def _encoder(config: StrPath, indices: bool, keys: Keys | None) -> _native.Encoder:
     """A player's function encodes at every node, so a config is only loaded again once its files change."""
-    arguments = config_line(config, None, keys)
-    key = (indices, *arguments)
+    request = _native.Config(config, [], dict(keys or {}))
+    key = (indices, repr(request))
     if key not in _encoders or any(_content(file) != content for file, content in _encoders[key][1].items()):
-        encoder = _native.Encoder(arguments, indices)
+        encoder = _native.Encoder(request, indices)
         _encoders[key] = encoder, {file: _content(file) for file in {Path(config), *encoder.files}}
     return _encoders[key][0]
 

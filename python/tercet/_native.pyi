@@ -1,13 +1,16 @@
 from collections.abc import Callable
+from os import PathLike
 from pathlib import Path
 from typing import Any, SupportsFloat, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Function: TypeAlias = Callable[[str], SupportsFloat]
+_Path: TypeAlias = str | PathLike[str]
+_Player: TypeAlias = tuple[str, Callable[[str], SupportsFloat] | None]
 
 __all__ = [
+    "Config",
     "Encoder",
     "Error",
     "Triplets",
@@ -23,8 +26,20 @@ __version__: str
 class Error(Exception): ...
 
 @final
+class Config:
+    def __new__(
+        cls,
+        name: _Path,
+        games: list[_Path],
+        keys: dict[str, object],
+        steps: int | None = None,
+        seconds: float | None = None,
+        seed: int | None = None,
+    ) -> Config: ...
+
+@final
 class Triplets:
-    def __new__(cls, arguments: list[str], indices: bool) -> Triplets: ...
+    def __new__(cls, config: Config, indices: bool) -> Triplets: ...
     @property
     def inputs(self) -> int: ...
     def __iter__(self) -> Triplets: ...
@@ -32,13 +47,13 @@ class Triplets:
 
 @final
 class Encoder:
-    def __new__(cls, arguments: list[str], indices: bool) -> Encoder: ...
+    def __new__(cls, config: Config, indices: bool) -> Encoder: ...
     @property
     def files(self) -> list[Path]: ...
     def encode(self, fens: list[str]) -> dict[str, NDArray[Any]]: ...
 
 def evaluate(player: str, fens: list[str]) -> NDArray[np.int32]: ...
-def train(arguments: list[str]) -> str: ...
-def play_match(arguments: list[str], functions: tuple[_Function | None, _Function | None]) -> str: ...
+def train(config: Config, out: _Path | None, resume: bool, overwrite: bool) -> dict[str, Any]: ...
+def play_match(a: _Player, b: _Player, keywords: dict[str, object]) -> dict[str, Any]: ...
 def tercet_main(arguments: list[str]) -> int: ...
 def uci_main(arguments: list[str]) -> int: ...

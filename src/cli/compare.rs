@@ -3,8 +3,10 @@
 use anyhow::Result;
 
 use super::flags::{self, GameFlags, spec};
-use super::r#match::{list, save};
+use super::output::player_files;
 use super::{COLUMNS, progress};
+use crate::api::save_result;
+use crate::lab::arena::{Settings, list_endings};
 use crate::lab::measure::{Comparison, Rated, ResultKind, Tournament};
 use crate::lab::player::parse_count;
 use crate::lab::stats::FEWEST_GAMES;
@@ -42,9 +44,11 @@ pub(super) fn run(args: Args, mut output: super::Output) -> Result<()> {
     let Args { players, games, all_checkpoints, gauntlet, anchor, anchor_elo, flags } = args;
     let specs = players.iter().map(|text| spec(text)).collect::<Result<Vec<_>>>()?;
     let tournament = Tournament { games, all_checkpoints, gauntlet, anchor, anchor_elo };
-    let settings = flags.settings(&players, &mut output)?;
-    let comparison = tournament.play(&specs, &settings, &progress::stoppable_monitor())?;
-    save(&comparison, ResultKind::Tournament);
+    let settings =
+        Settings { rescue: true, ..flags.options(&mut output)?.settings(&player_files(&players))? };
+    let monitor = progress::stoppable_monitor();
+    let comparison = tournament.play(&specs, &settings, &monitor)?;
+    save_result(&comparison, ResultKind::Tournament, &monitor);
     output.print(&comparison, || describe(&comparison))
 }
 
@@ -81,7 +85,7 @@ fn describe(comparison: &Comparison) -> String {
         lines.push(format!("\n  #{}", heads(columns)));
         lines.extend(ranked.iter().map(|(rank, player)| format!("{rank:>3}{}", cells(player, columns))));
     }
-    lines.push(format!("\nEndings: {}", list(&comparison.endings)));
+    lines.push(format!("\nEndings: {}", list_endings(&comparison.endings)));
     if comparison.repeated_games > 0 {
         lines.push(format!(
             "Repeats: {} more games were played, and do not count.",
@@ -89,7 +93,9 @@ fn describe(comparison: &Comparison) -> String {
         ));
     }
     let forfeited = players.iter().filter(|player| !player.forfeits.is_empty());
-    lines.extend(forfeited.map(|player| format!("Forfeits by {}: {}", player.name, list(&player.forfeits))));
+    lines.extend(
+        forfeited.map(|player| format!("Forfeits by {}: {}", player.name, list_endings(&player.forfeits))),
+    );
     if players.iter().any(|player| player.games < FEWEST_GAMES) {
         lines.push(format!("Too few games to trust these ratings: a player needs at least {FEWEST_GAMES}."));
     }

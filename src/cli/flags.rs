@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::output::{Output, player_files};
-use crate::lab::arena::{self, Adjudication, Rule, Settings};
+use super::output::Output;
+use crate::api::MatchOptions;
+use crate::experiment::run::Existing;
+use crate::lab::arena::{self, Rule};
 use crate::lab::player::{self, Limit, PLAYER_HELP, Player, Spec, TimeControl, Timeout};
-use crate::support::destination::Format;
 use crate::support::progress::Monitor;
-
-const PGN: Format = Format { extensions: &["pgn", "txt"], is_resumable: true };
 
 /// What `--help` says about players, and about the limit that holds when none is given.
 pub(super) fn help() -> String {
@@ -28,7 +27,7 @@ pub(super) fn spec(text: &str) -> Result<Spec> {
 }
 
 pub(super) fn parse_concurrency(text: &str) -> Result<u64> {
-    player::parse_up_to(text, 1024)
+    player::parse_up_to(text, player::MOST_CONCURRENCY)
 }
 
 #[derive(clap::Args)]
@@ -51,10 +50,9 @@ struct LimitFlags {
 type ClockOrNone = Option<TimeControl>;
 
 impl LimitFlags {
-    fn limit(&self) -> Result<Limit> {
+    fn options(&self) -> MatchOptions {
         let Self { nodes, depth, movetime, tc } = *self;
-        ensure!(movetime.is_none() || tc.flatten().is_none(), "--movetime cannot be used with --tc");
-        Ok(Limit { nodes, depth, movetime, tc: tc.flatten(), is_soft: false })
+        MatchOptions { nodes, depth, movetime, tc: tc.flatten(), ..MatchOptions::default() }
     }
 }
 
@@ -104,7 +102,7 @@ pub(super) struct PositionFlags {
 
 impl PositionFlags {
     pub(super) fn load(&self, texts: &[String], monitor: &Monitor) -> Result<Vec<Player>> {
-        self.timeout.load(texts, self.limit.limit()?, monitor)
+        self.timeout.load(texts, self.limit.options().limit()?, monitor)
     }
 }
 
@@ -125,11 +123,12 @@ pub(super) struct GameFlags {
 }
 
 impl GameFlags {
-    pub(super) fn settings(self, players: &[String], output: &mut Output) -> Result<Settings> {
-        let mut inputs = player_files(players);
-        inputs.extend(self.play.openings.clone());
-        let pgn = self.pgn.map(|name| output.destination(&name, PGN, self.resume || self.overwrite, &inputs));
-        Ok(Settings { pgn: pgn.transpose()?, resume: self.resume, ..self.play.settings()? })
+    pub(super) fn options(self, output: &mut Output) -> Result<MatchOptions> {
+        if let Some(file) = &self.pgn {
+            output.give_way_to(file)?;
+        }
+        let existing = Existing::from_flags(self.resume, self.overwrite);
+        Ok(MatchOptions { pgn: self.pgn, existing, ..self.play.options() })
     }
 }
 
@@ -148,11 +147,11 @@ pub(super) struct PlayFlags {
     #[arg(long, value_name = "N", value_parser = parse_concurrency)]
     concurrency: Option<u64>,
     /// End a game that both players have scored as won by CP for MOVES moves, as in 600,3 [default: off]
-    #[arg(long, value_name = "CP,MOVES")]
+    #[arg(long, value_name = "CP,MOVES", value_parser = Rule::parse)]
     resign: Option<Rule>,
     /// From move FROM, draw a game that both have scored within CP for MOVES moves, as in 20,8,34
     /// [default: off]
-    #[arg(long, value_name = "CP,MOVES,FROM")]
+    #[arg(long, value_name = "CP,MOVES,FROM", value_parser = Rule::parse)]
     draw: Option<Rule>,
     /// Draw a game after this many moves by each player, not counting the opening
     #[arg(long, value_name = "N")]
@@ -165,25 +164,17 @@ pub(super) struct PlayFlags {
 }
 
 impl PlayFlags {
-    pub(super) fn settings(self) -> Result<Settings> {
-        let Self { openings, seed, concurrency, max_moves, time_margin, .. } = self;
-        Ok(Settings {
-            limit: self.limit.limit()?,
-            openings,
-            seed,
-            pgn: None,
-            resume: false,
-            concurrency,
-            adjudication: Adjudication {
-                resign: self.resign.unwrap_or_default(),
-                draw: self.draw.unwrap_or_default(),
-                max_moves,
-            },
-            time_margin,
-            timeout: self.timeout.into(),
-            spectator: None,
-            rescue: true,
-            host: None,
-        })
+    pub(super) fn options(self) -> MatchOptions {
+        MatchOptions {
+            openings: self.openings,
+            seed: self.seed,
+            concurrency: self.concurrency,
+            resign: self.resign,
+            draw: self.draw,
+            max_moves: self.max_moves,
+            time_margin: self.time_margin.map(|margin| Duration::from_millis(margin.into())),
+            timeout: self.timeout.timeout,
+            ..self.limit.options()
+        }
     }
 }

@@ -4,8 +4,6 @@ mod annotate;
 mod bench;
 mod compare;
 mod demo;
-#[cfg_attr(not(feature = "python"), allow(dead_code))]
-pub(crate) mod embedded;
 mod eval;
 mod export;
 mod flags;
@@ -29,6 +27,8 @@ use clap::{Parser, Subcommand};
 
 use crate::support::progress::Interrupted;
 use output::{Output, fit};
+#[cfg(feature = "python")]
+pub(crate) use {progress::monitor_with, watch::Watcher};
 
 const COLUMNS: usize = 80;
 /// The shell's exit status for a process ended by SIGPIPE.
@@ -104,7 +104,7 @@ pub(crate) fn main(arguments: Vec<OsString>) -> u8 {
         Command::Spsa(args) => spsa::run(args, output),
         Command::Play(args) => play::run(args, output),
     };
-    match result {
+    match result.map_err(crate::api::original) {
         Ok(()) => 0,
         Err(error) if error.is::<Interrupted>() => {
             progress::tell(&format!("{error:#}"));

@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use super::{COLUMNS, progress};
 use crate::lab::player::Spec;
-use crate::net::saved::checkpoint_at;
 use crate::support::destination::{Destination, Format};
 
 /// Where a command's result goes.
@@ -30,7 +29,7 @@ impl Output {
         !self.json && !self.is_taken
     }
 
-    /// See [`Destination::new`]. If it is standard output, the result goes to standard error.
+    /// See [`Destination::new`].
     pub(super) fn destination(
         &mut self,
         name: &Path,
@@ -39,9 +38,15 @@ impl Output {
         inputs: &[PathBuf],
     ) -> Result<Destination> {
         let destination = Destination::new(name, format, may_exist, inputs)?;
-        self.is_taken = destination.is_standard_output();
-        ensure!(!(self.is_taken && self.json), "--json needs standard output to itself: name a file");
+        self.give_way_to(name)?;
         Ok(destination)
+    }
+
+    /// If the file that the command writes is standard output, the result goes to standard error.
+    pub(super) fn give_way_to(&mut self, file: &Path) -> Result<()> {
+        self.is_taken = Destination::unchecked(file).is_standard_output();
+        ensure!(!(self.is_taken && self.json), "--json needs standard output to itself: name a file");
+        Ok(())
     }
 
     /// Prints `result` as JSON or else `text`, and flushes it.
@@ -75,8 +80,7 @@ pub(super) fn fit(text: &str) -> String {
 
 /// The files that these PLAYER arguments name.
 pub(super) fn player_files<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<PathBuf> {
-    let paths = texts.into_iter().filter_map(|text| text.parse::<Spec>().ok()).flat_map(|spec| spec.paths());
-    paths.filter_map(|path| checkpoint_at(&path).ok()).collect()
+    texts.into_iter().filter_map(|text| text.parse::<Spec>().ok()).flat_map(|spec| spec.files()).collect()
 }
 
 /// Reads the `--out` of a command that writes a folder.

@@ -47,7 +47,7 @@ pub(super) fn monitor() -> Monitor {
 }
 
 /// Shows progress, and leaves it to the caller to set `stop`.
-pub(super) fn monitor_with(stop: Arc<AtomicBool>) -> Monitor {
+pub(crate) fn monitor_with(stop: Arc<AtomicBool>) -> Monitor {
     Monitor::new(Arc::new(Stderr(MultiProgress::new())), stop)
 }
 
@@ -69,8 +69,8 @@ impl ProgressSink for Stderr {
         self.0.suspend(|| tell(text));
     }
 
-    fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Box<dyn ProgressDisplay> {
-        Box::new(Bar::new(&self.0, label, done, total))
+    fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Option<Box<dyn ProgressDisplay>> {
+        Some(Box::new(Bar::new(&self.0, label, done, total)))
     }
 }
 

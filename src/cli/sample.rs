@@ -10,14 +10,13 @@ use shakmaty::{Chess, File, Position, Rank, Square};
 use super::output::player_files;
 use super::train::ConfigFlags;
 use super::{Output, flags, progress};
+use crate::api::{Config, Games, Sampler};
 use crate::data;
-use crate::experiment::run;
 use crate::lab::measure;
 use crate::lab::player;
 use crate::support::destination::{Destination, Format};
-use crate::train::config::{Document, Loaded};
+use crate::train::sample::Example;
 use crate::train::sample::export::{NpzWriter, Row};
-use crate::train::sample::{Example, SampleKind};
 
 const TRIPLETS: Format = Format { extensions: &["csv", "npz"], is_resumable: false };
 
@@ -50,9 +49,10 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
     let monitor = progress::monitor();
     let (path, overrides) = args.keys.read("sample")?;
-    let Loaded { config, files, .. } = Loaded::new(&[Document::find(&path)?.into(), overrides])?;
-    ensure!(config.sampling().kind == SampleKind::Triplets, "{} does not train on triplets", path.display());
-    let inputs = [files, data::files_in(&config.data.games)?, player_files(&args.net)].concat();
+    let config = Config::load_with(path, &overrides)?;
+    config.ensure_triplets()?;
+    let games = data::files_in(&config.loaded.config.data.games)?;
+    let inputs = [config.loaded.files.clone(), games, player_files(&args.net)].concat();
     let out = args
         .out
         .as_ref()
@@ -67,19 +67,20 @@ pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
     let net = args.net.as_deref().map(|text| measure::static_evaluator(&flags::spec(text)?.load()?));
     let mut evaluator = net.transpose()?;
 
-    let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let games = run::open_games(&config, scratch.path(), &monitor)?;
+    let games = Games::of_config(&config, &monitor)?;
     let count = args.count.unwrap_or(if args.out.is_some() { 10_000 } else { 3 }) as usize;
     let pending = out.as_ref().map(Destination::create).transpose()?;
     let (mut npz, mut csv) = match out.as_ref().zip(pending.as_ref()) {
-        Some((out, _)) if extension == "npz" => (Some(NpzWriter::new(&config.model, &out.scratch())?), None),
+        Some((out, _)) if extension == "npz" => {
+            (Some(NpzWriter::new(&config.loaded.config.model, &out.scratch())?), None)
+        }
         other => (None, other.map(|(_, pending)| csv::Writer::from_writer(pending.file()))),
     };
     let unwritable = || out.as_ref().map(Destination::cannot_write).unwrap_or_default();
     let (mut found, mut rows, mut shown) = (0, Vec::new(), String::new());
-    let sampler = run::sampler(&config, &games)?;
-    for example in sampler.examples(count) {
-        let example = example?;
+    let sampler = Sampler::new(&config, &games)?;
+    for triplet in sampler.triplets(count) {
+        let example = triplet?.0;
         let row = Row::new(&example, evaluator.as_mut());
         npz.iter_mut().try_for_each(|npz| npz.push(&example)).with_context(unwritable)?;
         csv.iter_mut().try_for_each(|csv| csv.serialize(&row)).map_err(io_error).with_context(unwritable)?;

@@ -7,7 +7,6 @@ use anyhow::{Result, ensure};
 use super::flags::{self, PlayFlags};
 use super::output::player_files;
 use super::{Output, progress};
-use crate::lab::arena::Settings;
 use crate::lab::player::parse_count;
 use crate::lab::spsa::{self, Tuning};
 use crate::support::destination::Format;
@@ -42,7 +41,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
     ensure!(args.games.is_multiple_of(2), "--games must be even, as games are played in pairs");
     let parameters = args.parameters.as_deref().map_or_else(spsa::built_in, spsa::read)?;
-    let settings = Settings { rescue: false, ..args.conditions.settings()? };
+    let settings = args.conditions.options().settings(&[])?;
     let mut inputs = player_files([&args.player]);
     inputs.extend(args.parameters.into_iter().chain(settings.openings.clone()));
     let out = output.destination(&args.out, STATE, args.resume || args.overwrite, &inputs)?;

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::train::{ConfigFlags, KeysAsFlags, default_folder};
+use super::train::{ConfigFlags, KeysAsFlags};
 use super::{COLUMNS, Output, progress};
+use crate::api::default_folder;
 use crate::experiment::run::Existing;
 use crate::experiment::sweep::{self, Difference, Execution, Ranking, Request, SweepResult, SweepShard};
 use crate::lab::player::{Limit, parse_count, parse_up_to};
@@ -60,11 +61,12 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let (config, overrides) = args.keys.read("sweep")?;
     let document = Document::find(&config)?;
+    let existing = Existing::from_flags(args.resume, args.overwrite);
     let out = &match args.out {
         Some(out) => out,
-        None => default_folder(&config, &document, "-sweep", args.overwrite)?,
+        None => default_folder(&config, document.file.as_deref(), "-sweep", existing)?,
     };
-    let mut request = Request::new(document, overrides)?;
+    let mut request = Request::new(document, overrides.overlay()?)?;
     request.vary_as_typed(&args.vary)?;
     for name in &args.opponent {
         request.add_opponent(name, name.parse().with_context(|| format!("--opponent {name}"))?);
@@ -73,7 +75,6 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     request.games_per_net = args.games_per_net.unwrap_or(request.games_per_net);
     request.limit =
         args.nodes.map(Limit::nodes).or(args.movetime.map(Limit::movetime)).unwrap_or(request.limit);
-    let existing = Existing::from_flags(args.resume, args.overwrite);
     let execution = Execution { out, existing, shard: args.shard, cores: args.concurrency };
     let swept = sweep::sweep(&request, &execution, &progress::stoppable_monitor())?;
     output.print(&swept, || match &swept {

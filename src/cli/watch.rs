@@ -17,7 +17,7 @@ const FRAME_TIME: Duration = Duration::from_millis(350);
 
 /// Draws games: in place and in colour on a terminal, and as plain text elsewhere.
 #[derive(Debug)]
-pub(super) struct Watcher {
+pub(crate) struct Watcher {
     on_stderr: bool,
     is_terminal: bool,
     /// When the board on the screen was drawn, and on how many lines.
@@ -25,7 +25,7 @@ pub(super) struct Watcher {
 }
 
 impl Watcher {
-    pub(super) fn new(on_stderr: bool) -> Self {
+    pub(crate) fn new(on_stderr: bool) -> Self {
         let is_terminal = if on_stderr { io::stderr().is_terminal() } else { io::stdout().is_terminal() };
         let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
         Self { on_stderr, is_terminal: is_terminal && !is_dumb, drawn: Mutex::default() }

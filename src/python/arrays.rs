@@ -1,6 +1,5 @@
 //! What comes back as NumPy arrays: triplets, inputs and values.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process;
 use std::sync::Mutex;
@@ -9,14 +8,15 @@ use anyhow::{Context, Result, anyhow, ensure};
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use shakmaty::Chess;
+use shakmaty::{Chess, Position};
 
 use super::job::Job;
-use super::raise;
+use super::options::ConfigRequest;
+use super::values::raise;
+use crate::api::Player;
 use crate::chess::parse_fen;
-use crate::cli::embedded;
+use crate::engine::eval::Evaluator;
 use crate::experiment::run::stream::TripletStream;
-use crate::lab::measure::static_value;
 use crate::net::Placement;
 use crate::train::sample::arrays::{Array, ArrayEncoder, Layout, Values};
 
@@ -59,9 +59,9 @@ pub(super) struct Triplets {
 #[pymethods]
 impl Triplets {
     #[new]
-    fn new(py: Python<'_>, arguments: Vec<OsString>, indices: bool) -> PyResult<Self> {
+    fn new(py: Python<'_>, config: &ConfigRequest, indices: bool) -> PyResult<Self> {
         Job::default().run(py, |monitor| {
-            let loaded = embedded::config(arguments)?;
+            let loaded = config.load()?.loaded;
             let encoder = ArrayEncoder::new(&loaded.config.model, layout(indices));
             let (inputs, stream) = (encoder.inputs(), TripletStream::open(loaded, encoder, monitor)?);
             Ok(Self { inputs, stream: stream.into(), owner: process::id() })
@@ -98,8 +98,8 @@ pub(super) struct Encoder {
 #[pymethods]
 impl Encoder {
     #[new]
-    fn new(arguments: Vec<OsString>, indices: bool) -> PyResult<Self> {
-        let loaded = embedded::config(arguments).map_err(raise)?;
+    fn new(config: &ConfigRequest, indices: bool) -> PyResult<Self> {
+        let loaded = config.load().map_err(raise)?.loaded;
         Ok(Self { encoder: ArrayEncoder::new(&loaded.config.model, layout(indices)), files: loaded.files })
     }
 
@@ -120,9 +120,10 @@ pub(super) fn evaluate<'py>(
     fens: Vec<String>,
 ) -> PyResult<Bound<'py, PyArray1<i32>>> {
     let values = Job::default().run(py, |monitor| {
-        let mut evaluator = embedded::evaluator(player)?;
+        let mut evaluator = player.parse::<Player>()?.evaluator()?;
         let wanted = positions(&fens).take_while(|_| !monitor.is_stopped());
-        wanted.map(|position| Ok(static_value(&mut evaluator, &position?).0)).collect()
+        let mut value = |position: Chess| evaluator.judge(&position).for_white(position.turn()).0;
+        wanted.map(|position| position.map(&mut value)).collect()
     })?;
     Ok(PyArray1::from_vec(py, values))
 }

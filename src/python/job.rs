@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use pyo3::prelude::*;
-use shakmaty::Chess;
+use shakmaty::{Chess, Position};
 
-use super::raise;
+use super::values::raise;
+use crate::api;
 use crate::chess::fen;
-use crate::cli::embedded;
-use crate::engine::eval::Callback;
+use crate::cli;
+use crate::engine::eval::{Evaluator, Score};
 use crate::engine::search::search_thread;
 use crate::support::progress::{Interrupted, Monitor};
 
@@ -38,9 +39,9 @@ impl Job {
         work: impl FnOnce(&Monitor) -> Result<T> + Send,
     ) -> PyResult<T> {
         let (monitor, caller, is_done) =
-            (embedded::monitor(self.stop.clone()), thread::current(), AtomicBool::new(false));
+            (cli::monitor_with(self.stop.clone()), thread::current(), AtomicBool::new(false));
         let work = || {
-            let result = work(&monitor);
+            let result = work(&monitor).map_err(api::original);
             is_done.store(true, Relaxed);
             caller.unpark();
             result
@@ -63,16 +64,32 @@ impl Job {
         Err(failure.clone_ref(py))
     }
 
-    /// An evaluator that asks `function`. Once the job is stopped no game counts, so it then says 0.
-    pub(super) fn callback(&self, function: Py<PyAny>) -> Callback {
-        let job = self.clone();
-        Callback(Arc::new(move |position: &Chess| {
-            if job.stop.load(Relaxed) {
-                return 0.0;
+    pub(super) fn evaluator(&self, function: Py<PyAny>) -> FunctionEvaluator {
+        FunctionEvaluator { function: Arc::new(function), job: self.clone() }
+    }
+}
+
+/// A Python function from a FEN to centipawns for White.
+#[derive(Clone)]
+pub(super) struct FunctionEvaluator {
+    function: Arc<Py<PyAny>>,
+    job: Job,
+}
+
+impl Evaluator for FunctionEvaluator {
+    fn evaluate(&mut self, position: &Chess) -> Score {
+        // Once the job is stopped no game counts, so any value will do.
+        if self.job.stop.load(Relaxed) {
+            return Score::DRAW;
+        }
+        let fen = fen(position);
+        match Python::attach(|py| ask(self.function.bind(py), &fen)) {
+            Ok(for_white) => Score(position.turn().fold_wb(for_white, -for_white).round() as i32),
+            Err(error) => {
+                self.job.fail(error);
+                Score::DRAW
             }
-            let fen = fen(position);
-            Python::attach(|py| ask(function.bind(py), &fen).map_err(|error| job.fail(error)).unwrap_or(0.0))
-        }))
+        }
     }
 }
 

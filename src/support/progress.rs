@@ -17,7 +17,19 @@ pub(crate) trait ProgressSink: Send + Sync {
     fn note(&self, text: &str);
 
     /// Starts to show a piece of work, of `total` units if that is known, of which `done` are done.
-    fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Box<dyn ProgressDisplay>;
+    fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Option<Box<dyn ProgressDisplay>>;
+}
+
+struct NotesOnly<F>(F);
+
+impl<F: Fn(&str) + Send + Sync> ProgressSink for NotesOnly<F> {
+    fn note(&self, text: &str) {
+        (self.0)(text);
+    }
+
+    fn begin(&self, _: &str, _: u64, _: Option<u64>) -> Option<Box<dyn ProgressDisplay>> {
+        None
+    }
 }
 
 /// Shows one piece of work, until it is dropped.
@@ -27,14 +39,35 @@ pub(crate) trait ProgressDisplay: Send + Sync {
     fn describe(&self, state: String);
 }
 
-/// A progress sink and a stop signal. The default shows nothing, and is stopped by nothing.
+/// Hears what long work has to say, and can stop it from another thread. Its clones share that signal.
+/// The default says nothing.
+///
+/// ```
+/// use tercet::{ErrorKind, MatchOptions, Monitor};
+///
+/// let monitor = Monitor::with_notes(|note| eprintln!("{note}"));
+/// monitor.stop();
+/// let played = tercet::play_match(&"random".parse()?, &"random".parse()?, &MatchOptions::default(), &monitor);
+/// assert_eq!(played.unwrap_err().kind(), ErrorKind::Interrupted);
+/// # Ok::<(), tercet::Error>(())
+/// ```
 #[derive(Clone, Default)]
-pub(crate) struct Monitor {
+pub struct Monitor {
     sink: Option<Arc<dyn ProgressSink>>,
     stop: Arc<AtomicBool>,
 }
 
 impl Monitor {
+    /// Hands warnings and other notes for people to a function.
+    pub fn with_notes(hear: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self::new(Arc::new(NotesOnly(hear)), Arc::default())
+    }
+
+    /// Asks the work to save what it can, and to fail as interrupted.
+    pub fn stop(&self) {
+        self.stop.store(true, Relaxed);
+    }
+
     pub(crate) fn new(sink: Arc<dyn ProgressSink>, stop: Arc<AtomicBool>) -> Self {
         Self { sink: Some(sink), stop }
     }
@@ -55,7 +88,7 @@ impl Monitor {
 
     /// See [`ProgressSink::begin`].
     pub(crate) fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Progress {
-        Progress(self.sink.as_ref().map(|sink| sink.begin(label, done, total)))
+        Progress(self.sink.as_ref().and_then(|sink| sink.begin(label, done, total)))
     }
 }
 

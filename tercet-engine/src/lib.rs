@@ -1,4 +1,20 @@
-//! Tercet's chess engine: the net, the searches and UCI.
+//! Tercet's chess engine: the net, the searches and UCI. The `tercet` crate adds training and matches.
+//!
+//! An [`Evaluator`] judges positions: a trained [`Net`], [`Material`], [`Heuristic`], or one of your own. A
+//! [`Search`] chooses moves with it. Positions and moves are [`shakmaty`]'s.
+//!
+//! ```
+//! use tercet_engine::shakmaty::Chess;
+//! use tercet_engine::{Evaluator, Limit, Net, Search};
+//!
+//! let mut net = Net::shipped()?;
+//! println!("the start is worth {}", net.evaluate(&Chess::default()));
+//!
+//! let line = Search::new(net)?.run(&Chess::default(), Limit::Depth(5));
+//! assert_eq!(line.depth, 5);
+//! println!("and the best move is {}", line.moves[0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #[allow(missing_docs, reason = "public only to the other crate")]
 mod chess;
@@ -10,6 +26,10 @@ pub mod fuzz;
 mod net;
 #[allow(missing_docs, reason = "public only to the other crate")]
 mod support;
+
+pub use engine::eval::{Evaluator, Heuristic, Material, Net, NetError, Score};
+pub use engine::search::{Algorithm, Limit, Line, Search, SearchError, SearchOptions};
+pub use shakmaty;
 
 /// What the `tercet` crate builds on. It is no part of this crate's interface, and changes without notice.
 #[doc(hidden)]

@@ -1,6 +1,7 @@
 """`match`, and functions as players."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from common import ROOT, command, count_material
+from common import COMMANDS, ROOT, command, count_material
 
 import tercet
 
@@ -19,6 +20,15 @@ def test_it_gives_the_commands_json() -> None:
     flags = ["--games", 4, "--nodes", 50, "--max-moves", 20, "--sprt=-5,5", "--seed", 3]
     expected = command("match", "heuristic", "material", *flags)
     assert tercet.match("heuristic", "material", games=4, nodes=50, max_moves=20, sprt=(-5, 5), seed=3) == expected
+
+
+def test_every_flag_of_the_command_is_a_keyword() -> None:
+    text = subprocess.check_output([COMMANDS / "tercet", "match", "--help"], text=True)
+    flags = set(re.findall(r"^ +--([a-z-]+)", text, re.MULTILINE)) - {"json"}
+    assert {"nodes", "sprt-model", "overwrite"} <= flags
+    keywords: dict[str, Any] = {flag: None for flag in flags} | {"games": 2.0, "tc": 60, "resign": (600, 3)}
+    result = tercet.match("random", "random", **keywords)
+    assert (result["games"], result["players"][0]["limit"]) == (2, "tc=60")
 
 
 @pytest.mark.parametrize(
@@ -80,9 +90,9 @@ def test_ctrl_c_ends_the_match_and_leaves_nothing() -> None:
 def test_mistakes_are_named() -> None:
     with pytest.raises(tercet.Error, match="did you mean `minimax`"):
         tercet.match((count_material, "search=minmax"), "material")
-    with pytest.raises(tercet.Error, match="^unexpected argument '--node' found$"):
+    with pytest.raises(tercet.Error, match=r"^a match has no `node`; did you mean `nodes`\?$"):
         tercet.match("material", "material", node=5)
-    with pytest.raises(tercet.Error, match="invalid value '0' for '--games"):
+    with pytest.raises(tercet.Error, match="games must be from 1 to"):
         tercet.match("material", "material", games=0)
     with pytest.raises(TypeError, match="a player is"):
         tercet.match(5, "material")  # type: ignore[arg-type]

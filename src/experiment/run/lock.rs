@@ -18,11 +18,15 @@ use crate::train;
 use crate::train::config::{Backend, Config, Loaded};
 use crate::train::run_folder::RunFolder;
 
-/// What to do when the folder already holds a run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Existing {
+/// What to do if an output, such as a run folder, is already there.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Existing {
+    /// Fail, and leave it as it is.
+    #[default]
     Refuse,
+    /// Go on from where it stopped.
     Resume,
+    /// Replace it.
     Overwrite,
 }
 

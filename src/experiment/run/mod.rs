@@ -19,7 +19,8 @@ mod train;
 mod training_loop;
 
 pub(crate) use demo::{Demo, demo};
-pub(crate) use lock::{Existing, check_resumable, check_same_games, lock, remove_if_empty, run_files};
+pub use lock::Existing;
+pub(crate) use lock::{check_resumable, check_same_games, lock, remove_if_empty, run_files};
 pub(crate) use progress::{TRAINING, report};
 pub(crate) use rating::{player, record};
 pub(crate) use sources::sampler;

@@ -116,8 +116,8 @@ mod tests {
             self.0.lock().unwrap().push(text.to_owned());
         }
 
-        fn begin(&self, _: &str, _: u64, _: Option<u64>) -> Box<dyn ProgressDisplay> {
-            Box::new(Self::default())
+        fn begin(&self, _: &str, _: u64, _: Option<u64>) -> Option<Box<dyn ProgressDisplay>> {
+            Some(Box::new(Self::default()))
         }
     }
 

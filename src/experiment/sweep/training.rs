@@ -140,11 +140,11 @@ impl ProgressSink for ProgressRelay {
         }
     }
 
-    fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Box<dyn ProgressDisplay> {
+    fn begin(&self, label: &str, done: u64, total: Option<u64>) -> Option<Box<dyn ProgressDisplay>> {
         let total = total.filter(|_| label == run::TRAINING).unwrap_or(0);
         let display = Self { total, done: Arc::default(), ..self.clone() };
         display.advance(done);
-        Box::new(display)
+        Some(Box::new(display))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::num::NonZeroU32;
-use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
 use shakmaty::{Chess, Position};
@@ -10,9 +9,9 @@ use shakmaty::{Chess, Position};
 use super::ending::Ending;
 use crate::engine::eval::Score;
 
-/// A score that both players must report for some moves in a row; `None` is `off`.
+/// Ends a game early once both players have reported a score for some moves in a row. The default never does.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Rule(Option<Threshold>);
+pub struct Rule(Option<Threshold>);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Threshold {
@@ -21,10 +20,14 @@ struct Threshold {
     from_move: u32,
 }
 
-impl FromStr for Rule {
-    type Err = anyhow::Error;
+impl Rule {
+    /// For `moves` moves, from the move numbered `from_move` on. To resign, the scores must be beyond
+    /// `centipawns`, and to draw within them.
+    pub fn new(centipawns: u32, moves: NonZeroU32, from_move: u32) -> Self {
+        Self(Some(Threshold { centipawns, moves: moves.get(), from_move }))
+    }
 
-    fn from_str(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         const FORM: &str = "write CENTIPAWNS,MOVES[,FROM_MOVE] with at least one move, or `off`";
         if text == "off" {
             return Ok(Self(None));
@@ -119,8 +122,8 @@ mod tests {
     #[test]
     fn adjudication_needs_both_players() {
         let rules = Adjudication {
-            resign: "600,3".parse().unwrap(),
-            draw: "20,8,34".parse().unwrap(),
+            resign: Rule::parse("600,3").unwrap(),
+            draw: Rule::parse("20,8,34").unwrap(),
             max_moves: None,
         };
         assert_eq!(verdict(rules, [Some(-600), Some(-900)], 3, 20), Some(Ending::AdjudicatedWin));

@@ -11,7 +11,8 @@ mod settings;
 mod standings;
 mod worker;
 
-pub(crate) use adjudication::{Adjudication, Rule};
+pub(crate) use adjudication::Adjudication;
+pub use adjudication::Rule;
 pub(crate) use book::Book;
 pub(crate) use ending::{Ending, Repetitions};
 pub(crate) use journal::{describe_games, describe_players};
@@ -19,4 +20,4 @@ pub(crate) use players::{load_all, unused_timeout};
 pub(crate) use schedule::Schedule;
 pub(crate) use schedule::gcd;
 pub(crate) use settings::{Host, Settings, Spectator};
-pub(crate) use standings::{Endings, Pair, SeenGames, Standings, Tally};
+pub(crate) use standings::{Endings, Pair, SeenGames, Standings, Tally, list_endings};

@@ -18,6 +18,11 @@ const REPEATS_TO_STOP: usize = 10;
 /// How many games ended in each way.
 pub(crate) type Endings = BTreeMap<Ending, u64>;
 
+/// `checkmate 12, stalemate 1`.
+pub(crate) fn list_endings(endings: &Endings) -> String {
+    endings.iter().map(|(ending, count)| format!("{ending} {count}")).collect::<Vec<_>>().join(", ")
+}
+
 /// Two games from one opening, with the colours swapped.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Pair {

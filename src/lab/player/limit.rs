@@ -1,5 +1,6 @@
 //! How long a player may think, and the watch that times it.
 
+use std::num::NonZeroU32;
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
@@ -13,6 +14,11 @@ use crate::engine::search::{self, Limits};
 const HARD_OVER_SOFT_NODES: u64 = 20;
 /// A week: far above any real limit, and far below an overflow.
 const MAX_SECONDS: f64 = 604_800.0;
+pub(crate) const MOST_MILLISECONDS: u64 = MAX_SECONDS as u64 * 1000;
+/// Of nodes, games or positions.
+pub(crate) const MOST_COUNT: u64 = 1_000_000_000_000;
+pub(crate) const MOST_DEPTH: u64 = 100;
+pub(crate) const MOST_CONCURRENCY: u64 = 1024;
 
 /// Limits on each move; the first one reached ends the search.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -75,15 +81,15 @@ pub(crate) fn parse_up_to(text: &str, most: u64) -> Result<u64> {
 
 /// A number of nodes, games or positions.
 pub(crate) fn parse_count(text: &str) -> Result<u64> {
-    parse_up_to(text, 1_000_000_000_000)
+    parse_up_to(text, MOST_COUNT)
 }
 
 pub(crate) fn parse_depth(text: &str) -> Result<u32> {
-    Ok(parse_up_to(text, 100)? as u32)
+    Ok(parse_up_to(text, MOST_DEPTH)? as u32)
 }
 
 pub(crate) fn parse_movetime(text: &str) -> Result<Duration> {
-    parse_up_to(text, MAX_SECONDS as u64 * 1000).map(Duration::from_millis)
+    parse_up_to(text, MOST_MILLISECONDS).map(Duration::from_millis)
 }
 
 /// `SECONDS` or `MINUTES:SECONDS`, with or without an `s` after it.
@@ -100,15 +106,27 @@ pub(crate) fn parse_seconds(text: &str) -> Result<Duration> {
     seconds(text).filter(|time| !time.is_zero()).context("expected seconds, from 0.001 up to a week")
 }
 
-/// `base` for the game or for every `moves` moves, and `increment` after each move.
+/// A chess clock.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct TimeControl {
-    moves: Option<u32>,
-    base: Duration,
-    increment: Duration,
+pub struct TimeControl {
+    /// `base` is given again after this many moves. Without it, `base` is for the whole game.
+    pub moves: Option<NonZeroU32>,
+    /// The time on the clock at the start.
+    pub base: Duration,
+    /// What is added after each move.
+    pub increment: Duration,
 }
 
 impl TimeControl {
+    pub(crate) fn checked(self) -> Result<Self> {
+        ensure!(
+            self.base.max(self.increment).as_secs_f64() <= MAX_SECONDS,
+            "the clock has over a week on it"
+        );
+        ensure!(!(self.base + self.increment).is_zero(), "the clock has no time on it");
+        Ok(self)
+    }
+
     /// Reads `[MOVES/]SECONDS[+INCREMENT]`, as Cute Chess and fastchess do. `inf` is no clock.
     pub(crate) fn parse(text: &str) -> Result<Option<Self>> {
         const FORM: &str = "write [MOVES/]SECONDS[+INCREMENT], such as 10+0.1 or 40/60, or inf";
@@ -121,8 +139,8 @@ impl TimeControl {
         let moves = moves.map(|moves| parse_up_to(moves, 1000).context(FORM)).transpose()?;
         let (base, increment) = rest.split_once('+').unwrap_or((rest, "0"));
         let (base, increment) = seconds(base).zip(seconds(increment)).context(FORM)?;
-        ensure!(!(base + increment).is_zero(), "the clock has no time on it");
-        Ok(Some(Self { moves: moves.map(|moves| moves as u32), base, increment }))
+        let moves = moves.and_then(|moves| NonZeroU32::new(moves as u32));
+        Self { moves, base, increment }.checked().map(Some)
     }
 }
 
@@ -149,7 +167,7 @@ pub(crate) struct GameClock {
 impl GameClock {
     pub(crate) fn new(control: TimeControl) -> Self {
         let left = if control.base.is_zero() { control.increment } else { control.base };
-        Self { control, left, moves_to_go: control.moves }
+        Self { control, left, moves_to_go: control.moves.map(NonZeroU32::get) }
     }
 
     pub(super) fn increment(&self) -> Duration {
@@ -162,7 +180,7 @@ impl GameClock {
         self.moves_to_go = self.moves_to_go.map(|moves| moves - 1);
         if self.moves_to_go == Some(0) {
             self.left += self.control.base;
-            self.moves_to_go = self.control.moves;
+            self.moves_to_go = self.control.moves.map(NonZeroU32::get);
         }
     }
 }

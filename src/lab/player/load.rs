@@ -93,7 +93,7 @@ impl Spec {
         let evaluator = match &self.id {
             PlayerId::Material => Some(AnyEvaluator::Material),
             PlayerId::Heuristic => Some(AnyEvaluator::Heuristic),
-            PlayerId::Callback(callback) => Some(AnyEvaluator::Callback(callback.clone())),
+            PlayerId::Own(own) => Some(AnyEvaluator::clone(&own.0)),
             PlayerId::Path(path) if !path.exists() => return Err(no_such_player(path)),
             PlayerId::Path(path) if options.algorithm == Algorithm::Policy && self.policy.is_none() => {
                 policy = Some(path);

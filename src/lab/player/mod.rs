@@ -13,9 +13,10 @@ mod spec;
 
 pub(crate) use external::Timeout;
 pub(crate) use handle::{EngineHandle, Forfeit, ForfeitReason, SearchResult};
+pub use limit::TimeControl;
 pub(crate) use limit::{
-    GameClock, Limit, MoveLimits, TimeControl, parse_count, parse_depth, parse_movetime, parse_seconds,
-    parse_up_to,
+    GameClock, Limit, MOST_CONCURRENCY, MOST_COUNT, MOST_DEPTH, MOST_MILLISECONDS, MoveLimits, parse_count,
+    parse_depth, parse_movetime, parse_seconds, parse_up_to,
 };
 pub(crate) use loaded::{Player, default_concurrency, default_limit};
 pub(crate) use spec::{PLAYER_HELP, Spec, did_you_mean};

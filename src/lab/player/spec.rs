@@ -3,13 +3,15 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::command;
 use super::limit::{self, Limit, TimeControl};
-use crate::engine::eval::Callback;
+use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Algorithm, Without};
+use crate::net::saved::checkpoint_at;
 
 pub(super) const BUILT_IN: [&str; 4] = ["default", "material", "heuristic", "random"];
 const KEYS: [&str; 9] = ["name", "search", "depth", "nodes", "movetime", "tc", "policy", "k", "without"];
@@ -42,7 +44,23 @@ pub(super) enum PlayerId {
     Path(PathBuf),
     /// A command line.
     Uci(String),
-    Callback(Callback),
+    Own(OwnEvaluator),
+}
+
+/// An evaluator that the program has handed in. Only its clones equal it.
+#[derive(Clone)]
+pub(super) struct OwnEvaluator(pub(super) Arc<AnyEvaluator>);
+
+impl PartialEq for OwnEvaluator {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for OwnEvaluator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("OwnEvaluator")
+    }
 }
 
 /// A PLAYER as the user wrote it. Its files are opened by [`load`](Self::load).
@@ -127,9 +145,11 @@ impl Spec {
         Ok(spec)
     }
 
-    /// The player that evaluates by `callback`. Its `text` is a name, and then any keys.
-    pub(crate) fn callback(text: &str, callback: Callback) -> Result<Self> {
-        Self::with_keys(PlayerId::Callback(callback), text, text.find(',').unwrap_or(text.len()))
+    /// The player that has this evaluator. Its `text` is a name, and then any keys.
+    pub(crate) fn of_evaluator(text: &str, evaluator: AnyEvaluator) -> Result<Self> {
+        let keys_at = text.find(',').unwrap_or(text.len());
+        ensure!(!text[..keys_at].trim().is_empty(), "it needs a name");
+        Self::with_keys(PlayerId::Own(OwnEvaluator(Arc::new(evaluator))), text, keys_at)
     }
 
     /// The player of a checkpoint or run folder, whatever characters its path holds.
@@ -160,6 +180,11 @@ impl Spec {
             .chain(self.policy.as_deref())
             .map(Path::to_owned)
             .collect()
+    }
+
+    /// The files that it needs, which no output may replace.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        self.paths().iter().filter_map(|path| checkpoint_at(path).ok()).collect()
     }
 
     /// The same keys for another checkpoint, under another name.

@@ -8,4 +8,4 @@ mod sprt;
 
 pub(crate) use elo::{Estimate, FEWEST_GAMES, mean_with_error, score_of};
 pub(crate) use rating::RatingFit;
-pub(crate) use sprt::{Decision, EloModel, Sprt};
+pub use sprt::{Decision, EloModel, Sprt};

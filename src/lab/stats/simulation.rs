@@ -70,7 +70,7 @@ fn the_interval_of_a_rating_covers_95_percent() {
 fn the_sprt_errs_at_its_stated_rates() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
     for model in [EloModel::Normalized, EloModel::Logistic] {
-        let test = Sprt { model, ..("0,40,0.05,0.1".parse().unwrap()) };
+        let test = Sprt { model, ..Sprt::parse("0,40,0.05,0.1").unwrap() };
         for (elo, wrong, stated) in
             [(test.elo0, Decision::H1, test.alpha), (test.elo1, Decision::H0, test.beta)]
         {

@@ -1,7 +1,6 @@
 //! The sequential probability ratio test on pairs, in Van den Bergh's generalised form.
 
 use std::f64::consts::{LN_10, SQRT_2};
-use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
@@ -20,7 +19,7 @@ const LARGEST_HYPOTHESIS: f64 = 200.0;
 /// The unit of the two hypotheses.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum EloModel {
+pub enum EloModel {
     /// Elo scaled by the spread of the results, so that a test's length does not depend on the draw rate
     #[default]
     Normalized,
@@ -30,37 +29,50 @@ pub(crate) enum EloModel {
 
 /// Which hypothesis the games support.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub(crate) enum Decision {
+pub enum Decision {
+    /// The lead is `elo0` or less.
     H0,
+    /// It is `elo1` or more.
     H1,
+    /// The games do not tell yet.
     #[serde(rename = "undecided")]
     Undecided,
 }
 
-/// A test of H0 (the difference is `elo0`) against H1 (it is `elo1`).
+/// A sequential test of H0 (the first player leads by `elo0`) against H1 (by `elo1`).
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub(crate) struct Sprt {
-    pub(crate) elo0: f64,
-    pub(crate) elo1: f64,
+pub struct Sprt {
+    /// The lead under H0.
+    pub elo0: f64,
+    /// The lead under H1.
+    pub elo1: f64,
     /// The chance of accepting H1 when H0 holds.
-    pub(crate) alpha: f64,
+    pub alpha: f64,
     /// The chance of accepting H0 when H1 holds.
-    pub(crate) beta: f64,
-    pub(crate) model: EloModel,
+    pub beta: f64,
+    /// The unit of the two leads.
+    pub model: EloModel,
 }
 
-/// `ELO0,ELO1` or `ELO0,ELO1,ALPHA,BETA`.
-impl FromStr for Sprt {
-    type Err = anyhow::Error;
+impl Sprt {
+    /// In normalised Elo, with a chance of 5% for each kind of error.
+    pub fn new(elo0: f64, elo1: f64) -> Self {
+        Self { elo0, elo1, alpha: 0.05, beta: 0.05, model: EloModel::default() }
+    }
 
-    fn from_str(text: &str) -> Result<Self> {
+    /// `ELO0,ELO1` or `ELO0,ELO1,ALPHA,BETA`.
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         const FORM: &str = "write ELO0,ELO1 or ELO0,ELO1,ALPHA,BETA, such as 0,5";
         let numbers = text.split(',').map(|number| number.trim().parse().ok());
-        let (elo0, elo1, alpha, beta) = match numbers.collect::<Option<Vec<f64>>>().context(FORM)?[..] {
-            [elo0, elo1] => (elo0, elo1, 0.05, 0.05),
-            [elo0, elo1, alpha, beta] => (elo0, elo1, alpha, beta),
+        match numbers.collect::<Option<Vec<f64>>>().context(FORM)?[..] {
+            [elo0, elo1] => Self::new(elo0, elo1).checked(),
+            [elo0, elo1, alpha, beta] => Self { alpha, beta, ..Self::new(elo0, elo1) }.checked(),
             _ => bail!(FORM),
-        };
+        }
+    }
+
+    pub(crate) fn checked(self) -> Result<Self> {
+        let Self { elo0, elo1, alpha, beta, .. } = self;
         ensure!(elo0 < elo1, "ELO0 must be less than ELO1");
         ensure!(
             elo0.abs().max(elo1.abs()) <= LARGEST_HYPOTHESIS,
@@ -70,7 +82,7 @@ impl FromStr for Sprt {
             [alpha, beta].iter().all(|&p| p > 0.0 && p < 0.5),
             "ALPHA and BETA must lie between 0 and 0.5"
         );
-        Ok(Self { elo0, elo1, alpha, beta, model: EloModel::default() })
+        Ok(self)
     }
 }
 
@@ -142,7 +154,7 @@ mod tests {
     use super::*;
 
     fn test(bounds: &str, model: EloModel) -> Sprt {
-        Sprt { model, ..bounds.parse().unwrap() }
+        Sprt { model, ..Sprt::parse(bounds).unwrap() }
     }
 
     #[test]
@@ -178,7 +190,7 @@ mod tests {
     #[test]
     fn bad_hypotheses_are_refused() {
         for text in ["", "5", "5,0", "0,0", "0,nan", "0,inf", "0,5,0.05", "0,5,0,0.05", "a,b"] {
-            assert!(text.parse::<Sprt>().is_err(), "{text}");
+            assert!(Sprt::parse(text).is_err(), "{text}");
         }
     }
 }

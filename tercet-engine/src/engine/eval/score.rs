@@ -8,6 +8,7 @@ use std::ops::Neg;
 pub struct Score(pub i32);
 
 impl Score {
+    /// Neither side is better.
     pub const DRAW: Self = Self(0);
     /// No evaluator goes past this, so that a mate beats any material.
     pub const MAX_EVAL: Self = Self(20_000);

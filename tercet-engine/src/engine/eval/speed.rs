@@ -11,7 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::Serialize;
 use shakmaty::{Chess, Position};
 
-use super::{Evaluator, Learned};
+use super::{Evaluator, Net};
 use crate::net::{Checkpoint, Network, simd};
 
 const TIME_PER_PATH: Duration = Duration::from_secs(1);
@@ -27,7 +27,7 @@ pub fn measure(checkpoint: &Checkpoint) -> Result<Vec<PathSpeed>> {
     let positions = search_order();
     let time = |path: simd::Isa| {
         let mut evaluator =
-            Learned::new(Arc::new(Network::new(&checkpoint.weights, checkpoint.metadata.scale, path)?));
+            Net::new(Arc::new(Network::new(&checkpoint.weights, checkpoint.metadata.scale, path)?));
         let (start, mut count) = (Instant::now(), 0);
         for chunk in positions.chunks(64).cycle().take_while(|_| start.elapsed() < TIME_PER_PATH) {
             for position in chunk {

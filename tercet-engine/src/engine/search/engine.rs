@@ -133,7 +133,7 @@ impl Engine {
             Searcher::Minimax | Searcher::AlphaBeta => true,
             // Material finds most moves equal, as a callback may, and the first of them is a poor choice to
             // make every time.
-            Searcher::Full(_) => matches!(self.evaluator, AnyEvaluator::Material | AnyEvaluator::Callback(_)),
+            Searcher::Full(_) => matches!(self.evaluator, AnyEvaluator::Material | AnyEvaluator::Custom(_)),
             _ => false,
         };
         if shuffled {

@@ -10,6 +10,7 @@ mod limits;
 mod options;
 mod path;
 mod plain;
+mod simple;
 mod syzygy;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ pub use ideas::Without;
 pub use limits::{Clock, Limits, Signals};
 pub use options::{Algorithm, EngineOption, Options};
 pub use plain::quiet_value;
+pub use simple::{Limit, Line, Search, SearchError, SearchOptions};
 pub use syzygy::Tablebases;
 pub use tuning::{Parameter, parameters};
 

@@ -20,7 +20,9 @@ pub enum Algorithm {
     Full,
     /// The full search without any of its optional groups of ideas.
     Basic,
+    /// The textbook's alpha-beta.
     AlphaBeta,
+    /// The textbook's minimax.
     Minimax,
     /// The policy's favourite move.
     Policy,
@@ -31,6 +33,7 @@ pub enum Algorithm {
 }
 
 impl Algorithm {
+    /// Every one of them.
     pub const ALL: [Self; 7] =
         [Self::Full, Self::Basic, Self::AlphaBeta, Self::Minimax, Self::Policy, Self::TopK, Self::Mcts];
 
@@ -47,12 +50,12 @@ impl Algorithm {
         }
     }
 
-    /// Whether it reads [`Options::policy`].
+    /// Whether it needs a policy net.
     pub fn uses_policy(self) -> bool {
         matches!(self, Self::Policy | Self::TopK | Self::Mcts)
     }
 
-    /// Whether it reads [`Options::hash_mb`], [`Options::threads`] and [`Options::syzygy`].
+    /// Whether it has a hash table, threads and tablebases.
     pub fn uses_table(self) -> bool {
         matches!(self, Self::Full | Self::Basic)
     }
