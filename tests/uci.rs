@@ -267,7 +267,8 @@ fn genfens_gives_whole_fens_that_follow_the_seed_and_the_book() {
 #[test]
 #[cfg(feature = "tune")]
 fn each_line_of_spsa_input_is_an_option_that_changes_the_search() {
-    let (input, options) = (piped(&["spsa"], b""), piped(&[], b"uci\n"));
+    let input = piped(&["spsa"], b"");
+    let options = piped(&[], b"uci\n");
     for line in input.lines() {
         let [name, "int", value, least, most, step, _] = line.split(", ").collect::<Vec<_>>()[..] else {
             panic!("{line}")

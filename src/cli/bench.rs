@@ -21,7 +21,8 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let checkpoint = args
         .checkpoint
         .map_or_else(Network::embedded_checkpoint, |path| Checkpoint::load(&checkpoint_at(&path)?))?;
-    let (shape, paths) = (checkpoint.weights.architecture.to_string(), speed::measure(&checkpoint)?);
+    let shape = checkpoint.weights.architecture.to_string();
+    let paths = speed::measure(&checkpoint)?;
     output.print(&json!({ "net": shape, "paths": paths }), || {
         let mut text = format!("Evaluations a second of {shape}, on one thread:\n");
         for speed in &paths {

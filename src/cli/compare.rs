@@ -75,7 +75,9 @@ fn describe(comparison: &Comparison) -> String {
             true => format!("{}\n    {:width$}", player.name, ""),
             false => format!("{:width$}", player.name),
         };
-        let (elo, games, score) = (player.elo.round() as i64, player.games, 100.0 * player.score);
+        let elo = player.elo.round() as i64;
+        let games = player.games;
+        let score = 100.0 * player.score;
         lines.push(format!(
             "{rank:>3} {name} {elo:>6} {error:>6} {games:>6} {score:>6.1}% {}",
             cells(player, beside)

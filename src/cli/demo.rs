@@ -53,7 +53,8 @@ pub(super) fn run(args: Args, program: &OsStr, output: Output) -> Result<()> {
 }
 
 fn free_folder() -> PathBuf {
-    let (mut folder, mut number) = (PathBuf::from("runs/demo"), 1);
+    let mut folder = PathBuf::from("runs/demo");
+    let mut number = 1;
     while folder.exists() {
         number += 1;
         folder.set_file_name(format!("demo-{number}"));
@@ -65,7 +66,8 @@ fn free_folder() -> PathBuf {
 fn describe(demo: &Demo, out: &Path, program: &OsStr) -> String {
     let run = &demo.run.trained;
     let result = &demo.result;
-    let (tercet, out) = (program.display(), out.display());
+    let tercet = program.display();
+    let out = out.display();
     format!(
         "\nThe net studied {samples} moves from {games} master games in {seconds:.0} seconds.
 No position came with a score, only with the move played and the result.

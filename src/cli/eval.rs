@@ -78,7 +78,8 @@ fn position(player: &Player, fen: &str, output: Output) -> Result<()> {
     struct Value {
         score: i32,
     }
-    let (mut evaluator, position) = (measure::static_evaluator(player)?, parse_fen(fen)?);
+    let mut evaluator = measure::static_evaluator(player)?;
+    let position = parse_fen(fen)?;
     let score = measure::static_value(&mut evaluator, &position).0;
     let note = if position.is_checkmate() { " (checkmate)" } else { "" };
     output.print(&Value { score }, || format!("{score} centipawns for White{note}"))

@@ -77,7 +77,9 @@ pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
         other => (None, other.map(|(_, pending)| csv::Writer::from_writer(pending.file()))),
     };
     let unwritable = || out.as_ref().map(Destination::cannot_write).unwrap_or_default();
-    let (mut found, mut rows, mut shown) = (0, Vec::new(), String::new());
+    let mut found = 0;
+    let mut rows = Vec::new();
+    let mut shown = String::new();
     let sampler = Sampler::new(&config, &games)?;
     for triplet in sampler.triplets(count) {
         let example = triplet?.0;

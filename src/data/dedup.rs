@@ -40,9 +40,11 @@ impl Candidates<'_> {
             let mut is_first = |hash: u64| keeps_all || hash % passes == pass && seen.insert(hash);
             let scored_first = self.has_scores && !keeps_all;
             for scored in [true, false].into_iter().filter(|&scored| scored_first || !scored) {
-                let (is_last_scan, mut number) = (!scored && pass + 1 == passes, 0);
+                let is_last_scan = !scored && pass + 1 == passes;
+                let mut number = 0;
                 (self.scan)(&mut |input, record| {
-                    let (word, bit) = (&mut kept[number / 64], 1 << (number % 64));
+                    let word = &mut kept[number / 64];
+                    let bit = 1 << (number % 64);
                     number += 1;
                     let rejected_by = filters.rejects(&record.metadata, record.plies);
                     let is_due = !scored_first || record.has_scores() == scored;
@@ -160,7 +162,8 @@ mod tests {
 
     #[test]
     fn seen_hashes_agree_with_the_standard_set_in_twelve_bytes_a_hash() {
-        let (mut seen, mut plain) = (SeenHashes::new(), HashSet::new());
+        let mut seen = SeenHashes::new();
+        let mut plain = HashSet::new();
         for number in 0..600_000_u64 {
             let hash = xxh3_64(&(number * number % 500_009).to_le_bytes());
             assert_eq!(seen.insert(hash), plain.insert(hash));

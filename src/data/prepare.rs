@@ -43,7 +43,8 @@ pub(crate) fn prepare(
 
     let mut summary = spool.summary.clone();
     summary.warnings.add(inputs.warnings.clone());
-    let (pending, unwritable) = (output.create()?, || output.cannot_write());
+    let pending = output.create()?;
+    let unwritable = || output.cannot_write();
     let mut writer = Writer::new(pending.file(), scratch).with_context(unwritable)?;
     // In one pass, since each would read the spool from disk again.
     candidates.select(filters, usize::MAX, &mut summary, &mut |_, record| {

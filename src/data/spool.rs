@@ -104,7 +104,8 @@ impl Spool {
     pub(super) fn visit(&self, input: usize, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
         const DAMAGED: &str = "a temporary file is damaged";
         let first = self.extents.partition_point(|extent| extent.place.0 < input);
-        let (mut bytes, mut file) = (Vec::new(), &self.file);
+        let mut bytes = Vec::new();
+        let mut file = &self.file;
         for extent in self.extents[first..].iter().take_while(|extent| extent.place.0 == input) {
             bytes.resize(extent.length, 0);
             let read = file.seek(SeekFrom::Start(extent.offset)).and_then(|_| file.read_exact(&mut bytes));
@@ -241,7 +242,8 @@ impl SpoolWriter<'_> {
         blocks: impl Iterator<Item = io::Result<Block>>,
     ) -> Result<bool> {
         let unreadable = || format!("cannot read {name}");
-        let (met_game, misfits) = (AtomicBool::new(false), Mutex::new(Misfits::default()));
+        let met_game = AtomicBool::new(false);
+        let misfits = Mutex::new(Misfits::default());
         for_each_in_parallel(blocks.enumerate(), |(number, block)| {
             check_stop(self.monitor)?;
             let mut ingest = Ingest::new(name, self.filters);
@@ -294,7 +296,8 @@ fn for_each_in_parallel<T: Send>(
     items: impl Iterator<Item = T>,
     work: impl Fn(T) -> Result<()> + Sync,
 ) -> Result<()> {
-    let (waiting, failure) = (AtomicUsize::new(0), OnceLock::new());
+    let waiting = AtomicUsize::new(0);
+    let failure = OnceLock::new();
     let run = |item| {
         if let Err(error) = work(item) {
             let _ = failure.set(error);

@@ -214,7 +214,8 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (games, mut parts) = (self.games - self.lone_positions, Vec::new());
+        let games = self.games - self.lone_positions;
+        let mut parts = Vec::new();
         if games > 0 {
             parts.push(format!("{}, {} plies", counted(games, "game"), grouped(self.plies)));
         }

@@ -96,7 +96,8 @@ pub(super) fn visit_segments(
 ) -> Result<()> {
     let written = &chunk.text;
     let cleaned = Chunk { text: text::clean(written), ..*chunk };
-    let (mut to_written, mut start) = (text::offset_mapper(written), 0);
+    let mut to_written = text::offset_mapper(written);
+    let mut start = 0;
     let mut reader = GameReader::new(&cleaned, Accept::ANY);
     while let Some(game) = reader.next() {
         let (game, move_ends) = match game {

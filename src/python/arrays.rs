@@ -63,7 +63,8 @@ impl Triplets {
         Job::default().run(py, |monitor| {
             let loaded = config.load()?.loaded;
             let encoder = ArrayEncoder::new(&loaded.config.model, layout(indices));
-            let (inputs, stream) = (encoder.inputs(), TripletStream::open(loaded, encoder, monitor)?);
+            let inputs = encoder.inputs();
+            let stream = TripletStream::open(loaded, encoder, monitor)?;
             Ok(Self { inputs, stream: stream.into(), owner: process::id() })
         })
     }

@@ -38,8 +38,9 @@ impl Job {
         py: Python<'_>,
         work: impl FnOnce(&Monitor) -> Result<T> + Send,
     ) -> PyResult<T> {
-        let (monitor, caller, is_done) =
-            (cli::monitor_with(self.stop.clone()), thread::current(), AtomicBool::new(false));
+        let monitor = cli::monitor_with(self.stop.clone());
+        let caller = thread::current();
+        let is_done = AtomicBool::new(false);
         let work = || {
             let result = work(&monitor).map_err(api::original);
             is_done.store(true, Relaxed);

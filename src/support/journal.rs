@@ -148,8 +148,11 @@ impl Journal {
     pub(crate) fn read<T: DeserializeOwned>(&mut self) -> Result<Option<(JournalHeader, Vec<T>)>> {
         let unreadable = || format!("cannot read {}", self.path.display());
         self.file.rewind().with_context(unreadable)?;
-        let (mut reader, mut line) = (BufReader::new(&self.file), Vec::new());
-        let (mut header, mut entries, mut end) = (None, Vec::new(), 0);
+        let mut reader = BufReader::new(&self.file);
+        let mut line = Vec::new();
+        let mut header = None;
+        let mut entries = Vec::new();
+        let mut end = 0;
         for number in 1_u64.. {
             line.clear();
             reader.read_until(b'\n', &mut line).with_context(unreadable)?;
@@ -210,8 +213,8 @@ mod tests {
 
     #[test]
     fn a_setting_that_changes_comes_or_goes_is_named() {
-        let (before, now) =
-            (header(&[("a", 1), ("b", 2), ("c", 3)]), header(&[("b", 2), ("c", 4), ("d", 5)]));
+        let before = header(&[("a", 1), ("b", 2), ("c", 3)]);
+        let now = header(&[("b", 2), ("c", 4), ("d", 5)]);
         assert_eq!(
             now.ensure_continues(&before).unwrap_err().to_string(),
             "the settings differ:\n  a was `1` and is now `none`\n  c was `3` and is now `4`\n  \

@@ -55,9 +55,11 @@ impl<'a> Pool<'a> {
         take: impl FnMut(R) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let size = jobs.size_hint().1.map_or(self.size, |most| self.size.min(most as u64));
-        let (jobs, stop) = (Mutex::new(jobs.fuse()), Stop::default());
+        let jobs = Mutex::new(jobs.fuse());
+        let stop = Stop::default();
         let worker = |results: SyncSender<Result<R>>| {
-            let (results, mut state) = (PanicGuard(results), start());
+            let results = PanicGuard(results);
+            let mut state = start();
             let next = || jobs.lock().ok().filter(|_| !stop.flag().load(Ordering::Relaxed))?.next();
             while let Some(job) = next() {
                 let result = work(&mut state, job, &stop);
@@ -91,7 +93,8 @@ impl<'a> Pool<'a> {
         work: impl Fn(&mut S, J, &Stop) -> Result<R> + Sync,
         mut take: impl FnMut(R) -> Result<()>,
     ) -> Result<()> {
-        let (mut waiting, mut next) = (BTreeMap::new(), 0);
+        let mut waiting = BTreeMap::new();
+        let mut next = 0;
         let numbered = |state: &mut S, (number, job), stop: &Stop| Ok((number, work(state, job, stop)));
         self.run(jobs.enumerate(), start, numbered, |(number, result)| {
             waiting.insert(number, result);
@@ -161,7 +164,8 @@ mod tests {
 
     #[test]
     fn results_keep_their_order_and_an_error_ends_the_work() {
-        let (monitor, items) = (Monitor::default(), Vec::from_iter(0..1000));
+        let monitor = Monitor::default();
+        let items = Vec::from_iter(0..1000);
         assert_eq!(Pool::new(4, &monitor).map(&items, |&item| Ok(item)).unwrap(), items);
         let begun = Mutex::new(Vec::new());
         let failed = Pool::new(1, &monitor).map(&items, |&item| {

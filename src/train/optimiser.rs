@@ -32,7 +32,8 @@ pub(super) struct Group {
 
 /// In the order of the net's tensors and their rows.
 pub(super) fn groups(config: &Config) -> Vec<Group> {
-    let (model, mut groups) = (&config.model, Vec::new());
+    let model = &config.model;
+    let mut groups = Vec::new();
     for (tensor, (_, shape)) in model.tensors().into_iter().enumerate() {
         let is_soap =
             config.optimiser.method == Method::Soap && shape.len() == 2 && tensor / 2 < model.hidden.len();
@@ -76,7 +77,8 @@ impl Update {
     /// The update that follows `done` of a run's `steps`.
     pub(crate) fn new(optimiser: &Optimiser, done: u64, steps: u64) -> Self {
         let Optimiser { method, momentum, l2, .. } = *optimiser;
-        let (step, progress) = ((done + 1) as f64, done as f64 / steps as f64);
+        let step = (done + 1) as f64;
+        let progress = done as f64 / steps as f64;
         let decay = match optimiser.schedule {
             Schedule::Constant => 1.0,
             Schedule::Linear => 1.0 - progress,

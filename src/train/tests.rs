@@ -99,7 +99,8 @@ fn every_backend_computes_the_plain_forward_pass() {
         for mut trainer in trainers(&config, &start(&config)) {
             // A step gives the biases and the skip values.
             trainer.step(&samples, &Update::new(&config.optimiser, 0, 1)).unwrap();
-            let (weights, few) = (trainer.state().unwrap().weights, &samples[..40]);
+            let weights = trainer.state().unwrap().weights;
+            let few = &samples[..40];
             let plain = few.iter().flat_map(Sample::queries).flat_map(|(placement, outputs)| {
                 let all = weights.forward(placement);
                 outputs.iter().map(move |&output| all[usize::from(output)])
@@ -154,7 +155,8 @@ fn fused_gradients_equal_autograds() {
 #[test]
 fn gradients_equal_the_change_in_the_loss() {
     let config = config("model.hidden=[20,6] model.both_sides=true optimiser.method=sgd");
-    let (samples, state) = (samples(&config), start(&config));
+    let samples = samples(&config);
+    let state = start(&config);
     let portable = |state: &State| fused::Fused::new(&config, state, simd::Isa::Portable);
     let mut trainer = portable(&state);
     trainer.step(&samples, &Update::new(&config.optimiser, 0, 1)).unwrap();
@@ -197,8 +199,8 @@ fn adamw_follows_its_definition_on_every_backend() {
             let bias = |state: &State| {
                 [&state.weights, &state.moments[0], &state.moments[1]].map(|set| set.tensors[1][0])
             };
-            let ([old_weight, old_mean, old_squares], [weight, mean, squares]) =
-                (bias(&before), bias(&after));
+            let [old_weight, old_mean, old_squares] = bias(&before);
+            let [weight, mean, squares] = bias(&after);
             let gradient = (mean - 0.9 * old_mean) / 0.1;
             assert!(
                 distance(&[squares * 1e9], &[(0.999 * old_squares + 0.001 * gradient * gradient) * 1e9])

@@ -47,7 +47,8 @@ pub(super) struct AnnotatedGame {
 
 /// `written` has `\n` for its line ends.
 pub(super) fn read(written: &str) -> Result<AnnotatedGame> {
-    let (parsed, text) = (parse_pgn(written)?, clean(written.as_bytes()));
+    let parsed = parse_pgn(written)?;
+    let text = clean(written.as_bytes());
     let tree = GameTree::new(&parsed.game.start);
     let mut reader = Reader {
         text: &text,
@@ -118,7 +119,8 @@ impl Reader<'_> {
 
     fn read_main_line(&mut self, moves: &[Move]) -> Result<()> {
         // The main line's nodes come first, so `last` also counts its moves.
-        let (mut last, mut ended_at) = (0, None);
+        let mut last = 0;
+        let mut ended_at = None;
         while let Some(item) = self.next() {
             let is_apart = ended_at.is_some_and(|end| self.text[end..self.at].contains(&b'\n'));
             match item {
@@ -152,7 +154,9 @@ impl Reader<'_> {
     /// Reads an alternative to `sibling`. What of it cannot be played becomes a comment.
     fn read_variation(&mut self, sibling: usize, depth: usize) -> Result<()> {
         ensure!(depth <= MAX_DEPTH, "variations are nested deeper than the limit of {MAX_DEPTH}");
-        let (mut last, mut starting_comments, mut read_to) = (None, Vec::new(), self.at);
+        let mut last = None;
+        let mut starting_comments = Vec::new();
+        let mut read_to = self.at;
         let mut is_playable = true;
         while let Some(item) = self.next() {
             match (item, last) {
@@ -280,7 +284,8 @@ fn is_tag(text: &[u8]) -> bool {
 
 /// The brace that balances the one at the start if it is near, or else the first closing one.
 fn closing_brace(text: &[u8]) -> usize {
-    let (near, mut depth) = (&text[..text.len().min(NESTING_LOOKAHEAD_BYTES)], 0);
+    let near = &text[..text.len().min(NESTING_LOOKAHEAD_BYTES)];
+    let mut depth = 0;
     let balancing = memchr::memchr2_iter(b'{', b'}', near).find(|&at| {
         depth += if text[at] == b'{' { 1 } else { -1 };
         depth == 0

@@ -107,7 +107,9 @@ impl GameRecord {
     pub(super) fn check(&self) -> Result<CheckedGame> {
         ensure!(self.moves.len() <= MAX_PLIES, "the game is longer than the limit of {MAX_PLIES} plies");
         let start = parse_start(self.fen.as_deref())?;
-        let (mut position, mut seen, mut plies) = (start.clone(), Repetitions::default(), Vec::new());
+        let mut position = start.clone();
+        let mut seen = Repetitions::default();
+        let mut plies = Vec::new();
         let mut endings = vec![seen.reach(&position)];
         for text in &self.moves {
             let ply = Ply::parse(&position, text)?;
@@ -183,7 +185,8 @@ pub(super) fn describe(
     players: &PlayerList,
 ) -> Result<GameDescription> {
     let CheckedGame { start, plies, endings, end } = record.check()?;
-    let (mut lens, started) = (Lens::new(net.as_deref(), players)?, Instant::now());
+    let mut lens = Lens::new(net.as_deref(), players)?;
+    let started = Instant::now();
     let mut positions = Vec::new();
     for (ply, ending) in [None].into_iter().chain(plies.iter().map(Some)).zip(endings) {
         ensure!(started.elapsed() < DESCRIBE_TIMEOUT, "scoring this game with this net takes too long");
@@ -230,8 +233,9 @@ pub(super) fn numbered_san(start: &Chess, moves: &[Move]) -> String {
 fn parse_move(position: &Chess, typed: &str) -> Result<Move> {
     let text: &str = &typed.replace(char::is_whitespace, "");
     let listed = position.legal_moves().into_iter().find(|&legal| to_uci(legal) == text);
-    let (bare, turn, number) =
-        (text.trim_end_matches(['=', '+', '#']), position.turn(), position.fullmoves());
+    let bare = text.trim_end_matches(['=', '+', '#']);
+    let turn = position.turn();
+    let number = position.fullmoves();
     match listed.map_or_else(|| read_move(position, text), Ok) {
         Ok(played) => Ok(played),
         Err(_) if read_move(position, &format!("{bare}=Q")).is_ok() => {

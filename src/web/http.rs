@@ -98,7 +98,8 @@ impl Connection {
     pub(super) fn read_head(&mut self) -> Result<RequestHead, HttpError> {
         let mut bytes = Vec::new();
         while bytes.len() < HEAD_LIMIT {
-            let (known, arrived) = (bytes.len(), self.0.fill_buf()?);
+            let known = bytes.len();
+            let arrived = self.0.fill_buf()?;
             if arrived.is_empty() {
                 return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
             }

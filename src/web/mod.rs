@@ -78,7 +78,8 @@ impl Server {
 
     /// Serves until the process ends, each connection on a thread of its own.
     pub(crate) fn run(self) -> ! {
-        let (server, connections) = (Arc::new(self), Semaphore::new(MAX_CONNECTIONS));
+        let server = Arc::new(self);
+        let connections = Semaphore::new(MAX_CONNECTIONS);
         loop {
             let Some(permit) = connections.take() else { continue };
             let server = Arc::clone(&server);

@@ -32,7 +32,8 @@ pub(super) struct LoadedGame {
 /// Reads a FEN, with any moves after it, or the first game of a PGN.
 pub(super) fn load(LoadRequest { text }: LoadRequest) -> Result<LoadedGame> {
     let written = text.replace("\r\n", "\n").replace('\r', "\n");
-    let (text, mut remarks) = (clean_str(&written), Vec::new());
+    let text = clean_str(&written);
+    let mut remarks = Vec::new();
     ensure!(!text.trim().is_empty(), "paste a FEN or a PGN, or choose a file");
     let tree = match fen_in(&text) {
         Some(fen) => read_position(&fen, &written, &mut remarks)?,
@@ -149,7 +150,8 @@ pub(super) fn save(tree: GameTree) -> Result<Value> {
 
 /// A comment is one word, so that it keeps its own line ends and gets no others.
 fn wrap(words: &[String]) -> String {
-    let (mut text, mut width) = (String::new(), 0);
+    let mut text = String::new();
+    let mut width = 0;
     for word in words {
         if width > 0 {
             let fits = width + 1 + word.find('\n').unwrap_or(word.len()) <= LINE_WIDTH;

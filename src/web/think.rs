@@ -51,7 +51,8 @@ impl SearchTask {
             Some(search) => named.with_algorithm(search.parse()?)?,
             None => named.clone(),
         };
-        let (depth, movetime) = (request.depth.map(u32::from), request.movetime.map(Duration::from_millis));
+        let depth = request.depth.map(u32::from);
+        let movetime = request.movetime.map(Duration::from_millis);
         ensure!(depth.is_none_or(|depth| (1..=100).contains(&depth)), "the depth must be from 1 to 100");
         ensure!(
             movetime.is_none_or(|time| !time.is_zero() && time <= MAX_MOVETIME),
@@ -68,7 +69,8 @@ impl SearchTask {
 
     /// Thinks until the limit, the longest time allowed, or the page's going away.
     pub(super) fn stream(&self, connection: &Connection) -> std::io::Result<()> {
-        let (signals, started) = (&Signals::default(), Instant::now());
+        let signals = &Signals::default();
+        let started = Instant::now();
         let (sender, messages) = mpsc::channel();
         thread::scope(|scope| {
             search::search_thread().spawn_scoped(scope, move || {

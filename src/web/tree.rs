@@ -65,7 +65,8 @@ impl GameTree {
     }
 
     pub(super) fn main_line(&self) -> Vec<String> {
-        let (mut last, mut moves) = (0, Vec::new());
+        let mut last = 0;
+        let mut moves = Vec::new();
         for (index, node) in self.nodes.iter().enumerate().skip(1) {
             if node.parent == last {
                 last = index;
@@ -78,7 +79,8 @@ impl GameTree {
     /// The pieces of the movetext, between which a line may break.
     pub(super) fn movetext(&self) -> Result<Vec<String>> {
         let root = self.nodes.first().context("the game has no root")?;
-        let (start, mut children) = (parse_start(self.fen.as_deref())?, vec![Vec::new(); self.nodes.len()]);
+        let start = parse_start(self.fen.as_deref())?;
+        let mut children = vec![Vec::new(); self.nodes.len()];
         // The ply of node n is at n - 1.
         let mut plies: Vec<Ply> = Vec::new();
         for (index, node) in self.nodes.iter().enumerate().skip(1) {
@@ -89,7 +91,9 @@ impl GameTree {
         }
 
         let mut words: Vec<String> = root.comments.iter().map(|comment| braced(comment)).collect();
-        let (mut pending, mut opens, mut needs_number) = (vec![Pending::Children(0)], false, true);
+        let mut pending = vec![Pending::Children(0)];
+        let mut opens = false;
+        let mut needs_number = true;
         while let Some(next) = pending.pop() {
             match next {
                 Pending::Children(parent) => {
@@ -102,7 +106,8 @@ impl GameTree {
                     pending.push(Pending::Move(main));
                 }
                 Pending::Move(index) => {
-                    let (node, first) = (&self.nodes[index], words.len());
+                    let node = &self.nodes[index];
+                    let first = words.len();
                     words.extend(node.words(&plies[index - 1], needs_number)?);
                     if opens {
                         words[first].insert(0, '(');

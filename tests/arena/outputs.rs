@@ -29,7 +29,8 @@ fn lab() -> Lab {
 fn a_file_is_replaced_only_when_asked_and_an_input_never() {
     let lab = lab();
     for (number, (command, extension, input)) in COMMANDS.into_iter().enumerate() {
-        let (name, before) = (format!("{number}.{extension}"), fs::read(lab.path(input)).unwrap());
+        let name = format!("{number}.{extension}");
+        let before = fs::read(lab.path(input)).unwrap();
         lab.write(&name, "mine");
         lab.assert_fails(&format!("{command} {name}"), "--overwrite");
         assert_eq!(lab.read(&name), "mine");
@@ -114,7 +115,8 @@ fn links_and_pipes_are_written_through() {
     use std::os::unix::fs::{FileTypeExt, symlink};
     let lab = lab();
     for (number, (command, extension, _)) in COMMANDS.into_iter().enumerate() {
-        let (link, target) = (format!("link{number}.{extension}"), format!("target{number}"));
+        let link = format!("link{number}.{extension}");
+        let target = format!("target{number}");
         symlink(&target, lab.path(&link)).unwrap();
         for flag in ["", "--overwrite"] {
             lab.text(&format!("{command} {link} {flag}"));

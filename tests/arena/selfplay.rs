@@ -40,7 +40,8 @@ fn a_finished_store_is_extended_by_its_own_job_alone() {
     lab.json(&format!("{line} --games 2 -o own/1.store"));
     lab.json(&format!("{line} --games 2 -o own/2.store --seed 2"));
     assert_eq!(lab.json("prepare own -o all.store")["games"], 4);
-    let (extend, before) = (format!("{line} --games 4 -o own/1.store"), lab.bytes("own/1.store"));
+    let extend = format!("{line} --games 4 -o own/1.store");
+    let before = lab.bytes("own/1.store");
 
     // No score gets this far, so the games alone would not tell.
     lab.assert_fails(&format!("{extend} --stop-at 32000"), "--stop-at was `none`");

@@ -200,7 +200,8 @@ fn a_loss_that_is_not_finite_names_its_step() {
 
 #[test]
 fn a_run_can_start_from_another() {
-    let (base, tuned) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let base = TempDir::new().unwrap();
+    let tuned = TempDir::new().unwrap();
     json(&mut train(base.path(), "train.steps=200 optimiser.learning_rate=0.02"));
     let settings = format!("train.init={} train.steps=1 optimiser.learning_rate=1e-9", base.path().display());
     refused(

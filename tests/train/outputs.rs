@@ -76,7 +76,8 @@ fn an_exported_net_reads_as_it_evaluates() {
     let samples = json(&mut sample("-n 12"));
     for backend in BACKENDS {
         let folder = TempDir::new().unwrap();
-        let (run, out) = (folder.path().join("run"), folder.path().join("net.bin"));
+        let run = folder.path().join("run");
+        let out = folder.path().join("net.bin");
         let mut command = Command::new(TERCET);
         command.args(["train", "nnue", "--steps", "300", "--games"]).arg(&*STORE).arg("--out").arg(&run);
         for key in
@@ -124,7 +125,8 @@ fn eval_leaves_out_the_games_that_the_net_trained_on() {
         );
         ["games", "left_out"].map(|key| result[key].as_u64().unwrap())
     };
-    let ([kept, left_out], renamed) = (eval(&STORE, &[]), run.path().join("renamed"));
+    let [kept, left_out] = eval(&STORE, &[]);
+    let renamed = run.path().join("renamed");
     assert!((8 * kept..10 * kept).contains(&left_out), "{kept} and {left_out}");
     fs::copy(&*STORE, &renamed).unwrap();
     assert_eq!(eval(&renamed, &[]), [kept, left_out]);

@@ -8,7 +8,8 @@ fn killed_and_interrupted_runs_end_as_an_unbroken_one_does() {
         let settings = format!(
             "train.backend={backend} train.steps=400 train.log_every=14 train.checkpoint_every=60 --resume"
         );
-        let (whole, broken) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+        let whole = TempDir::new().unwrap();
+        let broken = TempDir::new().unwrap();
         assert_eq!(json(&mut train(whole.path(), &settings))["resumed_from"], 0);
 
         for (count, name) in [(1, "KILL"), (5, "KILL"), (8, "INT"), (13, "KILL")] {
@@ -51,7 +52,8 @@ fn a_run_under_nohup_outlives_its_terminal() {
 #[test]
 fn a_run_is_replaced_only_on_request_and_resumed_only_as_it_was() {
     let folder = TempDir::new().unwrap();
-    let (run, checkpoint) = (folder.path(), folder.path().join("final.safetensors"));
+    let run = folder.path();
+    let checkpoint = folder.path().join("final.safetensors");
     json(&mut train(run, "train.checkpoint_every=10"));
     let first = fs::read(&checkpoint).unwrap();
     assert!(!String::from_utf8_lossy(&first).contains(env!("CARGO_TARGET_TMPDIR")));
@@ -86,7 +88,8 @@ fn a_run_is_replaced_only_on_request_and_resumed_only_as_it_was() {
 #[test]
 fn a_write_that_fails_loses_nothing() {
     let folder = TempDir::new().unwrap();
-    let (run, settings) = (folder.path(), "train.checkpoint_every=10 --resume");
+    let run = folder.path();
+    let settings = "train.checkpoint_every=10 --resume";
     json(&mut train(run, settings));
     let whole = fs::read(run.join("final.safetensors")).unwrap();
     fs::remove_file(run.join("final.safetensors")).unwrap();
@@ -103,10 +106,11 @@ fn a_write_that_fails_loses_nothing() {
 
 #[test]
 fn damaged_files_do_not_block_a_resume() {
-    let (whole, settings) =
-        (TempDir::new().unwrap(), format!("--games {THREE_GAMES} train.checkpoint_every=10 --resume"));
+    let whole = TempDir::new().unwrap();
+    let settings = format!("--games {THREE_GAMES} train.checkpoint_every=10 --resume");
     json(&mut train(whole.path(), &settings));
-    let (newest, oldest) = ("checkpoints/step-00000020", "checkpoints/step-00000010.safetensors");
+    let newest = "checkpoints/step-00000020";
+    let oldest = "checkpoints/step-00000010.safetensors";
     let damaged = |files: &[&str]| {
         let run = TempDir::new().unwrap();
         copy(whole.path(), run.path());
@@ -142,7 +146,8 @@ fn damaged_files_do_not_block_a_resume() {
 #[test]
 fn overwriting_deletes_no_input_of_the_new_run() {
     let folder = TempDir::new().unwrap();
-    let (run, name) = (folder.path(), folder.path().display());
+    let run = folder.path();
+    let name = folder.path().display();
     json(&mut train(run, &format!("--games {THREE_GAMES} train.checkpoint_every=10")));
     std::os::unix::fs::symlink("best.safetensors", run.join("link")).unwrap();
     fs::create_dir(run.join("comparisons"))
@@ -175,7 +180,8 @@ fn overwriting_deletes_no_input_of_the_new_run() {
 
 #[test]
 fn a_timed_run_that_was_killed_is_repeated_to_the_byte_by_its_config() {
-    let (timed, again) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let timed = TempDir::new().unwrap();
+    let again = TempDir::new().unwrap();
     let settings = "--seconds 2 train.log_every=5 train.checkpoint_every=10 train.keep_last=1 --resume";
     let mut child = started(train(timed.path(), settings), timed.path(), 1);
     signal(&child, "INT");

@@ -27,7 +27,8 @@ fn scores_alone_teach_what_a_queen_is_worth() {
 #[test]
 fn the_shipped_recipes_learn_from_scores_where_there_are_some() {
     let folder = TempDir::new().unwrap();
-    let (lone, run) = (folder.path().join("lone.txt"), folder.path().join("run"));
+    let lone = folder.path().join("lone.txt");
+    let run = folder.path().join("run");
     json(Command::new(TERCET).arg("export").arg(&*SCORED).arg("-o").arg(&lone));
     let without_result = |line: &str| format!("{} | *\n", line.rsplit_once(" | ").unwrap().0);
     fs::write(&lone, fs::read_to_string(&lone).unwrap().lines().map(without_result).collect::<String>())
@@ -43,7 +44,8 @@ fn the_shipped_recipes_learn_from_scores_where_there_are_some() {
 #[test]
 fn a_small_collection_is_warned_of_and_keeps_an_early_net_as_its_best() {
     let folder = TempDir::new().unwrap();
-    let (few, run) = (folder.path().join("few.pgn"), folder.path().join("run"));
+    let few = folder.path().join("few.pgn");
+    let run = folder.path().join("run");
     json(Command::new(TERCET).arg("export").arg(&*STORE).arg("-o").arg(&few));
     let games = fs::read_to_string(&few).unwrap().split("[Event").take(37).collect::<Vec<_>>().join("[Event");
     fs::write(&few, games).unwrap();
@@ -134,7 +136,8 @@ fn soap_with_scores_and_shares_resumes_to_the_byte() {
              train.steps=240 train.log_every=10 train.checkpoint_every=50 --resume",
             both_stores()
         );
-        let (whole, broken) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+        let whole = TempDir::new().unwrap();
+        let broken = TempDir::new().unwrap();
         json(&mut train(whole.path(), &settings));
         let mut child = started(train(broken.path(), &settings), broken.path(), 7);
         signal(&child, "KILL");

@@ -56,7 +56,8 @@ fn a_sweep_finds_the_setting_that_learns_and_outlives_one_that_diverges() {
     assert!(csv.lines().nth(1).unwrap().starts_with("1,learning_rate=0.02,0.02,"), "{csv}");
 
     // Its runs are ordinary ones.
-    let (run, again) = (out.path().join("learning_rate-0.02_seed-2"), TempDir::new().unwrap());
+    let run = out.path().join("learning_rate-0.02_seed-2");
+    let again = TempDir::new().unwrap();
     json(&mut train(again.path(), "--lr 0.02 --seed 2 --steps 300 train.threads=1"));
     assert!(is_same("final.safetensors", &run, again.path()) && run.join("report.html").exists());
     let ratings = lines(run.join("ratings.jsonl"));
@@ -95,7 +96,8 @@ fn killed_and_sharded_sweeps_end_as_an_unbroken_one_does() {
 fn a_sweep_replaces_files_only_when_asked_and_never_its_inputs() {
     let out = TempDir::new().unwrap();
     let with = |more: &str| sweep(SMALL, out.path(), &format!("--seeds 1 {more}"));
-    let (run, table) = (out.path().join("base_seed-1"), out.path().join("sweep.csv"));
+    let run = out.path().join("base_seed-1");
+    let table = out.path().join("sweep.csv");
     fs::write(&table, "mine").unwrap();
     refused(&mut with(""), &["sweep.csv is in the way"]);
     json(&mut with("--overwrite"));
@@ -190,8 +192,10 @@ fn a_sweep_folder_of_format_1_goes_on_from_the_same_first_weights_alone() {
             format!("--resume --seeds 2 --games-per-net 6 --nodes 5 --set train.init={}", init.display());
         sweep("tests/data/sweep-v1/base_seed-1/config.toml", out.path(), &arguments)
     };
-    let (net, matches) = (out.path().join("base_seed-1/final.safetensors"), out.path().join("matches.jsonl"));
-    let (weights, played) = (fs::read(&net).unwrap(), lines(matches.clone()));
+    let net = out.path().join("base_seed-1/final.safetensors");
+    let matches = out.path().join("matches.jsonl");
+    let weights = fs::read(&net).unwrap();
+    let played = lines(matches.clone());
     fs::copy(&net, other.path().join("start.safetensors")).unwrap();
     refused(&mut with(&other), &["train.init"]);
 
@@ -204,7 +208,8 @@ fn a_sweep_folder_of_format_1_goes_on_from_the_same_first_weights_alone() {
 #[test]
 fn a_sweep_file_crosses_variants_with_keys() {
     let folder = TempDir::new().unwrap();
-    let (file, out) = (folder.path().join("grid.toml"), folder.path().join("out"));
+    let file = folder.path().join("grid.toml");
+    let out = folder.path().join("out");
     fs::copy(SMALL, folder.path().join("small.toml")).unwrap();
     fs::copy("tests/data/plain.toml", folder.path().join("plain.toml")).unwrap();
     copy(Path::new("tests/data/run-v1"), &folder.path().join("earlier"));

@@ -48,7 +48,8 @@ impl Server {
     }
 
     fn request(&self, route: &str, body: &Value) -> String {
-        let (host, body) = (&self.host, body.to_string());
+        let host = &self.host;
+        let body = body.to_string();
         let headers =
             format!("Host: {host}\r\nContent-Type: application/json\r\nContent-Length: {}", body.len());
         format!("POST /api/{route} HTTP/1.1\r\n{headers}\r\n\r\n{body}")

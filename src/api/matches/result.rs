@@ -90,7 +90,8 @@ fn describe(result: &measure::MatchResult) -> String {
     } else {
         lines.push(format!("Strength  {estimate} ({meaning}), LOS {:.1}%", 100.0 * estimate.los));
         if estimate.elo_bound.is_none() {
-            let (elo, error) = (estimate.normalized_elo, estimate.normalized_elo_error);
+            let elo = estimate.normalized_elo;
+            let error = estimate.normalized_elo_error;
             lines.push(format!("          normalised Elo {elo:+.1} +- {error:.1}"));
         }
     }

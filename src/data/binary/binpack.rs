@@ -39,7 +39,9 @@ pub(super) fn copy_chunk(stream: &mut impl Read, out: &mut Vec<u8>) -> io::Resul
 }
 
 pub(super) fn read(block: &Block, visit: OnGame) -> anyhow::Result<()> {
-    let (mut rest, mut chunk, mut number) = (&block.bytes[..], Vec::new(), block.first);
+    let mut rest = &block.bytes[..];
+    let mut chunk = Vec::new();
+    let mut number = block.first;
     while copy_chunk(&mut rest, &mut chunk).is_ok() {
         let is_whole = chunk.len() == HEADER_BYTES
             || without_panic(|| read_chunk(&chunk, number, visit)).flatten().is_some();
@@ -51,8 +53,8 @@ pub(super) fn read(block: &Block, visit: OnGame) -> anyhow::Result<()> {
 }
 
 fn read_chunk(chunk: &[u8], number: u64, visit: OnGame) -> Option<()> {
-    let (mut reader, mut game) =
-        (CompressedTrainingDataEntryReader::from_slice(chunk).ok()?, LabelledGame::default());
+    let mut reader = CompressedTrainingDataEntryReader::from_slice(chunk).ok()?;
+    let mut game = LabelledGame::default();
     while reader.has_next() {
         let mut entry = reader.next();
         let mut read = restart(&entry, &mut game);
@@ -73,7 +75,8 @@ fn read_chunk(chunk: &[u8], number: u64, visit: OnGame) -> Option<()> {
 }
 
 fn restart(entry: &TrainingDataEntry, game: &mut LabelledGame) -> Result<(), Fault> {
-    let (position, mut board) = (&entry.pos, Board::empty());
+    let position = &entry.pos;
+    let mut board = Board::empty();
     let side = |color| Color::from_white(color == color::Color::White);
     for at in position.occupied().iter() {
         let piece = position.piece_at(at);
@@ -108,7 +111,8 @@ fn push(entry: &TrainingDataEntry, is_last: bool, game: &mut LabelledGame) -> Re
     if game.labels.scores.len() == MAX_PLIES {
         return Err((Reason::TooLong, format!("the game has over {MAX_PLIES} plies")));
     }
-    let (from, to) = (entry.mv.from().index(), entry.mv.to().index());
+    let from = entry.mv.from().index();
+    let to = entry.mv.to().index();
     let promotion =
         (entry.mv.mtype() == MoveType::Promotion).then(|| entry.mv.promoted_piece().piece_type().ordinal());
     let played =

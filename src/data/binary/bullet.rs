@@ -13,7 +13,8 @@ use crate::data::store::score;
 pub(in crate::data) const RECORD_BYTES: usize = size_of::<ChessBoard>();
 
 pub(super) fn starts(head: &[u8]) -> bool {
-    let (records, mut game) = (head.as_chunks().0, LabelledGame::default());
+    let records = head.as_chunks().0;
+    let mut game = LabelledGame::default();
     2 * records.iter().filter(|record| decode(record, &mut game).is_ok()).count() > records.len()
 }
 

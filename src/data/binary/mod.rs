@@ -61,7 +61,9 @@ impl BinaryFormat {
 
     /// The blocks of a stream. One that is cut short ends with `UnexpectedEof`, after its whole records.
     pub(super) fn blocks(self, mut stream: impl BufRead) -> impl Iterator<Item = io::Result<Block>> {
-        let (mut next, mut fault, mut is_done) = (1, None, false);
+        let mut next = 1;
+        let mut fault = None;
+        let mut is_done = false;
         std::iter::from_fn(move || {
             let mut block = Block { bytes: Vec::new(), first: next };
             while !is_done && block.bytes.len() < BLOCK_BYTES {
@@ -174,7 +176,8 @@ fn unpack_board(bytes: &[u8; 32]) -> Result<(Board, Bitboard), Fault> {
     if occ.count_ones() > 32 {
         return Err(malformed("the board has over 32 pieces"));
     }
-    let (mut board, mut unmoved) = (Board::empty(), Bitboard::EMPTY);
+    let mut board = Board::empty();
+    let mut unmoved = Bitboard::EMPTY;
     for (code, square) in
         (ChessBoard { occ, pcs: std::array::from_fn(|at| bytes[8 + at]), ..ChessBoard::default() })
     {

@@ -34,7 +34,9 @@ pub(super) fn copy_game(stream: &mut impl BufRead, out: &mut Vec<u8>) -> io::Res
 }
 
 pub(super) fn read(block: &Block, visit: OnGame) {
-    let (mut rest, mut bytes, mut game) = (&block.bytes[..], Vec::new(), LabelledGame::default());
+    let mut rest = &block.bytes[..];
+    let mut bytes = Vec::new();
+    let mut game = LabelledGame::default();
     let mut number = block.first;
     while Game::deserialise_fast_into_buffer(&mut rest, &mut bytes).is_ok() {
         visit(number, decode(&bytes, &mut game).map(|()| &game));
@@ -66,7 +68,8 @@ fn decode(mut bytes: &[u8], game: &mut LabelledGame) -> Result<(), Fault> {
     let moves =
         Game::deserialise_from(&mut bytes, Vec::new()).map_err(|error| malformed(&error.to_string()))?.moves;
     for &(written, score) in &moves {
-        let (from, to) = (written.from().inner().into(), written.to().inner().into());
+        let from = written.from().inner().into();
+        let to = written.to().inner().into();
         let played = legal_move(&game.position, from, to, written.promotion_type().map(PieceType::inner))?;
         game.push(score::from_engine(score.get()), Some(played));
     }
@@ -102,7 +105,8 @@ pub(in crate::data) fn write(
         None => GameOutcome::Draw(DrawType::Adjudication),
     });
     for (before, played, score) in plies {
-        let (from, to) = (square(played.from().unwrap_or(played.to())), square(played.to()));
+        let from = square(played.from().unwrap_or(played.to()));
+        let to = square(played.to());
         let written = match *played {
             Move::Castle { .. } => chessmove::Move::new_with_flags(from, to, MoveFlags::Castle),
             Move::EnPassant { .. } => chessmove::Move::new_with_flags(from, to, MoveFlags::EnPassant),
@@ -117,7 +121,8 @@ pub(in crate::data) fn write(
 }
 
 fn board(position: &Chess) -> Board {
-    let (mut board, colour) = (Board::new(), |side: Color| Colour::new(side.is_black()));
+    let mut board = Board::new();
+    let colour = |side: Color| Colour::new(side.is_black());
     for (at, piece) in position.board().iter() {
         board.add_piece(square(at), Piece::new(colour(piece.color), piece_type(piece.role)));
     }

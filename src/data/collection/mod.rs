@@ -98,7 +98,8 @@ impl Games {
         monitor: &Monitor,
         hashes_per_pass: usize,
     ) -> Result<Self> {
-        let (stores, summary) = (inputs.open_stores(filters)?, Summary::default());
+        let stores = inputs.open_stores(filters)?;
+        let summary = Summary::default();
         let mut games = Self {
             stores,
             parts: Vec::new(),
@@ -118,7 +119,9 @@ impl Games {
         let named = self.stores.len();
         let counts =
             if named < inputs.len() { self.map_pgn(inputs, filters, scratch, monitor)? } else { Vec::new() };
-        let (mut next_store, mut next_game, mut first) = (0, 0, 0);
+        let mut next_store = 0;
+        let mut next_game = 0;
+        let mut first = 0;
         for (index, input) in inputs.iter().enumerate() {
             let (store, games) = if input.store().is_some() {
                 next_store += 1;

@@ -89,7 +89,8 @@ type Conversion = fn(&StoredGame) -> Result<(Vec<u8>, Exported)>;
 pub(crate) fn export(store: &Path, output: &Destination, monitor: &Monitor) -> Result<Exported> {
     let name = store.display();
     ensure!(is_store(store)?, "{name} is not a game store: `tercet prepare` makes one");
-    let (store, extension) = (Store::open(store)?, output.extension());
+    let store = Store::open(store)?;
+    let extension = output.extension();
     let as_pgn = extension == "pgn" || output.file().is_none() && extension.is_empty() && !store.has_scores();
     let binary =
         BinaryFormat::EXTENSIONS.into_iter().find(|(name, _)| *name == extension).map(|(_, format)| format);
@@ -206,7 +207,8 @@ fn epd_line(position: &Chess, score: Option<i16>, outcome: Option<KnownOutcome>)
 }
 
 fn to_lines(stored: &StoredGame, line: Line) -> Result<(Vec<u8>, Exported)> {
-    let (mut text, mut written) = (String::new(), Exported::default());
+    let mut text = String::new();
+    let mut written = Exported::default();
     // A table's row with a move is a game of one ply.
     let is_row =
         stored.plies() == 0 || stored.plies() == 1 && !stored.has_scores() && stored.outcome().is_some();

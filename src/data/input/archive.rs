@@ -84,7 +84,10 @@ fn read_local_member(file: &mut impl BufRead, visit: OnMember) -> Result<bool> {
         return Ok(false);
     }
     let field = |at: usize| usize::from(u16::from_le_bytes([header[at], header[at + 1]]));
-    let (flags, method, size, name_length) = (field(6), field(8), field(18) | field(20) << 16, field(26));
+    let flags = field(6);
+    let method = field(8);
+    let size = field(18) | field(20) << 16;
+    let name_length = field(26);
     let mut names = vec![0; name_length + field(28)];
     if file.read_exact(&mut names).is_err() {
         return Ok(false);

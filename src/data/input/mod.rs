@@ -102,7 +102,8 @@ impl Input {
         read: ReadText,
         binary: Option<BinaryInput>,
     ) -> Result<Warnings> {
-        let (name, warnings) = (&*self.name, Warnings::default());
+        let name = &*self.name;
+        let warnings = Warnings::default();
         let mut unpacker =
             Unpacker { filter, read: &mut |name, stream| read(name, stream), binary, scratch, warnings };
         match &self.origin {

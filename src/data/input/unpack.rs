@@ -180,7 +180,8 @@ impl Unpacker<'_> {
 
     /// Reads the member that the archive calls `inner` if it passes the filter, and returns whether it was.
     fn unpack_member(&mut self, name: &str, inner: &str, member: Member, layers: usize) -> Result<bool> {
-        let (filter, mut warning) = (self.filter, None);
+        let filter = self.filter;
+        let mut warning = None;
         let is_named = filter.is_in_name(inner);
         let is_read = match member {
             Member::Open(reader) => self.unpack_decoded(name, reader, layers, |head| {

@@ -40,7 +40,9 @@ pub(super) enum CommentEnd {
 /// Finds the end of the comment that opens at `open`. A comment may quote tags or a whole game; it
 /// counts as unclosed only if a game starts in it and no brace of its own follows.
 pub(super) fn comment_end(text: &[u8], open: usize) -> CommentEnd {
-    let (mut next_game, mut reopened, mut at) = (None, false, open + 1);
+    let mut next_game = None;
+    let mut reopened = false;
+    let mut at = open + 1;
     while let Some(found) = memchr::memchr3(b'}', b'{', b'\n', &text[at..]) {
         at += found + 1;
         match text[at - 1] {

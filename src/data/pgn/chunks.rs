@@ -101,7 +101,8 @@ impl<R: Read> Chunks<R> {
                 self.drop_rest_of_long_game();
                 dropped += block.len();
                 if self.in_long_game && dropped > MAX_GAME_BYTES {
-                    let (line, limit) = (self.line, (2 * MAX_GAME_BYTES) >> 20);
+                    let line = self.line;
+                    let limit = (2 * MAX_GAME_BYTES) >> 20;
                     return Err(io::Error::other(format!(
                         "line {line}: no game starts within the limit of {limit} MB"
                     )));

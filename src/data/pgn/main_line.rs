@@ -77,7 +77,8 @@ impl MainLine {
 #[inline]
 fn find_quickly(position: &Chess, san: San) -> Option<Move> {
     let San::Normal { role, file, rank, capture: captures, to, promotion: None } = san else { return None };
-    let (board, turn) = (position.board(), position.turn());
+    let board = position.board();
+    let turn = position.turn();
     let reach = match role {
         Role::Pawn if Bitboard::BACKRANKS.contains(to) => return None,
         Role::Pawn if !captures => {
@@ -132,7 +133,8 @@ mod tests {
 
     #[test]
     fn the_quick_search_agrees_with_move_generation() {
-        let (mut position, mut found) = (Chess::default(), 0);
+        let mut position = Chess::default();
+        let mut found = 0;
         for ply in 0..400 {
             for (role, to) in Role::ALL.into_iter().flat_map(|role| Square::ALL.map(|to| (role, to))) {
                 for (capture, file) in

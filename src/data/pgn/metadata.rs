@@ -65,13 +65,15 @@ pub(super) struct Headers<'a> {
 impl<'a> Headers<'a> {
     pub(super) fn read(tags: &[Tag<'a>]) -> Result<Self, (Reason, String)> {
         let mut headers = Self::default();
-        let (mut fen, mut is_chess960) = (None, false);
+        let mut fen = None;
+        let mut is_chess960 = false;
         let mut lower = [0; 16];
         for tag in tags {
             let Some(name) = lower.get_mut(..tag.name.len()) else { continue };
             name.copy_from_slice(tag.name);
             name.make_ascii_lowercase();
-            let (metadata, value) = (&mut headers.metadata, tag.bare());
+            let metadata = &mut headers.metadata;
+            let value = tag.bare();
             match &*name {
                 b"white" => headers.names.white = value,
                 b"black" => headers.names.black = value,
@@ -168,7 +170,8 @@ impl Period {
 /// for minutes, which shows when the `first_clock`, after so many plies, has far more time.
 pub(super) fn base_seconds(periods: &[Option<Period>], first_clock: Option<(usize, u32)>) -> Option<u32> {
     let bases = periods.iter().flatten().map(|period| period.base);
-    let (shortest, longest) = (bases.clone().min()?, bases.max()?);
+    let shortest = bases.clone().min()?;
+    let longest = bases.max()?;
     let is_minutes = longest <= MOST_MINUTES
         && first_clock.is_some_and(|(plies, left)| {
             let increment = periods.iter().flatten().map(|period| period.increment).max().unwrap_or(0);

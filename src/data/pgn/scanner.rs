@@ -89,7 +89,9 @@ impl<'a> Scanner<'a> {
     /// Reads the tags, and returns whether movetext may follow: not if they are the next game's.
     fn read_tags(&mut self, raw: &mut RawGame<'a>) -> bool {
         // The start of the latest run of tags with no blank line in it, and the unique tags before it.
-        let (mut block, mut earlier, mut seen) = ((self.at, 0), 0, 0);
+        let mut block = (self.at, 0);
+        let mut earlier = 0;
+        let mut seen = 0;
         loop {
             let next = run(self.text, self.at, |b| b <= b' ' || b">],".contains(&b));
             let is_blank_line = self.text[self.at..next].iter().filter(|&&b| b == b'\n').count() > 1;
@@ -134,7 +136,8 @@ impl<'a> Scanner<'a> {
 
     fn read_movetext(&mut self, raw: &mut RawGame<'a>) {
         // How many variations are open, and where the outermost opened.
-        let (mut depth, mut opened) = (0_usize, 0);
+        let mut depth = 0_usize;
+        let mut opened = 0;
         while let Some(&byte) = self.text.get(self.at) {
             match byte {
                 ..=b' ' | 0x7f => self.at += 1,

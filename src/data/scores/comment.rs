@@ -84,10 +84,12 @@ pub(in crate::data) enum RawScore {
 /// The score that starts `text`, and what follows it. `points` may stand before the decimals.
 pub(in crate::data) fn value<'a>(text: &'a [u8], points: &[u8]) -> Option<(RawScore, &'a [u8])> {
     let signs = run(text, 0, |b| b"+-M#".contains(&b));
-    let (prefix, digits) = (&text[..signs], run(text, signs, |b| b.is_ascii_digit()));
+    let prefix = &text[..signs];
+    let digits = run(text, signs, |b| b.is_ascii_digit());
     let whole =
         text[signs..digits].iter().fold(0_i32, |n, b| n.saturating_mul(10).saturating_add((b - b'0').into()));
-    let (is_loss, counts_moves) = (prefix.contains(&b'-'), prefix.contains(&b'#'));
+    let is_loss = prefix.contains(&b'-');
+    let counts_moves = prefix.contains(&b'#');
     if digits == signs || signs > 2 {
         return None;
     } else if counts_moves || prefix.contains(&b'M') {

@@ -86,7 +86,11 @@ impl GameScores {
     /// A bare number says neither whose it is nor of which position. But the mover's would alternate
     /// in sign, and a move can only spoil a position, so scores after moves swing against the mover.
     fn are_whites_after_moves(&self) -> bool {
-        let (mut pairs, mut alternations, mut swings, mut lost, mut gained) = (0, 0, 0, 0, 0);
+        let mut pairs = 0;
+        let mut alternations = 0;
+        let mut swings = 0;
+        let mut lost = 0;
+        let mut gained = 0;
         for pair in self.scores.windows(2).filter(|pair| pair[0].position + 1 == pair[1].position) {
             let [before, after] = [0, 1].map(|at| i32::from(pair[at].score.clamp(-DECIDED, DECIDED)));
             let loss = pair[1].mover.fold_wb(before - after, after - before);

@@ -24,8 +24,10 @@ fn coordinates(square: Square) -> (i32, i32) {
 
 /// Appends the code of a legal move by the side whose pieces stand on `ours`.
 pub(super) fn encode_move(ours: Bitboard, played: Move, out: &mut Vec<u8>) {
-    let (from, to) = (played.from().unwrap_or(played.to()), played.to());
-    let ((from_file, from_rank), (file, rank)) = (coordinates(from), coordinates(to));
+    let from = played.from().unwrap_or(played.to());
+    let to = played.to();
+    let (from_file, from_rank) = coordinates(from);
+    let (file, rank) = coordinates(to);
     let step = (file - from_file, rank - from_rank);
     // The steps are listed by rising square, so a step's code is how many come before it.
     let index_in = |steps: [(i32, i32); 8]| {
@@ -56,7 +58,8 @@ pub(super) fn decode_move(position: &Chess, bytes: &mut &[u8]) -> Option<Move> {
     let byte = *bytes.split_off_first()?;
     let code = i32::from(byte & 15);
     let from = Bitboard((0..byte >> 4).fold(position.us().0, |set, _| set & set.wrapping_sub(1))).first()?;
-    let (board, (file, rank)) = (position.board(), coordinates(from));
+    let board = position.board();
+    let (file, rank) = coordinates(from);
     let role = board.role_at(from)?;
     let stepped =
         |steps: &[(i32, i32); 8]| steps.get(code as usize).map(|step| (file + step.0, rank + step.1));
@@ -87,10 +90,12 @@ fn square_at((file, rank): (i32, i32)) -> Option<Square> {
 }
 
 fn pawn_move(position: &Chess, from: Square, code: i32) -> Option<Move> {
-    let (board, (file, rank)) = (position.board(), coordinates(from));
+    let board = position.board();
+    let (file, rank) = coordinates(from);
     let forward = if position.turn() == Color::White { 1 } else { -1 };
     if code == DOUBLE_PUSH {
-        let (over, to) = (square_at((file, rank + forward))?, square_at((file, rank + 2 * forward))?);
+        let over = square_at((file, rank + forward))?;
+        let to = square_at((file, rank + 2 * forward))?;
         let is_free = (board.occupied() & Bitboard::from(over).with(to)).is_empty();
         return (is_free && from.rank() == position.turn().relative_rank(Rank::Second))
             .then_some(Move::Normal { role: Role::Pawn, from, capture: None, to, promotion: None });
@@ -116,10 +121,12 @@ const CHESS960: u8 = 1 << 5;
 /// A Chess960 position with the rights of ordinary chess is written as that, so it has one hash.
 pub(super) fn encode_start(start: &Chess, out: &mut Vec<u8>) {
     let setup = start.to_setup(EnPassantMode::Legal);
-    let (board, rooks) = (&setup.board, setup.castling_rights);
+    let board = &setup.board;
+    let rooks = setup.castling_rights;
     out.extend(board.occupied().0.to_le_bytes());
     // Role by role, since asking each square for its piece is mispredicted every time.
-    let (occupied, first) = (board.occupied().0, out.len());
+    let occupied = board.occupied().0;
+    let first = out.len();
     out.resize(first + board.occupied().count().div_ceil(2), 0);
     for role in Role::ALL {
         for square in board.by_role(role) {
@@ -128,7 +135,8 @@ pub(super) fn encode_start(start: &Chess, out: &mut Vec<u8>) {
             out[first + index / 2] |= code << (4 * (index % 2));
         }
     }
-    let (turn, en_passant) = (setup.turn.fold_wb(0, BLACK_TO_MOVE), setup.ep_square.map_or(0, u8::from));
+    let turn = setup.turn.fold_wb(0, BLACK_TO_MOVE);
+    let en_passant = setup.ep_square.map_or(0, u8::from);
     if CastlingMode::detect(&setup).is_chess960() {
         out.extend([turn | CHESS960, en_passant, rooks.0 as u8, (rooks.0 >> 56) as u8]);
     } else {

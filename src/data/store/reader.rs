@@ -47,7 +47,8 @@ impl Store {
         );
         let (content, trailer) = map.split_at(map.len() - TRAILER_BYTES);
         let actual = checksum(file, map.len() - 8).with_context(|| format!("cannot read {name}"))?;
-        let (games, flags) = (little_endian(&trailer[..8]), trailer[8]);
+        let games = little_endian(&trailer[..8]);
+        let flags = trailer[8];
         ensure!(actual == little_endian(&trailer[9..]) && flags <= DISTINCT | SCORED, damaged());
         ensure!(games <= ((content.len() - HEADER_BYTES) / OFFSET_BYTES) as u64, damaged());
         let len = games as usize;
@@ -74,7 +75,8 @@ impl Store {
             }
             little_endian(&self.map[self.index_start + index * OFFSET_BYTES..][..OFFSET_BYTES]) as usize
         };
-        let (start, end) = (offset(index), offset(index + 1));
+        let start = offset(index);
+        let end = offset(index + 1);
         let bytes = self.map[..self.index_start].get(start..end).filter(|_| start >= HEADER_BYTES);
         bytes.and_then(Record::parse).ok_or_else(|| self.damaged(index))
     }
@@ -103,7 +105,8 @@ fn little_endian(bytes: &[u8]) -> u64 {
 /// Reads the file, not the map, so that a failing disk gives its own error.
 fn checksum(mut file: &File, mut length: usize) -> std::io::Result<u64> {
     file.rewind()?;
-    let (mut hasher, mut buffer) = (Xxh3::new(), vec![0; length.min(1 << 18)]);
+    let mut hasher = Xxh3::new();
+    let mut buffer = vec![0; length.min(1 << 18)];
     while length > 0 {
         buffer.truncate(length);
         file.read_exact(&mut buffer)?;
@@ -179,7 +182,8 @@ impl StoredGame<'_> {
     /// [`replay`](Self::replay), which also returns the last position: it may have a score too.
     #[inline]
     pub(crate) fn replay_to_end(&self, mut visit: impl FnMut(&Chess, Move)) -> Result<Chess> {
-        let (mut position, mut rest) = (self.start(), self.moves);
+        let mut position = self.start();
+        let mut rest = self.moves;
         for _ in 0..self.plies() {
             let played =
                 codec::decode_move(&position, &mut rest).ok_or_else(|| self.store.damaged(self.index))?;

@@ -77,8 +77,11 @@ impl UnfinishedStore {
 
     /// Opens one after its last whole game.
     pub(crate) fn resume(path: &Path) -> Result<Self> {
-        let (file, path) = (open_alone(path)?, path.to_owned());
-        let (mut games, mut plies, mut scored) = (0, 0, 0);
+        let file = open_alone(path)?;
+        let path = path.to_owned();
+        let mut games = 0;
+        let mut plies = 0;
+        let mut scored = 0;
         let (description, end) = read(&file, &path, |record| {
             (games, plies, scored) = (games + 1, plies + record.plies as u64, scored + record.scored());
             Ok(())
@@ -92,7 +95,8 @@ impl UnfinishedStore {
     pub(crate) fn push(&mut self, ScoredGame { game, outcome, scores, given }: &ScoredGame) -> Result<()> {
         let plies = game.moves.len();
         ensure!(plies <= MAX_PLIES, "a game has over {MAX_PLIES} plies");
-        let (mut codes, mut position) = (MoveCodes::default(), game.start.clone());
+        let mut codes = MoveCodes::default();
+        let mut position = game.start.clone();
         for &played in &game.moves {
             codes.push(&position, played);
             position.play_unchecked(played);
@@ -117,7 +121,8 @@ impl UnfinishedStore {
     /// Writes every game, in order and repeats too, to the store at `output`, and deletes this one.
     pub(crate) fn finish(self, output: &Path) -> Result<()> {
         let output = Destination::unchecked(output);
-        let (pending, unwritable) = (output.create()?, || output.cannot_write());
+        let pending = output.create()?;
+        let unwritable = || output.cannot_write();
         let mut writer = Writer::new(pending.file(), &output.scratch()).with_context(unwritable)?;
         let mut games = 0;
         read(&self.file, &self.path, |record| {

@@ -199,7 +199,8 @@ impl Columns {
     }
 
     pub(super) fn rows(&self, block: &Block) -> Rows {
-        let (mut rows, mut last_fen) = (Vec::new(), String::new());
+        let mut rows = Vec::new();
+        let mut last_fen = String::new();
         for (line, cells) in self.separator.split(block) {
             let swallowed =
                 cells.iter().flat_map(|cell| cell.lines().skip(1)).filter(|it| has_board(it)).count();

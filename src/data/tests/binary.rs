@@ -37,7 +37,8 @@ fn plies() -> Vec<(shakmaty::Chess, Move, i16)> {
 fn viri() -> Vec<u8> {
     let mut board = Board::new();
     board.set_from_fen(&fen(&game().start), false).unwrap();
-    let (mut written, mut bytes) = (viriformat::dataformat::Game::new(&board), Vec::new());
+    let mut written = viriformat::dataformat::Game::new(&board);
+    let mut bytes = Vec::new();
     written.set_outcome(GameOutcome::BlackWin(WinType::Mate));
     for (_, played, score) in plies() {
         let played = board.parse_uci(&played.to_uci(CastlingMode::Standard).to_string()).unwrap();
@@ -69,8 +70,8 @@ fn binpack_of(plies: Vec<(shakmaty::Chess, Move, i16)>) -> Vec<u8> {
             _ if played.is_promotion() => r#move::Move::promotion(from, to, knight),
             _ => r#move::Move::normal(from, to),
         };
-        let (pos, sign) =
-            (position::Position::from_fen(&fen(&before)).unwrap(), before.turn().fold_wb(1, -1));
+        let pos = position::Position::from_fen(&fen(&before)).unwrap();
+        let sign = before.turn().fold_wb(1, -1);
         writer.write_entry(&TrainingDataEntry { pos, mv, score: sign * score, ply, result: -sign }).unwrap();
     }
     writer.into_bytes().unwrap()

@@ -34,8 +34,8 @@ fn filters_act_alike_on_pgn_and_on_stores_and_before_duplicates() {
         ..Filters::default()
     };
     let open = |path: PathBuf| folder.open_all(&[path], &filters).unwrap();
-    let (from_pgn, from_store) =
-        (open(folder.write("a.pgn", TAGGED)), open(store(&folder, "a.store", TAGGED)));
+    let from_pgn = open(folder.write("a.pgn", TAGGED));
+    let from_store = open(store(&folder, "a.store", TAGGED));
     let summary = from_pgn.summary();
     let filtered = [("min_base_seconds", 1), ("min_plies", 1), ("min_rating", 2), ("skip_bots", 1)];
     assert_eq!((summary.games, summary.duplicates, summary.without_outcome), (2, 0, 1));
@@ -92,7 +92,8 @@ fn a_duplicate_has_the_same_start_whatever_its_move_counters() {
 fn the_first_store_format_is_still_read_and_unscored_games_keep_their_bytes() {
     let folder = Folder::new();
     let open = |name| folder.open_all(&[data(name)], &Filters::default()).unwrap();
-    let (stored, text) = (open("store-v1.store"), open("store-v1.pgn"));
+    let stored = open("store-v1.store");
+    let text = open("store-v1.pgn");
     assert_eq!((stored.len(), replayed(&stored)), (4, replayed(&text)));
     // Validation is split off by this hash, so it may never change.
     assert_eq!(stored.get(0).unwrap().hash(), 5_701_520_633_578_601_755);
@@ -107,7 +108,8 @@ fn the_first_store_format_is_still_read_and_unscored_games_keep_their_bytes() {
 
 #[test]
 fn a_cut_damaged_or_newer_store_is_refused_by_name() {
-    let (folder, whole) = (Folder::new(), fs::read(data("store-v1.store")).unwrap());
+    let folder = Folder::new();
+    let whole = fs::read(data("store-v1.store")).unwrap();
     for at in 2..whole.len() {
         assert!(message(folder.open("my.store", &whole[..at])).contains("my.store is cut short"), "{at}");
         let mut flipped = whole.clone();

@@ -58,7 +58,8 @@ fn every_example_form_gives_its_counts_and_the_clean_moves() {
 
 #[test]
 fn packing_is_recognised_by_content_and_may_nest() {
-    let (folder, text) = (Folder::new(), clean_pgn().into_bytes());
+    let folder = Folder::new();
+    let text = clean_pgn().into_bytes();
     let members: [(&str, &[u8]); 3] =
         [("readme", b"1. e4 e5 *"), ("._a.pgn", b"1. d4 *"), ("games.txt", &text)];
     let forms = [
@@ -188,7 +189,8 @@ fn every_packing_gives_the_same_games_and_no_warning() {
 /// The size of a member of 8 GiB stands in such a header.
 #[test]
 fn a_tar_member_may_have_its_size_in_an_extended_header() {
-    let (text, mut builder) = (clean_pgn(), tar::Builder::new(Vec::new()));
+    let text = clean_pgn();
+    let mut builder = tar::Builder::new(Vec::new());
     builder.append_pax_extensions([("size", text.len().to_string().as_bytes())]).unwrap();
     let mut header = tar::Header::new_ustar();
     header.set_size(0);
@@ -202,8 +204,8 @@ fn a_tar_member_may_have_its_size_in_an_extended_header() {
 #[test]
 fn a_sound_file_that_cannot_be_read_whole_is_refused_and_not_called_damaged() {
     let folder = Folder::new();
-    let (good, locked) =
-        (folder.write("good.pgn", clean_pgn()), std::fs::read(data("reading/locked.zip")).unwrap());
+    let good = folder.write("good.pgn", clean_pgn());
+    let locked = std::fs::read(data("reading/locked.zip")).unwrap();
     let mut twice = zip(&[("a.pgn", b"1. e4 *"), ("b.pgn", b"1. d4 *")]);
     memchr::memmem::find_iter(&twice.clone(), b"b.pgn").for_each(|at| twice[at] = b'a');
     folder.write("split.z01", "PK\x07\x08");

@@ -9,7 +9,8 @@ use crate::data::store::Metadata;
 
 /// Checks that the clean games read the same with `old` written in each of the `new` ways.
 fn assert_same(cases: &[(&str, &[&str])]) {
-    let (clean, mut wrong) = (clean_pgn(), Vec::<&&str>::new());
+    let clean = clean_pgn();
+    let mut wrong = Vec::<&&str>::new();
     let expected = read(&clean);
     for &(old, news) in cases {
         assert!(clean.contains(old), "{old}");

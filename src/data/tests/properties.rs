@@ -92,7 +92,8 @@ proptest! {
     /// Standard notation takes the path through `pgn-reader`, and the others the tolerant one.
     #[test]
     fn random_games_survive_each_notation_and_the_store((fen, game) in random_game()) {
-        let (mut position, mut forms) = (game.start.clone(), [const { String::new() }; 4]);
+let mut position = game.start.clone();
+let mut forms = [const { String::new() }; 4];
         for &played in &game.moves {
             let uci = played.to_uci(game.start.castles().mode()).to_string();
             let long = format!("{}{}-{}", played.role().upper_char(), &uci[..2], &uci[2..]);
@@ -106,7 +107,8 @@ proptest! {
         for each in read(&text) {
             prop_assert_eq!(each.map(|(game, _)| game), Ok(game.clone()), "{}", text);
         }
-        let (folder, filters) = (Folder::new(), Filters { chess960: true, ..Filters::default() });
+let folder = Folder::new();
+let filters = Filters { chess960: true, ..Filters::default() };
         let stored = replayed(&folder.open_all(&[folder.write("a.pgn", text)], &filters).unwrap());
         prop_assert_eq!(stored[0].start.to_setup(shakmaty::EnPassantMode::Legal), game.start.to_setup(shakmaty::EnPassantMode::Legal));
         prop_assert_eq!(stored, [game]);
@@ -131,7 +133,8 @@ proptest! {
 
     #[test]
     fn no_scraps_panic(scraps in vec(select(&SCRAPS[..]), 0..12), fen in mangled(STARTS[1].into())) {
-        let (text, fen) = (scraps.concat(), String::from_utf8_lossy(&fen).into_owned());
+let text = scraps.concat();
+let fen = String::from_utf8_lossy(&fen).into_owned();
         prop_assert!(read_in_blocks(text.as_bytes(), 8).iter().all(Result::is_err));
         prop_assert!(parse_move(&Chess::default(), &text).is_none());
         prop_assert!(parse_pgn(&text).map_or(true, |tagged| tagged.game.moves.is_empty()));
@@ -142,7 +145,8 @@ proptest! {
 
     #[test]
     fn cleaning_gives_utf8_however_the_bytes_are_cut(bytes in vec(any::<u8>(), 4..40), cut in any::<Index>()) {
-        let (mut cleaner, mut out) = (text::Cleaner::default(), Vec::new());
+let mut cleaner = text::Cleaner::default();
+let mut out = Vec::new();
         let (first, second) = bytes.split_at(cut.index(bytes.len()));
         cleaner.push(first, false, &mut out);
         cleaner.push(second, true, &mut out);

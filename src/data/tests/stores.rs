@@ -61,7 +61,8 @@ fn out_as_pgn_and_in_again_gives_the_same_store() {
 #[test]
 fn out_as_lines_and_in_again_gives_the_same_lines() {
     let folder = Folder::new();
-    let (first, second) = (folder.path().join("first.txt"), folder.path().join("second"));
+    let first = folder.path().join("first.txt");
+    let second = folder.path().join("second");
     assert!(export_to(&data("store-v2.store"), &first).unwrap().contains("2 with * for a result"));
     let text = fs::read_to_string(&first).unwrap();
     let lines: Vec<&str> = text.lines().collect();
@@ -86,8 +87,8 @@ fn out_as_epd_and_in_again_gives_the_same_positions() {
 #[test]
 fn an_export_leaves_nothing_when_it_fails() {
     let folder = Folder::new();
-    let (pgn, store) =
-        (folder.write("mine.txt", clean_pgn()), folder.write("a", fs::read(data("store-v1.store")).unwrap()));
+    let pgn = folder.write("mine.txt", clean_pgn());
+    let store = folder.write("a", fs::read(data("store-v1.store")).unwrap());
     for (input, output, cause) in
         [(&store, "out.txt", "holds no scores"), (&pgn, "out.pgn", "mine.txt is not a game store")]
     {
@@ -116,8 +117,9 @@ fn scored_games() -> [ScoredGame; 3] {
 #[test]
 fn an_unfinished_store_cut_anywhere_resumes_to_the_same_store() {
     let folder = Folder::new();
-    let (path, store, games) =
-        (folder.path().join("unfinished"), folder.path().join("store"), scored_games());
+    let path = folder.path().join("unfinished");
+    let store = folder.path().join("store");
+    let games = scored_games();
     let mut unfinished = UnfinishedStore::create(&path, "seed 1").unwrap();
     let empty = fs::metadata(&path).unwrap().len() as usize;
     games.iter().for_each(|game| unfinished.push(game).unwrap());

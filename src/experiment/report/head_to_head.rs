@@ -49,7 +49,8 @@ pub(super) fn gather(ratings: &[Rating], results: &[SavedComparison]) -> Vec<Hea
 }
 
 fn of_result(saved: &SavedComparison) -> Vec<HeadToHead> {
-    let (comparison, is_own) = (&saved.comparison, |player: &Rated| saved.own_players.contains(&player.name));
+    let comparison = &saved.comparison;
+    let is_own = |player: &Rated| saved.own_players.contains(&player.name);
     let own = comparison.players.iter().filter(|player| is_own(player));
     let furthest = own.clone().map(|player| player.step).max().flatten();
     let head_to_head = |player: &Rated, opponent: &Rated| {
@@ -81,7 +82,8 @@ fn of_result(saved: &SavedComparison) -> Vec<HeadToHead> {
 /// The games of `player` against `opponent`, if there were any.
 pub(super) fn tally_between(saved: &SavedComparison, player: &Rated, opponent: &Rated) -> Option<Tally> {
     let found = saved.comparison.cross_table.iter().find_map(|met| {
-        let (mut record, mut pentanomial) = ([met.wins, met.draws, met.losses], met.pentanomial);
+        let mut record = [met.wins, met.draws, met.losses];
+        let mut pentanomial = met.pentanomial;
         if [&met.opponent, &met.player] == [&player.name, &opponent.name] {
             record.reverse();
             pentanomial.reverse();
@@ -106,7 +108,8 @@ impl HeadToHead {
     }
 
     fn new(opponent: &str, record: [u64; 3], elo: f64, error: f64) -> Self {
-        let ([wins, draws, _], games) = (record, record.iter().sum::<u64>());
+        let [wins, draws, _] = record;
+        let games = record.iter().sum::<u64>();
         let elo = match record {
             _ if games < FEWEST_GAMES => None,
             [_, 0, 0] => Some(format!("above {:+.0}", elo - error)),
@@ -114,7 +117,8 @@ impl HeadToHead {
             _ => Some(format!("{:+} ± {error:.0}", elo.round() as i64)),
         };
         let percent = format!("{:.1}%", (100 * wins + 50 * draws) as f64 / games.max(1) as f64);
-        let (opponent, event) = (opponent.to_owned(), "match".into());
+        let opponent = opponent.to_owned();
+        let event = "match".into();
         Self {
             step: None,
             player: None,

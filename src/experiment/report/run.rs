@@ -83,8 +83,9 @@ impl AnalysedNet {
 impl ShownRun {
     /// Reads `folder`, which is run number `index` of the page.
     pub(super) fn read(folder: &RunFolder, name: String, index: usize) -> Result<Self> {
-        let (manifest, mut metrics, mut ratings) =
-            (folder.read_manifest()?, folder.read_metrics()?, folder.read_ratings()?);
+        let manifest = folder.read_manifest()?;
+        let mut metrics = folder.read_metrics()?;
+        let mut ratings = folder.read_ratings()?;
         // A run that gave up validating on being resumed had trained on the games of its earlier figures.
         if metrics.last().is_some_and(|line| line.validation_loss.is_none()) {
             for line in &mut metrics {
@@ -103,9 +104,10 @@ impl ShownRun {
                 rating.limit = number("rating", "nodes").map(|nodes| Limit::nodes(nodes).to_string());
             }
         }
-        let (results, is_finished) = (saved_results(folder)?, folder.final_checkpoint().exists());
-        let (matchups, divisor) =
-            (head_to_head::gather(&ratings, &results), if is_finished { 1 } else { UNFINISHED_DIVISOR });
+        let results = saved_results(folder)?;
+        let is_finished = folder.final_checkpoint().exists();
+        let matchups = head_to_head::gather(&ratings, &results);
+        let divisor = if is_finished { 1 } else { UNFINISHED_DIVISOR };
         let (net, why_no_net) = match folder.latest_checkpoint() {
             Err(_) => (None, Some("This run has no checkpoint yet.".to_owned())),
             Ok(path) => match Network::load(&path) {

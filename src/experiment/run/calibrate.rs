@@ -55,7 +55,9 @@ impl Calibration {
         let network = Network::new(weights, Scale::UNFITTED, simd::Isa::best())?;
         let mut accumulators = network.accumulators();
         let samples: Vec<Sample> = self.pawns.iter().map(|probe| alone(&probe.whole)).collect();
-        let (mut worth, mut total_error, mut worst_error) = (0.0, 0.0, 0.0_f32);
+        let mut worth = 0.0;
+        let mut total_error = 0.0;
+        let mut worst_error = 0.0_f32;
         for (probe, exact) in self.pawns.iter().zip(trainer.logits(&samples)?) {
             let whole = network.logit(&probe.whole, &mut accumulators);
             worth += probe.sign * (whole - network.logit(&probe.lifted, &mut accumulators));

@@ -100,7 +100,8 @@ impl<'a> Checkpoints<'a> {
             return Ok(());
         }
         self.keep_best(step)?;
-        let (periodic, keep) = (self.folder.periodic_checkpoints(), self.config.train.keep_last);
+        let periodic = self.folder.periodic_checkpoints();
+        let keep = self.config.train.keep_last;
         for (_, path) in periodic.iter().rev().skip(keep).filter(|_| keep > 0) {
             files::remove(&moments_path(path))?;
             files::remove(path)?;
@@ -156,7 +157,8 @@ impl<'a> Checkpoints<'a> {
         let Checkpoint { weights, metadata } = Checkpoint::load(path)?;
         let saved = Moments::load(&moments_path(path), &weights.architecture)?;
         let counters: Counters = serde_json::from_value(saved.progress)?;
-        let (mut state, train) = (State::new(weights, self.config), &self.config.train);
+        let mut state = State::new(weights, self.config);
+        let train = &self.config.train;
         ensure!(
             state.weights.architecture == self.config.model
                 && state.moments.len() == saved.moments.len()

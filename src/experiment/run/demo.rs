@@ -68,9 +68,11 @@ pub(crate) fn demo(
     let run = train(&loaded, None, out, existing, monitor)?;
 
     monitor.note(&format!("Playing {games} games against material at {NODES} nodes a move."));
-    let (folder, checkpoint) = (RunFolder::new(out), &run.trained.checkpoint);
+    let folder = RunFolder::new(out);
+    let checkpoint = &run.trained.checkpoint;
     let settings = Settings { limit: Limit::nodes(NODES), ..Settings::default() };
-    let (net, material) = (Spec::checkpoint(checkpoint), "material".parse()?);
+    let net = Spec::checkpoint(checkpoint);
+    let material = "material".parse()?;
     let result = play_match(&net, &material, Length::Games(games), &settings, monitor)?;
     rating::record(
         &folder,

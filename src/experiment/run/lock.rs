@@ -53,7 +53,8 @@ impl<'a> RunLock<'a> {
     pub(super) fn new(folder: &'a RunFolder, existing: Existing, loaded: &Loaded) -> Result<Self> {
         let name = folder.path().display();
         let lock = lock(folder)?;
-        let (holds_run, mut config) = (folder.manifest().exists(), loaded.config.clone());
+        let holds_run = folder.manifest().exists();
+        let mut config = loaded.config.clone();
         let resumes = holds_run && existing == Existing::Resume;
         if resumes {
             folder.read_manifest()?;
@@ -139,7 +140,8 @@ fn check_inputs_survive(folder: &RunFolder, Loaded { config, files, .. }: &Loade
         ("the config", configs.to_vec()),
     ] {
         if let Some(path) = paths.iter().find(|path| real(path).is_some_and(|path| doomed.contains(&path))) {
-            let (path, name) = (path.display(), folder.path().display());
+            let path = path.display();
+            let name = folder.path().display();
             bail!("{input} needs {path}, which a new run in {name} would delete; choose another --out");
         }
     }
@@ -200,7 +202,8 @@ pub(crate) fn check_resumable(folder: &RunFolder, now: &Config) -> Result<Config
 
 /// Files may have been moved or renamed, but must hold the same games in the same order.
 pub(crate) fn check_same_games(folder: &RunFolder, games: &Games) -> Result<()> {
-    let (before, now) = (folder.read_manifest()?.sources, games.sources());
+    let before = folder.read_manifest()?.sources;
+    let now = games.sources();
     let describe = |Source { name, hash, games, score_hash, .. }: &Source| {
         format!("{name} ({games} games, hash {hash}{score_hash})")
     };

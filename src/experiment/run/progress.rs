@@ -63,7 +63,8 @@ impl<'a> Reporter<'a> {
             let left = self.seconds_left();
             if left >= LONG_RUN_SECONDS {
                 let samples = (self.train.steps - now.step) as f64 * self.train.batch as f64;
-                let (speed, time) = (grouped((samples / left) as u64), lasting(left));
+                let speed = grouped((samples / left) as u64);
+                let time = lasting(left);
                 self.monitor.note(&format!("At {speed} samples a second, this will take about {time}."));
             }
         }
@@ -71,7 +72,8 @@ impl<'a> Reporter<'a> {
 
     pub(super) fn describe(&self, line: &Metrics) {
         let accuracy = line.validation_accuracy.map(|share| format!(", accuracy {:.1}%", 100.0 * share));
-        let (speed, accuracy) = (grouped(line.samples_per_second as u64), accuracy.unwrap_or_default());
+        let speed = grouped(line.samples_per_second as u64);
+        let accuracy = accuracy.unwrap_or_default();
         self.bar.describe(format!("{speed} samples/s, loss {:.4}{accuracy}", line.loss));
     }
 
@@ -86,7 +88,8 @@ impl<'a> Reporter<'a> {
     }
 
     fn seconds_left(&self) -> f64 {
-        let (now, first) = (self.now, self.first.unwrap_or(self.now));
+        let now = self.now;
+        let first = self.first.unwrap_or(self.now);
         if self.train.is_timed() {
             return self.train.seconds - now.seconds;
         }
@@ -129,8 +132,8 @@ mod tests {
 
     /// The notes of a run with a checkpoint at each step, in a folder where no report can be written.
     fn notes(steps: u64, taken: u64, seconds_each: f64) -> Vec<String> {
-        let (notes, train) =
-            (Arc::new(Notes::default()), Train { steps, batch: 1024, ..Config::default().train });
+        let notes = Arc::new(Notes::default());
+        let train = Train { steps, batch: 1024, ..Config::default().train };
         let monitor = Monitor::new(notes.clone(), Arc::default());
         let mut reporter = Reporter::new(&train, Elapsed::default(), &monitor);
         for step in 1..=taken {

@@ -39,7 +39,8 @@ pub(super) fn at_checkpoint(
     checkpoint: &Path,
     monitor: &Monitor,
 ) -> Result<()> {
-    let (rating, threads) = (&config.rating, config.train.threads as u64);
+    let rating = &config.rating;
+    let threads = config.train.threads as u64;
     if rating.games == 0 || folder.read_ratings()?.iter().any(|rating| rating.step == step) {
         return Ok(());
     }
@@ -48,7 +49,8 @@ pub(super) fn at_checkpoint(
         concurrency: (threads > 0).then(|| threads.min(default_concurrency(1))),
         ..Settings::default()
     };
-    let (net, opponent) = (player(config, checkpoint)?, rating.opponent.parse()?);
+    let net = player(config, checkpoint)?;
+    let opponent = rating.opponent.parse()?;
     let result = play_match(&net, &opponent, Length::Games(rating.games.into()), &settings, monitor)?;
     monitor.note(&format!("step {step}: {} against {}", result.estimate, result.players[1].name));
     record(folder, step, &result.players[1].name, &result.tally, IN_TRAINING, settings.limit)
@@ -63,8 +65,10 @@ pub(crate) fn record(
     event: &str,
     limit: Limit,
 ) -> Result<()> {
-    let (&Tally { wins, draws, losses, .. }, Estimate { elo, elo_error, .. }) = (tally, tally.estimate());
-    let (event, limit) = (Some(event.to_owned()), Some(limit.to_string()));
+    let &Tally { wins, draws, losses, .. } = tally;
+    let Estimate { elo, elo_error, .. } = tally.estimate();
+    let event = Some(event.to_owned());
+    let limit = Some(limit.to_string());
     let rating =
         Rating { step, opponent: opponent.to_owned(), wins, draws, losses, elo, elo_error, event, limit };
     let mut ratings = folder.read_ratings()?;

@@ -87,7 +87,8 @@ pub(super) fn score_scales(
         .map(|weights| Network::new(&weights, Scale::UNFITTED, simd::Isa::best()))
         .transpose()?;
     let mut net = network.as_ref().map(|network| {
-        let (mut accumulators, scale) = (network.accumulators(), config.objective.outcome_scale as f32);
+        let mut accumulators = network.accumulators();
+        let scale = config.objective.outcome_scale as f32;
         move |position: &Chess| scale * network.logit(position, &mut accumulators)
     });
     let mut scales = Vec::new();

@@ -30,7 +30,9 @@ pub(super) fn files(folder: &RunFolder) -> Vec<PathBuf> {
 
 /// Tells TensorBoard to forget what it has, and gives it all that the folder now records.
 pub(super) fn restart(folder: &RunFolder) -> Result<()> {
-    let (metrics, ratings, now) = (folder.read_metrics()?, folder.read_ratings()?, now());
+    let metrics = folder.read_metrics()?;
+    let ratings = folder.read_ratings()?;
+    let now = now();
     // The lines have no dates, so they are spaced by their training time.
     let began = now - metrics.last().map_or(0.0, |line| line.seconds);
     // `file_version`, and a `session_log` whose status is START.
@@ -141,7 +143,8 @@ fn sound_length(file: &[u8]) -> u64 {
 
 #[test]
 fn a_torn_record_is_cut_off() {
-    let (first, second) = (record(1.0, 300, &[]), record(2.0, 301, &nested(5, &scalar("loss", 0.5))));
+    let first = record(1.0, 300, &[]);
+    let second = record(2.0, 301, &nested(5, &scalar("loss", 0.5)));
     for length in 0..=second.len() {
         let whole = first.len() + if length == second.len() { length } else { 0 };
         assert_eq!(sound_length(&[&first, &second[..length]].concat()), whole as u64);

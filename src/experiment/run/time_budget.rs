@@ -63,7 +63,9 @@ impl TimeBudget {
 
 /// The number of steps that would use up the budget, if it is time for another.
 fn review(reviews: &mut Vec<Elapsed>, train: &Train, now: Elapsed) -> Option<u64> {
-    let (budget, planned, last) = (train.seconds, horizon(train), *reviews.last()?);
+    let budget = train.seconds;
+    let planned = horizon(train);
+    let last = *reviews.last()?;
     let is_due = now.seconds - last.seconds >= REVIEW_SHARE * budget
         || (now.step - last.step) as f64 >= REVIEW_SHARE * planned as f64
         || now.step == planned;
@@ -88,7 +90,8 @@ mod tests {
 
     /// Runs to the end on a made-up clock. Returns the time, and each step's place in the schedule.
     fn simulate(train: &mut Train, cost: impl Fn(Elapsed) -> f64) -> (f64, Vec<f64>) {
-        let (mut now, mut shares) = (Elapsed::default(), Vec::new());
+        let mut now = Elapsed::default();
+        let mut shares = Vec::new();
         let mut time_budget = TimeBudget::new(train, &[], now);
         while now.step < horizon(train) {
             shares.push(now.step as f64 / horizon(train) as f64);

@@ -47,7 +47,8 @@ impl Trained {
     /// Fails unless the run is over and its net is sound. Times are as far as the metrics reach.
     pub(crate) fn read(folder: &RunFolder) -> Result<Self> {
         let metadata = Checkpoint::load(&folder.final_checkpoint())?.metadata;
-        let (steps, last) = (metadata.training.step, folder.read_metrics()?.pop().unwrap_or_default());
+        let steps = metadata.training.step;
+        let last = folder.read_metrics()?.pop().unwrap_or_default();
         Ok(Self {
             checkpoint: folder.final_checkpoint(),
             report: folder.report(),
@@ -83,7 +84,8 @@ pub(crate) fn train(
     monitor: &Monitor,
 ) -> Result<Outcome> {
     check_tools(&loaded.config)?;
-    let (folder, mut warnings) = (RunFolder::new(out), loaded.warnings.clone());
+    let folder = RunFolder::new(out);
+    let mut warnings = loaded.warnings.clone();
     let mut lock = RunLock::new(&folder, existing, loaded)?;
     let threads = threads(&lock.config, &mut warnings)?;
     warnings.iter().for_each(|warning| monitor.note(&format!("warning: {warning}")));
@@ -118,8 +120,8 @@ fn train_locked(
     warnings: &mut Vec<String>,
     monitor: &Monitor,
 ) -> Result<u64> {
-    let (config, checkpoints) =
-        (&lock.config, Checkpoints::new(folder, &lock.config, games.separable(), monitor));
+    let config = &lock.config;
+    let checkpoints = Checkpoints::new(folder, &lock.config, games.separable(), monitor);
     let mut saved = None;
     if lock.resumes {
         check_same_games(folder, games)?;
@@ -199,7 +201,9 @@ pub(crate) fn seconds_per_step(config: &Config, games: &Games) -> Result<f64> {
     threads(config, &mut Vec::new())?.install(|| {
         let sampler = sources::sampler(config, games)?;
         let mut trainer = train::trainer(config, &first_state(config)?)?;
-        let (start, steps, mut done) = (Instant::now(), config.train.steps, 0);
+        let start = Instant::now();
+        let steps = config.train.steps;
+        let mut done = 0;
         training_loop::feed_until(&sampler, 0..steps, |batch| {
             trainer.step(batch, &Update::new(&config.optimiser, done, steps))?;
             done += 1;
@@ -210,7 +214,8 @@ pub(crate) fn seconds_per_step(config: &Config, games: &Games) -> Result<f64> {
 }
 
 pub(super) fn threads(config: &Config, warnings: &mut Vec<String>) -> Result<ThreadPool> {
-    let (mut threads, cores) = (config.train.threads, default_concurrency(1) as usize);
+    let mut threads = config.train.threads;
+    let cores = default_concurrency(1) as usize;
     if threads > MOST_THREADS_PER_CORE * cores {
         warnings.push(format!("`train.threads` is {threads}, which would stall; using {cores}, one a core"));
         threads = cores;

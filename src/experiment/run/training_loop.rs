@@ -138,7 +138,8 @@ impl<'a> TrainingLoop<'a> {
     }
 
     fn announce(&self) {
-        let (train, step) = (&self.given.train, self.counters.step);
+        let train = &self.given.train;
+        let step = self.counters.step;
         let batch = grouped(train.batch as u64);
         let mut budget = match train.is_timed() {
             true => format!("{} s in steps of {batch}", train.seconds),
@@ -178,7 +179,8 @@ impl<'a> TrainingLoop<'a> {
         }
         reporter.advance(self.counters.elapsed());
 
-        let (is_due, is_last) = (self.checkpoints().is_due(step), step == self.config.train.steps);
+        let is_due = self.checkpoints().is_due(step);
+        let is_last = step == self.config.train.steps;
         let is_stopped = self.monitor.is_stopped() && !is_last;
         let mut validation_loss = None;
         if is_due || step.is_multiple_of(self.config.train.log_every) {

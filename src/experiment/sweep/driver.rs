@@ -65,7 +65,8 @@ pub(crate) fn sweep(request: &Request, execution: &Execution, monitor: &Monitor)
 
 fn run_sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Result<SweepResult> {
     let &Execution { out, existing, shard, cores } = execution;
-    let (name, grid) = (out.display(), Grid::new(request, out)?);
+    let name = out.display();
+    let grid = Grid::new(request, out)?;
     let fewest = pairing::fewest_games(request.opponents.len());
     ensure!(
         request.games_per_net >= fewest && request.games_per_net.is_multiple_of(2),
@@ -211,7 +212,9 @@ fn rank(
 ) -> Result<Ranking> {
     let weight = |opponent: &Opponent| if opponent.is_named { request.seeds as f64 } else { BASELINE_WEIGHT };
     let mut lineup = Lineup { settings: Vec::new(), weights: request.opponents.iter().map(weight).collect() };
-    let (mut participants, mut rated, mut nets) = (Vec::new(), Vec::new(), Vec::new());
+    let mut participants = Vec::new();
+    let mut rated = Vec::new();
+    let mut nets = Vec::new();
     for (task, outcome) in grid.tasks.iter().zip(outcomes) {
         let RunOutcome::Trained(net) = outcome else { continue };
         nets.push((participants.len(), task, net.steps));
@@ -245,7 +248,8 @@ fn rank(
 
     let ratings = Ratings::new(&lineup, &results)?;
     let analysis = Analysis { request, grid, outcomes, rated: &rated, ratings: &ratings };
-    let (mut warnings, of_matches) = (analysis.warnings(), BTreeSet::from_iter(of_matches));
+    let mut warnings = analysis.warnings();
+    let of_matches = BTreeSet::from_iter(of_matches);
     let more = of_matches.len().checked_sub(MOST_MATCH_WARNINGS).filter(|&more| more > 0);
     warnings.extend(of_matches.into_iter().take(MOST_MATCH_WARNINGS));
     warnings.extend(more.map(|more| format!("{MATCHES_FILE} has {more} more warnings")));

@@ -56,7 +56,9 @@ pub(super) fn matches(request: &Request, nets: usize, workers: usize, monitor: &
     let per_game = match (request.limit.movetime, request.limit.nodes.unwrap_or(TRIAL_NODES)) {
         (Some(time), _) => PLIES_PER_GAME * time.as_secs_f64(),
         (None, nodes) => {
-            let (tried, games, start) = (nodes.min(TRIAL_NODES), 4, Instant::now());
+            let tried = nodes.min(TRIAL_NODES);
+            let games = 4;
+            let start = Instant::now();
             let settings =
                 Settings { limit: Limit::nodes(tried), concurrency: Some(1), ..Settings::default() };
             play_match(

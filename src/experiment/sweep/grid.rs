@@ -67,7 +67,8 @@ impl Grid {
                 "`train.seed` leaves no room for the other seeds"
             );
             for seed in first..first + request.seeds {
-                let (mut loaded, name) = (combination.loaded.clone(), format!("{stem}_seed-{seed}"));
+                let mut loaded = combination.loaded.clone();
+                let name = format!("{stem}_seed-{seed}");
                 loaded.config.train.seed = seed;
                 // The sweep gives them once, and not for each seed.
                 loaded.warnings.clear();

@@ -72,7 +72,9 @@ pub(super) fn play(
     let earlier = jsonl::salvage(file, is_sound, monitor)?;
     let earlier: HashMap<_, _> = earlier.iter().map(|played| (played.key.as_str(), played)).collect();
     let progress = monitor.begin("playing", 0, Some(lineup.nets() as u64 * request.games_per_net));
-    let (limit, writing, mut warnings) = (request.limit, Mutex::new(()), Vec::new());
+    let limit = request.limit;
+    let writing = Mutex::new(());
+    let mut warnings = Vec::new();
 
     let play_one = |&MiniMatch { players, games, serial }: &MiniMatch, concurrency: usize| {
         let [first, second] = players.map(|player| &participants[player]);
@@ -87,7 +89,9 @@ pub(super) fn play(
         let result = play_match(&first.spec, &second.spec, Length::Games(games), &settings, &monitor.muted())
             .with_context(|| format!("{} against {}", first.name, second.name))?;
         let Tally { wins, draws, losses, pentanomial, .. } = result.tally;
-        let (player, opponent, limit) = (first.name.clone(), second.name.clone(), limit.to_string());
+        let player = first.name.clone();
+        let opponent = second.name.clone();
+        let limit = limit.to_string();
         let played = MatchRecord {
             key,
             player,

@@ -25,7 +25,8 @@ impl ChartAxis {
         let (low, high) = bars.fold((-5.0_f64, 5.0_f64), |(low, high), (elo, error)| {
             (low.min(elo - error), high.max(elo + error))
         });
-        let (room, least) = (0.04 * (high - low), (high - low) / 6.0);
+        let room = 0.04 * (high - low);
+        let least = (high - low) / 6.0;
         let power = 10_f64.powf(least.log10().floor());
         let step = [1.0, 2.0, 5.0]
             .map(|digit| digit * power)

@@ -81,8 +81,8 @@ impl Lineup {
         mut play: impl FnMut(&[MiniMatch]) -> Result<Vec<Tally>>,
     ) -> Result<Results> {
         let in_pairs = |games: u64| (games / 2 * 2).max(2);
-        let (length, opponents) =
-            (in_pairs((games_per_net / 10).min(LONGEST_MATCH)), self.weights.len() as u64);
+        let length = in_pairs((games_per_net / 10).min(LONGEST_MATCH));
+        let opponents = self.weights.len() as u64;
         let games = in_pairs(length / opponents);
         let meet_all = |net| {
             (self.nets()..self.players()).map(move |other| MiniMatch {
@@ -92,7 +92,9 @@ impl Lineup {
             })
         };
         let mut round: Vec<MiniMatch> = (0..self.nets()).flat_map(meet_all).collect();
-        let (mut results, mut left, mut serial) = (Results::default(), games_per_net - games * opponents, 0);
+        let mut results = Results::default();
+        let mut left = games_per_net - games * opponents;
+        let mut serial = 0;
         while !round.is_empty() {
             results.tallies.extend(play(&round)?);
             results.pairings.extend(round.drain(..).map(|mini_match| mini_match.players));
@@ -109,7 +111,8 @@ impl Lineup {
 
     /// One partner for each net. A fixed opponent may meet any number of them.
     fn draw(&self, elos: &[f64], seed: u64) -> Vec<[usize; 2]> {
-        let (nets, mut rng) = (self.nets(), Xoshiro256PlusPlus::seed_from_u64(seed));
+        let nets = self.nets();
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         // Taking pairs in the order of exponential waiting times draws each in proportion to its rate.
         let mut waits = Vec::new();
         for (net, siblings) in self.settings.iter().flat_map(|nets| nets.clone().map(move |net| (net, nets)))

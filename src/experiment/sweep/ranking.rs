@@ -107,7 +107,8 @@ impl Analysis<'_> {
 
     fn place(&self, name: &str, entrant: Option<usize>) -> Standing {
         let Some(entrant) = entrant else { return Standing { name: name.into(), ..Standing::default() } };
-        let (own, best) = (self.ratings.compare(&[entrant], &self.zero().0, 1), self.ratings.leaders[0]);
+        let own = self.ratings.compare(&[entrant], &self.zero().0, 1);
+        let best = self.ratings.leaders[0];
         Standing {
             name: name.into(),
             elo: Some(own.elo),
@@ -132,11 +133,13 @@ impl Analysis<'_> {
     }
 
     fn setting(&self, index: usize) -> Setting {
-        let (combination, entrant) = (&self.grid.combinations[index], self.rated.binary_search(&index).ok());
+        let combination = &self.grid.combinations[index];
+        let entrant = self.rated.binary_search(&index).ok();
         let standing = self.place(&combination.name, entrant);
         let elos = entrant.map_or(&[][..], |entrant| self.ratings.elos(entrant));
         let mut net_elos = elos.iter().filter_map(|elo| Some(elo - mean(elos) + standing.elo?));
-        let (mut nets, mut runs) = (Vec::new(), Vec::new());
+        let mut nets = Vec::new();
+        let mut runs = Vec::new();
         for (task, outcome) in self.runs().filter(|(task, _)| task.combination == index) {
             let (elo, diverged) = match outcome {
                 RunOutcome::Trained(net) => {
@@ -216,7 +219,8 @@ impl Analysis<'_> {
             let outcomes = self.runs().filter(|(task, _)| task.combination == index);
             let diverged = outcomes.filter(|(_, outcome)| matches!(outcome, RunOutcome::Diverged(_))).count();
             if diverged > 0 && self.rated.contains(&index) {
-                let (name, seeds) = (&combination.name, self.request.seeds);
+                let name = &combination.name;
+                let seeds = self.request.seeds;
                 warnings.push(format!(
                     "{name} diverged with {diverged} of {seeds} seeds; rating the others flatters it"
                 ));
@@ -256,7 +260,8 @@ pub(super) fn to_csv(ranking: &Ranking) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record([&["rank", "setting"], &keys[..], &CSV_FIGURES].concat())?;
     for (setting, rank) in ranking.settings.iter().zip(1_u64..) {
-        let (standing, gap) = (&setting.standing, setting.standing.against_best);
+        let standing = &setting.standing;
+        let gap = setting.standing.against_best;
         let number =
             |value: Option<f64>, digits| value.map_or(String::new(), |value| format!("{value:.digits$}"));
         let value = |key: &&str| match setting.values.get(*key) {

@@ -91,7 +91,8 @@ pub(super) struct Ratings {
 impl Ratings {
     pub(super) fn new(lineup: &Lineup, results: &Results) -> Result<Self> {
         let fit = results.fit(lineup)?;
-        let (elos, of_players) = (fit.elos(), fit.pooled_covariance()?);
+        let elos = fit.elos();
+        let of_players = fit.pooled_covariance()?;
         let opponents = (lineup.nets()..lineup.players()).map(|player| player..player + 1);
         let members: Vec<_> = lineup.settings.iter().cloned().chain(opponents).collect();
         let block = |a: usize, b: usize| of_players.view_range(members[a].clone(), members[b].clone());
@@ -99,8 +100,10 @@ impl Ratings {
         let mean = |entrant: usize| mean(&elos[members[entrant].clone()]);
 
         let sample = |setting: usize| {
-            let (nets, centre) = (&elos[members[setting].clone()], mean(setting));
-            let (freedom, own) = (nets.len() as f64 - 1.0, block(setting, setting));
+            let nets = &elos[members[setting].clone()];
+            let centre = mean(setting);
+            let freedom = nets.len() as f64 - 1.0;
+            let own = block(setting, setting);
             let variance = nets.iter().map(|elo| (elo - centre).powi(2)).sum::<f64>() / freedom;
             let of_games = (own.trace() - own.sum() / nets.len() as f64) / freedom;
             (freedom > 0.0).then_some(SampleVariance { setting, variance, of_games, freedom })
@@ -145,8 +148,10 @@ impl Ratings {
         let terms: Vec<(usize, f64)> =
             weights.into_iter().enumerate().filter(|&(_, weight)| weight != 0.0).collect();
 
-        let (mut elo, mut variance) = (0.0, 0.0);
-        let (mut coefficients, mut by_component) = (vec![0.0; self.pools.len()], vec![0.0; self.elos.len()]);
+        let mut elo = 0.0;
+        let mut variance = 0.0;
+        let mut coefficients = vec![0.0; self.pools.len()];
+        let mut by_component = vec![0.0; self.elos.len()];
         for &(entrant, weight) in &terms {
             let share = weight / self.members[entrant].len() as f64;
             elo += weight * mean(self.elos(entrant));
@@ -185,7 +190,8 @@ fn pool_seed_variance(
     // Weak settings are often erratic too, which should not widen the leaders' errors.
     let are_apart = variance(leaders).zip(variance(trailing)).is_some_and(|(near, far)| far > 2.0 * near);
     let all = [leaders, trailing].concat();
-    let (mut pools, mut pool_of) = (Vec::new(), vec![0; all.len()]);
+    let mut pools = Vec::new();
+    let mut pool_of = vec![0; all.len()];
     for settings in if are_apart { vec![leaders, trailing] } else { vec![&all[..]] } {
         let mut samples = samples(settings);
         let outliers: Vec<_> = std::iter::from_fn(|| remove_outlier(&mut samples)).collect();
@@ -206,8 +212,8 @@ fn remove_outlier(samples: &mut Vec<SampleVariance>) -> Option<SampleVariance> {
     let all = SeedVariance::of(samples)?;
     samples.sort_by(|a, b| ratio(a, all).total_cmp(&ratio(b, all)));
     let (suspect, others) = samples.split_last()?;
-    let (freedom, found) =
-        (others.iter().map(|one| one.freedom).sum(), ratio(suspect, SeedVariance::of(others)?));
+    let freedom = others.iter().map(|one| one.freedom).sum();
+    let found = ratio(suspect, SeedVariance::of(others)?);
     let chance = FisherSnedecor::new(suspect.freedom, freedom).ok()?.sf(found);
     samples.pop_if(|_| chance < 0.01)
 }
@@ -224,7 +230,8 @@ fn components(players: usize, results: &Results) -> Vec<usize> {
         }
     }
     let reach = |edges: &Vec<Vec<usize>>, start: usize| {
-        let (mut is_reached, mut open) = (vec![false; players], vec![start]);
+        let mut is_reached = vec![false; players];
+        let mut open = vec![start];
         while let Some(player) = open.pop() {
             if !std::mem::replace(&mut is_reached[player], true) {
                 open.extend(&edges[player]);

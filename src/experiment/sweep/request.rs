@@ -131,7 +131,8 @@ impl Request {
         if self.axes.first().is_none_or(|axis| axis.name != VARIANT) {
             self.axes.insert(0, Axis { name: VARIANT.into(), levels: Vec::new() });
         }
-        let (levels, assignment) = (&mut self.axes[0].levels, assignment.filter(|one| !one.value.is_table()));
+        let levels = &mut self.axes[0].levels;
+        let assignment = assignment.filter(|one| !one.value.is_table());
         match levels.iter_mut().find(|level| level.label == name) {
             Some(level) => level.assignments.extend(assignment),
             None => levels.push(Level { label: name.into(), assignments: assignment.into_iter().collect() }),
@@ -144,7 +145,8 @@ impl Request {
         for text in texts {
             let place = format!("--vary {text}");
             let (key, list) = text.split_once('=').with_context(|| format!("{place}: write KEY=[A,B]"))?;
-            let (key, list) = (key.trim(), list.trim());
+            let key = key.trim();
+            let list = list.trim();
             ensure!(
                 !keys.contains(&key),
                 "{place}: `{key}` is varied twice; give all its values in one list"

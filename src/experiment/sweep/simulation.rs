@@ -31,11 +31,13 @@ impl World<'_> {
         let nets = self.settings.iter().flat_map(|setting| vec![setting; self.seeds]);
         let elos: Vec<f64> = nets.map(|(elo, spread)| elo + spread * normal()).chain(OPPONENTS).collect();
         let mut mini_match = |&MiniMatch { players: [a, b], games, .. }: &MiniMatch| {
-            let (score, mut tally) = (score_of(elos[a] - elos[b]), Tally::default());
+            let score = score_of(elos[a] - elos[b]);
+            let mut tally = Tally::default();
             // Level players draw a quarter of their games, and an opening favours one colour.
             let closeness = score * (1.0 - score);
             for bias in [0.4, -0.4].repeat(games as usize / 2) {
-                let (win, roll) = (score + (bias - 0.5) * closeness, rng.random::<f64>());
+                let win = score + (bias - 0.5) * closeness;
+                let roll = rng.random::<f64>();
                 tally.add(usize::from(roll < win) + usize::from(roll < win + closeness));
             }
             tally
@@ -75,8 +77,8 @@ fn intervals_cover_with_few_seeds_and_any_seed_variance() {
         let world = World { settings: &settings, seeds, games_per_net };
         let sweeps = world.sweeps();
         let each: Vec<f64> = (0..6).map(|setting| world.coverage(&sweeps, &[setting], &[]).0).collect();
-        let (effect, opponent) =
-            (world.coverage(&sweeps, &[0, 1, 2], &[3, 4, 5]).0, world.coverage(&sweeps, &[6], &[]).0);
+        let effect = world.coverage(&sweeps, &[0, 1, 2], &[3, 4, 5]).0;
+        let opponent = world.coverage(&sweeps, &[6], &[]).0;
         println!(
             "{seeds} seeds that differ by {spread}, {games_per_net} games a net: settings {:.3}, a key's effect \
              {effect:.3}, an opponent {opponent:.3}",
@@ -92,8 +94,8 @@ fn a_hopeless_or_erratic_setting_does_not_blur_the_others() {
     let error_beside = |others: &[(f64, f64)], least_coverage: f64| {
         let world = World { settings: &[&steady[..], others].concat(), seeds: 3, games_per_net: 200 };
         let sweeps = world.sweeps();
-        let ((covered, error), (other, _)) =
-            (world.coverage(&sweeps, &[0], &[1]), world.coverage(&sweeps, &[4], &[]));
+        let (covered, error) = world.coverage(&sweeps, &[0], &[1]);
+        let (other, _) = world.coverage(&sweeps, &[4], &[]);
         println!("beside {others:?}: {covered:.3} covered, within {error:.0}; the first of those {other:.3}");
         assert!(covered > 0.92 && other > least_coverage);
         error
@@ -109,7 +111,8 @@ fn intervals_cover_when_two_settings_are_far_ahead() {
         let settings = [(0.0, 30.0), (-20.0, 30.0), (-300.0, spread), (-320.0, spread), (-400.0, spread)];
         let world = World { settings: &settings, seeds: 2, games_per_net: 200 };
         let sweeps = world.sweeps();
-        let (near, far) = (world.coverage(&sweeps, &[0], &[1]).0, world.coverage(&sweeps, &[2], &[]).0);
+        let near = world.coverage(&sweeps, &[0], &[1]).0;
+        let far = world.coverage(&sweeps, &[2], &[]).0;
         println!("two far ahead of three whose seeds differ by {spread}: {near:.3} and {far:.3}");
         assert!(near > 0.92 && far > 0.9);
     }
@@ -130,7 +133,8 @@ fn a_shut_out_is_marked() {
     let world = World { settings: &[(0.0, 0.0), (20.0, 0.0), (-5000.0, 0.0)], seeds: 2, games_per_net: 100 };
     let (lineup, results) = world.play(&mut Generator::seed_from_u64(1));
     let ratings = Ratings::new(&lineup, &results).unwrap();
-    let (close, hopeless) = (ratings.compare(&[0], &[1], 1), ratings.compare(&[2], &[1], 1));
+    let close = ratings.compare(&[0], &[1], 1);
+    let hopeless = ratings.compare(&[2], &[1], 1);
     assert!(!close.one_sided && hopeless.one_sided && hopeless.elo < -600.0, "{close:?} {hopeless:?}");
 }
 

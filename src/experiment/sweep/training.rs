@@ -85,10 +85,12 @@ pub(super) fn train(
     monitor: &Monitor,
 ) -> Result<()> {
     let progress = Arc::new(monitor.begin("training", 0, Some(UNITS_PER_RUN * tasks.len() as u64)));
-    let (stop, done) = (Arc::new(AtomicBool::new(false)), AtomicU64::new(0));
+    let stop = Arc::new(AtomicBool::new(false));
+    let done = AtomicU64::new(0);
     let train_one = |task: &&PlannedRun| {
         ensure!(!monitor.is_stopped(), Interrupted("no run was begun".into()));
-        let (name, sweep) = (task.name.clone(), monitor.clone());
+        let name = task.name.clone();
+        let sweep = monitor.clone();
         let relay = ProgressRelay {
             name,
             sweep,
@@ -97,8 +99,8 @@ pub(super) fn train(
             total: 0,
             done: Arc::default(),
         };
-        let (games, own) =
-            (datasets.games(&task.loaded.config)?, Monitor::new(Arc::new(relay), stop.clone()));
+        let games = datasets.games(&task.loaded.config)?;
+        let own = Monitor::new(Arc::new(relay), stop.clone());
         let message = match run::train(&task.loaded, Some(games), task.folder.path(), Existing::Resume, &own)
         {
             Ok(run) => format!("{} samples in {:.0} s", grouped(run.trained.samples), run.trained.seconds),

@@ -46,7 +46,8 @@ impl Book {
 
     /// From the lines that were [`read`](Self::read) from `path`.
     pub(crate) fn new(mut openings: Vec<Game>, path: Option<&Path>, seed: u64) -> Result<Self> {
-        let (mut seen, mut hash) = (HashSet::new(), Xxh3::new());
+        let mut seen = HashSet::new();
+        let mut hash = Xxh3::new();
         openings.retain(|opening| {
             let (position, _, ending) = Repetitions::of(opening);
             let key: Zobrist64 = position.zobrist_hash(EnPassantMode::Legal);

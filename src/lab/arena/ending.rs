@@ -77,7 +77,8 @@ pub(crate) struct Repetitions(Vec<Zobrist64>);
 impl Repetitions {
     /// Where `game` stands, how it got there, and whether the rules end it there.
     pub(crate) fn of(game: &Game) -> (Chess, Self, Option<Ending>) {
-        let (mut position, mut history) = (game.start.clone(), Self::default());
+        let mut position = game.start.clone();
+        let mut history = Self::default();
         for &played in &game.moves {
             history.0.push(position.zobrist_hash(EnPassantMode::Legal));
             position.play_unchecked(played);
@@ -148,7 +149,8 @@ mod tests {
             ("7k/6R1/8/8/8/8/8/KB6 b - - 0 1", "Kxg7", Ending::InsufficientMaterial),
             ("7k/8/8/8/8/8/8/KR6 w - - 0 1", "Rc1 Kh7 Rb1 Kh8 Rc1 Kh7 Rb1 Kh8", Ending::Repetition),
         ] {
-            let (mut position, mut history) = (parse_fen(fen).unwrap(), Repetitions::default());
+            let mut position = parse_fen(fen).unwrap();
+            let mut history = Repetitions::default();
             for text in moves.split(' ') {
                 assert_eq!(history.reach(&position), None);
                 position.play_unchecked(parse_move(&position, text).unwrap());

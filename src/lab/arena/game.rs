@@ -28,7 +28,8 @@ impl Arbiter<'_> {
     /// Plays on from `opening`. A failure that is not a player's fault, such as a machine that can
     /// start no more programs, is an error, and so is being stopped.
     pub(super) fn play(&self, opening: &Game, engines: &mut ByColor<EngineHandle>) -> Result<PlayedGame> {
-        let (mut game, mut searches) = (opening.clone(), Vec::new());
+        let mut game = opening.clone();
+        let mut searches = Vec::new();
         let ((winner, ending), forfeit) = match self.play_out(&mut game, &mut searches, engines) {
             Ok(finish) => (finish, None),
             Err((side, failure)) => {

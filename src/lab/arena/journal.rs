@@ -107,13 +107,16 @@ impl MatchJournal {
         }
         destination.regular_file()?;
         let pgn = destination.name();
-        let (name, path) = (pgn.display(), path_beside(pgn));
+        let name = pgn.display();
+        let path = path_beside(pgn);
         ensure!(
             !resume || !files::holds_something(pgn) || path.exists(),
             "{name} is not empty, and there is no {} to resume it from: name another file",
             path.display()
         );
-        let (mut file, mut journal, mut text) = (open_to_extend(pgn)?, Journal::open(&path)?, Vec::new());
+        let mut file = open_to_extend(pgn)?;
+        let mut journal = Journal::open(&path)?;
+        let mut text = Vec::new();
         if !resume {
             journal.start(header)?;
             file.set_len(0).with_context(|| destination.cannot_write())?;

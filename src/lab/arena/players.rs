@@ -39,7 +39,8 @@ pub(super) fn setting_warnings(players: &[Player], settings: &Settings, at_once:
         warnings.push(format!("no player uses the limit {common}: each has its own, or does not search"));
     }
     let is_timed = players.iter().any(|player| player.limit().is_timed());
-    let (threads, cores) = (at_once * most_threads(players) as u64, default_concurrency(1));
+    let threads = at_once * most_threads(players) as u64;
+    let cores = default_concurrency(1);
     if is_timed && threads > cores {
         warnings.push(format!(
             "{threads} threads share {cores} cores, so timed players get less than their time"

@@ -38,7 +38,9 @@ impl Schedule<'_> {
 
     /// Plays until the games end or the `referee` ends them.
     pub(crate) fn play(&self, referee: &Referee, monitor: &Monitor) -> Result<Standings> {
-        let (players, total, settings) = (self.players, self.total(), self.settings);
+        let players = self.players;
+        let total = self.total();
+        let settings = self.settings;
         let book = Book::open(settings.openings.as_deref(), settings.seed)?;
         if book.has_chess960() {
             players.iter().try_for_each(Player::ensure_chess960)?;
@@ -49,7 +51,8 @@ impl Schedule<'_> {
         let concurrency = settings.spectator.as_ref().map(|_| 1).or(settings.concurrency);
         let concurrency = concurrency.unwrap_or_else(|| default_concurrency(most_threads(players)));
 
-        let (standings, progress) = (Standings::new(self.pairings.len()), Progress::default());
+        let standings = Standings::new(self.pairings.len());
+        let progress = Progress::default();
         let mut keeper = Scorekeeper {
             schedule: self,
             book: &book,
@@ -99,7 +102,8 @@ impl Schedule<'_> {
 
 /// A warning if the first `games` games use an opening for more than one pair.
 fn repeats(pairings: Pairings, games: u64) -> Option<String> {
-    let (fresh, count) = (2 * pairings.openings, pairings.sides.len() as u64);
+    let fresh = 2 * pairings.openings;
+    let count = pairings.sides.len() as u64;
     if games > fresh * count {
         Some(format!(
             "the openings run out after {fresh} games of a pairing; a pair with a game that was \
@@ -229,7 +233,8 @@ impl Pairings<'_> {
 
     /// No opening is used again until all have been, and no pairing has one again until it has had all.
     pub(super) fn opening(self, index: u64) -> u64 {
-        let (pair, round) = (index / 2, index / 2 / self.count());
+        let pair = index / 2;
+        let round = index / 2 / self.count();
         // After this many rounds a pairing would be back at its first opening, so all move on by one.
         let cycle = self.openings / gcd(self.openings, self.count());
         (pair + round / cycle) % self.openings

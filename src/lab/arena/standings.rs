@@ -102,7 +102,8 @@ impl Standings {
             self.unpaired = Some(second);
             return Vec::new();
         };
-        let (games, pairing) = ([&first, &second], first.pairing);
+        let games = [&first, &second];
+        let pairing = first.pairing;
         let pair = Pair {
             hashes: games.map(ScheduledGame::hash),
             half_points: games.map(|it| it.result.half_points),
@@ -145,8 +146,8 @@ impl Standings {
             let count = self.forfeits.entry(culprit).or_default().entry(game.ending).or_default();
             *count += 1;
             if *count == 1 {
-                let (name, verb) =
-                    (players[culprit].name(), if game.half_points == 1 { "draws" } else { "forfeits" });
+                let name = players[culprit].name();
+                let verb = if game.half_points == 1 { "draws" } else { "forfeits" };
                 warnings.push(format!("{name} {verb} game {}: {} ({detail})", game.index + 1, game.ending));
             }
         }

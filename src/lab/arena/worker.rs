@@ -43,14 +43,17 @@ impl<'a> Worker<'a> {
 
     fn play_here(&self, idle: &mut Engines<'a>, index: u64, signals: &Signals) -> Result<GameResult> {
         let Self { players, pairings, book, settings } = *self;
-        let (sides, first_colour) = (pairings.players(index), Pairings::first_colour(index));
+        let sides = pairings.players(index);
+        let first_colour = Pairings::first_colour(index);
         idle.retain(|(player, _)| sides.iter().any(|side| side == player));
         let mut engines = sides.map(|player| match idle.iter().position(|(number, _)| *number == player) {
             Some(at) => idle.swap_remove(at).1,
             None => players[player].engine(),
         });
         let players = sides.map(|player| &players[player]);
-        let (number, white, black) = (index + 1, players.white.name(), players.black.name());
+        let number = index + 1;
+        let white = players.white.name();
+        let black = players.black.name();
         if let Some(spectator) = &settings.spectator {
             spectator.begin(&format!("Game {number}: {white} (White) v {black} (Black)"));
         }

@@ -98,7 +98,8 @@ pub(crate) fn measure_agreement(
     concurrency: Option<u64>,
     monitor: &Monitor,
 ) -> Result<Agreement> {
-    let ((examples, kept), all) = (draw(games, sampling)?, games.len() as u64);
+    let (examples, kept) = draw(games, sampling)?;
+    let all = games.len() as u64;
     let policy = player.options().and_then(|options| options.policy.as_deref());
     let answers = match (player.evaluator().filter(|_| player.is_bare_evaluator()), policy) {
         (Some(evaluator), _) => {
@@ -125,9 +126,10 @@ pub(crate) fn measure_agreement(
         }
     };
     let (pairs, matches): (Vec<_>, Vec<_>) = answers.into_iter().unzip();
-    let ((pair_accuracy, pair_accuracy_error), (move_match, move_match_error)) =
-        (mean_with_error(&pairs), mean_with_error(&matches));
-    let (player, positions) = (player.name().into(), examples.len() as u64);
+    let (pair_accuracy, pair_accuracy_error) = mean_with_error(&pairs);
+    let (move_match, move_match_error) = mean_with_error(&matches);
+    let player = player.name().into();
+    let positions = examples.len() as u64;
     Ok(Agreement {
         player,
         games: kept,
@@ -143,7 +145,8 @@ pub(crate) fn measure_agreement(
 /// The examples, and how many games they were drawn from.
 fn draw(games: &Games, sampling: Sampling) -> Result<(Vec<Example>, u64)> {
     // Each game that takes part, with the number of plies before it.
-    let (mut starts, mut plies) = (Vec::new(), 0);
+    let mut starts = Vec::new();
+    let mut plies = 0;
     for index in 0..games.len() {
         let game = games.get(index)?;
         if (sampling.keeps)(index, games.split_hash(index, &game)) {
@@ -163,7 +166,8 @@ fn draw(games: &Games, sampling: Sampling) -> Result<(Vec<Example>, u64)> {
     let drawn: Vec<_> = drawn.into_iter().map(|ply| (ply, rng.next_u64())).collect();
     let look_up = |(ply, seed): (usize, u64)| -> Result<Option<Example>> {
         let (index, first) = starts[starts.partition_point(|&(_, first)| first <= ply) - 1];
-        let (mut at, mut found) = (first, None);
+        let mut at = first;
+        let mut found = None;
         let game = games.get(index)?;
         game.replay(|position, played| {
             if at == ply && game.is_choice(ply - first) && position.legal_moves().len() > 1 {

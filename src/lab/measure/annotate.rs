@@ -74,7 +74,8 @@ pub(crate) fn annotate(
     let pending = output.create()?;
     let mut annotator = Annotator { players, concurrency, monitor, out: pending.file(), result };
 
-    let (mut batch, mut bytes) = (Vec::new(), 0);
+    let mut batch = Vec::new();
+    let mut bytes = 0;
     data::read_segments(input, monitor, |segment| {
         bytes += segment.text.len();
         batch.push(segment);
@@ -123,7 +124,8 @@ impl Annotator<'_> {
         let played = games.iter().flat_map(|game| game.moves.iter().copied().map(Some).chain([None]));
         let mistakes = self.mistakes(&positions, played, &by_player[0])?;
         ensure!(!self.monitor.is_stopped(), Interrupted("the games are not all annotated".into()));
-        let (mut text, mut start) = (Vec::new(), 0);
+        let mut text = Vec::new();
+        let mut start = 0;
         for segment in segments {
             match &segment.game {
                 Some(Ok(tagged)) => {
@@ -135,7 +137,8 @@ impl Annotator<'_> {
                             .collect()
                     };
                     let scores: Vec<Scores> = (start + 1..=end).map(row).collect();
-                    let (marked, mistakes) = (widest_gaps(&scores), &mistakes[start..end]);
+                    let marked = widest_gaps(&scores);
+                    let mistakes = &mistakes[start..end];
                     text.extend(insert(segment, &self.result.players, &scores, &marked, mistakes));
                     self.count(&tagged.game, &scores, &marked);
                     self.result.mistakes += mistakes.iter().flatten().count() as u64;
@@ -174,7 +177,8 @@ impl Annotator<'_> {
         found: &[SearchResult],
     ) -> Result<Vec<Option<Mistake>>> {
         let suspect = |(at, played): (usize, Option<Move>)| {
-            let (played, best) = (played?, found[at].best()?);
+            let played = played?;
+            let best = found[at].best()?;
             Grade::of(found[at].score?, -found[at + 1].score?).filter(|_| best != played)?;
             Some((at, positions[at].clone().play(best).ok()?))
         };
@@ -266,7 +270,8 @@ fn insert(
     marked: &[usize],
     mistakes: &[Option<Mistake>],
 ) -> Vec<u8> {
-    let (mut text, mut copied) = (Vec::new(), 0);
+    let mut text = Vec::new();
+    let mut copied = 0;
     let has_commands = memchr::memmem::find(&segment.text, b"[%eval").is_some();
     for (ply, (&end, scores)) in segment.move_ends.iter().zip(scores).enumerate() {
         let command = scores[0].filter(|_| !has_commands).map_or(String::new(), eval_command);
@@ -278,7 +283,8 @@ fn insert(
         if marked.contains(&ply) {
             comment += "; they disagree";
         }
-        let (written, mistake) = (&segment.text[copied..end], mistakes[ply].as_ref());
+        let written = &segment.text[copied..end];
+        let mistake = mistakes[ply].as_ref();
         comment.extend(mistake.map(|mistake| format!(". {}", mistake.comment())));
         let [mark, variation] = mistake.and_then(|mistake| mistake.additions(written)).unwrap_or_default();
         text.extend(written);

@@ -42,7 +42,8 @@ pub(crate) struct SprtResult {
 
 impl SprtResult {
     fn new(test: Sprt, tally: &Tally) -> Self {
-        let (llr, (lower_bound, upper_bound)) = (test.llr(&tally.pentanomial), test.bounds());
+        let llr = test.llr(&tally.pentanomial);
+        let (lower_bound, upper_bound) = test.bounds();
         Self { test, llr, lower_bound, upper_bound, decision: test.decide(llr) }
     }
 }
@@ -92,7 +93,8 @@ pub(crate) fn play_match(
     header.set_if_given("--sprt", sprt.map(describe));
     let schedule = Schedule { players: &players, pairings: &[[0, 1]], games, settings, header };
     let standings = schedule.play(&|standings| referee(standings, sprt), monitor)?;
-    let (tally, estimate) = (standings.tallies[0], standings.tallies[0].estimate());
+    let tally = standings.tallies[0];
+    let estimate = standings.tallies[0].estimate();
     let ratings = vec![(estimate.elo, estimate.elo_error), (0.0, 0.0)];
     let side = |index: usize| Contestant {
         name: players[index].name().into(),
@@ -117,7 +119,8 @@ pub(crate) fn play_match(
 
 fn referee(standings: &Standings, sprt: Option<Sprt>) -> ControlFlow<(), String> {
     let tally = standings.tallies[0];
-    let (Tally { wins, draws, losses, .. }, estimate) = (tally, tally.estimate());
+    let Tally { wins, draws, losses, .. } = tally;
+    let estimate = tally.estimate();
     let line = format!("+{wins} ={draws} -{losses}  {:.1}%  {estimate}", 100.0 * estimate.score);
     match sprt.map(|test| SprtResult::new(test, &tally)) {
         None => ControlFlow::Continue(line),

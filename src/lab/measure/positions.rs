@@ -17,7 +17,8 @@ pub(super) fn map_positions<T: Sync, R: Send>(
     monitor: &Monitor,
     answer: impl Fn(&mut EngineHandle, &T, &Signals) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let (progress, mut answers) = (monitor.begin("positions", 0, Some(items.len() as u64)), Vec::new());
+    let progress = monitor.begin("positions", 0, Some(items.len() as u64));
+    let mut answers = Vec::new();
     let concurrency = concurrency.unwrap_or_else(|| default_concurrency(player.threads()));
     Pool::new(concurrency, monitor).run_in_order(
         items.iter(),

@@ -152,12 +152,14 @@ mod tests {
 
     #[test]
     fn results_are_listed_once_each_and_oldest_first() {
-        let (data, folder) = (Path::new("tests/data"), tempfile::tempdir().unwrap());
+        let data = Path::new("tests/data");
+        let folder = tempfile::tempdir().unwrap();
         let run = RunFolder::new(folder.path());
         fs::create_dir(run.checkpoint_folder()).unwrap();
         fs::copy(RunFolder::new(data.join("run-v1")).checkpoint(20), run.checkpoint(20)).unwrap();
         let settings = Settings { limit: Limit::nodes(9), ..Settings::default() };
-        let (first, second) = (Spec::checkpoint(run.path()), "random".parse().unwrap());
+        let first = Spec::checkpoint(run.path());
+        let second = "random".parse().unwrap();
         let played = play_match(&first, &second, Length::Games(1), &settings, &Monitor::default()).unwrap();
         let listed = || -> Vec<_> {
             saved_results(&run)

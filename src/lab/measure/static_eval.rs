@@ -47,7 +47,8 @@ pub(crate) fn static_value(evaluator: &mut AnyEvaluator, position: &Chess) -> Sc
 
 /// Values each line of a file or of `-`. Blank lines and comments are passed over.
 pub(crate) fn score_fens(player: &Player, path: &Path, monitor: &Monitor) -> Result<FenScores> {
-    let (mut evaluator, mut found) = (static_evaluator(player)?, FenScores::default());
+    let mut evaluator = static_evaluator(player)?;
+    let mut found = FenScores::default();
     data::read_lines(path, |name, line, text| {
         if text.is_empty() || ["#", ";", "%", "//"].iter().any(|start| text.starts_with(start)) {
             return Ok(());

@@ -50,7 +50,8 @@ struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     fn new(record: &'a EpdRecord) -> Result<Self> {
-        let (position, bm) = (&record.position, operand(record, "bm").unwrap_or_default());
+        let position = &record.position;
+        let bm = operand(record, "bm").unwrap_or_default();
         let (mates, best): (Vec<_>, Vec<_>) = words(&bm).partition(|word| word.starts_with('#'));
         let best = best.into_iter().map(|word| legal(position, word)).collect::<Result<Vec<_>>>()?;
         // A move to avoid that fits two pieces is to be avoided with either.

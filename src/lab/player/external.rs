@@ -62,7 +62,8 @@ impl Launcher {
         cancel: Cancel,
     ) -> Result<Self> {
         let words = command::resolve(command)?;
-        let (name, files) = (command.into(), argument_files(&words));
+        let name = command.into();
+        let files = argument_files(&words);
         let mut launcher = Self {
             name,
             words,
@@ -202,7 +203,8 @@ impl UciEngine {
         self.process.send(&protocol::go(limits, position.turn()));
         let stopwatch = Stopwatch::start();
         let timeout = limits.allowed.unwrap_or(self.timeout.for_move());
-        let (mut deadline, mut cancel) = (stopwatch.at(timeout), stop);
+        let mut deadline = stopwatch.at(timeout);
+        let mut cancel = stop;
         let mut result = SearchResult::default();
         loop {
             let line = match self.process.receive(deadline, cancel) {
@@ -246,7 +248,8 @@ impl UciEngine {
         const MAX_LINES: usize = 2000;
         self.process.send(question);
         let timeout = self.timeout.for_ready();
-        let (deadline, mut lines) = (Deadline::after(timeout), Vec::new());
+        let deadline = Deadline::after(timeout);
+        let mut lines = Vec::new();
         loop {
             let line =
                 self.process.receive(deadline, cancel).map_err(|why| self.failure(why, answer, timeout))?;

@@ -60,8 +60,8 @@ impl Spec {
             (!is_external && self.id != PlayerId::Random).then(|| self.algorithm.unwrap_or_default());
         let searches = is_external || search.is_some_and(|search| search != Algorithm::Policy);
         let has_options = is_external || search.is_some_and(Algorithm::uses_table);
-        let (has_policy, is_full) =
-            (search.is_some_and(Algorithm::uses_policy), search == Some(Algorithm::Full));
+        let has_policy = search.is_some_and(Algorithm::uses_policy);
+        let is_full = search == Some(Algorithm::Full);
         let rules = [
             (self.algorithm.is_some(), search.is_some(), "`search`", "Tercet's own evaluators"),
             (self.limit.is_set(), searches, "a limit", "players that search"),

@@ -26,7 +26,8 @@ impl DeclaredOption {
             words.split_at(words.iter().position(|&word| word == "type").unwrap_or(words.len()));
         let after = |key| rest.windows(2).find(|two| two[0] == key).map(|two| two[1].to_owned());
         let number = |key| after(key)?.parse().ok();
-        let (kind, range) = (after("type").unwrap_or_default(), number("min").zip(number("max")));
+        let kind = after("type").unwrap_or_default();
+        let range = number("min").zip(number("max"));
         Some(Self { name: name.join(" "), kind, default: after("default"), range })
     }
 
@@ -139,7 +140,8 @@ mod tests {
 
     #[test]
     fn only_the_best_line_gives_the_score() {
-        let (position, mut result) = (Chess::default(), SearchResult::default());
+        let position = Chess::default();
+        let mut result = SearchResult::default();
         let mut read = |line| (read_info(line, &position, &mut result), result.score.map(|s| s.to_string()));
         assert_eq!(read("info string score cp 5"), (false, None));
         assert_eq!(read("info depth 3 score mate -2"), (true, Some("-M2".into())));

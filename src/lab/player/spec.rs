@@ -125,7 +125,8 @@ impl Spec {
 
     fn with_keys(id: PlayerId, text: &str, keys_at: usize) -> Result<Self> {
         let mut spec = Self { text: text.into(), keys_at, ..Self::of(id) };
-        let (mut rest, mut seen) = (&text[keys_at..], Vec::new());
+        let mut rest = &text[keys_at..];
+        let mut seen = Vec::new();
         while let Some(field) = rest.strip_prefix(',') {
             let (key, after) = key_of(field).with_context(|| format!("expected key=value at `{rest}`"))?;
             let (value, next) = after.split_at(end_of_value(after, key == "policy"));

@@ -122,7 +122,8 @@ impl GameOptions {
         signals: &Signals,
     ) -> Result<()> {
         let last_ply = self.max_moves.map_or(usize::MAX, |moves| playout.plies() + 2 * moves.get() as usize);
-        let (limit, is_random) = (engine.player().limit(), engine.player().is_random());
+        let limit = engine.player().limit();
+        let is_random = engine.player().is_random();
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(!seed);
         engine.new_game(seed, signals)?;
         while playout.ending.is_none() && playout.plies() < last_ply && !signals.stop.load(Ordering::Relaxed)

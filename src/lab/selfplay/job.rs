@@ -163,7 +163,8 @@ struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     fn new(output: Output, player: &Player, monitor: &'a Monitor) -> Self {
-        let (name, limit) = (player.name().into(), player.limit().to_string());
+        let name = player.name().into();
+        let limit = player.limit().to_string();
         let mut summary = SelfPlaySummary {
             player: name,
             limit,

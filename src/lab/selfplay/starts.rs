@@ -84,15 +84,18 @@ impl Starts {
     pub(super) fn get(&self, index: u64, seed: u64) -> Result<(Chess, UniqueChoices)> {
         match self {
             Self::Book(book) => {
-                let (lap, number) = (index / book.len(), index % book.len());
+                let lap = index / book.len();
+                let number = index % book.len();
                 Ok((book.get(number).position(), UniqueChoices::new(number, seed, lap)))
             }
             Self::Games(games) => {
                 let count = games.len() as u64;
                 let number = scatter(index % count, count, seed);
-                let (game, mut choices) =
-                    (games.get(number as usize)?, UniqueChoices::new(number, seed, index / count));
-                let (wanted, mut ply, mut position) = (choices.pick(game.plies().max(1)), 0, game.start());
+                let game = games.get(number as usize)?;
+                let mut choices = UniqueChoices::new(number, seed, index / count);
+                let wanted = choices.pick(game.plies().max(1));
+                let mut ply = 0;
+                let mut position = game.start();
                 game.replay(|before, _| {
                     if ply == wanted {
                         position = before.clone();

@@ -50,8 +50,8 @@ impl Tuning {
             false => self.start(header),
         };
 
-        let (pairs, progress) =
-            (tuning.played..tuning.pairs, monitor.begin("tuning", tuning.played, Some(tuning.pairs)));
+        let pairs = tuning.played..tuning.pairs;
+        let progress = monitor.begin("tuning", tuning.played, Some(tuning.pairs));
         let job = Job { tuning: Mutex::new(tuning), path, settings, monitor };
         let concurrency = settings.concurrency.unwrap_or_else(|| default_concurrency(players[0].threads()));
         let played = Pool::new(concurrency, monitor).run(

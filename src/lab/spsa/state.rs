@@ -151,7 +151,8 @@ pub(crate) fn built_in() -> Result<Vec<Tunable>> {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<Tunable>> {
-    let (text, mut all) = (files::read_text(path, FILE_LIMIT)?, Vec::<Tunable>::new());
+    let text = files::read_text(path, FILE_LIMIT)?;
+    let mut all = Vec::<Tunable>::new();
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         let place = || format!("{}, line {number}", path.display());
         let tunable = parse(line).with_context(place)?;
@@ -179,7 +180,11 @@ fn parse(line: &str) -> Result<Tunable> {
             .filter(|number| number.is_finite())
             .with_context(|| format!("`{text}` is not a number"))
     });
-    let (start, least, most, step, rate) = (start?, least?, most?, step?, rate?);
+    let start = start?;
+    let least = least?;
+    let most = most?;
+    let step = step?;
+    let rate = rate?;
     ensure!(!name.is_empty() && !name.contains('='), "`{name}` is no option's name");
     ensure!((least..=most).contains(&start), "{start} is not from {least} to {most}");
     ensure!(step > 0.0 && rate > 0.0, "C and R must be above 0");

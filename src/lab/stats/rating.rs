@@ -108,7 +108,8 @@ impl RatingFit {
 
     /// Of the points of its pairs.
     fn squared_residuals(&self, pairing: &Pairing) -> f64 {
-        let (expected, pairs) = (2.0 * self.expected_score(pairing), pairing.tally.pentanomial);
+        let expected = 2.0 * self.expected_score(pairing);
+        let pairs = pairing.tally.pentanomial;
         (0..5)
             .map(|half_points| pairs[half_points] as f64 * (half_points as f64 / 2.0 - expected).powi(2))
             .sum()
@@ -131,7 +132,8 @@ impl RatingFit {
     fn information(&self, games: fn(&Pairing) -> f64) -> Result<Cholesky<f64, Dyn>> {
         let mut matrix = DMatrix::zeros(self.logits.len(), self.logits.len());
         for pairing in &self.pairings {
-            let ([a, b], weight) = (pairing.players, games(pairing) * self.game_variance(pairing));
+            let [a, b] = pairing.players;
+            let weight = games(pairing) * self.game_variance(pairing);
             for (row, column, sign) in [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0), (b, a, -1.0)] {
                 if row != self.anchor && column != self.anchor {
                     matrix[(row, column)] += sign * weight;

@@ -38,7 +38,8 @@ impl Assignment {
 
     /// A shell eats quotes, so what is not TOML is taken as text.
     pub(crate) fn typed(key: &str, text: &str, place: String) -> Self {
-        let (key, text) = (key.trim(), text.trim());
+        let key = key.trim();
+        let text = text.trim();
         let wants_text = key == EXTENDS || DEFAULTS.get(key).is_some_and(Value::is_str);
         match text.parse::<Value>().or_else(|_| format!("[{text}]").parse()) {
             Ok(value) if value.is_str() || !wants_text => Self::new(key, value, place),

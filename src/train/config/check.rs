@@ -89,7 +89,8 @@ impl Config {
 
     fn check_combinations(&self) -> Result<(), Objection> {
         let Self { data, model, objective, train, .. } = self;
-        let (shares, sources) = (data.shares.len(), data.games.len());
+        let shares = data.shares.len();
+        let sources = data.games.len();
         let cause =
             format!("has {shares} numbers, but needs one for each of the {sources} paths in `data.games`");
         require(shares == 0 || shares == sources, "data.shares", cause)?;
@@ -112,7 +113,8 @@ impl Config {
     }
 
     fn check_plan(&self) -> Result<(), Objection> {
-        let (mut done, mut aim) = (0, MAX_STEPS);
+        let mut done = 0;
+        let mut aim = MAX_STEPS;
         for &[after, steps] in &self.train.plan {
             let follows = done < after && after <= aim && (after..=MAX_STEPS).contains(&steps);
             require(follows, "train.plan", format!("has [{after}, {steps}] out of order; remove the plan"))?;

@@ -90,12 +90,14 @@ impl Draft {
 
     fn lay(&mut self, overlay: &Overlay, height: usize) -> Result<()> {
         // A budget replaces the one under it whole, whether that was of steps or of seconds.
-        let (steps, seconds) = (overlay.get("train.steps"), overlay.get("train.seconds"));
+        let steps = overlay.get("train.steps");
+        let seconds = overlay.get("train.seconds");
         if steps.or(seconds).is_some() {
             self.given.retain(|key, _| key != "train.seconds" && key != "train.plan");
         }
         for assignment in overlay.assignments.iter().filter(|assignment| assignment.key != EXTENDS) {
-            let (value, place) = (assignment.checked()?, assignment.place.clone());
+            let value = assignment.checked()?;
+            let place = assignment.place.clone();
             let given = Given {
                 value,
                 place,
@@ -121,7 +123,8 @@ impl Draft {
         let (Some(init), Ok(Some(weights))) = (self.given.get("train.init"), self.config()?.init()) else {
             return Ok(());
         };
-        let (place, height) = (init.place.clone(), init.height);
+        let place = init.place.clone();
+        let height = init.height;
         for (name, value) in Table::try_from(weights.architecture)? {
             let key = format!("model.{name}");
             if self.given.get(&key).is_none_or(|given| given.is_shipped && name != "head") {
@@ -140,8 +143,8 @@ impl Draft {
             if let Some(given) = self.given.get(&key).filter(|given| is_deliberate && !given.is_trusted) {
                 let is_inherited =
                     self.given.get(inactive.switch).is_some_and(|switch| switch.height > given.height);
-                let (place, cause) =
-                    (given.place.clone(), format!("as `{}` {}", inactive.switch, inactive.state));
+                let place = given.place.clone();
+                let cause = format!("as `{}` {}", inactive.switch, inactive.state);
                 ensure!(is_inherited || given.is_crossed, "{place}: `{key}` would do nothing, {cause}");
                 self.warn(&place, &format!("`{key}` does nothing, {cause}"));
             }
@@ -153,12 +156,13 @@ impl Draft {
     /// Rates that are habit with Adam teach SOAP next to nothing in a short run. Fine-tuning wants a low one.
     fn warn_of_rate(&mut self, config: &Config) {
         const FAR: f64 = 5.0;
-        let (Optimiser { method, learning_rate: rate, .. }, recipe) =
-            (config.optimiser, Config::default().optimiser);
+        let Optimiser { method, learning_rate: rate, .. } = config.optimiser;
+        let recipe = Config::default().optimiser;
         let is_low = rate * FAR < recipe.learning_rate && config.train.init.as_os_str().is_empty();
         if method == recipe.method && (is_low || rate > FAR * recipe.learning_rate) {
             let place = self.given.get("optimiser.learning_rate").map(|given| given.place.clone());
-            let (name, usual) = (method.name(), recipe.learning_rate);
+            let name = method.name();
+            let usual = recipe.learning_rate;
             let text = format!(
                 "a rate of {rate} is far from the recipe's {usual} for {name}, and may give a weak net"
             );

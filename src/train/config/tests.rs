@@ -121,8 +121,8 @@ fn a_key_is_refused_beside_its_switch_and_warned_of_under_it() {
         ("train.keep_last = 3", "train.checkpoint_every = 0"),
     ] {
         assert_eq!(load(key, &[]).unwrap().warnings, [""; 0]);
-        let (refusal, warnings) =
-            (load(&format!("{key}\n{switch}"), &[]).unwrap_err(), load(key, &[switch]).unwrap().warnings);
+        let refusal = load(&format!("{key}\n{switch}"), &[]).unwrap_err();
+        let warnings = load(key, &[switch]).unwrap().warnings;
         let [key, switch] = [key, switch].map(|line| line.split(' ').next().unwrap());
         assert!(refusal.starts_with(&format!("run.toml, line 1: `{key}` would do nothing, as `{switch}`")));
         assert!(

@@ -6,7 +6,8 @@ use crate::net::simd::{F32s, Simd};
 /// Sets `outputs` to the activations of `sums`, and `sums` to their derivatives.
 #[inline(always)]
 pub(super) fn each<S: Simd>(simd: S, activation: Activation, sums: &mut [F32s], outputs: &mut [F32s]) {
-    let (zero, one) = (simd.splat(0.0), simd.splat(1.0));
+    let zero = simd.splat(0.0);
+    let one = simd.splat(1.0);
     let both = sums.iter_mut().zip(outputs);
     match activation {
         Activation::Elu => {

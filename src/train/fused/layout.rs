@@ -30,7 +30,8 @@ impl Block {
     /// The lane that holds each of the tensor's values.
     fn lanes(&self) -> impl Iterator<Item = usize> {
         (0..self.size).map(move |index| {
-            let (row, column) = (index / self.columns, index % self.columns);
+            let row = index / self.columns;
+            let column = index % self.columns;
             let row = self.padded_row(row);
             let (row, column) = if self.transposed { (column, row) } else { (row, column) };
             (self.range.start + row * self.width) * F32s::LANES + column
@@ -47,7 +48,8 @@ pub(super) struct Layout {
 impl Layout {
     pub(super) fn new(architecture: Architecture) -> Self {
         let depth = architecture.hidden.len();
-        let (mut blocks, mut end) = (Vec::new(), 0);
+        let mut blocks = Vec::new();
+        let mut end = 0;
         for (index, (_, shape)) in architecture.tensors().into_iter().enumerate() {
             let (rows, columns) =
                 if let [rows, columns] = shape[..] { (rows, columns) } else { (1, shape[0]) };

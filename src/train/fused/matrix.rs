@@ -38,8 +38,9 @@ fn columns<S: Simd, const TRANSPOSED: bool, const ADD: bool, const TALL: usize, 
     width: usize,
     column: usize,
 ) -> usize {
-    let (rows, depth) = (c.len() / width, b.len() / width);
-    assert!(a.len() == rows * depth && rows % TALL == 0 && column + WIDE <= width);
+    let rows = c.len() / width;
+    let depth = b.len() / width;
+    assert!(a.len() == rows * depth && rows.is_multiple_of(TALL) && column + WIDE <= width);
     for top in (0..rows).step_by(TALL) {
         let mut sums = [[F32s::ZERO; WIDE]; TALL];
         for k in 0..depth {
@@ -77,7 +78,8 @@ pub(super) fn add_scaled<S: Simd>(simd: S, sums: &mut [F32s], factor: f32, value
 #[inline(always)]
 pub(super) fn dot<S: Simd>(simd: S, a: &[F32s], b: &[F32s]) -> f32 {
     // Two sums side by side hide the latency of an addition.
-    let (mut sum, mut other) = (F32s::ZERO, F32s::ZERO);
+    let mut sum = F32s::ZERO;
+    let mut other = F32s::ZERO;
     for (&a, &b) in a.iter().zip(b) {
         (sum, other) = (other, simd.mul_add(a, b, sum));
     }

@@ -88,7 +88,9 @@ impl Trainer for Fused {
     }
 
     fn logits(&mut self, samples: &[Sample]) -> Result<Vec<f32>> {
-        let (net, tile, mut logits) = (&self.net, &mut self.shards[0].tile, Vec::new());
+        let net = &self.net;
+        let tile = &mut self.shards[0].tile;
+        let mut logits = Vec::new();
         for samples in samples.chunks(net.samples_per_tile()) {
             self.path.run(Pass::Forward { net, tile, samples });
             logits.extend_from_slice(tile.logits());

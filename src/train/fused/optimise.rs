@@ -54,7 +54,8 @@ impl Step<'_> {
     }
 
     fn apply_in(&self, preconditioner: &mut Preconditioner, block: &Block, mut job: Job) {
-        let (update, width) = (job.update, block.width);
+        let update = job.update;
+        let width = block.width;
         let l2 = |weights: &F32s| F32s(weights.0.map(|weight| job.l2 * weight));
         let mut gradient =
             Matrix { vectors: job.weights.par_iter().with_min_len(JOB).map(l2).collect(), width };
@@ -70,10 +71,12 @@ impl Step<'_> {
         // Adam's step from weights of which nothing is kept is the change.
         let (mut gradient, mut change) = (preconditioner.project(&gradient), gradient);
         let from_zero = Update { keep: 0.0, max_weight: f64::INFINITY, ..*update };
-        let (weights, gradients) = (&mut change.vectors[..], vec![&mut gradient.vectors[..]]);
+        let weights = &mut change.vectors[..];
+        let gradients = vec![&mut gradient.vectors[..]];
         let adam = Job { update: &from_zero, scale: 1.0, l2: 0.0, weights, moments: job.moments, gradients };
         adam.parts().into_par_iter().for_each(|job| self.path.run(job));
-        let (keep, most) = (update.keep as f32, update.max_weight as f32);
+        let keep = update.keep as f32;
+        let most = update.max_weight as f32;
         each_pair(job.weights, &mut preconditioner.project_back(&change).vectors, |weight, change| {
             *weight = (keep * *weight + *change).clamp(-most, most);
         });
@@ -119,12 +122,15 @@ impl Kernel for Job<'_> {
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) {
         let Update { method, keep, momentum, square_rate, step_size, epsilon, .. } = *self.update;
-        let (keep, step_size, epsilon) =
-            (simd.splat(keep as f32), simd.splat(-step_size as f32), simd.splat(epsilon as f32));
-        let (mean_rate, square_rate) = (simd.splat((1.0 - momentum) as f32), simd.splat(square_rate as f32));
-        let (momentum, flush) = (simd.splat(momentum as f32), simd.splat(FLUSH));
-        let (least, most) =
-            (simd.splat(-self.update.max_weight as f32), simd.splat(self.update.max_weight as f32));
+        let keep = simd.splat(keep as f32);
+        let step_size = simd.splat(-step_size as f32);
+        let epsilon = simd.splat(epsilon as f32);
+        let mean_rate = simd.splat((1.0 - momentum) as f32);
+        let square_rate = simd.splat(square_rate as f32);
+        let momentum = simd.splat(momentum as f32);
+        let flush = simd.splat(FLUSH);
+        let least = simd.splat(-self.update.max_weight as f32);
+        let most = simd.splat(self.update.max_weight as f32);
         for (index, weight) in self.weights.iter_mut().enumerate() {
             let mut sum = F32s::ZERO;
             for gradient in &mut self.gradients {

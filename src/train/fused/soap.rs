@@ -73,13 +73,15 @@ impl Side {
             }
             matrix
         };
-        let (mean, basis) = (pad(mean, 0.0), pad(basis, 1.0));
+        let mean = pad(mean, 0.0);
+        let basis = pad(basis, 1.0);
         Self { places, mean, inverse: basis.transposed(), basis }
     }
 
     fn bases(&self) -> [SquareMatrix; 2] {
         [&self.mean, &self.basis].map(|matrix| {
-            let (lanes, size) = (F32s::lanes(&matrix.vectors), matrix.rows());
+            let lanes = F32s::lanes(&matrix.vectors);
+            let size = matrix.rows();
             let row = |row: usize| self.places.iter().map(move |column| lanes[row * size + column]);
             SquareMatrix {
                 side: self.places.len(),
@@ -90,7 +92,8 @@ impl Side {
 
     /// Moves the basis, and returns what takes the old coordinates to the new.
     fn refresh(&mut self, path: Isa) -> Matrix {
-        let (mut mean, size) = (self.mean.clone(), self.mean.rows());
+        let mut mean = self.mean.clone();
+        let size = self.mean.rows();
         let trace = (0..size).map(|index| *mean.at(index, index)).sum::<f32>().max(f32::MIN_POSITIVE);
         F32s::lanes_mut(&mut mean.vectors).iter_mut().for_each(|value| *value /= trace);
         (0..size).for_each(|index| *mean.at(index, index) += RIDGE as f32);

@@ -85,11 +85,13 @@ impl Inputs {
             |place: &usize| self.chains.iter().all(|chain| chain.end.is_none_or(|(_, end)| end != *place));
         let new = (0..2).find(is_free).unwrap_or(2);
         self.encoder.fill(placement, &mut self.planes[new]);
-        let (encoder, planes) = (&self.encoder, &self.planes[new]);
+        let encoder = &self.encoder;
+        let planes = &self.planes[new];
         // Both sides nearly always have the same end, and then share the changes from it.
         let mut compared = None;
         for side in [placement.turn, !placement.turn].into_iter().take(shape.sides()) {
-            let (view, place) = (placement.view(side, shape.mirror), self.len());
+            let view = placement.view(side, shape.mirror);
+            let place = self.len();
             let chain = self.chains.get_mut(side);
             let is_near = |(end, _): &(Placement, usize)| {
                 end.view(side, shape.mirror) == view && end.distance(placement) < placement.occupied().count()
@@ -99,8 +101,10 @@ impl Inputs {
                 let base = end.map_or(&Planes::EMPTY, |end| &self.planes[end]);
                 encoder.compare(simd, base, planes, &mut self.changes, |_| ());
             }
-            let (start, follows) = (chain.terms.len(), end.is_some());
-            let (keys, encoding) = (encoder.keys(view), shape.encoding);
+            let start = chain.terms.len();
+            let follows = end.is_some();
+            let keys = encoder.keys(view);
+            let encoding = shape.encoding;
             chain.terms.extend((!follows).then_some(self.bias));
             chain.terms.extend(self.changes.list().iter().map(move |change| {
                 let (row, value) = encoding.row(keys.input(change.feature));
@@ -141,8 +145,8 @@ impl Inputs {
             let mut sum = if board.follows { trunk } else { [F32s::ZERO; WIDE] };
             for (index, term) in board.terms.clone().zip(&terms[board.terms.clone()]) {
                 prefetch_row::<WIDE>(terms.get(index + AHEAD), layer, width, column);
-                let (value, row) =
-                    (simd.splat(term.value), &layer[term.row as usize * width + column..][..WIDE]);
+                let value = simd.splat(term.value);
+                let row = &layer[term.row as usize * width + column..][..WIDE];
                 for offset in 0..WIDE {
                     sum[offset] = simd.mul_add(value, row[offset], sum[offset]);
                 }
@@ -173,7 +177,8 @@ impl Inputs {
         // A board's terms also feed the boards that follow it.
         let mut followers = [F32s::ZERO; WIDE];
         for (board, terms) in self.boards().rev() {
-            let (row, mut delta) = (&deltas[board.place * width + column..][..WIDE], [F32s::ZERO; WIDE]);
+            let row = &deltas[board.place * width + column..][..WIDE];
+            let mut delta = [F32s::ZERO; WIDE];
             if !board.is_branch {
                 std::mem::swap(&mut delta, &mut followers);
             }
@@ -182,8 +187,8 @@ impl Inputs {
             }
             for (index, term) in board.terms.clone().zip(&terms[board.terms.clone()]).rev() {
                 prefetch_row::<WIDE>(terms.get(index.wrapping_sub(AHEAD)), gradient, width, column);
-                let (value, sums) =
-                    (simd.splat(term.value), &mut gradient[term.row as usize * width + column..][..WIDE]);
+                let value = simd.splat(term.value);
+                let sums = &mut gradient[term.row as usize * width + column..][..WIDE];
                 for offset in 0..WIDE {
                     sums[offset] = simd.mul_add(value, delta[offset], sums[offset]);
                 }

@@ -135,9 +135,11 @@ impl Tile {
 
     #[inline(always)]
     fn forward_body<S: Simd>(&mut self, simd: S, net: &Net) {
-        let (layout, rows) = (&net.layout, self.rows());
+        let layout = &net.layout;
+        let rows = self.rows();
         for layer in 0..layout.body() {
-            let (weights, bias) = (net.get(layout.weight(layer)), net.get(layout.bias(layer)));
+            let weights = net.get(layout.weight(layer));
+            let bias = net.get(layout.bias(layer));
             let sums = &mut self.sums[layer][..rows * layout.width(layer)];
             if layer > 0 {
                 sums.chunks_exact_mut(bias.len()).for_each(|row| row.copy_from_slice(bias));
@@ -155,8 +157,10 @@ impl Tile {
 
     #[inline(always)]
     fn forward_head<S: Simd>(&mut self, simd: S, net: &Net) {
-        let (layout, body) = (&net.layout, net.layout.body());
-        let (hidden, width) = (&self.activations[body - 1], layout.width(body - 1));
+        let layout = &net.layout;
+        let body = net.layout.body();
+        let hidden = &self.activations[body - 1];
+        let width = layout.width(body - 1);
         self.skips.clear();
         self.skips.resize(self.positions, 0.0);
         if let Some(skip) = layout.skip() {
@@ -168,7 +172,8 @@ impl Tile {
         }
         self.logits.clear();
         for &(row, output) in &self.wanted {
-            let (row, output) = (usize::from(row), usize::from(output));
+            let row = usize::from(row);
+            let output = usize::from(output);
             let logit = if net.is_linear() {
                 self.sums[0][row].0[0]
             } else {
@@ -182,7 +187,9 @@ impl Tile {
 
     #[inline(always)]
     fn backward_head<S: Simd>(&mut self, simd: S, net: &Net, in_logits: &[f32], gradient: &mut [F32s]) {
-        let (layout, body, rows) = (&net.layout, net.layout.body(), self.rows());
+        let layout = &net.layout;
+        let body = net.layout.body();
+        let rows = self.rows();
         let nonzero = self.wanted.iter().zip(in_logits).filter(|&(_, &delta)| delta != 0.0);
         let nonzero = nonzero.map(|(&(row, output), &delta)| (usize::from(row), usize::from(output), delta));
         self.skips.fill(0.0);
@@ -196,7 +203,8 @@ impl Tile {
         }
         let width = layout.width(body - 1);
         let hidden = &mut self.activations[body - 1][..rows * width];
-        let (weights, bias) = (layout.weight(body).range.start, layout.bias(body).range.start * F32s::LANES);
+        let weights = layout.weight(body).range.start;
+        let bias = layout.bias(body).range.start * F32s::LANES;
         for (row, output, delta) in nonzero.clone() {
             add_scaled(
                 simd,
@@ -219,7 +227,8 @@ impl Tile {
 
     #[inline(always)]
     fn backward_body<S: Simd>(&mut self, simd: S, net: &Net, gradient: &mut [F32s]) {
-        let (layout, rows) = (&net.layout, self.rows());
+        let layout = &net.layout;
+        let rows = self.rows();
         for layer in (0..layout.body()).rev() {
             let width = layout.bias(layer).width;
             let deltas = &mut self.sums[layer][..rows * layout.width(layer)];
@@ -235,8 +244,8 @@ impl Tile {
                 add_scaled(simd, &mut gradient[layout.bias(layer).range.clone()], 1.0, row);
             }
             let input_width = layout.width(layer - 1);
-            let (inputs, weights) =
-                (&mut self.activations[layer - 1][..rows * input_width], layout.weight(layer));
+            let inputs = &mut self.activations[layer - 1][..rows * input_width];
+            let weights = layout.weight(layer);
             multiply::<S, true, true>(
                 simd,
                 F32s::lanes(inputs),

@@ -86,11 +86,13 @@ impl Loss {
 
     /// Adds the samples' losses to `totals`, and returns each loss's gradient in its `logits`.
     pub(super) fn gradients(&self, samples: &[Sample], logits: &[f32], totals: &mut Totals) -> Vec<f32> {
-        let (mut gradients, mut start) = (vec![0.0; logits.len()], 0);
+        let mut gradients = vec![0.0; logits.len()];
+        let mut start = 0;
         for sample in samples {
             let range = start..start + sample.logit_count();
             start = range.end;
-            let (logits, gradients) = (&logits[range.clone()], &mut gradients[range]);
+            let logits = &logits[range.clone()];
+            let gradients = &mut gradients[range];
             let loss = match sample {
                 Sample::Triplet(triplet) => self.of_triplet(triplet, logits, gradients, totals),
                 Sample::Choice(_) => Self::of_choice(logits, gradients, totals),
@@ -107,10 +109,12 @@ impl Loss {
         gradients: &mut [f32],
         totals: &mut Totals,
     ) -> f32 {
-        let (leaves, mut logits) = (triplet.leaves(), logits.iter());
+        let leaves = triplet.leaves();
+        let mut logits = logits.iter();
         let [p, q, r, later] = leaves.map(|leaf| Some(leaf?.sign * logits.next()?));
         let f = Values { p, q: q.unwrap_or_default(), r, later };
-        let (mut loss, mut in_values) = (0.0, [0.0; 3]);
+        let mut loss = 0.0;
+        let mut in_values = [0.0; 3];
         for (index, (term, weight)) in TERMS.iter().zip(self.weights).enumerate() {
             if let Formula::Triplet { cost, .. } = term.formula
                 && weight > 0.0

@@ -10,7 +10,8 @@ pub(super) const TERM: Term = Term {
 };
 
 fn cost(objective: &Objective, triplet: &Triplet, f: &Values) -> Option<Cost> {
-    let (mut target, scale) = (triplet.outcome?, objective.outcome_scale as f32);
+    let mut target = triplet.outcome?;
+    let scale = objective.outcome_scale as f32;
     if let Some(later) = f.later {
         // Temporal-difference learning. The forecast is a target, so no gradient goes back into it.
         let forecast = (1.0 + (-scale * later).exp()).recip();

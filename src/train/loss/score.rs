@@ -11,7 +11,8 @@ pub(super) const TERM: Term = Term {
 
 /// Less its floor, which is the entropy of the target.
 fn cost(objective: &Objective, triplet: &Triplet, f: &Values) -> Option<Cost> {
-    let (target, scale) = (triplet.score?, objective.outcome_scale as f32);
+    let target = triplet.score?;
+    let scale = objective.outcome_scale as f32;
     let entropy: f32 = [target, 1.0 - target].iter().map(|&y| -y * y.max(f32::MIN_POSITIVE).ln()).sum();
     let cost = Cost::cross_entropy(scale * f.q, target, [0.0, scale, 0.0]);
     Some(Cost { value: cost.value - entropy, ..cost })

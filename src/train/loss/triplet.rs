@@ -30,6 +30,7 @@ fn ranking(_: &Objective, _: &Triplet, f: &Values) -> Option<Cost> {
 /// Less its floor of 2 ln 2, which would flatten the curve.
 fn equality(objective: &Objective, _: &Triplet, f: &Values) -> Option<Cost> {
     let half = Cost::cross_entropy(f.p? + f.q, 0.5, [1.0, 1.0, 0.0]);
-    let (value, derivative) = (2.0 * (half.value - LN_2), 2.0 * half.derivative);
+    let value = 2.0 * (half.value - LN_2);
+    let derivative = 2.0 * half.derivative;
     Some(Cost { value, derivative, emphasis: objective.kappa as f32, ..half })
 }

@@ -98,7 +98,8 @@ impl ArrayEncoder {
     }
 
     fn side(&self, name: String, rows: &[Vec<usize>]) -> Vec<Array> {
-        let (inputs, encoding) = (self.inputs(), self.shape.encoding);
+        let inputs = self.inputs();
+        let encoding = self.shape.encoding;
         if self.layout == Layout::Dense {
             let values = fill(rows, inputs, 0, |_, input| {
                 let (column, value) = encoding.row(input);

@@ -49,9 +49,10 @@ impl Row {
             let value = evaluator.as_mut()?.evaluate(leaf).0;
             Some(if leaf.turn() == positions[index].turn() { value } else { -value })
         });
-        let ([p, q, r], [p_leaf, q_leaf, r_leaf]) =
-            (positions.each_ref().map(fen), leaves.each_ref().map(|leaf| leaf.as_ref().map(fen)));
-        let (outcome, score) = (example.triplet.outcome, *score);
+        let [p, q, r] = positions.each_ref().map(fen);
+        let [p_leaf, q_leaf, r_leaf] = leaves.each_ref().map(|leaf| leaf.as_ref().map(fen));
+        let outcome = example.triplet.outcome;
+        let score = *score;
         Self { p, q, r, played, other, p_leaf, q_leaf, r_leaf, outcome, score, p_value, q_value, r_value }
     }
 }
@@ -104,7 +105,8 @@ impl<'a> NpzWriter<'a> {
         let spools = |count| -> io::Result<_> {
             (0..count).map(|_| tempfile::tempfile_in(scratch).map(BufWriter::new)).collect()
         };
-        let (inputs, scalars) = (spools(3 * shape.sides())?, spools(SCALARS.len())?);
+        let inputs = spools(3 * shape.sides())?;
+        let scalars = spools(SCALARS.len())?;
         Ok(Self { shape, encoder: Encoder::new(shape.inputs), inputs, scalars, count: 0 })
     }
 
@@ -124,7 +126,8 @@ impl<'a> NpzWriter<'a> {
 
     pub(crate) fn finish(self, out: impl Write) -> Result<()> {
         let mut archive = zip::ZipWriter::new_stream(BufWriter::new(out));
-        let (suffixes, width) = (&SIDES[..self.shape.sides()], self.shape.widths()[0]);
+        let suffixes = &SIDES[..self.shape.sides()];
+        let width = self.shape.widths()[0];
         let names = LEAVES.iter().flat_map(|name| suffixes.iter().map(move |end| format!("{name}{end}")));
         for (name, spool) in names.zip(self.inputs) {
             let mut next = words(spool)?;
@@ -146,7 +149,8 @@ impl<'a> NpzWriter<'a> {
 
 /// Reads a spool back, a word at each call.
 fn words(spool: BufWriter<File>) -> io::Result<impl FnMut() -> io::Result<u32>> {
-    let (mut reader, mut word) = (BufReader::new(spool.into_inner()?), [0; 4]);
+    let mut reader = BufReader::new(spool.into_inner()?);
+    let mut word = [0; 4];
     reader.rewind()?;
     Ok(move || reader.read_exact(&mut word).map(|()| u32::from_le_bytes(word)))
 }

@@ -74,9 +74,11 @@ impl GameStream<'_> {
         take: impl Fn(&Ply, &mut Generator) -> Option<T> + Sync,
         finish: impl Fn(&mut Vec<T>, &mut Generator) + Sync,
     ) -> Result<Vec<T>> {
-        let (count, seed) = (self.range.len() as u64, self.seed);
+        let count = self.range.len() as u64;
+        let seed = self.seed;
         let job = |start: u64| -> Result<Vec<T>> {
-            let (mut taken, mut of_visit) = (Vec::with_capacity(12 * JOB_VISITS as usize), Vec::new());
+            let mut taken = Vec::with_capacity(12 * JOB_VISITS as usize);
+            let mut of_visit = Vec::new();
             // Finding all the games first lets their reads from memory overlap.
             let find = |visit: u64| {
                 let number =
@@ -118,7 +120,8 @@ impl GameStream<'_> {
         rng: &mut Generator,
         mut take: impl FnMut(&Ply, &mut Generator),
     ) -> Result<()> {
-        let (start, result) = (game.start(), game.outcome());
+        let start = game.start();
+        let result = game.outcome();
         // A game from a position in the middle of another has no opening to skip.
         let before = 2 * u64::from(start.fullmoves().get() - 1) + u64::from(start.turn().is_black());
         // Nor has a table's row with its move, which often has no move number to say so.
@@ -138,8 +141,8 @@ impl GameStream<'_> {
                 let mut position = from.clone();
                 position.play_unchecked(played);
                 let choice = game.is_choice(ply).then_some((from, played));
-                let (score, progress) =
-                    (game.score(ply + 1), if is_row { 0.5 } else { ply as f32 / game.plies() as f32 });
+                let score = game.score(ply + 1);
+                let progress = if is_row { 0.5 } else { ply as f32 / game.plies() as f32 };
                 take(
                     &Ply {
                         position: &position,
@@ -177,7 +180,8 @@ pub(super) fn permute(mut index: u64, length: u64, key: u64) -> u64 {
     let mask = (1 << half) - 1;
     // A Feistel network permutes a power of four; repeating it comes back inside the range.
     loop {
-        let (mut left, mut right) = (index >> half, index & mask);
+        let mut left = index >> half;
+        let mut right = index & mask;
         for round in 0..4 {
             (left, right) = (right, left ^ (mix(right << 2 | round, key) & mask));
         }

@@ -15,7 +15,8 @@ const MATE: i32 = 100_000;
 /// `None` if that is mate.
 #[inline(always)]
 pub(super) fn leaf<T>(position: &Chess, bits: BitInstructions, keep: impl Fn(&Chess) -> T) -> Option<T> {
-    let (mut search, mut leaf) = (Search { ply: 0, nodes: 0, bits, keep }, None);
+    let mut search = Search { ply: 0, nodes: 0, bits, keep };
+    let mut leaf = None;
     search.value(position, 0, -2 * MATE, 2 * MATE, &mut leaf);
     leaf
 }
@@ -102,7 +103,8 @@ impl<T, K: Fn(&Chess) -> T> Search<K> {
 /// Calls `emit` with each way out of check, and returns whether there is one.
 #[inline(never)]
 fn escapes(position: &Chess, checkers: Bitboard, mut emit: impl FnMut(PackedMove)) -> bool {
-    let (generator, mut any) = (MoveGenerator::new(position, checkers), false);
+    let generator = MoveGenerator::new(position, checkers);
+    let mut any = false;
     let mut emit = |escape| {
         emit(escape);
         any = true;
@@ -119,7 +121,8 @@ const NOT_H: u64 = !Bitboard::from_file(File::H).0;
 /// some that plainly lose the exchange. Pins are ignored.
 #[inline(always)]
 pub(super) fn hopeful(position: &Chess, least: i32, mut emit: impl FnMut(PackedMove)) {
-    let (board, us) = (position.board(), position.turn());
+    let board = position.board();
+    let us = position.turn();
     let promoting = position.our(Role::Pawn) & us.relative_rank(Rank::Seventh);
     if promoting.any() || position.pseudo_legal_ep_square().is_some() {
         return rare(position, least, &mut emit);
@@ -147,9 +150,11 @@ fn rare(position: &Chess, least: i32, emit: &mut dyn FnMut(PackedMove)) {
 /// The enemy pieces under attack, less those that only dearer pieces attack and a pawn defends.
 #[inline(always)]
 fn targets(position: &Chess) -> Bitboard {
-    let (board, us) = (position.board(), position.us().0);
+    let board = position.board();
+    let us = position.us().0;
     let empty = !board.occupied().0;
-    let (diagonal, straight) = (us & board.bishops_and_queens().0, us & board.rooks_and_queens().0);
+    let diagonal = us & board.bishops_and_queens().0;
+    let straight = us & board.rooks_and_queens().0;
     let by_minors = knight_attacks(us & board.knights().0)
         | rays::<9>(diagonal, empty, NOT_A, NOT_H)
         | rays::<7>(diagonal, empty, NOT_H, NOT_A);
@@ -157,7 +162,8 @@ fn targets(position: &Chess) -> Bitboard {
         | rays::<8>(straight, empty, !0, !0)
         | king_attacks(us & board.kings().0);
     let defended = pawn_attacks_of(!position.turn(), position.their(Role::Pawn)).0;
-    let (pawns, minors) = (board.pawns().0, (board.knights() | board.bishops()).0);
+    let pawns = board.pawns().0;
+    let minors = (board.knights() | board.bishops()).0;
     let attacked = pawn_attacks_of(position.turn(), Bitboard(us & pawns)).0
         | (by_minors & !(defended & pawns))
         | (by_others & !(defended & (pawns | minors)));
@@ -168,7 +174,10 @@ fn targets(position: &Chess) -> Bitboard {
 /// and one down on `down`, which stops it from wrapping around the board.
 #[inline(always)]
 fn rays<const STEP: u32>(sliders: u64, empty: u64, up: u64, down: u64) -> u64 {
-    let (mut rising, mut open_up, mut falling, mut open_down) = (sliders, empty & up, sliders, empty & down);
+    let mut rising = sliders;
+    let mut open_up = empty & up;
+    let mut falling = sliders;
+    let mut open_down = empty & down;
     for stride in [STEP, 2 * STEP, 4 * STEP] {
         rising |= open_up & (rising << stride);
         open_up &= open_up << stride;
@@ -185,10 +194,8 @@ fn sideways(pieces: u64) -> u64 {
 
 #[inline(always)]
 fn knight_attacks(knights: u64) -> u64 {
-    let (one, two) = (
-        sideways(knights),
-        ((knights << 2) & NOT_A & (NOT_A << 1)) | ((knights >> 2) & NOT_H & (NOT_H >> 1)),
-    );
+    let one = sideways(knights);
+    let two = ((knights << 2) & NOT_A & (NOT_A << 1)) | ((knights >> 2) & NOT_H & (NOT_H >> 1));
     (one << 16) | (one >> 16) | (two << 8) | (two >> 8)
 }
 

@@ -52,8 +52,12 @@ fn from_list(position: &Chess, played: Move, rng: &mut impl Rng) -> Option<Move>
 
 #[inline(always)]
 fn move_sets(position: &Chess) -> ArrayVec<MoveSet, 40> {
-    let (board, us, mut move_sets) = (position.board(), position.turn(), ArrayVec::new());
-    let (occupied, pawns, forward) = (board.occupied(), position.our(Role::Pawn), us.fold_wb(8, -8));
+    let board = position.board();
+    let us = position.turn();
+    let mut move_sets = ArrayVec::new();
+    let occupied = board.occupied();
+    let pawns = position.our(Role::Pawn);
+    let forward = us.fold_wb(8, -8);
     let pushed = pawns.shift(forward) & !occupied;
     for (targets, distance) in [
         (pushed, forward),

@@ -127,7 +127,8 @@ impl<'a> Sampler<'a> {
         let mut step = steps.start;
         let mut samples = self.block(step / self.block_steps)?;
         while step < steps.end {
-            let (block, done) = (step / self.block_steps, step % self.block_steps);
+            let block = step / self.block_steps;
+            let done = step % self.block_steps;
             let end = steps.end.min((block + 1) * self.block_steps);
             let mut batches =
                 samples.chunks(self.held_out.options.batch).skip(done as usize).take((end - step) as usize);
@@ -162,7 +163,8 @@ impl<'a> Sampler<'a> {
         let wanted = self.block_steps as usize * quota;
         let mut samples = self.samples(stream, block * block_visits..(block + 1) * block_visits)?;
         // A block that falls short is filled from a shuffle of its own, and leaves the others as they are.
-        let (spare, mut visited) = (GameStream { seed: mix(block, stream.seed), ..stream.clone() }, 0);
+        let spare = GameStream { seed: mix(block, stream.seed), ..stream.clone() };
+        let mut visited = 0;
         while samples.len() < wanted {
             let visits = ((wanted - samples.len()) as u64 * block_visits / wanted as u64).max(JOB_VISITS / 8);
             samples.extend(self.samples(&spare, visited..visited + visits)?);

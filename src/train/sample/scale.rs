@@ -50,12 +50,11 @@ pub(crate) fn fit_scale(
     options: Options,
     net: Option<&mut dyn FnMut(&Chess) -> f32>,
 ) -> Result<ScoreScale> {
-    let (stream, maker) = (
-        GameStream { games, range, options, split: Split::Training, seed: 0 },
-        TripletMaker::new(options, Vec::new()),
-    );
+    let stream = GameStream { games, range, options, split: Split::Training, seed: 0 };
+    let maker = TripletMaker::new(options, Vec::new());
     let take = |at: &Ply, _: &mut Generator| {
-        let (score, turn) = (f32::from(at.score?), at.position.turn());
+        let score = f32::from(at.score?);
+        let turn = at.position.turn();
         let position = maker.quiet_leaf(at.position).filter(|leaf| leaf == at.position)?;
         let result = at.result.map(|result| result.winner().map_or(0.5, |winner| f32::from(winner == turn)));
         Some((position, turn.fold_wb(score, -score).clamp(-LARGEST_SCORE, LARGEST_SCORE), result))

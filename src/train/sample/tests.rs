@@ -44,9 +44,10 @@ fn batches(options: Options, threads: usize, steps: std::ops::Range<u64>) -> Vec
 }
 
 fn drawn(kind: SampleKind, fen: &str, played: &str, seed: u64) -> Option<Sample> {
-    let (p, q) = (parse_fen(fen).unwrap(), after(fen, played));
-    let (choice, result) =
-        (Some((&p, parse_move(&p, played).unwrap())), Some(KnownOutcome::Decisive { winner: Color::White }));
+    let p = parse_fen(fen).unwrap();
+    let q = after(fen, played);
+    let choice = Some((&p, parse_move(&p, played).unwrap()));
+    let result = Some(KnownOutcome::Decisive { winner: Color::White });
     let at = game_stream::Ply { position: &q, choice, result, score: None, game: 0, progress: 0.0 };
     triplets::TripletMaker::new(Options { kind, ..OPTIONS }, Vec::new())
         .sample(&at, &mut Generator::seed_from_u64(seed))
@@ -172,7 +173,8 @@ fn quiet_leaves_equal_those_of_a_plain_search() {
     let mut moved = 0;
     let mut check = |position: &Chess, _| {
         let mut checked = false;
-        let (fast, slow) = (quiet_leaf(position), plain(position, 0, &mut checked).1);
+        let fast = quiet_leaf(position);
+        let slow = plain(position, 0, &mut checked).1;
         // The fast search passes over a move that takes too little, though with check it may force more.
         assert!(fast == slow || checked, "{}", crate::chess::fen(position));
         moved += u32::from(fast == slow && fast.as_ref() != Some(position));

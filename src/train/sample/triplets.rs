@@ -51,19 +51,22 @@ impl TripletMaker {
     /// It draws from `rng` as [`sample`](Self::sample) does.
     pub(super) fn example(&self, at: &Ply, rng: &mut Generator) -> Option<Example> {
         let (triplet, other) = self.triplet(at, rng)?;
-        let ((p, played), other) = (at.choice?, other?);
+        let (p, played) = at.choice?;
+        let other = other?;
         let positions = [p.clone(), at.position.clone(), after(p, other)];
         let leaf = |position: &Chess| {
             if self.options.quiet_leaves { self.quiet_leaf(position) } else { Some(position.clone()) }
         };
-        let (leaves, score) = (positions.each_ref().map(leaf), triplet.score.and(at.score));
+        let leaves = positions.each_ref().map(leaf);
+        let score = triplet.score.and(at.score);
         Some(Example { triplet, played, other, positions, leaves, score })
     }
 
     /// A triplet, or q alone, and the move that leads to r.
     #[inline(always)]
     fn triplet(&self, at: &Ply, rng: &mut Generator) -> Option<(Triplet, Option<Move>)> {
-        let (Options { kind, with_p, with_outcome, .. }, turn) = (self.options, at.position.turn());
+        let Options { kind, with_p, with_outcome, .. } = self.options;
+        let turn = at.position.turn();
         let choice = at.choice.filter(|_| kind == SampleKind::Triplets);
         let other = choice.and_then(|(p, played)| {
             Some((
@@ -120,7 +123,8 @@ impl TripletMaker {
     }
 
     fn choice(&self, position: &Chess, played: Move) -> Option<Choice> {
-        let (placement, legal) = (Placement::of(position), position.legal_moves());
+        let placement = Placement::of(position);
+        let legal = position.legal_moves();
         let view = placement.view(position.turn(), self.options.mirror);
         let first = view.move_index(played);
         let distinct = legal.iter().filter(|m| m.promotion().is_none_or(|role| role == Role::Queen));

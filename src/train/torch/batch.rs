@@ -44,7 +44,8 @@ impl Batch {
         let boards = match first {
             FirstLayer::Sparse => Boards::Sparse(bags),
             FirstLayer::Dense => {
-                let (boards, width) = (bags.lists().len() as i64, shape.inputs.count() as i64);
+                let boards = bags.lists().len() as i64;
+                let width = shape.inputs.count() as i64;
                 let places = bags
                     .lists()
                     .zip(0..)
@@ -90,7 +91,8 @@ pub(super) struct Bags {
 impl Bags {
     /// For each board and each side that sees it, the inputs that are on.
     fn of_boards<'a>(placements: impl Iterator<Item = &'a Placement>, shape: &Architecture) -> Self {
-        let (encoder, mut bags) = (Encoder::new(shape.inputs), Self { rows: Vec::new(), starts: vec![0] });
+        let encoder = Encoder::new(shape.inputs);
+        let mut bags = Self { rows: Vec::new(), starts: vec![0] };
         for active in placements
             .flat_map(|placement| encoder.active(placement, shape.mirror).into_iter().take(shape.sides()))
         {
@@ -109,7 +111,8 @@ impl Bags {
         let mut starts = vec![0; inputs + 1];
         self.rows.iter().for_each(|&input| starts[input as usize + 1] += 1);
         (0..inputs).for_each(|input| starts[input + 1] += starts[input]);
-        let (mut rows, mut next) = (vec![0; self.rows.len()], starts.clone());
+        let mut rows = vec![0; self.rows.len()];
+        let mut next = starts.clone();
         for (list, board) in self.lists().zip(0..) {
             for &input in list {
                 rows[next[input as usize] as usize] = board;

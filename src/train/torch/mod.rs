@@ -64,7 +64,8 @@ pub(super) struct Torch {
 
 impl Torch {
     pub(super) fn new(config: &Config, state: &State) -> Result<Self> {
-        let (device, architecture) = (device(config.train.device)?, config.model.clone());
+        let device = device(config.train.device)?;
+        let architecture = config.model.clone();
         // A small net's operations are too short to split, so each thread takes part of the batch.
         let sharded = device == Device::Cpu && architecture.parameters() <= MOST_SHARDED_PARAMETERS;
         let (shards, threads) =
@@ -92,8 +93,9 @@ impl Torch {
         let rows = |tensors: &[Tensor]| {
             tensors[group.tensor].detach().f_narrow(0, group.rows.start as i64, group.rows.len() as i64)
         };
-        let (update, mut weight, mut gradient) =
-            (update.of_group(group), rows(&self.model.tensors)?, rows(gradients)?);
+        let update = update.of_group(group);
+        let mut weight = rows(&self.model.tensors)?;
+        let mut gradient = rows(gradients)?;
         let l2 = update.l2_gradient(gradients[group.tensor].numel());
         if l2 > 0.0 {
             gradient = gradient.f_add(&weight.f_mul_scalar(l2)?)?;
@@ -129,7 +131,8 @@ impl Torch {
 
 impl Trainer for Torch {
     fn step(&mut self, batch: &[Sample], update: &Update) -> Result<Totals> {
-        let (loss, first_layer) = (&self.loss, self.first_layer);
+        let loss = &self.loss;
+        let first_layer = self.first_layer;
         let shards = batch.chunks(batch.len().div_ceil(self.shards));
         let shards: Vec<_> = shards.map(|samples| (self.model.share(), samples)).collect();
         let learn = |(model, samples): (Model, &[Sample])| -> Result<(Vec<Tensor>, Totals)> {

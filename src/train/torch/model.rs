@@ -44,7 +44,8 @@ impl Model {
     }
 
     fn dense(&self, layer: usize, inputs: &Tensor) -> Result<Tensor> {
-        let (weight, bias) = (&self.tensors[2 * layer], &self.tensors[2 * layer + 1]);
+        let weight = &self.tensors[2 * layer];
+        let bias = &self.tensors[2 * layer + 1];
         if !self.is_bf16(layer) {
             return Ok(bias.f_addmm(inputs, weight)?);
         }
@@ -70,7 +71,8 @@ impl Model {
 
     pub(super) fn forward(&self, Batch { boards, moves }: &Batch) -> Result<Pass> {
         let Architecture { activation, skip, ref hidden, .. } = self.architecture;
-        let (sides, mut sums) = (self.architecture.sides() as i64, Vec::new());
+        let sides = self.architecture.sides() as i64;
+        let mut sums = Vec::new();
         // A position's sides are neighbouring rows, which become one.
         let mut x = self
             .first(0, boards, &mut sums)?

@@ -15,7 +15,8 @@ fn formula(objective: &Objective, sample: &Sample, logits: &Tensor) -> Tensor {
     let Sample::Triplet(triplet) = sample else { return -logits.log_softmax(0, Kind::Float).get(0) };
     let mut logits = logits.unbind(0).into_iter();
     let [p, q, r, later] = triplet.leaves().map(|leaf| Some(f64::from(leaf?.sign) * logits.next()?));
-    let (q, mut loss) = (q.unwrap(), Tensor::from(0.0_f32));
+    let q = q.unwrap();
+    let mut loss = Tensor::from(0.0_f32);
     let forecast = &q * objective.outcome_scale;
     if let Some(r) = r {
         loss -= (r - &q).log_sigmoid() * objective.weight("triplet");

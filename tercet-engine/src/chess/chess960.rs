@@ -44,7 +44,8 @@ fn started_alike(board: &Board, castles: &Castles) -> bool {
 /// Whether a side's back rank is still full yet not the usual one, or has a knight or bishop where
 /// ordinary chess starts none.
 fn is_shuffled(board: &Board, side: Color) -> bool {
-    let (rank, usual) = (Bitboard::from_rank(side.backrank()), Board::new());
+    let rank = Bitboard::from_rank(side.backrank());
+    let usual = Board::new();
     let ours = board.by_color(side) & rank;
     let strays = board.knights().without(usual.knights()) | board.bishops().without(usual.bishops());
     (strays & ours).any() || ours == rank && rank.into_iter().any(|at| board.role_at(at) != usual.role_at(at))

@@ -29,7 +29,8 @@ pub fn parse_epd_line(content: &str, line: usize) -> Result<EpdRecord> {
     let (position, rest) = split_fen(unquoted.as_deref().unwrap_or(content), None)?;
     let mut record = EpdRecord { position, line, operations: operations(rest) };
     let counter = |opcode| record.operands(opcode).first().filter(|value| value.parse::<u32>().is_ok());
-    let (clock, number) = (counter("hmvc"), counter("fmvn"));
+    let clock = counter("hmvc");
+    let number = counter("fmvn");
     if clock.or(number).is_some() {
         let mut fields: Vec<String> = fen(&record.position).split(' ').take(4).map(String::from).collect();
         fields.extend(

@@ -87,7 +87,8 @@ fn fields_of(line: &str) -> Result<(Vec<String>, &str)> {
     let mut rest = line.trim();
     while fields.len() < 6 {
         let end = rest.find(|c: char| c.is_whitespace() || c == ';' || c == ',').unwrap_or(rest.len());
-        let (word, after) = (&rest[..end], rest[end..].trim_start());
+        let word = &rest[..end];
+        let after = rest[end..].trim_start();
         let belongs = match fields.len() {
             0 | 1 => true,
             2 => is_castling_field(word, after)?,

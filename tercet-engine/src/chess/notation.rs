@@ -174,7 +174,8 @@ pub fn read_move(position: &Chess, text: &str) -> Result<Move, MoveError> {
 /// The one word of a text that holds a single move, with any number and annotations.
 fn only_word(text: &str) -> Option<Vec<u8>> {
     let cleaned = text::clean(text.as_bytes());
-    let (mut rest, mut found) = (cleaned.trim_ascii(), None);
+    let mut rest = cleaned.trim_ascii();
+    let mut found = None;
     while !rest.is_empty() {
         let (token, length) = tokens::token(rest);
         if let Token::Word(word) = token

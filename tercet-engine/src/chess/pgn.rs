@@ -23,7 +23,8 @@ pub fn write_pgn_with_commands(tags: &[(&str, String)], game: &Game, commands: &
 }
 
 fn header(tags: &[(&str, String)], start: &Chess) -> String {
-    let (is_variant, start_fen) = (is_chess960(start), fen(start));
+    let is_variant = is_chess960(start);
+    let start_fen = fen(start);
     // Cute Chess refuses `Chess960`, and other readers know both names.
     let mut added = Vec::from_iter(is_variant.then(|| ("Variant", "fischerandom".to_owned())));
     if is_variant || start_fen != fen(&Chess::default()) {
@@ -43,7 +44,8 @@ fn write(tags: &[(&str, String)], game: &Game, comments: &[String], closing: Opt
     let braced = |comment: &String| format!("{{{comment}}}");
     let comment = |index: usize| comments.get(index).filter(|comment| !comment.is_empty()).map(braced);
     let mut words = Vec::from_iter(comment(0));
-    let (mut position, mut needs_number) = (game.start.clone(), true);
+    let mut position = game.start.clone();
+    let mut needs_number = true;
     for (ply, &played) in game.moves.iter().enumerate() {
         let number = match position.turn().is_white() {
             true => format!("{}. ", position.fullmoves()),

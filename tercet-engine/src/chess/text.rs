@@ -38,7 +38,8 @@ impl Cleaner {
 
     /// Appends the cleaned `block` to `out`, which still ends with what the last block gave.
     pub fn push(&mut self, block: &[u8], last: bool, out: &mut Vec<u8>) {
-        let (mut bytes, from) = (std::mem::take(&mut self.pending), out.len().saturating_sub(LONGEST_HTML));
+        let mut bytes = std::mem::take(&mut self.pending);
+        let from = out.len().saturating_sub(LONGEST_HTML);
         bytes.extend_from_slice(block);
         let is_open = |&at: &usize| !last && (bytes[at] >= 0xc0 || bytes[at..] == *b"\r");
         let end = (bytes.len().saturating_sub(3)..bytes.len()).rfind(is_open).unwrap_or(bytes.len());
@@ -160,7 +161,9 @@ pub fn clean_str(text: &str) -> String {
 
 /// Maps rising offsets in the cleaned form of `verbatim`, which a [`Cleaner::verbatim`] gave, back to it.
 pub fn offset_mapper(verbatim: &[u8]) -> impl FnMut(usize) -> usize {
-    let (mut chars, mut cleaned, mut written) = (files::chars(verbatim), 0, 0);
+    let mut chars = files::chars(verbatim);
+    let mut cleaned = 0;
+    let mut written = 0;
     move |offset| {
         while cleaned < offset
             && let Some((character, length)) = chars.next()

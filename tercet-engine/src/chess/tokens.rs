@@ -206,7 +206,8 @@ fn word(text: &[u8]) -> (Token<'_>, usize) {
 
 /// Where the word that has reached `end` reaches next, if it goes on.
 fn extend_word(text: &[u8], end: usize) -> Option<usize> {
-    let (last, next) = (text[end - 1], byte(text, end));
+    let last = text[end - 1];
+    let next = byte(text, end);
     let after_square = last.is_ascii_digit();
     if next.is_ascii_alphabetic() {
         let is_suffix = after_square && (en_passant(&text[end..]).is_some() || is_check(&text[end..]));
@@ -280,14 +281,15 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::chess::seeded(4000))]
-        #[test]
-        fn the_fast_paths_agree_with_the_general_one(
-            text in "([1-9][0-9]?\\.|[a-hKQRBN][a-hx]{0,3}[1-8])[ \\n+]?[ 0-9a-hpxNOQ.=(/:-]{0,5}"
-        ) {
-            let text = text.as_bytes();
-            let ((fast, fast_end), (plain, plain_end)) = (token(text), any_token(text));
-            prop_assert_eq!((fast, blanks(text, fast_end)), (plain, blanks(text, plain_end)));
+            #![proptest_config(crate::chess::seeded(4000))]
+            #[test]
+            fn the_fast_paths_agree_with_the_general_one(
+                text in "([1-9][0-9]?\\.|[a-hKQRBN][a-hx]{0,3}[1-8])[ \\n+]?[ 0-9a-hpxNOQ.=(/:-]{0,5}"
+            ) {
+                let text = text.as_bytes();
+    let (fast, fast_end) = token(text);
+    let (plain, plain_end) = any_token(text);
+                prop_assert_eq!((fast, blanks(text, fast_end)), (plain, blanks(text, plain_end)));
+            }
         }
-    }
 }

@@ -51,11 +51,14 @@ impl Accumulator {
         column: usize,
     ) -> usize {
         let &Update { layer, encoder, view, changes } = update;
-        let (keys, skips, width) = (encoder.keys(view), &*layer.skip, base.sums.len());
+        let keys = encoder.keys(view);
+        let skips = &*layer.skip;
+        let width = base.sums.len();
         // Vectors of sums for each vector of a row.
         let packing = if layer.steps.is_some() { 2 } else { 1 };
         assert!(layer.rows.len() * packing == encoder.inputs() * width && column + WIDE <= width);
-        let (rows, mut skip) = (&layer.rows[column / packing..], base.skip);
+        let rows = &layer.rows[column / packing..];
+        let mut skip = base.skip;
         let mut signed_row = |change: &Change, packing: usize| {
             let input = keys.input(change.feature);
             skip = skip.wrapping_add(i32::from(change.sign).wrapping_mul(skips[input.min(PIECE_INPUTS)]));
@@ -90,7 +93,8 @@ impl Accumulator {
                 }
             }
         }
-        let (sums, base) = (&mut self.sums[column..][..WIDE], &base.sums[column..][..WIDE]);
+        let sums = &mut self.sums[column..][..WIDE];
+        let base = &base.sums[column..][..WIDE];
         for offset in 0..WIDE {
             sums[offset] = simd.add_i16(base[offset], deltas[offset]);
         }
@@ -100,7 +104,8 @@ impl Accumulator {
 
     #[inline(always)]
     pub(super) fn activate<S: Simd>(&self, simd: S, layer: &FeatureTransformer, outputs: &mut [I16s]) {
-        let (bits, both) = (layer.fraction_bits, outputs.iter_mut().zip(&self.sums));
+        let bits = layer.fraction_bits;
+        let both = outputs.iter_mut().zip(&self.sums);
         match layer.activation {
             Activation::Elu => {
                 by_columns!(self.sums.len(), self.elu_columns(simd, bits, outputs));
@@ -145,8 +150,9 @@ fn clip<S: Simd>(simd: S, x: I16s, fraction_bits: u32) -> I16s {
 /// three times. Each step waits for the last, so several vectors take them together.
 #[inline(always)]
 fn elu<S: Simd, const WIDE: usize>(simd: S, xs: [I16s; WIDE], fraction_bits: u32) -> [I16s; WIDE] {
-    let (zero, floor, mut es) =
-        (simd.splat_i16(0), simd.splat_i16((1 - (8_i32 << fraction_bits)) as i16), xs);
+    let zero = simd.splat_i16(0);
+    let floor = simd.splat_i16((1 - (8_i32 << fraction_bits)) as i16);
+    let mut es = xs;
     for e in &mut es {
         let t = simd
             .mul_i16(simd.max_i16(simd.min_i16(*e, zero), floor), simd.splat_i16(1 << (12 - fraction_bits)));

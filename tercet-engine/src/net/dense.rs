@@ -80,7 +80,8 @@ impl SecondLayer {
         let (input_unit, side_reach) = first.output_range();
         let reach = side_reach.repeat(layer.rows().len() / side_reach.len());
         let outputs = layer.bias.len();
-        let (mut worst_sums, mut largest) = (vec![0.0_f64; outputs], vec![1e-6_f64; outputs]);
+        let mut worst_sums = vec![0.0_f64; outputs];
+        let mut largest = vec![1e-6_f64; outputs];
         for (row, reach) in layer.rows().zip(&reach) {
             for (output, weight) in row.iter().enumerate() {
                 worst_sums[output] += f64::from(weight.abs()) * reach;
@@ -92,7 +93,8 @@ impl SecondLayer {
         let scales: Vec<f64> = (0..outputs).map(scale).collect();
 
         // Each side's inputs are padded to whole vectors on their own.
-        let (width, padded_width) = (side_reach.len(), first.bias.len() * I16s::LANES);
+        let width = side_reach.len();
+        let padded_width = first.bias.len() * I16s::LANES;
         let vectors = reach.len() / width * first.bias.len();
         let mut weights = vec![[I16s::default(); GROUP]; outputs.div_ceil(GROUP) * vectors];
         for (input, row) in layer.rows().enumerate() {

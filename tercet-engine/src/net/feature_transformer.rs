@@ -43,9 +43,10 @@ pub(super) struct FeatureTransformer {
 
 impl FeatureTransformer {
     pub(super) fn new(weights: &Weights) -> Result<Self> {
-        let (layer, Architecture { inputs, encoding, activation, .. }) =
-            (weights.layer(0), weights.architecture.clone());
-        let (width, mut reach) = (layer.bias.len(), reach(weights));
+        let layer = weights.layer(0);
+        let Architecture { inputs, encoding, activation, .. } = weights.architecture.clone();
+        let width = layer.bias.len();
+        let mut reach = reach(weights);
         let rounding = inputs.iter().map(|set| 2 * set.most_active).sum();
         let has_bytes = inputs != InputSets::PIECES && width.div_ceil(I16s::LANES).is_multiple_of(2);
         // The logits that one unit of each neuron's bytes must span, by which they also round further.
@@ -65,7 +66,8 @@ impl FeatureTransformer {
         let unit = (1 << fraction_bits) as f32;
         let steps: Vec<f32> = spans.iter().map(|span| (span * unit).ceil().max(1.0)).collect();
         let bias = pack(width, |neuron| layer.bias[neuron] * unit);
-        let (mut rows, mut skip) = (Vec::new(), Box::new([0; PIECE_INPUTS + 1]));
+        let mut rows = Vec::new();
+        let mut skip = Box::new([0; PIECE_INPUTS + 1]);
         for (row, sign) in (0..inputs.count()).map(|input| encoding.row(input)) {
             let row = layer.row(row);
             rows.extend(pack(width, |neuron| row[neuron] * sign * unit / steps[neuron]));
@@ -112,7 +114,8 @@ fn pack(width: usize, value: impl Fn(usize) -> f32) -> Vec<I16s> {
 
 /// For each neuron, its size when the worst inputs of every set are on, as many as a board can have.
 pub(super) fn reach(weights: &Weights) -> Vec<f32> {
-    let (layer, Architecture { inputs, encoding, .. }) = (weights.layer(0), &weights.architecture);
+    let layer = weights.layer(0);
+    let Architecture { inputs, encoding, .. } = &weights.architecture;
     let furthest = |neuron: usize, direction: f32| {
         let pushes = (0..inputs.count()).map(|input| encoding.row(input));
         let mut pushes = pushes.map(|(row, sign)| (direction * sign * layer.row(row)[neuron]).max(0.0));

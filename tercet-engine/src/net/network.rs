@@ -87,7 +87,8 @@ impl Network {
         let middle = (2..depth).map(|index| Dense::new(weights.layer(index))).collect();
         let output = weights.layer(depth);
         let last = (depth >= 2).then(|| (F32s::pack(output.weight).collect(), output.bias[0]));
-        let (encoder, empty) = (Encoder::new(architecture.inputs), Accumulator::empty(&first));
+        let encoder = Encoder::new(architecture.inputs);
+        let empty = Accumulator::empty(&first);
         Ok(Self { architecture, scale, path, encoder, first, empty, second, middle, last })
     }
 
@@ -181,8 +182,9 @@ impl Kernel for Forward<'_> {
         let Self { network, position, accumulators } = self;
         let place = accumulators.update(simd, network, position);
         let Accumulators { boards, activations, scratch, .. } = accumulators;
-        let (first, activation, sides) =
-            (&network.first, network.architecture.activation, &boards[place].accumulators);
+        let first = &network.first;
+        let activation = network.architecture.activation;
+        let sides = &boards[place].accumulators;
         let accumulator = sides.get(position.turn());
         let skip = accumulator.skip();
         let Some(second) = &network.second else {
@@ -194,7 +196,8 @@ impl Kernel for Forward<'_> {
             sides.get(!position.turn()).activate(simd, first, &mut activations[first.bias.len()..]);
         }
         let [inputs, outputs] = scratch;
-        let (mut inputs, mut outputs) = (inputs, outputs);
+        let mut inputs = inputs;
+        let mut outputs = outputs;
         second.forward(simd, activations, inputs);
         let Some((weights, bias)) = &network.last else {
             return inputs[0].0[0] + skip;

@@ -35,7 +35,9 @@ impl NnueExport {
     /// Without a `scale` it takes the usual one or, if the weights need more, the least that holds them.
     pub fn new(Checkpoint { weights, metadata }: &Checkpoint, scale: Option<u32>) -> Result<Self> {
         let hidden = width(&weights.architecture)?;
-        let (first, output, qa) = (weights.layer(0), weights.layer(1), f32::from(QA));
+        let first = weights.layer(0);
+        let output = weights.layer(1);
+        let qa = f32::from(QA);
         // Rounding adds up to half a unit for each piece and for the bias.
         let furthest = qa * reach(weights).into_iter().fold(0.0, f32::max) + 17.0;
         ensure!(
@@ -76,7 +78,8 @@ impl NnueExport {
 
     /// What an engine makes of a file with these `numbers`.
     fn score(&self, numbers: &[f32], position: &Chess) -> f32 {
-        let (width, qa) = (self.hidden, f32::from(QA));
+        let width = self.hidden;
+        let qa = f32::from(QA);
         let (rows, rest) = numbers.split_at(PIECE_INPUTS * width);
         let mut total = 0.0;
         for (side, weights) in

@@ -114,7 +114,8 @@ impl Placement {
     /// The number of squares whose contents differ.
     #[inline(always)]
     pub fn distance(&self, other: &Self) -> usize {
-        let (a, b) = (self.role_bits, other.role_bits);
+        let a = self.role_bits;
+        let b = other.role_bits;
         ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (self.white ^ other.white)).count()
     }
 }

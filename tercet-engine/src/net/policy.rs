@@ -55,7 +55,8 @@ impl Policy {
             "it is an evaluator, which scores positions, and not a policy network; policy.toml trains one"
         );
         let depth = architecture.hidden.len();
-        let (first, last) = (weights.layer(0), weights.layer(depth));
+        let first = weights.layer(0);
+        let last = weights.layer(depth);
         let mut move_rows = Vec::new();
         for index in 0..MOVES {
             move_rows.extend(F32s::pack(&last.rows().map(|row| row[index]).collect::<Vec<_>>()));
@@ -110,9 +111,10 @@ impl Kernel for Logits<'_> {
         let Self { policy, position, moves } = self;
         let Architecture { mirror, encoding, activation, .. } = policy.architecture;
         let placement = Placement::of(position);
-        let (view, [active, _]) =
-            (placement.view(position.turn(), mirror), policy.encoder.active(&placement, mirror));
-        let (mut hidden, mut next) = (policy.bias.clone(), Vec::new());
+        let view = placement.view(position.turn(), mirror);
+        let [active, _] = policy.encoder.active(&placement, mirror);
+        let mut hidden = policy.bias.clone();
+        let mut next = Vec::new();
         let width = hidden.len();
         for input in active {
             let (row, sign) = encoding.row(input);

@@ -53,7 +53,8 @@ fn weights(architecture: &Architecture, seed: u64) -> Weights {
 /// A random game that takes every chance to castle, promote or capture en passant.
 pub(super) fn random_game(seed: u64) -> Vec<(Chess, Move)> {
     let mut rng = Generator::seed_from_u64(seed);
-    let (mut position, mut game) = (Chess::default(), Vec::new());
+    let mut position = Chess::default();
+    let mut game = Vec::new();
     while game.len() < 200 && !position.is_game_over() {
         let moves = position.legal_moves();
         let special = moves.iter().find(|m| m.is_castle() || m.is_en_passant() || m.is_promotion());
@@ -132,7 +133,8 @@ proptest! {
         let weights = weights(&Architecture { head: Head::Policy, skip: false, both_sides: false, ..shape.clone() }, game);
         let policies: Vec<_> = Isa::available().into_iter().map(|path| Policy::new(&weights, path).unwrap()).collect();
         for (position, _) in random_game(game).iter().step_by(25).filter(|(_, m)| !m.is_promotion()) {
-            let (moves, view) = (position.legal_moves(), Placement::of(position).view(position.turn(), shape.mirror));
+let moves = position.legal_moves();
+let view = Placement::of(position).view(position.turn(), shape.mirror);
             let outputs = weights.forward(&Placement::of(position));
             let odds: Vec<f32> = moves.iter().map(|&m| outputs[usize::from(view.move_index(m))].exp()).collect();
             let priors = policies[0].priors(position, &moves);
@@ -170,7 +172,8 @@ fn weights_that_fit_a_byte_lose_nothing_to_being_packed() {
     for width in [40, 128, 192, 384] {
         let shape =
             Architecture { inputs: InputSets::ALL, activation: Activation::Relu, ..architecture(&[width]) };
-        let (mut weights, mut rng) = (Weights::zeros(&shape), Generator::seed_from_u64(1));
+        let mut weights = Weights::zeros(&shape);
+        let mut rng = Generator::seed_from_u64(1);
         // With few enough of them, the sums' unit divides theirs.
         let mut byte = || if rng.random_bool(0.03) { rng.random_range(-127..=127_i8) } else { 0 };
         weights.tensors[0].fill_with(|| f32::from(byte()) / 256.0);

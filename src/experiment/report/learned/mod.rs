@@ -110,7 +110,8 @@ fn square_values(evaluator: &(impl Evaluator + Sync), positions: &[Chess], role:
 fn correlation(points: &[(f64, f64)]) -> Option<f64> {
     let (xs, ys): (Vec<f64>, Vec<f64>) = points.iter().copied().unzip();
     let covariance = |left: &[f64], right: &[f64]| {
-        let (left_mean, right_mean) = (mean(left)?, mean(right)?);
+        let left_mean = mean(left)?;
+        let right_mean = mean(right)?;
         Some(left.iter().zip(right).map(|(a, b)| (a - left_mean) * (b - right_mean)).sum::<f64>())
     };
     Some(covariance(&xs, &ys)? / (covariance(&xs, &xs)? * covariance(&ys, &ys)?).sqrt())
@@ -166,7 +167,8 @@ fn diagram_pieces(board: &Board) -> Vec<DrawnPiece> {
 fn heat_cells(values: &[Option<f64>; 64]) -> Vec<HeatCell> {
     let largest = values.iter().flatten().fold(1.0, |largest: f64, value| largest.max(value.abs()));
     let cell = |square: Square| {
-        let ((x, y), value) = (from_a8(square), values[square.to_usize()]?);
+        let (x, y) = from_a8(square);
+        let value = values[square.to_usize()]?;
         let heat = (value / largest * 100.0).round() / 100.0;
         Some(HeatCell { x, y, name: square.to_string(), centipawns: value.round() as i32, heat })
     };

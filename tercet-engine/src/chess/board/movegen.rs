@@ -66,7 +66,8 @@ impl<'a> MoveGenerator<'a> {
             }
         };
         let wanted = PackedMove(short.into());
-        let (from, to) = (Bitboard::from(wanted.origin()), Bitboard::from(wanted.target()));
+        let from = Bitboard::from(wanted.origin());
+        let to = Bitboard::from(wanted.target());
         if from.intersects(self.position.board().pawns()) {
             self.pawn_captures(from, &mut emit);
             self.pawn_pushes(from, to, &mut emit);
@@ -91,8 +92,10 @@ impl<'a> MoveGenerator<'a> {
         targets: Bitboard,
         emit: &mut impl FnMut(PackedMove),
     ) {
-        let (board, them) = (self.position.board(), !self.position.turn());
-        let (movers, occupied) = (movers & self.position.us(), board.occupied());
+        let board = self.position.board();
+        let them = !self.position.turn();
+        let movers = movers & self.position.us();
+        let occupied = board.occupied();
         let mut emit_all = |role, from, attacked: Bitboard| {
             for to in attacked & targets {
                 let plain = PackedMove::new(role, from, to);
@@ -124,7 +127,8 @@ impl<'a> MoveGenerator<'a> {
 
     #[inline(always)]
     fn pawn_captures(&self, movers: Bitboard, emit: &mut impl FnMut(PackedMove)) {
-        let (position, us) = (self.position, self.position.turn());
+        let position = self.position;
+        let us = self.position.turn();
         let pawns = movers & position.our(Role::Pawn);
         for to in pawn_attacks_of(us, pawns) & position.them() {
             for from in attacks::pawn_attacks(!us, to) & pawns {
@@ -138,7 +142,8 @@ impl<'a> MoveGenerator<'a> {
 
     #[inline(always)]
     fn pawn_pushes(&self, movers: Bitboard, targets: Bitboard, emit: &mut impl FnMut(PackedMove)) {
-        let (us, empty) = (self.position.turn(), !self.position.board().occupied());
+        let us = self.position.turn();
+        let empty = !self.position.board().occupied();
         let forward = us.fold_wb(8, -8);
         let single = (movers & self.position.our(Role::Pawn)).shift(forward) & empty;
         let double = single.shift(forward) & empty & us.relative_rank(shakmaty::Rank::Fourth);
@@ -165,7 +170,8 @@ impl<'a> MoveGenerator<'a> {
     }
 
     fn castling(&self, emit: &mut impl FnMut(PackedMove)) {
-        let (castles, us) = (self.position.castles(), self.position.turn());
+        let castles = self.position.castles();
+        let us = self.position.turn();
         for side in CastlingSide::ALL {
             if castles.has(us, side) && castles.path(us, side).is_disjoint(self.position.board().occupied()) {
                 self.position.castling_moves(side).iter().for_each(|&castle| emit(castle.into()));
@@ -177,7 +183,8 @@ impl<'a> MoveGenerator<'a> {
 /// Whether a move that is not castling leaves its own king unattacked.
 #[inline(always)]
 pub fn is_safe(position: &Chess, from: Square, played: Move) -> bool {
-    let (board, to) = (position.board(), played.to());
+    let board = position.board();
+    let to = played.to();
     let taken = if played.is_en_passant() { Square::from_coords(to.file(), from.rank()) } else { to };
     let king = if played.role() == Role::King { Some(to) } else { board.king_of(position.turn()) };
     let occupied = board.occupied().without(from).without(taken).with(to);

@@ -51,7 +51,8 @@ const PARTS: [[u128; 8]; 2] = {
         1 << (16 * part as u32)
     }
     const fn row(side: u128) -> [u128; 8] {
-        let (minor, major) = (side | one(KeyPart::Minors), side | one(KeyPart::Majors));
+        let minor = side | one(KeyPart::Minors);
+        let major = side | one(KeyPart::Majors);
         [0, one(KeyPart::Pawns), minor, minor, major, major, minor | major, 0]
     }
     [row(one(KeyPart::BlackPieces)), row(one(KeyPart::WhitePieces))]
@@ -101,7 +102,10 @@ impl Node {
     /// The node after a legal move.
     #[inline(always)]
     pub fn after(&self, played: PackedMove) -> Self {
-        let (us, role, from, to) = (self.position.turn(), played.role(), played.origin(), played.target());
+        let us = self.position.turn();
+        let role = played.role();
+        let from = played.origin();
+        let to = played.target();
         let mut next = self.clone();
         next.position.play_unchecked(played.into());
         next.toggle(us, role, from);
@@ -128,7 +132,8 @@ impl Node {
     /// Nearly always the key after `played`, and far cheaper: good enough for a prefetch.
     #[inline(always)]
     pub(crate) fn likely_key_after(&self, played: PackedMove) -> u64 {
-        let (us, to) = (self.position.turn(), played.target() as usize);
+        let us = self.position.turn();
+        let to = played.target() as usize;
         let mover = &KEYS[us as usize][played.role_index()];
         let victim = KEYS[!us as usize][played.victim_index()][to] * u64::from(played.victim_index() != 0);
         self.key ^ turn_key() ^ mover[played.origin() as usize] ^ mover[to] ^ victim

@@ -135,7 +135,8 @@ impl From<Move> for PackedMove {
 impl From<PackedMove> for Move {
     #[inline(always)]
     fn from(packed: PackedMove) -> Self {
-        let (from, to) = (packed.origin(), packed.target());
+        let from = packed.origin();
+        let to = packed.target();
         match packed.0 & (EN_PASSANT | CASTLE) {
             0 => Self::Normal {
                 role: packed.role(),

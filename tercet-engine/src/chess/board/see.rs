@@ -11,7 +11,8 @@ pub const fn value(role: Role) -> i32 {
 
 /// Centipawns by a role's number. No piece and the king are worth nothing.
 const VALUES: [i32; 8] = {
-    let (mut values, mut index) = ([0; 8], 0);
+    let mut values = [0; 8];
+    let mut index = 0;
     while index < Role::ALL.len() {
         values[index + 1] = value(Role::ALL[index]);
         index += 1;
@@ -44,7 +45,9 @@ pub fn see_ge(position: &Chess, played: PackedMove, threshold: i32) -> bool {
 /// worth of the piece on the square.
 #[inline(always)]
 fn survives_recaptures(position: &Chess, played: PackedMove, mut balance: i32, mut at_stake: i32) -> bool {
-    let (board, to, mover) = (position.board(), played.target(), position.turn());
+    let board = position.board();
+    let to = played.target();
+    let mover = position.turn();
     let mut occupied = board.occupied().without(played.origin()).without(played.victim_square());
     let pawns = [mover, !mover].map(|side| attacks::pawn_attacks(!side, to) & board.by_color(side));
     let mut attackers = attacks::knight_attacks(to) & board.knights()

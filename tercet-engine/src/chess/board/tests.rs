@@ -40,7 +40,8 @@ fn incremental_nodes_equal_fresh_ones() {
 fn the_generator_gives_exactly_the_legal_moves() {
     let mut earlier: Vec<PackedMove> = Vec::new();
     for node in nodes() {
-        let (generator, mut moves) = (MoveGenerator::new(&node.position, node.checkers), Vec::new());
+        let generator = MoveGenerator::new(&node.position, node.checkers);
+        let mut moves = Vec::new();
         generator.noisy(|played| moves.push(played));
         assert!(moves.iter().all(|played| played.is_noisy()));
         generator.quiet(|played| moves.push(played));
@@ -70,7 +71,8 @@ fn played_out(position: &Chess, square: Square) -> i32 {
 
 #[test]
 fn exchanges_match_playing_them_out_but_for_pins() {
-    let (mut same, mut all) = (0, 0);
+    let mut same = 0;
+    let mut all = 0;
     for Node { position, .. } in nodes() {
         for played in position.capture_moves().into_iter().filter(|played| played.role() != Role::King) {
             let value =

@@ -43,7 +43,9 @@ fn has_many_pieces(board: &Board) -> bool {
 
 fn chances(board: &Board, side: Color) -> Chances {
     let pieces = |side| board.by_color(side) & !board.pawns() & !board.kings();
-    let (ours, theirs, pawns) = (pieces(side), pieces(!side), board.by_piece(side.pawn()));
+    let ours = pieces(side);
+    let theirs = pieces(!side);
+    let pawns = board.by_piece(side.pawn());
     let bishops = ours & board.bishops();
     if pawns.any() {
         let is_wrong_corner = |file: File| {

@@ -54,12 +54,14 @@ impl Mul<i32> for Tapered {
 
 /// One side's worth, and its share of the phase.
 fn side(board: &Board, color: Color) -> (Tapered, i32) {
-    let (ours, theirs) = (board.by_color(color), board.by_color(!color));
+    let ours = board.by_color(color);
+    let theirs = board.by_color(!color);
     let their_pawns = (board.pawns() & theirs).into_iter();
     let closed = their_pawns.fold(ours, |closed, pawn| closed | attacks::pawn_attacks(!color, pawn));
     let king_zone = board.king_of(!color).map_or(Bitboard::EMPTY, attacks::king_attacks);
 
-    let (mut worth, mut phase) = (Tapered(0, 0), 0);
+    let mut worth = Tapered(0, 0);
+    let mut phase = 0;
     for (index, role) in Role::ALL.into_iter().enumerate() {
         for square in board.by_role(role) & ours {
             phase += PHASE[index];
@@ -92,7 +94,8 @@ type Map = [[i8; 4]; 8];
 
 /// The heat of `square` for a white piece.
 fn piece_square(role: Role, square: Square) -> Tapered {
-    let (row, file) = (7 - square.rank() as usize, square.file() as usize);
+    let row = 7 - square.rank() as usize;
+    let file = square.file() as usize;
     let read = |maps: &[Map; 6]| i32::from(maps[role as usize - 1][row][file.min(7 - file)]);
     Tapered(read(&OPENING), read(&ENDING))
 }

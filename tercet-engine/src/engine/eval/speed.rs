@@ -28,7 +28,8 @@ pub fn measure(checkpoint: &Checkpoint) -> Result<Vec<PathSpeed>> {
     let time = |path: simd::Isa| {
         let mut evaluator =
             Net::new(Arc::new(Network::new(&checkpoint.weights, checkpoint.metadata.scale, path)?));
-        let (start, mut count) = (Instant::now(), 0);
+        let start = Instant::now();
+        let mut count = 0;
         for chunk in positions.chunks(64).cycle().take_while(|_| start.elapsed() < TIME_PER_PATH) {
             for position in chunk {
                 black_box(evaluator.evaluate(position));
@@ -45,7 +46,8 @@ pub fn measure(checkpoint: &Checkpoint) -> Result<Vec<PathSpeed>> {
 
 /// Positions as a search meets them: a few siblings, then down a ply.
 fn search_order() -> Vec<Chess> {
-    let (mut rng, mut positions) = (Xoshiro256PlusPlus::seed_from_u64(0), Vec::new());
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut positions = Vec::new();
     for _ in 0..20 {
         let mut position = Chess::default();
         for _ in 0..80 {

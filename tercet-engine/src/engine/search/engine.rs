@@ -107,7 +107,8 @@ impl Engine {
         report: &mut dyn FnMut(&Info),
     ) -> Info {
         self.options.tuning.install();
-        let (counters, mut path) = (Counters::default(), SearchPath::default());
+        let counters = Counters::default();
+        let mut path = SearchPath::default();
         let root = path.start(start, moves);
         let budget = Budget::new(
             limits,

@@ -15,9 +15,11 @@ impl Tablebases {
     /// Opens a list of folders, separated as in `PATH`. Returns the tables, if any were found,
     /// and a line about each folder.
     pub fn open(folders: &OsStr) -> (Option<Self>, Vec<String>) {
-        let (mut tables, mut notices) = (Tablebase::new(), Vec::new());
+        let mut tables = Tablebase::new();
+        let mut notices = Vec::new();
         for folder in std::env::split_paths(folders).filter(|folder| !folder.as_os_str().is_empty()) {
-            let (name, mut files) = (folder.display(), 0);
+            let name = folder.display();
+            let mut files = 0;
             let entries = match std::fs::read_dir(&folder) {
                 Ok(entries) => entries,
                 Err(error) => {

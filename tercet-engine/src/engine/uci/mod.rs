@@ -72,7 +72,8 @@ fn serve() -> anyhow::Result<()> {
         commands.into_iter().for_each(|command| session.execute(command));
     })?;
     let mut reader = Reader { queue, searches: Vec::new() };
-    let (mut input, mut line) = (std::io::stdin().lock(), Vec::new());
+    let mut input = std::io::stdin().lock();
+    let mut line = Vec::new();
     while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
         anyhow::ensure!(
             line.len() < MAX_LINE_BYTES as usize,
@@ -153,7 +154,8 @@ pub mod fuzz {
     use super::parse::{Go, first_word, from_command, parse_position};
 
     pub fn lines(bytes: &[u8]) {
-        let (mut options, mut board) = (UciOptions::default(), Chess::default());
+        let mut options = UciOptions::default();
+        let mut board = Chess::default();
         for line in String::from_utf8_lossy(bytes).lines() {
             match first_word(from_command(line)) {
                 ("go", words) => drop(Go::parse(words).limits(&board)),

@@ -36,7 +36,8 @@ pub(super) fn bench(engine: &mut Engine, depth: &str) -> Result<()> {
 
 fn search_bench_positions(engine: &mut Engine, depth: u32) -> Result<(u64, Duration)> {
     let limits = Limits { depth: Some(depth), ..Limits::default() };
-    let (mut nodes, mut time) = (0, Duration::ZERO);
+    let mut nodes = 0;
+    let mut time = Duration::ZERO;
     for fen in BENCH_POSITIONS.lines() {
         engine.new_game(0);
         let info = engine.search(&parse_fen(fen)?, &[], &limits, &Signals::default(), &mut |_| {});
@@ -64,7 +65,8 @@ pub(super) fn genfens(engine: &mut Engine, text: &str) -> Result<()> {
         bail!("expected `N seed S book None`, or a file in place of None");
     };
     let number = |word: &str| word.parse::<u64>().with_context(|| format!("`{word}` is not a whole number"));
-    let (count, mut rng) = (number(count)?, Xoshiro256PlusPlus::seed_from_u64(number(seed)?));
+    let count = number(count)?;
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(number(seed)?);
     let (lines, plies) = match book {
         "None" => (vec![Chess::default()], RANDOM_PLIES[0]),
         _ => {

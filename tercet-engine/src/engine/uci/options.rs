@@ -110,7 +110,8 @@ impl UciOptions {
 
     /// A new engine with these settings.
     pub(super) fn engine(&self) -> Result<Engine> {
-        let (evaluator, mut options) = (self.evaluator()?, self.search.clone());
+        let evaluator = self.evaluator()?;
+        let mut options = self.search.clone();
         if options.algorithm.uses_policy() {
             options.policy = loaded(&self.policy, "PolicyFile")?;
         }

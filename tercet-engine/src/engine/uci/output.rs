@@ -39,7 +39,8 @@ impl OutputFormat {
             let [won, drawn, lost] = wdl(root, &info.pv, score);
             line += &format!(" wdl {won} {drawn} {lost}");
         }
-        let (nps, time) = (u128::from(nodes) * 1_000_000 / time.as_micros().max(1), time.as_millis());
+        let nps = u128::from(nodes) * 1_000_000 / time.as_micros().max(1);
+        let time = time.as_millis();
         line += &format!(" nodes {nodes} nps {nps} hashfull {hashfull} tbhits {tb_hits} time {time}");
         for (index, played) in info.pv.iter().enumerate() {
             line += &format!("{} {}", if index == 0 { " pv" } else { "" }, played.to_uci(self.castling));

@@ -23,7 +23,8 @@ pub(super) fn planes(us: &Side, them: &Side) -> [Bitboard; SET.planes] {
     let [dark, light] = [Bitboard::DARK_SQUARES, Bitboard::LIGHT_SQUARES];
     let is_dark = us.pieces[BISHOP].intersects(dark);
     if is_dark != us.pieces[BISHOP].intersects(light) {
-        let (colour, theirs) = (if is_dark { dark } else { light }, them.pieces[BISHOP]);
+        let colour = if is_dark { dark } else { light };
+        let theirs = them.pieces[BISHOP];
         flags |=
             flag(25 + (us.pieces[PAWN] & colour).count()) | flag(34 + (them.pieces[PAWN] & colour).count());
         flags |= Bitboard(u64::from(theirs.any() && theirs.is_disjoint(colour)) << 43);

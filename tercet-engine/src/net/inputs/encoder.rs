@@ -15,7 +15,8 @@ const BLOCKS: usize = ALL_PLANES.div_ceil(U64s::LANES);
 const MOST_PLANES: usize = 256;
 const MOST_CHANGES: usize = 2048;
 const _: () = {
-    let (mut index, mut active) = (0, 0);
+    let mut index = 0;
+    let mut active = 0;
     while index < SETS.len() {
         (index, active) = (index + 1, active + 2 * SETS[index].most_active);
     }
@@ -24,7 +25,8 @@ const _: () = {
 
 /// For each byte, the numbers of its bits that are set, a byte each from the lowest.
 static SET_BITS: [u64; 256] = {
-    let (mut table, mut byte) = ([0; 256], 1);
+    let mut table = [0; 256];
+    let mut byte = 1;
     while byte < 256 {
         table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
         byte += 1;
@@ -98,7 +100,8 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn new(sets: InputSets) -> Self {
-        let (mut keys, mut start) = (Box::new([Keys([0; MOST_PLANES]); View::ALL.len()]), 0);
+        let mut keys = Box::new([Keys([0; MOST_PLANES]); View::ALL.len()]);
+        let mut start = 0;
         for set in sets.iter() {
             for (keys, view) in keys.iter_mut().zip(View::ALL) {
                 let turn = if set.bits == Bits::Squares { view.turn() } else { 0 };
@@ -115,7 +118,8 @@ impl Encoder {
 
     #[inline(always)]
     pub fn fill(&self, placement: &Placement, planes: &mut Planes) {
-        let (mut white, mut black) = (Side::new(placement, Color::White), Side::new(placement, Color::Black));
+        let mut white = Side::new(placement, Color::White);
+        let mut black = Side::new(placement, Color::Black);
         if self.sets != InputSets::PIECES {
             white.find_attacks(placement.occupied());
             black.find_attacks(placement.occupied());
@@ -155,11 +159,13 @@ impl Encoder {
             tail += differing.count_ones() as usize;
         }
         let pending = U64s::lanes_mut(pending);
-        let (to, mut head) = (U64s::lanes(&to.0), 0);
+        let to = U64s::lanes(&to.0);
+        let mut head = 0;
         while head < tail {
             let plane = usize::from(queue[head % MOST_PLANES]);
             let bits = pending[plane];
-            let (bit, rest) = (bits.trailing_zeros(), bits & bits.wrapping_sub(1));
+            let bit = bits.trailing_zeros();
+            let rest = bits & bits.wrapping_sub(1);
             let sign = 2 * ((to[plane] >> (bit % 64)) as i16 & 1) - 1;
             let feature = 64 * plane as u16 + bit as u16;
             listed(feature);
@@ -172,7 +178,8 @@ impl Encoder {
 
     /// The inputs that are on, for the mover and for the opponent.
     pub fn active(&self, placement: &Placement, mirror: bool) -> [Vec<usize>; 2] {
-        let (mut planes, mut changes) = (Planes::EMPTY, Changes::default());
+        let mut planes = Planes::EMPTY;
+        let mut changes = Changes::default();
         self.fill(placement, &mut planes);
         self.compare(Portable, &Planes::EMPTY, &planes, &mut changes, |_| ());
         [placement.turn, !placement.turn].map(|side| {

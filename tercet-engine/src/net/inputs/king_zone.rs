@@ -20,15 +20,17 @@ pub(super) const SET: InputSet =
 /// | 42-50 | the squares that their king can go to, from 0 to 8 |
 #[inline(always)]
 pub(super) fn planes(us: &Side, them: &Side) -> [Bitboard; SET.planes] {
-    let (ring, occupied) = (them.attacks[KING], us.occupied | them.occupied);
+    let ring = them.attacks[KING];
+    let occupied = us.occupied | them.occupied;
     let counted = |first: usize, count: usize, most: usize| Bitboard(1 << count.min(most) >> 1 << first);
     let mut flags = flag(42 + (ring & !them.occupied & !us.attacked).count());
     for role in PAWN..=QUEEN {
         flags |= counted(4 * role, (us.attacks[role] & ring).count(), 4);
     }
-    let (diagonal, straight) =
-        (attacks::bishop_attacks(them.king, occupied), attacks::rook_attacks(them.king, occupied));
-    let (knight, safe) = (attacks::knight_attacks(them.king), !us.occupied & !them.attacked);
+    let diagonal = attacks::bishop_attacks(them.king, occupied);
+    let straight = attacks::rook_attacks(them.king, occupied);
+    let knight = attacks::knight_attacks(them.king);
+    let safe = !us.occupied & !them.attacked;
     for (role, checks) in
         [(KNIGHT, knight), (BISHOP, diagonal), (ROOK, straight), (QUEEN, diagonal | straight)]
     {

@@ -17,7 +17,8 @@ const LAST_FLAG: usize = 63;
 #[inline(always)]
 pub(super) fn planes(us: &Side, them: &Side) -> [Bitboard; SET.planes] {
     let area = !us.occupied & !them.attacks[PAWN];
-    let (mut once, mut twice) = (Bitboard::EMPTY, Bitboard::EMPTY);
+    let mut once = Bitboard::EMPTY;
+    let mut twice = Bitboard::EMPTY;
     for &(role, attacks) in &us.officers {
         let flag = flag((FIRST_FLAG[role] + (attacks & area).count()).min(LAST_FLAG));
         twice |= once & flag;

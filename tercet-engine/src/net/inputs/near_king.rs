@@ -11,9 +11,11 @@ pub(super) const SET: InputSet =
 
 /// For each square, those up to two steps from it.
 static NEAR: [Bitboard; 64] = {
-    let (mut near, mut pair) = ([Bitboard::EMPTY; 64], 0_usize);
+    let mut near = [Bitboard::EMPTY; 64];
+    let mut pair = 0_usize;
     while pair < 64 * 64 {
-        let (from, to) = (pair / 64, pair % 64);
+        let from = pair / 64;
+        let to = pair % 64;
         if (from % 8).abs_diff(to % 8) <= 2 && (from / 8).abs_diff(to / 8) <= 2 {
             near[from].0 |= 1 << to;
         }
@@ -28,7 +30,8 @@ static NEAR: [Bitboard; 64] = {
 pub(super) fn planes(us: &Side, them: &Side) -> [Bitboard; SET.planes] {
     let file = if QUEENSIDE.contains(us.king) { File::D } else { File::E };
     let centre = Square::from_coords(file, us.color.relative_rank(Rank::Third));
-    let (near, shift) = (NEAR[us.king as usize], (centre as u32).wrapping_sub(us.king as u32));
+    let near = NEAR[us.king as usize];
+    let shift = (centre as u32).wrapping_sub(us.king as u32);
     let mut planes = [Bitboard::EMPTY; SET.planes];
     planes[..KING].copy_from_slice(&us.pieces[..KING]);
     planes[KING..].copy_from_slice(&them.pieces);

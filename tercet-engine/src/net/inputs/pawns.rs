@@ -11,7 +11,9 @@ pub(super) const SET: InputSet =
 
 #[inline(always)]
 pub(super) fn planes(us: &Side, them: &Side) -> [Bitboard; SET.planes] {
-    let (pawns, theirs, occupied) = (us.pieces[PAWN], them.pieces[PAWN], us.occupied | them.occupied);
+    let pawns = us.pieces[PAWN];
+    let theirs = them.pieces[PAWN];
+    let occupied = us.occupied | them.occupied;
     let files = |pawns| pawns | us.front_span(pawns) | them.front_span(pawns);
     let beside = |squares: Bitboard| squares.without(File::A).shift(-1) | squares.without(File::H).shift(1);
     let passed = us.passed_pawns(them);
@@ -25,7 +27,8 @@ pub(super) fn planes(us: &Side, them: &Side) -> [Bitboard; SET.planes] {
     // A step from attacking an enemy piece or pawn.
     let levers = pawns & them.forward(pawn_attacks_of(them.color, them.occupied) & !occupied);
     let rooks = us.pieces[ROOK] & !files(pawns);
-    let (half_open, open) = (rooks & files(theirs), rooks & !files(theirs));
+    let half_open = rooks & files(theirs);
+    let open = rooks & !files(theirs);
     let outposts = (us.pieces[KNIGHT] | us.pieces[BISHOP]) & us.attacks[PAWN] & !them.attack_span();
     [
         passed, free, blocked, unopposed, isolated, doubled, phalanx, backward, levers, half_open, open,

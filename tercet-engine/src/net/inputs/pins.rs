@@ -12,8 +12,8 @@ pub(super) const SET: InputSet =
 /// that shields a queen of ours from a bishop or rook.
 #[inline(always)]
 pub(super) fn planes(us: &Side, them: &Side) -> [Bitboard; SET.planes] {
-    let (occupied, [bishops, rooks, queens]) =
-        (us.occupied | them.occupied, [BISHOP, ROOK, QUEEN].map(|role| them.pieces[role]));
+    let occupied = us.occupied | them.occupied;
+    let [bishops, rooks, queens] = [BISHOP, ROOK, QUEEN].map(|role| them.pieces[role]);
     let of_king = blockers(us.king, bishops | queens, rooks | queens, occupied);
     let mut of_queens = Bitboard::EMPTY;
     for queen in us.pieces[QUEEN] {

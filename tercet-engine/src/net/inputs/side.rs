@@ -31,7 +31,8 @@ impl Side {
     /// With no attacks yet.
     #[inline(always)]
     pub(super) fn new(placement: &Placement, color: Color) -> Self {
-        let (occupied, mut pieces) = (placement.by_color(color), placement.by_role());
+        let occupied = placement.by_color(color);
+        let mut pieces = placement.by_role();
         for role in &mut pieces {
             *role &= occupied;
         }

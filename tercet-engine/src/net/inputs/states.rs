@@ -17,7 +17,8 @@ pub(super) fn planes(us: &Side, them: &Side) -> [Bitboard; SET.planes] {
     let by_cheaper = [Bitboard::EMPTY, by_pawns, by_pawns, by_minors, by_minors | them.attacks[ROOK]];
     let mut planes = [Bitboard::EMPTY; SET.planes];
     for (role, planes) in planes.as_chunks_mut().0.iter_mut().enumerate() {
-        let (pieces, attacked) = (us.pieces[role], us.pieces[role] & them.attacked);
+        let pieces = us.pieces[role];
+        let attacked = us.pieces[role] & them.attacked;
         let hanging = attacked & (!us.attacked | by_cheaper[role]);
         *planes = [pieces & !us.attacked & !attacked, hanging, attacked & !hanging];
     }

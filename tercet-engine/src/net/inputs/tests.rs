@@ -60,8 +60,10 @@ impl Plain<'_> {
 
     /// Whether the piece would attack `to` on an empty board.
     fn aims(piece: Piece, from: Square, to: Square) -> bool {
-        let (across, up) = ((file(to) - file(from)).abs(), to.rank() as i32 - from.rank() as i32);
-        let (diagonal, straight) = (across == up.abs(), across == 0 || up == 0);
+        let across = (file(to) - file(from)).abs();
+        let up = to.rank() as i32 - from.rank() as i32;
+        let diagonal = across == up.abs();
+        let straight = across == 0 || up == 0;
         from != to
             && match piece.role {
                 Pawn => across == 1 && up == piece.color.fold_wb(1, -1),
@@ -122,8 +124,8 @@ impl Plain<'_> {
     }
 
     fn state(&self, square: Square, role: Role) -> Option<usize> {
-        let (attackers, is_loose) =
-            (self.attackers(!self.us, square), self.attackers(self.us, square).is_empty());
+        let attackers = self.attackers(!self.us, square);
+        let is_loose = self.attackers(self.us, square).is_empty();
         let worth = |role: Role| [1, 3, 3, 5, 9, 99][role as usize - 1];
         if attackers.is_empty() {
             return is_loose.then_some(0);
@@ -132,10 +134,13 @@ impl Plain<'_> {
     }
 
     fn structure(&self, square: Square, role: Role) -> Vec<usize> {
-        let (us, them, is_empty) = (self.us, !self.us, |square| self.board.piece_at(square).is_none());
+        let us = self.us;
+        let them = !self.us;
+        let is_empty = |square| self.board.piece_at(square).is_none();
         let mut planes = [false; 12];
         if role == Pawn {
-            let (passed, stop) = (self.is_passed(square), self.ahead(square));
+            let passed = self.is_passed(square);
+            let stop = self.ahead(square);
             let mut path = Square::ALL
                 .into_iter()
                 .filter(|&to| file(to) == file(square) && self.rank(to) > self.rank(square));
@@ -185,7 +190,9 @@ impl Plain<'_> {
     }
 
     fn king_zone(&self) -> Vec<usize> {
-        let (us, them, king) = (self.us, !self.us, self.king(!self.us));
+        let us = self.us;
+        let them = !self.us;
+        let king = self.king(!self.us);
         let ring: Vec<_> = Square::ALL.into_iter().filter(|square| square.distance(king) == 1).collect();
         let count = |holds: &dyn Fn(Square, Vec<Role>) -> bool| {
             ring.iter().filter(|&&to| holds(to, self.attackers(us, to))).count()

@@ -82,7 +82,8 @@ macro_rules! lanewise {
         #[inline(always)]
         fn $name(self, mut a: $vector, b: $vector) -> $vector {
             for lane in 0..a.0.len() {
-                let ($a, $b) = (a.0[lane], b.0[lane]);
+let $a = a.0[lane];
+let $b = b.0[lane];
                 a.0[lane] = $value;
             }
             a
@@ -164,7 +165,8 @@ pub trait Simd: Copy {
     /// Each lane's XOR, and a bit for each lane in which that is not zero.
     #[inline(always)]
     fn differences(self, a: U64s, b: U64s) -> ([u64; 8], u8) {
-        let (mut bits, mut differing) = (a.0, 0);
+        let mut bits = a.0;
+        let mut differing = 0;
         for (lane, bits) in bits.iter_mut().enumerate() {
             *bits ^= b.0[lane];
             differing |= u8::from(*bits != 0) << lane;

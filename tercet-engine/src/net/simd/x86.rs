@@ -142,7 +142,8 @@ impl Simd for Avx512 {
             let [a, b, c, d]: [__m512i; 4] = transmute(vectors);
             let first = _mm512_add_epi32(_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
             let second = _mm512_add_epi32(_mm512_unpacklo_epi32(c, d), _mm512_unpackhi_epi32(c, d));
-            let (low, high) = (_mm512_unpacklo_epi64(first, second), _mm512_unpackhi_epi64(first, second));
+            let low = _mm512_unpacklo_epi64(first, second);
+            let high = _mm512_unpackhi_epi64(first, second);
             let [a, b, c, d]: [__m128i; 4] = transmute(_mm512_add_epi32(low, high));
             transmute(_mm_add_epi32(_mm_add_epi32(a, b), _mm_add_epi32(c, d)))
         }

@@ -43,7 +43,8 @@ impl CorrectionHistory {
     /// Starts to fetch what [`Self::get`] will read.
     #[inline(always)]
     pub(super) fn prefetch(&self, node: &Node, earlier: [usize; 2]) {
-        let (tables, indices) = (&self.0[..TABLES], indices(node, earlier));
+        let tables = &self.0[..TABLES];
+        let indices = indices(node, earlier);
         for table in 0..TABLES {
             prefetch(&tables[table][indices[table]]);
         }
@@ -55,8 +56,10 @@ impl CorrectionHistory {
         let sides = correction_sides();
         let weights =
             [correction_pawns(), sides, sides, correction_minors(), correction_majors(), correction_moves()];
-        let (side, indices) = (node.position.turn() as usize, indices(node, earlier));
-        let (tables, mut sum) = (&self.0[..TABLES], 0);
+        let side = node.position.turn() as usize;
+        let indices = indices(node, earlier);
+        let tables = &self.0[..TABLES];
+        let mut sum = 0;
         for table in 0..TABLES {
             sum += weights[table] * i32::from(tables[table][indices[table]][side]);
         }

@@ -80,10 +80,8 @@ fn unstoppable_pawn_rank(position: &Chess, strong: Bitboard, bare_king: Square) 
     let board = position.board();
     let side = board.color_at(strong.first()?)?;
     let rank_if_free = |pawn: Square| {
-        let (rank, goal) = (
-            side.relative_rank(pawn.rank()) as u32,
-            Square::from_coords(pawn.file(), side.relative_rank(Rank::Eighth)),
-        );
+        let rank = side.relative_rank(pawn.rank()) as u32;
+        let goal = Square::from_coords(pawn.file(), side.relative_rank(Rank::Eighth));
         let is_clear = attacks::between(pawn, goal).with(goal).is_disjoint(board.occupied());
         let steps = (7 - rank).min(5) + u32::from(position.turn() != side);
         (is_clear && bare_king.distance(goal) > steps).then_some(rank as i32)

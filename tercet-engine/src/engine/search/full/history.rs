@@ -98,7 +98,8 @@ impl History {
 
     #[inline(always)]
     pub(super) fn quiet(&self, context: &HistoryContext, played: PackedMove) -> i32 {
-        let (own, (view, squares)) = (piece_to(context.side, played), context.main(played));
+        let own = piece_to(context.side, played);
+        let (view, squares) = context.main(played);
         let after = |index: usize| i32::from(self.continuation[context.earlier[index]][own]);
         let pawns = i32::from(self.pawns[context.pawn_bucket()][own]);
         let weighted = (history_far_weight() * after(2) + history_pawn_weight() * pawns) >> 6;

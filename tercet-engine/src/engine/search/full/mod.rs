@@ -85,14 +85,18 @@ impl<E: Evaluator> Full<E> {
 
     pub(super) fn search(&mut self, task: &Task, budget: Budget, report: &mut dyn FnMut(&Info)) -> Info {
         self.tt.next_search();
-        let (tt, without, tuning, counters) = (&self.tt, self.without, &self.tuning, budget.counters);
+        let tt = &self.tt;
+        let without = self.without;
+        let tuning = &self.tuning;
+        let counters = budget.counters;
 
         // The tables choose among the root's moves. If they know the way to the end, the search
         // only looks for a mate.
         let mut tablebases = self.tablebases.as_deref().map(|tables| tables.up_to(self.tablebase_pieces));
         let known =
             tablebases.and_then(|tables| tables.best_moves(&task.root.position, task.root_moves, task.lines));
-        let (wanted, is_mixed) = (task.lines, known.as_ref().is_some_and(RootProbe::is_mixed));
+        let wanted = task.lines;
+        let is_mixed = known.as_ref().is_some_and(RootProbe::is_mixed);
         let mut task = *task;
         if let Some(RootProbe { moves, needs_search, .. }) = &known {
             counters.tb_hits.fetch_add(task.root_moves.len() as u64, Relaxed);
@@ -124,7 +128,8 @@ impl<E: Evaluator> Full<E> {
             }
             let votes = task.lines == 1 && !budget.is_fixed_depth();
             let mut worker = Worker::new(main, tt, tablebases, without, budget);
-            let (mut iteration, mut first) = (Vec::new(), None);
+            let mut iteration = Vec::new();
+            let mut first = None;
             let mut own = worker.search_main(&task, &mut |info| {
                 iteration.push(info);
                 if iteration.len() == task.lines {

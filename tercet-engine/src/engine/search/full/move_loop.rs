@@ -36,7 +36,9 @@ impl<E: Evaluator> Worker<'_, E> {
         let tt_move = ctx.entry.map_or(0, |entry| entry.best);
         let mut picker =
             MovePicker::new(node, &history_ctx, &threats, self.without, tt_move, self.stack.at(ply).killer);
-        let (mut best_value, mut best, mut move_count) = (-INFINITE, PackedMove::NONE, 0);
+        let mut best_value = -INFINITE;
+        let mut best = PackedMove::NONE;
+        let mut move_count = 0;
         let mut tried = ArrayVec::<PackedMove, 32>::new();
 
         while let Some(played) = picker.next(self.history, self.tt) {
@@ -110,7 +112,8 @@ impl<E: Evaluator> Worker<'_, E> {
         alpha: i32,
         best_value: i32,
     ) -> i32 {
-        let (&NodeContext { node, ply, beta, node_type, .. }, played) = (ctx, candidate.played);
+        let &NodeContext { node, ply, beta, node_type, .. } = ctx;
+        let played = candidate.played;
         let child = self.play(node, ply, played);
         let doubled = i32::from(candidate.extension > 1);
         self.stack.at(ply).double_extensions += doubled;

@@ -213,7 +213,8 @@ impl Threats {
 
     #[inline(always)]
     pub(super) fn new(position: &Chess) -> Self {
-        let (us, occupied) = (position.turn(), position.board().occupied());
+        let us = position.turn();
+        let occupied = position.board().occupied();
         let mut threats = Self::NONE;
         let by_pawns = pawn_attacks_of(!us, position.their(Role::Pawn));
         let mut reach = by_pawns;
@@ -235,9 +236,10 @@ impl Threats {
 
         if let Some(king) = position.their(Role::King).first() {
             threats.attacked = reach | attacks::king_attacks(king);
-            let (diagonal, straight) =
-                (attacks::bishop_attacks(king, occupied), attacks::rook_attacks(king, occupied));
-            let (pawn, knight) = (attacks::pawn_attacks(!us, king), attacks::knight_attacks(king));
+            let diagonal = attacks::bishop_attacks(king, occupied);
+            let straight = attacks::rook_attacks(king, occupied);
+            let pawn = attacks::pawn_attacks(!us, king);
+            let knight = attacks::knight_attacks(king);
             threats.checks[Role::Pawn as usize..=Role::Queen as usize].copy_from_slice(&[
                 pawn,
                 knight,

@@ -123,7 +123,8 @@ impl<E: Evaluator> Worker<'_, E> {
         }
         if let Some(value) = self.tablebases.and_then(|tables| tables.value(&node.position, ply)) {
             self.budget.counters.tb_hits.fetch_add(1, Relaxed);
-            let (depth, was_pv) = (MAX_DEPTH as i32, node_type == NodeType::Pv);
+            let depth = MAX_DEPTH as i32;
+            let was_pv = node_type == NodeType::Pv;
             self.tt.store(
                 node.key,
                 ply,

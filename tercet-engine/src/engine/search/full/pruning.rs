@@ -129,8 +129,8 @@ impl<E: Evaluator> Worker<'_, E> {
         {
             return None;
         }
-        let (history_ctx, tt_move) =
-            (self.history_ctx(node, ply, &Threats::NONE), ctx.entry.map_or(0, |entry| entry.best));
+        let history_ctx = self.history_ctx(node, ply, &Threats::NONE);
+        let tt_move = ctx.entry.map_or(0, |entry| entry.best);
         let mut picker =
             MovePicker::new(node, &history_ctx, &Threats::NONE, self.without, tt_move, PackedMove::NONE);
         (picker.skip_quiet, picker.skip_bad) = (true, true);
@@ -152,7 +152,8 @@ impl<E: Evaluator> Worker<'_, E> {
             }
             self.path.undo();
             if value >= probcut_beta && !self.budget.is_spent() {
-                let (best, depth) = (played.short(), depth + 1);
+                let best = played.short();
+                let depth = depth + 1;
                 self.tt.store(
                     node.key,
                     ply,
@@ -174,8 +175,8 @@ impl<E: Evaluator> Worker<'_, E> {
         threats: &Threats,
         picker: &mut MovePicker,
     ) -> bool {
-        let (&NodeContext { node, depth, eval, improving, .. }, &Candidate { played, history, .. }) =
-            (ctx, candidate);
+        let &NodeContext { node, depth, eval, improving, .. } = ctx;
+        let &Candidate { played, history, .. } = candidate;
         let prunes_late = self.uses(Idea::LateMoves) && !node.in_check();
         // Late-move pruning: the ordering would have found a good quiet move by now.
         let slope = if improving { late_move_improving() } else { late_move_slope() };

@@ -29,7 +29,8 @@ impl<E: Evaluator> Worker<'_, E> {
         if self.budget.is_spent() || ply >= MAX_PLY - 1 || self.path.is_drawn(node) {
             return DRAW;
         }
-        let (entry, is_pv) = (self.tt.probe(node.key, ply), beta - alpha > 1);
+        let entry = self.tt.probe(node.key, ply);
+        let is_pv = beta - alpha > 1;
         if let Some(entry) = entry
             && !is_pv
             && entry.cuts_off(beta)

@@ -16,7 +16,9 @@ const MANY_CUTOFFS: i32 = 3;
 
 /// 32 times the natural logarithm, by a series in integers so that every machine searches alike.
 static LOGS: [i32; 64] = {
-    let (mut logs, mut sum, mut n) = ([0; 64], 0, 2);
+    let mut logs = [0; 64];
+    let mut sum = 0;
+    let mut n = 2;
     while n < 64 {
         // ln(n) - ln(n - 1) is about 2/m + 2/(3m^3), with m = 2n - 1.
         let m = 2 * n as i32 - 1;

@@ -29,7 +29,8 @@ impl<E: Evaluator> Worker<'_, E> {
     /// Searches as the main thread, which alone reports and decides when the answer is good enough.
     pub(super) fn search_main(&mut self, task: &Task, report: &mut dyn FnMut(Info)) -> Info {
         let mut moves = self.start(task);
-        let (mut stable_iterations, mut average) = (0, None);
+        let mut stable_iterations = 0;
+        let mut average = None;
         for depth in 1..=self.budget.max_depth() as i32 {
             let before = moves[0].pv[0];
             self.search_iteration(task, &mut moves, depth);
@@ -115,7 +116,8 @@ impl<E: Evaluator> Worker<'_, E> {
         let guess = moves[0].value;
         let narrow = self.uses(Idea::Aspiration) && depth >= aspiration_depth() && !is_decisive(guess);
         let mut width = if narrow { aspiration_window() + guess.abs() / 16 } else { 2 * INFINITE };
-        let (mut alpha, mut beta) = (guess - width, guess + width);
+        let mut alpha = guess - width;
+        let mut beta = guess + width;
         let mut fail_high_reduction = 0;
         loop {
             (alpha, beta) = (alpha.max(-INFINITE), beta.min(INFINITE));

@@ -158,7 +158,8 @@ impl TranspositionTable {
     #[inline(always)]
     pub(super) fn store(&self, key: u64, ply: usize, mut entry: TtEntry) {
         let bucket = self.bucket(key);
-        let (mut chosen, mut least) = (0, i32::MAX);
+        let mut chosen = 0;
+        let mut least = i32::MAX;
         for slot in 0..SLOTS {
             let old = bucket.entries[slot].load(Relaxed);
             let searches_ago = i32::from(self.age.wrapping_sub((old >> 59) as u8) % AGES);
@@ -200,7 +201,8 @@ mod tests {
     #[test]
     #[cfg(target_os = "linux")]
     fn every_page_is_in_memory_before_the_first_search() {
-        let (tt, mut pages) = (TranspositionTable::new(8).unwrap(), vec![0_u8; (8 << 20) / 4096]);
+        let tt = TranspositionTable::new(8).unwrap();
+        let mut pages = vec![0_u8; (8 << 20) / 4096];
         // SAFETY: the mapping is this long, and `pages` has a byte for each page of the smallest size.
         let (status, page) = unsafe {
             (

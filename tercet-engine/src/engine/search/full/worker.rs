@@ -207,7 +207,8 @@ impl<'a, E: Evaluator> Worker<'a, E> {
         if is_known_win(raw) {
             return (raw, 0);
         }
-        let (board, clock) = (node.position.board(), node.position.halfmoves().min(100) as i32);
+        let board = node.position.board();
+        let clock = node.position.halfmoves().min(100) as i32;
         let gone = (FULL_BOARD_PIECES - (board.occupied() & !board.pawns()).count() as i32).max(0);
         let shrunk = raw - raw * gone * ending_fade() / (100 * FULL_BOARD_PIECES);
         (

@@ -26,7 +26,8 @@ fn moves(fen: &str, written: &str) -> Vec<Move> {
 #[test]
 fn alpha_beta_plays_the_game_of_minimax_in_far_fewer_nodes() {
     let start = parse_fen(MIDDLEGAME).unwrap();
-    let (mut game, mut work) = (Vec::new(), [0, 0]);
+    let mut game = Vec::new();
+    let mut work = [0, 0];
     for _ in 0..12 {
         let [slow, fast] = [Algorithm::Minimax, Algorithm::AlphaBeta].map(|algorithm| {
             on_material(algorithm, 3).search(&start, &game, &depth(3), &Signals::default(), &mut |_| {})

@@ -43,7 +43,8 @@ fn failures(pieces: &str, games: u64) -> Vec<String> {
     let mut players = [engine(Algorithm::Full), Engine::new(net, options(Algorithm::Full)).unwrap()];
     let mut wins = |start: &Chess| {
         players.iter_mut().for_each(|player| player.new_game(0));
-        let (mut position, mut moves) = (start.clone(), Vec::new());
+        let mut position = start.clone();
+        let mut moves = Vec::new();
         while !position.is_game_over() && position.halfmoves() < 100 {
             let player = &mut players[position.turn() as usize];
             let played = player.search(start, &moves, &nodes(5_000), &Signals::default(), &mut |_| {}).pv[0];

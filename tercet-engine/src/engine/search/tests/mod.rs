@@ -30,7 +30,8 @@ fn nodes(count: u64) -> Limits {
 /// Searches `fen`, and checks that every line reported is legal.
 fn search_with(engine: &mut Engine, fen: &str, limits: &Limits, signals: &Signals) -> (Info, Vec<Info>) {
     use shakmaty::Position;
-    let (start, mut reports) = (parse_fen(fen).unwrap(), Vec::new());
+    let start = parse_fen(fen).unwrap();
+    let mut reports = Vec::new();
     let best = engine.search(&start, &[], limits, signals, &mut |info| reports.push(info.clone()));
     for info in reports.iter().chain([&best]) {
         assert_eq!(info.pv.is_empty(), start.legal_moves().is_empty());
