@@ -1,8 +1,8 @@
 //! The first layer's sums for one side's view of a board, made from those of a board like it.
 
+use super::activation::Activation;
 use super::feature_transformer::{CLIPPED_BITS, FeatureTransformer, SKIP_UNIT};
 use super::simd::{I16s, Simd, by_columns};
-use super::weights::Activation;
 use super::{Change, Changes, Encoder, PIECE_INPUTS, View};
 
 #[derive(Clone)]

@@ -1,8 +1,9 @@
 //! The layers after the first. They sum in one fixed order, so that every vector path gives the same bits.
 
+use super::activation::Activation;
 use super::feature_transformer::FeatureTransformer;
 use super::simd::{F32s, I16s, I32s, Simd};
-use super::weights::{Activation, Layer};
+use super::weights::Layer;
 
 /// Partial sums that run side by side, to hide the latency of an addition.
 const STRANDS: usize = 4;

@@ -10,8 +10,9 @@ use std::array::from_fn;
 
 use anyhow::{Context, Result, ensure};
 
+use super::activation::Activation;
 use super::simd::I16s;
-use super::weights::{Activation, Architecture, Weights};
+use super::weights::{Architecture, Weights};
 use super::{InputSets, PIECE_INPUTS};
 use crate::support::memory::{HugeSlice, prefetch};
 
@@ -47,7 +48,7 @@ impl FeatureTransformer {
         let Architecture { inputs, encoding, activation, .. } = weights.architecture.clone();
         let width = layer.bias.len();
         let mut reach = reach(weights);
-        let rounding = inputs.iter().map(|set| 2 * set.most_active).sum();
+        let rounding = inputs.most_active();
         let has_bytes = inputs != InputSets::PIECES && width.div_ceil(I16s::LANES).is_multiple_of(2);
         // The logits that one unit of each neuron's bytes must span, by which they also round further.
         let mut spans = vec![0.0_f32; width];
@@ -87,11 +88,13 @@ impl FeatureTransformer {
         Ok(Self { rows: rows.into(), steps, bias, skip, fraction_bits, activation, reach, rounding })
     }
 
-    /// Its start is enough: the processor fetches on from there.
+    /// A function that prefetches an input's row. Its start is enough: the processor fetches on from there.
     #[inline(always)]
-    pub(super) fn prefetch_row(&self, input: usize) {
-        let length = self.bias.len() >> usize::from(self.steps.is_some());
-        prefetch(self.rows.as_ptr().wrapping_add(input * length));
+    pub(super) fn row_prefetcher(&self) -> impl Fn(usize) + Copy {
+        // These are read here, once, as the compiler would read them again for every row.
+        let rows = self.rows.as_ptr();
+        let length = if self.steps.is_some() { self.bias.len() / 2 } else { self.bias.len() };
+        move |input| prefetch(rows.wrapping_add(input * length))
     }
 
     /// The units in an activation of 1, and how many of them each activation can reach.

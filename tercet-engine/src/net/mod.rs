@@ -1,9 +1,13 @@
 //! Input features, the checkpoint format and native inference.
+//!
+//! Read `inputs` for what a net sees, and `forward` for what it computes. `network` is the fast form of that.
 
 mod accumulator;
+mod activation;
 mod checkpoint;
 mod dense;
 mod feature_transformer;
+mod forward;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod inputs;
@@ -15,13 +19,16 @@ pub mod saved;
 pub mod simd;
 mod tensor_file;
 #[cfg(test)]
+mod test_positions;
+#[cfg(test)]
 mod tests;
 mod weights;
 
+pub use activation::Activation;
 pub use checkpoint::{Checkpoint, Metadata, Moments, Provenance, Quantisation, Scale, Source, SquareMatrix};
 pub use inputs::{Change, Changes, Encoder, InputSets, PIECE_INPUTS, Planes};
 pub use network::{Accumulators, Network};
 pub use nnue_export::NnueExport;
 pub use placement::{MOVES, Placement, View};
 pub use policy::Policy;
-pub use weights::{Activation, Architecture, Encoding, Head, Precision, Weights};
+pub use weights::{Architecture, Encoding, Head, Precision, Weights};

@@ -137,13 +137,15 @@ impl Accumulators {
             nearest = nearest.min(self.boards[place].placement.distance(&placement) << 8 | place);
         }
         let place = self.spare;
+        debug_assert!(!self.by_ply.contains(&place), "the board that is written over is no ply's");
         let [base, board] =
             self.boards.get_disjoint_mut([nearest & 0xff, place]).expect("no ply has the spare");
         board.placement = placement;
         encoder.fill(&placement, &mut board.planes);
         let keys = Color::ALL.map(|side| encoder.keys(placement.view(side, architecture.mirror)));
         // Many rows lie beyond the near caches, and can come while the list is being made.
-        let prefetch_rows = |feature| keys.iter().for_each(|keys| layer.prefetch_row(keys.input(feature)));
+        let prefetch_row = layer.row_prefetcher();
+        let prefetch_rows = |feature| keys.iter().for_each(|keys| prefetch_row(keys.input(feature)));
         let mut compared_with_base = None;
         for side in Color::ALL {
             let view = placement.view(side, architecture.mirror);

@@ -4,9 +4,10 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use shakmaty::{Chess, Position};
 
+use super::activation::Activation;
 use super::checkpoint::{Checkpoint, Quantisation};
 use super::feature_transformer::reach;
-use super::weights::{Activation, Architecture, Encoding, Head};
+use super::weights::{Architecture, Encoding, Head};
 use super::{InputSets, PIECE_INPUTS};
 
 const QA: u16 = 255;

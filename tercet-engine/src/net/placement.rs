@@ -107,6 +107,7 @@ impl Placement {
 
     /// The board with `square` emptied, which must hold no king.
     pub fn without(&self, square: Square) -> Self {
+        debug_assert!(!self.kings().contains(square), "both kings stay on the board");
         let role_bits = self.role_bits.map(|bits| bits.without(square));
         Self { role_bits, white: self.white.without(square), ..*self }
     }

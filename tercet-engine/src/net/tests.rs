@@ -5,9 +5,10 @@ use proptest::test_runner::RngSeed;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 use shakmaty::fen::Fen;
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Position};
 
 use super::simd::Isa;
+use super::test_positions::{positions, random_game};
 use super::*;
 
 fn architecture(hidden: &[usize]) -> Architecture {
@@ -24,13 +25,15 @@ fn architecture(hidden: &[usize]) -> Architecture {
 }
 
 fn architectures() -> impl Strategy<Value = Architecture> {
-    (prop::collection::vec(1_usize..70, 0..5), any::<[bool; 6]>()).prop_map(
-        |(hidden, [signed, mirror, relu, skip, both_sides, rich])| {
+    let hidden = prop::collection::vec(1_usize..70, 0..5);
+    let activation = prop::sample::select(&[Activation::Elu, Activation::Relu, Activation::Screlu][..]);
+    (hidden, activation, any::<[bool; 5]>()).prop_map(
+        |(hidden, activation, [signed, mirror, skip, both_sides, rich])| {
             let both_sides = both_sides && !hidden.is_empty();
             Architecture {
                 inputs: if rich { InputSets::ALL } else { InputSets::PIECES },
                 encoding: if signed { Encoding::Signed } else { Encoding::Planes },
-                activation: if relu { Activation::Relu } else { Activation::Elu },
+                activation,
                 mirror,
                 skip,
                 both_sides,
@@ -48,21 +51,6 @@ fn weights(architecture: &Architecture, seed: u64) -> Weights {
     let facts = architecture.piece_rows() * architecture.widths()[1];
     weights.tensors[0][facts..].iter_mut().for_each(|weight| *weight /= 10.0);
     weights
-}
-
-/// A random game that takes every chance to castle, promote or capture en passant.
-pub(super) fn random_game(seed: u64) -> Vec<(Chess, Move)> {
-    let mut rng = Generator::seed_from_u64(seed);
-    let mut position = Chess::default();
-    let mut game = Vec::new();
-    while game.len() < 200 && !position.is_game_over() {
-        let moves = position.legal_moves();
-        let special = moves.iter().find(|m| m.is_castle() || m.is_en_passant() || m.is_promotion());
-        let chosen = *special.unwrap_or(&moves[rng.random_range(0..moves.len())]);
-        game.push((position.clone(), chosen));
-        position.play_unchecked(chosen);
-    }
-    game
 }
 
 fn position(fen: &str) -> Chess {
@@ -133,11 +121,12 @@ proptest! {
         let weights = weights(&Architecture { head: Head::Policy, skip: false, both_sides: false, ..shape.clone() }, game);
         let policies: Vec<_> = Isa::available().into_iter().map(|path| Policy::new(&weights, path).unwrap()).collect();
         for (position, _) in random_game(game).iter().step_by(25).filter(|(_, m)| !m.is_promotion()) {
-let moves = position.legal_moves();
-let view = Placement::of(position).view(position.turn(), shape.mirror);
+            let moves = position.legal_moves();
+            let view = Placement::of(position).view(position.turn(), shape.mirror);
             let outputs = weights.forward(&Placement::of(position));
             let odds: Vec<f32> = moves.iter().map(|&m| outputs[usize::from(view.move_index(m))].exp()).collect();
             let priors = policies[0].priors(position, &moves);
+            prop_assert_eq!(priors.len(), moves.len());
             for (prior, odd) in priors.iter().zip(&odds) {
                 prop_assert!((prior - odd / odds.iter().sum::<f32>()).abs() < 1e-4);
             }
@@ -221,7 +210,7 @@ fn no_board_overflows_when_every_input_pushes_one_way() {
     let mut weights = Weights::zeros(&shape);
     weights.tensors[0].fill(2.0);
     let network = Network::new(&weights, Scale::UNFITTED, Isa::best()).unwrap();
-    for position in inputs::tests::positions() {
+    for position in positions() {
         assert_eq!(
             network.logit(&position, &mut network.accumulators()),
             weights.forward(&Placement::of(&position))[0]
@@ -261,7 +250,9 @@ fn a_queen_gets_nearly_all_of_a_promotion() {
     let policy = Policy::new(&Weights::zeros(&shape), Isa::best()).unwrap();
     let position = position("7k/P7/8/8/8/8/8/7K w - - 0 1");
     let moves = position.legal_moves();
-    for (m, prior) in moves.iter().zip(policy.priors(&position, &moves)) {
+    let priors = policy.priors(&position, &moves);
+    assert_eq!(priors.len(), 3 + 4);
+    for (m, prior) in moves.iter().zip(priors) {
         match m.promotion() {
             None => assert!((prior - 0.25).abs() < 1e-6),
             Some(role) => assert_eq!(prior > 0.2, role == shakmaty::Role::Queen),
@@ -274,6 +265,8 @@ fn checkpoints_come_back_whole_or_as_halves() {
     let whole = checkpoint(&architecture(&[5, 3]));
     assert_eq!(Checkpoint::decode(&whole.encode(Precision::F32).unwrap()).unwrap(), whole);
     let halves = Checkpoint::decode(&whole.encode(Precision::F16).unwrap()).unwrap();
+    assert_eq!(halves.weights.architecture, whole.weights.architecture);
+    assert_ne!(halves.weights, whole.weights, "halves are rounded");
     let pairs = halves.weights.tensors.iter().flatten().zip(whole.weights.tensors.iter().flatten());
     assert!(pairs.into_iter().all(|(half, full)| (half - full).abs() < 2e-4));
 }

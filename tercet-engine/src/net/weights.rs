@@ -1,8 +1,9 @@
-//! A net's shape and its float weights, with the plain forward pass that the fast ones must match.
+//! A net's shape and its float weights. `forward` says what they compute.
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::activation::Activation;
 use super::{InputSets, MOVES, PIECE_INPUTS};
 
 const MAX_DEPTH: usize = 32;
@@ -17,15 +18,6 @@ pub enum Head {
     Value,
     /// One logit for each from-to move.
     Policy,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Activation {
-    Elu,
-    Relu,
-    /// The square of a ReLU that is clipped at 1.
-    Screlu,
 }
 
 /// How the pieces are given to the first layer. It is written as the number of their rows.
@@ -237,42 +229,5 @@ impl Weights {
 
     pub fn is_finite(&self) -> bool {
         self.tensors.iter().flatten().all(|weight| weight.is_finite())
-    }
-
-    /// The net's outputs, computed as the textbook would.
-    pub fn forward(&self, placement: &super::Placement) -> Vec<f32> {
-        let Architecture { encoding, mirror, activation, .. } = self.architecture;
-        let encode = |active: Vec<usize>| {
-            let mut inputs = vec![0.0; self.architecture.widths()[0]];
-            for (row, value) in active.into_iter().map(|input| encoding.row(input)) {
-                inputs[row] = value;
-            }
-            inputs
-        };
-        let apply = |layer: Layer, x: &[f32]| {
-            let mut y = layer.bias.to_vec();
-            for (x, row) in x.iter().zip(layer.rows()).filter(|(x, _)| **x != 0.0) {
-                y.iter_mut().zip(row).for_each(|(y, weight)| *y += x * weight);
-            }
-            y
-        };
-        let activate = |&x: &f32| match activation {
-            Activation::Screlu if x > 0.0 => x.min(1.0).powi(2),
-            _ if x > 0.0 => x,
-            Activation::Elu => x.exp_m1(),
-            Activation::Relu | Activation::Screlu => 0.0,
-        };
-        let [inputs, opponents] =
-            super::Encoder::new(self.architecture.inputs).active(placement, mirror).map(encode);
-        let mut x = apply(self.layer(0), &inputs);
-        if self.architecture.both_sides {
-            x.extend(apply(self.layer(0), &opponents));
-        }
-        for index in 1..=self.architecture.hidden.len() {
-            let activated: Vec<f32> = x.iter().map(activate).collect();
-            x = apply(self.layer(index), &activated);
-        }
-        x[0] += inputs.iter().zip(self.skip().unwrap_or(&[])).map(|(x, weight)| x * weight).sum::<f32>();
-        x
     }
 }

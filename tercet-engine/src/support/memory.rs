@@ -1,7 +1,8 @@
 //! Hints that make scattered reads of large tables cheaper. Neither changes any value.
 
-use std::marker::PhantomData;
+use std::io;
 use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
 
 use memmap2::MmapMut;
 
@@ -18,28 +19,47 @@ pub fn prefetch<T>(place: *const T) {
     let _ = place;
 }
 
-/// A slice on huge pages, where the system has them.
+/// Like a `Box<[T]>`, but on huge pages where the system has them. Its values are never dropped.
 pub struct HugeSlice<T> {
-    memory: MmapMut,
-    /// In bytes.
-    start: usize,
-    length: usize,
-    values: PhantomData<T>,
+    /// They lie in `_memory`, and are reached through this pointer alone.
+    values: NonNull<[T]>,
+    _memory: MmapMut,
+}
+
+// SAFETY: it owns its values, as a `Box<[T]>` does.
+unsafe impl<T: Send> Send for HugeSlice<T> {}
+// SAFETY: a shared borrow of it gives only a shared borrow of its values.
+unsafe impl<T: Sync> Sync for HugeSlice<T> {}
+
+impl<T> HugeSlice<T> {
+    /// Writes `value(index)` at each index, which also brings every page into memory.
+    pub(crate) fn from_fn(length: usize, mut value: impl FnMut(usize) -> T) -> io::Result<Self> {
+        const { assert!(!std::mem::needs_drop::<T>() && align_of::<T>() <= HUGE_PAGE) };
+        let size = length.saturating_mul(size_of::<T>());
+        // The values start where a huge page does, and their last page is whole. Room that is never written
+        // costs no memory.
+        let mut memory = MmapMut::map_anon(size.saturating_add(2 * HUGE_PAGE))?;
+        // A small table would only waste its page.
+        #[cfg(target_os = "linux")]
+        if size > HUGE_PAGE / 4 {
+            // It is only a hint, and small pages work too.
+            let _ = memory.advise(memmap2::Advice::HugePage);
+        }
+
+        let address = memory.as_ptr().addr();
+        let padding = address.next_multiple_of(HUGE_PAGE) - address;
+        let first = NonNull::from(&mut memory[padding..]).cast::<T>();
+        for index in 0..length {
+            // SAFETY: `first` is aligned for `T`, and the map has room for `length` values from there.
+            unsafe { first.add(index).write(value(index)) };
+        }
+        Ok(Self { values: NonNull::slice_from_raw_parts(first, length), _memory: memory })
+    }
 }
 
 impl<T: Copy> From<Vec<T>> for HugeSlice<T> {
     fn from(values: Vec<T>) -> Self {
-        let size = size_of_val(&values[..]);
-        let mut memory = MmapMut::map_anon(size + 2 * HUGE_PAGE).expect("out of memory");
-        let start = memory.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
-        // A small table would only waste its page.
-        #[cfg(target_os = "linux")]
-        let _ = (size > HUGE_PAGE / 4).then(|| memory.advise(memmap2::Advice::HugePage));
-        // SAFETY: the new map has room for `size` bytes after `start`, which is aligned for any type.
-        unsafe {
-            memory.as_mut_ptr().add(start).cast::<T>().copy_from_nonoverlapping(values.as_ptr(), values.len())
-        };
-        Self { memory, start, length: values.len(), values: PhantomData }
+        Self::from_fn(values.len(), |index| values[index]).expect("out of memory")
     }
 }
 
@@ -48,8 +68,8 @@ impl<T> Deref for HugeSlice<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        // SAFETY: `from` wrote `length` values there, and the map lives as long as `self`.
-        unsafe { std::slice::from_raw_parts(self.memory.as_ptr().add(self.start).cast(), self.length) }
+        // SAFETY: `from_fn` wrote every value, and the map stays where it is for as long as `self` lives.
+        unsafe { self.values.as_ref() }
     }
 }
 
@@ -57,8 +77,21 @@ impl<T> DerefMut for HugeSlice<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as in `deref`, and the borrow is exclusive.
-        unsafe {
-            std::slice::from_raw_parts_mut(self.memory.as_mut_ptr().add(self.start).cast(), self.length)
+        unsafe { self.values.as_mut() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_slice_holds_its_values_from_the_start_of_a_huge_page() {
+        for length in [0, 1, HUGE_PAGE + 1] {
+            let values: Vec<u32> = (0..length as u32).collect();
+            let slice = HugeSlice::from(values.clone());
+            assert!(*slice == values);
+            assert_eq!(slice.as_ptr().addr() % HUGE_PAGE, 0);
         }
     }
 }

@@ -89,7 +89,8 @@ mod tests {
         let squares = |home| placements(&mut Material, &Chess::default(), home);
         // Its own square and three ranks: the sixth is covered by pawns.
         assert_eq!(squares(Square::B1).len(), 25);
-        assert!(squares(Square::A8).iter().all(|&(_, score)| score == 0));
+        let of_rook = squares(Square::A8);
+        assert!(of_rook.len() > 1 && of_rook.iter().all(|&(_, score)| score == 0), "{of_rook:?}");
         assert!(squares(Square::E1).contains(&(Square::E1, 0)));
     }
 }

@@ -13,32 +13,11 @@ use super::full::{Full, Task};
 use super::limits::{Budget, Counters};
 use super::path::SearchPath;
 use super::plain::Plain;
-use super::{Algorithm, DRAW, Limits, Options, Signals, mated_at};
+use super::value::{DRAW, mated_at};
+use super::{Algorithm, Info, Limits, Options, Signals};
 use crate::chess::board::Node;
 use crate::engine::eval::{AnyEvaluator, Score};
 use crate::net::Policy;
-
-/// One line of play, its score, and the work done so far.
-#[derive(Debug, Clone, Default)]
-pub struct Info {
-    /// Plies searched in full.
-    pub depth: u32,
-    /// Plies in the longest line.
-    pub seldepth: u32,
-    /// This line's rank: 1 is the best.
-    pub multi_pv: usize,
-    /// For the side to move.
-    pub score: Score,
-    /// Whether the search ended before it could learn by how much the move beats `score`.
-    pub is_lower_bound: bool,
-    /// The move to play, then those expected. It is empty only when there is no legal move.
-    pub pv: Vec<Move>,
-    pub nodes: u64,
-    pub time: Duration,
-    /// Thousandths of the transposition table that this search has written.
-    pub hashfull: u32,
-    pub tb_hits: u64,
-}
 
 enum Searcher {
     Full(Box<Full<AnyEvaluator>>),
@@ -174,7 +153,8 @@ mod tests {
     fn the_search_is_the_same_without_bit_instructions() {
         let [plain, fast] = [true, false].map(|disabled| {
             let mut engine = Engine::new(AnyEvaluator::Heuristic, Options::default()).unwrap();
-            if let (Searcher::Full(full), true) = (&mut engine.searcher, disabled) {
+            let Searcher::Full(full) = &mut engine.searcher else { panic!("the default is the full search") };
+            if disabled {
                 full.disable_bit_instructions();
             }
             let limits = Limits { depth: Some(10), ..Limits::default() };

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use shakmaty::Move;
 
+use super::Info;
+use super::depth::MAX_DEPTH;
 use super::tuning::{hard_over_soft, horizon_first, horizon_last, horizon_moves, increment_share};
-use super::{Info, MAX_DEPTH};
 use crate::engine::eval::Score;
 
 /// The search ends at the first limit that it meets. With none it runs until stopped.

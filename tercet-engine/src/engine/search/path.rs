@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Move, Position};
 
-use super::{DRAW, mated_at};
+use super::value::{DRAW, mated_at};
 use crate::chess::board::{Node, PackedMove};
 
 /// Remembers positions for the repetition rule.
@@ -37,6 +37,7 @@ impl SearchPath {
     /// Takes back [`Self::play`].
     #[inline(always)]
     pub(super) fn undo(&mut self) {
+        debug_assert!(self.keys.len() > self.root, "only the search's own moves are taken back");
         self.keys.pop();
     }
 

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use shakmaty::{Chess, Move, Position};
 use shakmaty_syzygy::{Tablebase, Wdl};
 
-use super::{DRAW, TABLEBASE_WIN};
+use super::value::{DRAW, TABLEBASE_WIN};
 
 /// The tables of one or more folders. A position whose table is missing or unreadable is searched.
 pub struct Tablebases(Tablebase<Chess>);

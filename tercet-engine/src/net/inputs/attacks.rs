@@ -2,24 +2,33 @@
 
 use shakmaty::Bitboard;
 
-use super::side::{KING, Side};
-use super::{Bits, InputSet};
+use super::set::{Bits, InputSet};
+use super::side::{ROLES, ROLES_BUT_KING, Side};
 
-pub(super) const SET: InputSet =
-    InputSet { name: "attacks", version: 1, planes: 6 * KING, bits: Bits::Squares, most_active: 6 * 15 };
+pub(super) const SET: InputSet = InputSet {
+    name: "attacks",
+    version: 1,
+    planes: ROLES * ROLES_BUT_KING,
+    bits: Bits::Squares,
+    // Every role may attack each of fifteen pieces.
+    most_active: ROLES * 15,
+};
 
+/// There is a plane for each pair of an attacking role and a target's role, and a king is never a target.
+/// Plane `5 * attacker + target` holds the squares of their pieces of the second role that our pieces of the
+/// first attack. So plane 0 has their pawns that our pawns attack, and plane 9 their queens that our knights do.
 #[inline(always)]
 pub(super) fn planes(us: &Side, them: &Side) -> [Bitboard; SET.planes] {
-    hits(us, them)
+    by_attacker_and_target(us, them)
 }
 
-/// Plane 5 a + v has the pieces of `targets` with role v, the king aside, that role a attacks.
+/// The pieces of `targets` that `attackers` attack, in the order of [`planes`].
 #[inline(always)]
-pub(super) fn hits(us: &Side, targets: &Side) -> [Bitboard; SET.planes] {
+pub(super) fn by_attacker_and_target(attackers: &Side, targets: &Side) -> [Bitboard; SET.planes] {
     let mut planes = [Bitboard::EMPTY; SET.planes];
-    for (planes, attacks) in planes.as_chunks_mut::<KING>().0.iter_mut().zip(us.attacks) {
-        for (plane, pieces) in planes.iter_mut().zip(targets.pieces) {
-            *plane = attacks & pieces;
+    for attacker in 0..ROLES {
+        for target in 0..ROLES_BUT_KING {
+            planes[ROLES_BUT_KING * attacker + target] = attackers.attacks[attacker] & targets.pieces[target];
         }
     }
     planes

@@ -2,14 +2,14 @@
 
 use shakmaty::Bitboard;
 
-use super::side::Side;
-use super::{Bits, InputSet};
+use super::set::{Bits, InputSet};
+use super::side::{ROLES, Side};
 
 pub(super) const SET: InputSet =
-    InputSet { name: "pieces", version: 1, planes: 6, bits: Bits::Squares, most_active: 16 };
+    InputSet { name: "pieces", version: 1, planes: ROLES, bits: Bits::Squares, most_active: 16 };
 
-/// Pawns, knights, bishops, rooks, queens and the king.
+/// Planes 0 to 5 hold the squares of our pawns, knights, bishops, rooks, queens and king.
 #[inline(always)]
-pub(super) fn planes(us: &Side, _: &Side) -> [Bitboard; SET.planes] {
+pub(super) fn planes(us: &Side, _them: &Side) -> [Bitboard; SET.planes] {
     us.pieces
 }

@@ -5,21 +5,12 @@ use std::collections::BTreeSet;
 use shakmaty::Role::{Bishop, King, Knight, Pawn, Queen, Rook};
 use shakmaty::{Board, Chess, Color, EnPassantMode, Piece, Position, Role, Square};
 
-use super::*;
+use super::encoder::Encoder;
+use super::registry::{InputSets, SETS};
+use super::set::Bits;
 use crate::chess::parse_fen;
 use crate::net::Placement;
-use crate::net::tests::random_game;
-
-/// Random games, and boards that are built to turn many inputs on.
-pub(in crate::net) fn positions() -> Vec<Chess> {
-    let crowded = [
-        "kr6/rqq5/qqqQQ3/qqq1Q3/nnbQQR2/1b1QQQR1/3BBNN1/7K w - - 0 1",
-        "k7/8/nbrqrnb1/PPPPPPPP/pppppppp/NBRQRNB1/8/7K w - - 0 1",
-        "8/P1P1P1P1/1P1P1P1P/k7/7K/p1p1p1p1/1p1p1p1p/8 w - - 0 1",
-    ];
-    let games = (0..40).flat_map(random_game).step_by(3).map(|(position, _)| position);
-    crowded.into_iter().map(|fen| parse_fen(fen).unwrap()).chain(games).collect()
-}
+use crate::net::test_positions::positions;
 
 /// A board as one side's planes describe it.
 struct Plain<'a> {
@@ -323,7 +314,7 @@ fn each_set_is_its_plain_version_in_both_views_and_within_its_bound() {
                     .collect()
             };
             let plain: [BTreeSet<usize>; 2] = [position.turn(), !position.turn()].map(seen_by);
-            assert_eq!(active(InputSets(1 << index), position), plain, "{} in {board}", set.name);
+            assert_eq!(active(InputSets::only(index), position), plain, "{} in {board}", set.name);
             planes_seen.extend(plain[0].iter().map(|input| input / 64));
         }
         assert!(
@@ -351,7 +342,7 @@ fn sets_are_named_in_any_order_and_an_unknown_one_is_refused() {
         |names: &[&str]| InputSets::try_from(Vec::from_iter(names.iter().map(|&name| name.to_owned())));
     assert_eq!(Vec::from(parse(&["pawns", "pieces"]).unwrap()), ["pieces", "pawns"]);
     assert!(parse(&["pawn"]).unwrap_err().contains("`pawn` is not one of the input sets: pieces, attacks"));
-    assert!(parse(&[]).is_err());
+    assert!(parse(&[]).unwrap_err().contains("at least one"));
 }
 
 #[test]
@@ -359,7 +350,7 @@ fn the_manual_shows_each_set_of_squares_on_a_board() {
     let position = parse_fen("2r2rk1/1b2qppp/p2P1n2/1p4B1/4p3/1BN4P/PP1Q1PP1/3R2K1 w - - 0 1").unwrap();
     let mut lines = vec![String::new(); 9];
     for (index, set) in SETS.iter().enumerate().filter(|(_, set)| set.bits == Bits::Squares) {
-        let [inputs, _] = active(InputSets(1 << index), &position);
+        let [inputs, _] = active(InputSets::only(index), &position);
         let mark = |square: usize| match position.board().piece_at(Square::new(square as u32)) {
             _ if inputs.iter().all(|input| input % 64 != square) => '.',
             Some(piece) if set.name != "near_king" => piece.char(),
@@ -371,5 +362,6 @@ fn the_manual_shows_each_set_of_squares_on_a_board() {
         }
     }
     let boards = lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n");
-    assert!(std::fs::read_to_string("docs/inputs.md").unwrap().contains(&boards), "\n{boards}\n");
+    let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/inputs.md");
+    assert!(std::fs::read_to_string(manual).unwrap().contains(&boards), "\n{boards}\n");
 }

@@ -3,7 +3,8 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::{F32s, I16s, I32s, Simd, by_register};
+use super::operations::{Simd, by_register};
+use super::vectors::{F32s, I16s, I32s};
 
 /// Every aarch64 processor that has an operating system has NEON.
 #[derive(Debug, Clone, Copy)]

@@ -3,7 +3,9 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{F32s, I16s, I32s, Kernel, Simd, U64s, by_register};
+use super::kernel::Kernel;
+use super::operations::{Simd, by_register};
+use super::vectors::{F32s, I16s, I32s, U64s};
 
 /// Defines a path's token, which only a successful check of the processor can make.
 macro_rules! token {

@@ -25,31 +25,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
 use anyhow::Result;
-use shakmaty::{Chess, Move};
 
 use super::limits::Budget;
 use super::syzygy::RootProbe;
 use super::tuning::Tuning;
-use super::{Algorithm, Info, Options, TABLEBASE_WIN, Tablebases, Without, is_decisive, search_thread};
-use crate::chess::board::Node;
+use super::value::{TABLEBASE_WIN, is_decisive};
+use super::{Algorithm, Info, Options, Tablebases, Without, search_thread};
 use crate::engine::eval::{Evaluator, Score};
+pub(super) use root::Task;
 use tt::TranspositionTable;
 use worker::{ThreadData, Worker};
-
-/// What to search.
-#[derive(Clone, Copy)]
-pub(super) struct Task<'a> {
-    pub(super) start: &'a Chess,
-    pub(super) moves: &'a [Move],
-    /// The position after `moves`.
-    pub(super) root: &'a Node,
-    /// The moves to choose among: at least one.
-    pub(super) root_moves: &'a [Move],
-    /// Whether their order breaks ties at random, and so must be kept.
-    pub(super) shuffled: bool,
-    /// How many of them to report.
-    pub(super) lines: usize,
-}
 
 /// What the full search keeps between moves.
 pub(super) struct Full<E> {

@@ -14,7 +14,7 @@ use crate::chess::board::PackedMove;
 use crate::engine::eval::Evaluator;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::tuning::*;
-use crate::engine::search::{DRAW, INFINITE, mated_at};
+use crate::engine::search::value::{DRAW, INFINITE, mated_at};
 
 impl<E: Evaluator> Worker<'_, E> {
     /// The value of a node and, if that rests on a search of the full depth, the move that raised
@@ -114,6 +114,7 @@ impl<E: Evaluator> Worker<'_, E> {
     ) -> i32 {
         let &NodeContext { node, ply, beta, node_type, .. } = ctx;
         let played = candidate.played;
+        debug_assert!(played != ctx.excluded, "a singular search leaves its move out");
         let child = self.play(node, ply, played);
         let doubled = i32::from(candidate.extension > 1);
         self.stack.at(ply).double_extensions += doubled;

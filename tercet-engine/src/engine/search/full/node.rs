@@ -9,9 +9,10 @@ use super::tt::{Bound, TtEntry};
 use super::worker::{NO_EVAL, Worker};
 use crate::chess::board::{Node, PackedMove};
 use crate::engine::eval::Evaluator;
+use crate::engine::search::depth::{MAX_DEPTH, MAX_PLY};
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::tuning::*;
-use crate::engine::search::{DRAW, MAX_DEPTH, MAX_PLY, mated_at};
+use crate::engine::search::value::{DRAW, mated_at};
 
 /// What the parent expects of a node.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,6 +81,9 @@ impl<E: Evaluator> Worker<'_, E> {
         beta: i32,
         node_type: NodeType,
     ) -> i32 {
+        debug_assert!(alpha < beta, "the window is open");
+        debug_assert!(node_type == NodeType::Pv || beta == alpha + 1, "off the PV the window is a null one");
+
         // 1. At the horizon, play out the captures (`quiescence`).
         if depth <= 0 || ply >= MAX_PLY - 1 {
             return self.quiescence(node, ply, alpha, beta);

@@ -10,8 +10,8 @@ use super::worker::Worker;
 use crate::chess::board::{Node, PackedMove, see_ge};
 use crate::engine::eval::Evaluator;
 use crate::engine::search::ideas::Idea;
-use crate::engine::search::is_decisive;
 use crate::engine::search::tuning::*;
+use crate::engine::search::value::is_decisive;
 
 /// With this many pieces or fewer beside its king and pawns, a side may wish that it could pass.
 const FEW_PIECES: usize = 2;
@@ -39,6 +39,7 @@ impl<E: Evaluator> Worker<'_, E> {
     #[inline(always)]
     pub(super) fn prune_node(&mut self, ctx: &NodeContext) -> Option<i32> {
         let &NodeContext { node, ply, depth, alpha, beta, eval, correction_size, improving, .. } = ctx;
+        debug_assert!(beta == alpha + 1 && !node.in_check());
         if is_decisive(beta) {
             return None;
         }

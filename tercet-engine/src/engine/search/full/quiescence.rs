@@ -8,9 +8,10 @@ use super::tt::{Bound, TtEntry};
 use super::worker::Worker;
 use crate::chess::board::{Node, PackedMove, gain, see_ge};
 use crate::engine::eval::Evaluator;
+use crate::engine::search::depth::MAX_PLY;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::tuning::*;
-use crate::engine::search::{DRAW, MAX_PLY, is_decisive, mated_at};
+use crate::engine::search::value::{DRAW, is_decisive, mated_at};
 
 impl<E: Evaluator> Worker<'_, E> {
     /// The value of `node` once it is quiet, with bounds as in [`Self::search`].
@@ -24,6 +25,7 @@ impl<E: Evaluator> Worker<'_, E> {
 
     #[inline(always)]
     fn quiescence_node(&mut self, node: &Node, ply: usize, mut alpha: i32, beta: i32) -> i32 {
+        debug_assert!(alpha < beta, "the window is open");
         self.pvs[ply].clear();
         self.seldepth = self.seldepth.max(ply);
         if self.budget.is_spent() || ply >= MAX_PLY - 1 || self.path.is_drawn(node) {

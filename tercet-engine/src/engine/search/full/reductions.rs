@@ -8,8 +8,8 @@ use super::worker::Worker;
 use crate::chess::board::{Node, PackedMove};
 use crate::engine::eval::Evaluator;
 use crate::engine::search::ideas::Idea;
-use crate::engine::search::is_decisive;
 use crate::engine::search::tuning::*;
+use crate::engine::search::value::is_decisive;
 
 /// Replies that must have cut off before the moves that remain are reduced further.
 const MANY_CUTOFFS: i32 = 3;

@@ -2,17 +2,32 @@
 
 use std::cmp::Reverse;
 
-use shakmaty::Move;
+use shakmaty::{Chess, Move};
 
-use super::Task;
 use super::move_picker::MovePicker;
 use super::node::NodeType;
 use super::worker::Worker;
 use crate::chess::board::{Node, PackedMove};
 use crate::engine::eval::{Evaluator, Score};
+use crate::engine::search::Info;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::tuning::*;
-use crate::engine::search::{INFINITE, Info, MATE, is_decisive};
+use crate::engine::search::value::{INFINITE, MATE, is_decisive};
+
+/// What to search.
+#[derive(Clone, Copy)]
+pub(in crate::engine::search) struct Task<'a> {
+    pub start: &'a Chess,
+    pub moves: &'a [Move],
+    /// The position after `moves`.
+    pub root: &'a Node,
+    /// The moves to choose among: at least one.
+    pub root_moves: &'a [Move],
+    /// Whether their order breaks ties at random, and so must be kept.
+    pub shuffled: bool,
+    /// How many of them to report.
+    pub lines: usize,
+}
 
 /// A move at the root, with its line as last found.
 struct RootMove {
@@ -64,6 +79,10 @@ impl<E: Evaluator> Worker<'_, E> {
 
     /// The root moves, in order already, so that even a search stopped at once has a fair move.
     fn start(&mut self, task: &Task) -> Vec<RootMove> {
+        debug_assert!(
+            (1..=task.root_moves.len()).contains(&task.lines),
+            "each line starts with its own move"
+        );
         let root = self.path.start(task.start, task.moves);
         let value = self.raw_eval(&root);
         let unsearched = |&played: &Move| RootMove {

@@ -4,10 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU16, AtomicU64};
 
 use anyhow::{Context, Result};
-use memmap2::MmapMut;
 
-use crate::engine::search::is_decisive;
-use crate::support::memory::prefetch;
+use crate::engine::search::value::is_decisive;
+use crate::support::memory::{HugeSlice, prefetch};
 
 /// What a stored value says about the true one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,6 +44,8 @@ impl TtEntry {
     #[inline(always)]
     fn pack(&self, ply: usize, age: u8) -> u64 {
         let value = self.value + if is_decisive(self.value) { self.value.signum() * ply as i32 } else { 0 };
+        debug_assert!(i16::try_from(value).is_ok() && i16::try_from(self.raw_eval).is_ok());
+        debug_assert!(age < AGES);
         u64::from(self.best)
             | u64::from(value as u16) << 16
             | u64::from(self.raw_eval as u16) << 32
@@ -81,31 +82,29 @@ fn checksum(key: u64, bits: u64) -> u16 {
 const SLOTS: usize = 3;
 const AGES: u8 = 32;
 
+#[derive(Default)]
 #[repr(C, align(32))]
 struct Bucket {
     entries: [AtomicU64; SLOTS],
     checksums: [AtomicU16; SLOTS],
+    /// With no gap between buckets, the table is cleared as one run of zeros.
+    _padding: u16,
 }
 
 /// Maps a position's key to a [`TtEntry`]. It forgets when full, and very rarely confuses two positions.
 pub(super) struct TranspositionTable {
-    memory: MmapMut,
-    /// The address of `memory`, taken while it could still be borrowed for writing.
-    address: usize,
+    buckets: HugeSlice<Bucket>,
     age: u8,
     used: bool,
 }
 
 impl TranspositionTable {
     pub(super) fn new(megabytes: usize) -> Result<Self> {
-        let mut memory = MmapMut::map_anon(megabytes.saturating_mul(1 << 20))
-            .with_context(|| format!("cannot reserve a hash table of {megabytes} MiB"))?;
-        // Only a hint: large pages make the scattered reads cheaper.
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
+        let count = megabytes.saturating_mul(1 << 20) / size_of::<Bucket>();
         // Every page is written now, or the system would supply them during a search, on the clock.
-        memory.fill(0);
-        Ok(Self { address: memory.as_mut_ptr().expose_provenance(), memory, age: 0, used: false })
+        let buckets = HugeSlice::from_fn(count, |_| Bucket::default())
+            .with_context(|| format!("cannot reserve a hash table of {megabytes} MiB"))?;
+        Ok(Self { buckets, age: 0, used: false })
     }
 
     pub(super) fn clear(&mut self) {
@@ -113,8 +112,7 @@ impl TranspositionTable {
         if !std::mem::take(&mut self.used) {
             return;
         }
-        self.memory.fill(0);
-        self.address = self.memory.as_mut_ptr().expose_provenance();
+        self.buckets.fill_with(Bucket::default);
     }
 
     /// Makes all entries older, and so the first to be replaced.
@@ -124,16 +122,8 @@ impl TranspositionTable {
     }
 
     #[inline(always)]
-    fn buckets(&self) -> &[Bucket] {
-        let first = std::ptr::with_exposed_provenance(self.address);
-        // SAFETY: the mapping is page-aligned, this long, and lives as long as `self`. Any bytes
-        // are a valid `Bucket`, and while `self` is shared they are reached only through its atomics.
-        unsafe { std::slice::from_raw_parts(first, self.memory.len() / size_of::<Bucket>()) }
-    }
-
-    #[inline(always)]
     fn bucket(&self, key: u64) -> &Bucket {
-        let buckets = self.buckets();
+        let buckets = &*self.buckets;
         &buckets[((u128::from(key) * buckets.len() as u128) >> 64) as usize]
     }
 
@@ -185,7 +175,7 @@ impl TranspositionTable {
 
     /// Thousandths of the table written by this search, from a sample.
     pub(super) fn hashfull(&self) -> u32 {
-        let sample = self.buckets().iter().flat_map(|bucket| &bucket.entries).take(1000);
+        let sample = self.buckets.iter().flat_map(|bucket| &bucket.entries).take(1000);
         sample
             .map(|entry| entry.load(Relaxed))
             .filter(|&bits| bits != 0 && (bits >> 59) as u8 == self.age)
@@ -196,7 +186,7 @@ impl TranspositionTable {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::search::mated_at;
+    use crate::engine::search::value::mated_at;
 
     #[test]
     #[cfg(target_os = "linux")]
@@ -206,11 +196,17 @@ mod tests {
         // SAFETY: the mapping is this long, and `pages` has a byte for each page of the smallest size.
         let (status, page) = unsafe {
             (
-                libc::mincore(tt.memory.as_ptr().cast_mut().cast(), 8 << 20, pages.as_mut_ptr()),
+                libc::mincore(tt.buckets.as_ptr().cast_mut().cast(), 8 << 20, pages.as_mut_ptr()),
                 libc::sysconf(libc::_SC_PAGESIZE),
             )
         };
         assert!(status == 0 && pages[..(8 << 20) / page as usize].iter().all(|page| page & 1 == 1));
+    }
+
+    #[test]
+    fn a_table_that_cannot_fit_is_refused() {
+        let error = TranspositionTable::new(usize::MAX).err().unwrap();
+        assert!(error.to_string().contains("cannot reserve a hash table"), "{error}");
     }
 
     #[test]

@@ -10,12 +10,14 @@ use super::move_picker::Threats;
 use super::tt::TranspositionTable;
 use crate::chess::board::{BitInstructions, KeyPart, Node, PackedMove};
 use crate::engine::eval::Evaluator;
+use crate::engine::search::Without;
+use crate::engine::search::depth::MAX_PLY;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::limits::Budget;
 use crate::engine::search::path::SearchPath;
 use crate::engine::search::syzygy::Probe;
 use crate::engine::search::tuning::*;
-use crate::engine::search::{INFINITE, MAX_PLY, Without};
+use crate::engine::search::value::INFINITE;
 
 /// Stands for the evaluation of a position in check, which has none.
 pub(super) const NO_EVAL: i32 = -INFINITE;

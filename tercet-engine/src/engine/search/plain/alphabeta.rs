@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 
 use shakmaty::Position;
 
-use super::Plain;
+use super::root::Plain;
 use crate::chess::board::{Node, gain};
 use crate::engine::eval::Evaluator;
-use crate::engine::search::{INFINITE, Info};
+use crate::engine::search::Info;
+use crate::engine::search::value::INFINITE;
 
 impl<E: Evaluator> Plain<'_, E> {
     /// Chooses the move that [`Self::minimax`] does.

@@ -5,11 +5,13 @@ use std::ops::Range;
 
 use shakmaty::{Move, Position};
 
-use super::Plain;
 use super::policy::by_prior;
+use super::root::Plain;
 use crate::chess::board::Node;
 use crate::engine::eval::{Evaluator, Score};
-use crate::engine::search::{INFINITE, Info, MAX_DEPTH, mated_at};
+use crate::engine::search::Info;
+use crate::engine::search::depth::MAX_DEPTH;
+use crate::engine::search::value::{INFINITE, mated_at};
 use crate::net::Policy;
 
 /// Weight of the prior against the mean result, which runs from -1 to 1.

@@ -2,10 +2,11 @@
 
 use shakmaty::Position;
 
-use super::Plain;
+use super::root::Plain;
 use crate::chess::board::Node;
 use crate::engine::eval::Evaluator;
-use crate::engine::search::{INFINITE, Info};
+use crate::engine::search::Info;
+use crate::engine::search::value::INFINITE;
 
 impl<E: Evaluator> Plain<'_, E> {
     /// Chooses a move by looking at every line.

@@ -2,10 +2,11 @@
 
 use shakmaty::{Chess, Move, MoveList, Position};
 
-use super::Plain;
+use super::root::Plain;
 use crate::chess::board::Node;
 use crate::engine::eval::Evaluator;
-use crate::engine::search::{INFINITE, Info};
+use crate::engine::search::Info;
+use crate::engine::search::value::INFINITE;
 use crate::net::Policy;
 
 /// `moves` with their probabilities, the likeliest first.

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use shakmaty::{Chess, Position, Role};
 
-use super::Plain;
+use super::root::Plain;
 use crate::chess::board::{Node, PackedMove, gain, see_ge};
 use crate::engine::eval::{Evaluator, Score};
-use crate::engine::search::INFINITE;
 use crate::engine::search::limits::Budget;
 use crate::engine::search::path::SearchPath;
+use crate::engine::search::value::INFINITE;
 
 /// Captures are followed for this many plies at most.
 const MAX_PLIES: u32 = 8;

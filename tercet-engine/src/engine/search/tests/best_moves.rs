@@ -119,10 +119,10 @@ fn policy_and_top_one_play_the_likeliest_move() {
     let position = parse_fen(MIDDLEGAME).unwrap();
     let legal = position.legal_moves();
     let priors = Policy::embedded().unwrap().priors(&position, &legal);
-    let likeliest = legal.iter().zip(priors).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(&played, _)| played);
+    let likeliest = legal.iter().zip(priors).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0;
     for algorithm in [Algorithm::Policy, Algorithm::TopK] {
         let mut engine = Engine::new(AnyEvaluator::Material, Options { k: 1, ..options(algorithm) }).unwrap();
-        assert_eq!(search(&mut engine, MIDDLEGAME, &depth(4)).pv.first().copied(), likeliest);
+        assert_eq!(search(&mut engine, MIDDLEGAME, &depth(4)).pv[0], *likeliest);
     }
 }
 

@@ -70,15 +70,21 @@ fn an_extra_queen_or_rook_wins_with_pawns_about() {
 }
 
 #[test]
-#[ignore = "a survey that takes a while: run it with --ignored --nocapture"]
-fn survey_of_won_endings() {
-    for pieces in
-        ["KQk", "KRk", "KBBk", "KBNk", "KQkp", "KQkn", "KQPPPkppp", "KRPPPkppp", "KQRPPkrpp", "KRRPPkrpp"]
-    {
-        let failed = failures(pieces, 50);
-        println!("{pieces}: {} of 50 not won {failed:?}", failed.len());
-        assert!(pieces.len() > 3 || failed.is_empty());
-    }
+fn two_minor_pieces_mate_a_bare_king() {
+    assert_eq!(failures("KBBk", 8), [""; 0]);
+    assert_eq!(failures("KBNk", 8), [""; 0]);
+}
+
+#[test]
+fn a_queen_beats_a_pawn_or_a_knight() {
+    assert_eq!(failures("KQkp", 8), [""; 0]);
+    assert_eq!(failures("KQkn", 8), [""; 0]);
+}
+
+#[test]
+fn an_extra_queen_or_rook_wins_with_rooks_and_pawns_about() {
+    assert_eq!(failures("KQRPPkrpp", 8), [""; 0]);
+    assert_eq!(failures("KRRPPkrpp", 8), [""; 0]);
 }
 
 /// An engine with those tables that `keep` accepts, after `damage` to their folder, and the notices.

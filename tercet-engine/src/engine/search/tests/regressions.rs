@@ -42,6 +42,7 @@ fn a_piece_that_the_bare_king_takes_is_no_win() {
         ("1r6/2KR4/4k3/8/8/8/8/8 w", depth(2)),
     ] {
         let (_, reports) = search_with(&mut shipped(), fen, &limits, &Signals::default());
+        assert!(reports.len() > 1, "{fen}");
         assert!(reports.iter().skip(1).all(|info| info.score.0.abs() < 1_000), "{fen}: {reports:?}");
     }
 }
