@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::flags::{self, GameFlags, spec};
 use super::output::player_files;
-use super::{COLUMNS, progress};
+use super::progress;
+use super::terminal::COLUMNS;
 use crate::api::save_result;
 use crate::lab::arena::{Settings, list_endings};
 use crate::lab::measure::{Comparison, Rated, ResultKind, Tournament};

@@ -17,6 +17,7 @@ mod sample;
 mod selfplay;
 mod spsa;
 mod sweep;
+mod terminal;
 mod train;
 mod watch;
 
@@ -26,11 +27,11 @@ use std::io::{self, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use crate::support::progress::Interrupted;
-use output::{Output, fit};
+use output::Output;
+use terminal::{COLUMNS, tell};
 #[cfg(feature = "python")]
 pub(crate) use {progress::monitor_with, watch::Watcher};
 
-const COLUMNS: usize = 80;
 /// The shell's exit status for a process ended by SIGPIPE.
 const BROKEN_PIPE_STATUS: u8 = 141;
 
@@ -107,7 +108,7 @@ pub(crate) fn main(arguments: Vec<OsString>) -> u8 {
     match result.map_err(crate::api::original) {
         Ok(()) => 0,
         Err(error) if error.is::<Interrupted>() => {
-            progress::tell(&format!("{error:#}"));
+            tell(&format!("{error:#}"));
             progress::INTERRUPTED_STATUS
         }
         // A reader such as `head` has seen all that it wants.
@@ -115,7 +116,7 @@ pub(crate) fn main(arguments: Vec<OsString>) -> u8 {
             BROKEN_PIPE_STATUS
         }
         Err(error) => {
-            progress::tell(&format!("error: {error:#}"));
+            tell(&format!("error: {error:#}"));
             1
         }
     }

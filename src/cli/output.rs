@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use serde::Serialize;
 
-use super::{COLUMNS, progress};
+use super::terminal::{fit, tell};
 use crate::lab::player::Spec;
 use crate::support::destination::{Destination, Format};
 
@@ -52,7 +52,7 @@ impl Output {
     /// Prints `result` as JSON or else `text`, and flushes it.
     pub(super) fn print(self, result: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         if self.is_taken {
-            progress::tell(&text());
+            tell(&text());
             return Ok(());
         }
         let printed = if self.json { serde_json::to_string(result)? } else { fit(&text()) };
@@ -63,19 +63,6 @@ impl Output {
             other => other.context("cannot write to standard output"),
         }
     }
-}
-
-/// `text` within 80 columns. A folded line is indented under its start, and paths stay whole.
-pub(super) fn fit(text: &str) -> String {
-    let fold = |line: &str| {
-        let indent = " ".repeat(line.len() - line.trim_start().len() + 2);
-        let options = textwrap::Options::new(COLUMNS)
-            .subsequent_indent(&indent)
-            .break_words(false)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::fill(line, options)
-    };
-    text.trim_end().lines().map(fold).collect::<Vec<_>>().join("\n")
 }
 
 /// The files that these PLAYER arguments name.

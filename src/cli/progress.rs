@@ -1,13 +1,14 @@
 //! A command's monitor: progress on standard error (bars on a terminal, a line now and then in a log), and
 //! Ctrl-C as a request to stop.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, Once};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 
+use super::terminal::tell;
 use crate::support::progress::{Monitor, ProgressDisplay, ProgressSink};
 
 /// The shell's exit status for a process ended by Ctrl-C.
@@ -55,11 +56,6 @@ pub(crate) fn monitor_with(stop: Arc<AtomicBool>) -> Monitor {
 pub(super) fn stoppable_monitor() -> Monitor {
     watch_for_interrupt();
     monitor()
-}
-
-/// A closed terminal or a full disk must not end an overnight run, as `eprintln!` would.
-pub(super) fn tell(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", super::fit(text));
 }
 
 struct Stderr(MultiProgress);

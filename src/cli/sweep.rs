@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::terminal::COLUMNS;
 use super::train::{ConfigFlags, KeysAsFlags};
-use super::{COLUMNS, Output, progress};
+use super::{Output, progress};
 use crate::api::default_folder;
 use crate::experiment::run::Existing;
 use crate::experiment::sweep::{self, Difference, Execution, Ranking, Request, SweepResult, SweepShard};

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, File, Move, Position, Rank, Square};
 
-use crate::cli::fit;
+use super::terminal::fit;
 use crate::engine::eval::Score;
 use crate::lab::arena::Spectator;
 

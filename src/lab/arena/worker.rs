@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 use super::book::Book;
 use super::game::Arbiter;
 use super::journal::GameResult;
-use super::schedule::Pairings;
+use super::pairings::Pairings;
 use super::settings::Settings;
 use crate::engine::search::Signals;
 use crate::lab::player::{EngineHandle, Player};

@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use shakmaty::{CastlingMode, Position};
 
+use super::answer::{Forfeit, ForfeitReason, SearchResult};
 use super::command;
-use super::handle::{Forfeit, ForfeitReason, SearchResult};
+use super::files::NamedFile;
 use super::limit::{Deadline, MoveLimits, Stopwatch};
-use super::load::NamedFile;
 use super::process::{Cancel, Process, ReceiveError};
 use super::protocol::{self, DeclaredOption};
 use super::spec::did_you_mean;

@@ -1,6 +1,5 @@
-//! A running player: asking it for moves, and the ways in which it can forfeit.
+//! A running player, and asking it for moves.
 
-use std::fmt;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -8,33 +7,15 @@ use anyhow::Result;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use shakmaty::{ByColor, Color, Move, Position};
+use shakmaty::{ByColor, Color, Position};
 
+use super::answer::SearchResult;
 use super::external::UciEngine;
 use super::limit::{GameClock, Limit, MoveLimits, Stopwatch};
 use super::loaded::{Player, PlayerKind};
 use crate::chess::{Game, is_chess960};
-use crate::engine::eval::{AnyEvaluator, Score};
+use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Engine, Info, Signals};
-
-/// A player's answer for a position.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct SearchResult {
-    /// The expected moves, all legal.
-    pub(crate) pv: Vec<Move>,
-    /// For the side to move, if the player gives one. A bound is no score.
-    pub(crate) score: Option<Score>,
-    pub(crate) depth: u32,
-    pub(crate) nodes: u64,
-    pub(crate) time: Duration,
-}
-
-impl SearchResult {
-    /// The move to play, if there is a legal one.
-    pub(crate) fn best(&self) -> Option<Move> {
-        self.pv.first().copied()
-    }
-}
 
 /// How late an engine's answer may be outside a match, where no opponent is wronged by it.
 const LENIENT_MARGIN: Duration = Duration::from_secs(5);
@@ -162,32 +143,4 @@ impl EngineHandle<'_> {
 
 fn stopped(signals: &Signals) -> impl Fn() -> bool {
     || signals.stop.load(Ordering::Relaxed)
-}
-
-/// What a player can do that ends its game.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ForfeitReason {
-    Crash,
-    Hang,
-    IllegalMove,
-    Time,
-}
-
-impl fmt::Display for ForfeitReason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Crash => "crash",
-            Self::Hang => "hang",
-            Self::IllegalMove => "illegal move",
-            Self::Time => "out of time",
-        })
-    }
-}
-
-/// A fault, and what happened.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{reason} ({detail})")]
-pub(crate) struct Forfeit {
-    pub(crate) reason: ForfeitReason,
-    pub(crate) detail: String,
 }

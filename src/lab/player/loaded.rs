@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::external::Launcher;
+use super::files::file_hash;
 use super::limit::Limit;
-use super::load::file_hash;
 use super::spec::{PlayerId, Spec};
 use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Algorithm, EngineOption, Options};

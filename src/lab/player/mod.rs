@@ -1,8 +1,10 @@
 //! Who plays. A `Spec` is a PLAYER as written, a `Player` has its files loaded, and an `EngineHandle` is
 //! one running copy of it.
 
+mod answer;
 mod command;
 mod external;
+mod files;
 mod handle;
 mod limit;
 mod load;
@@ -11,8 +13,9 @@ mod process;
 mod protocol;
 mod spec;
 
+pub(crate) use answer::{Forfeit, ForfeitReason, SearchResult};
 pub(crate) use external::Timeout;
-pub(crate) use handle::{EngineHandle, Forfeit, ForfeitReason, SearchResult};
+pub(crate) use handle::EngineHandle;
 pub use limit::TimeControl;
 pub(crate) use limit::{
     GameClock, Limit, MOST_CONCURRENCY, MOST_COUNT, MOST_DEPTH, MOST_MILLISECONDS, MoveLimits, parse_count,

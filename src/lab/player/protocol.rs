@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Color, Move, Position};
 
-use super::handle::SearchResult;
+use super::answer::SearchResult;
 use super::limit::MoveLimits;
 use crate::chess::{Game, fen};
 use crate::engine::eval::Score;

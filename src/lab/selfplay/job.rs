@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::game::{GameOptions, SelfPlayGame};
-use super::output::Output;
+use super::output::{Earlier, Output};
 use super::starts::{StartFrom, Starts, mix};
 use crate::data::UnfinishedStore;
 use crate::engine::search::Signals;
@@ -96,7 +96,8 @@ impl SelfPlay {
         {
             bail!("{} failed in a trial game, so nothing was replaced: {failure}", player.name());
         }
-        let output = Output::open(&self.store, &self.header(&player, &starts)?, self, monitor)?;
+        let earlier = Earlier { resume: self.resume, overwrite: self.overwrite };
+        let output = Output::open(&self.store, &self.header(&player, &starts)?, earlier, monitor)?;
         let first = output.unfinished.games;
 
         let (total, time) = match self.amount {

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::job::SelfPlay;
 use crate::chess::Game;
 use crate::data::{self, Filters, Games, ScoredGame, StoredGame, UnfinishedStore};
 use crate::engine::eval::Score;
@@ -23,6 +22,12 @@ struct Finished {
     store_hash: String,
 }
 
+/// What may be done with the games of an earlier invocation.
+pub(super) struct Earlier {
+    pub(super) resume: bool,
+    pub(super) overwrite: bool,
+}
+
 /// The files of a job in progress.
 pub(super) struct Output {
     pub(super) unfinished: UnfinishedStore,
@@ -35,7 +40,7 @@ impl Output {
     pub(super) fn open(
         store: &Path,
         header: &JournalHeader,
-        SelfPlay { resume, overwrite, .. }: &SelfPlay,
+        Earlier { resume, overwrite }: Earlier,
         monitor: &Monitor,
     ) -> Result<Self> {
         let [path, journal_path] = ["resume", "journal"].map(|ending| store.with_added_extension(ending));
@@ -55,7 +60,7 @@ impl Output {
             ensure!(journal_path.exists(), unknown());
         }
         let mut journal = Journal::open(&journal_path)?;
-        if *overwrite {
+        if overwrite {
             UnfinishedStore::ensure_replaceable(&path)?;
             journal.start(header)?;
             files::remove(Destination::unchecked(store).regular_file()?)?;
@@ -67,7 +72,7 @@ impl Output {
         if let Some(UnfinishedStore { games, description, .. }) = &begun {
             let name = path.display();
             ensure!(
-                *resume,
+                resume,
                 "{name} holds {games} games: add --resume to go on or --overwrite to replace them"
             );
             let before = serde_json::from_str(description).with_context(|| format!("{name} is damaged"))?;
