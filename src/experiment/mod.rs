@@ -1,7 +1,8 @@
 //! Training runs, sweeps of many runs, and their pages.
 
 pub(crate) mod page;
-pub(crate) mod records;
 pub(crate) mod report;
 pub(crate) mod run;
 pub(crate) mod sweep;
+
+pub(crate) use crate::train::run_folder as records;

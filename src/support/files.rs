@@ -63,6 +63,15 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     commit(partial, path)
 }
 
+/// Opens or creates a file, and keeps what it holds. It is not opened for appending, because Windows
+/// could then not shorten it.
+pub(crate) fn open_to_extend(path: &Path) -> Result<File> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    let file =
+        folder.and_then(|()| File::options().read(true).write(true).create(true).truncate(false).open(path));
+    file.with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Whether there is a file at `path`, and it is not empty.
 pub(crate) fn holds_something(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.len() > 0)

@@ -5,14 +5,17 @@
 //! the first is the header.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::fs::{File, TryLockError};
+use std::io::{BufRead, BufReader, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
+
+use super::files::open_to_extend;
+use super::jsonl;
 
 const FORMAT: u32 = 3;
 /// Earlier headers are silent on this setting, which is not to say that it was unset.
@@ -99,15 +102,6 @@ pub(crate) fn content_hash(path: &Path) -> Result<String> {
     Ok(format!("{:016x}", hash.digest()))
 }
 
-/// Opens or creates a file, and keeps what it holds. It is not opened for appending, because Windows
-/// could then not shorten it.
-pub(crate) fn open_to_extend(path: &Path) -> Result<File> {
-    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-    let file =
-        folder.and_then(|()| File::options().read(true).write(true).create(true).truncate(false).open(path));
-    file.with_context(|| format!("cannot write {}", path.display()))
-}
-
 /// Locks the file at `path` until the result is dropped or the process ends; `None` if another
 /// process has it.
 pub(crate) fn lock(path: &Path) -> Result<Option<File>> {
@@ -116,59 +110,47 @@ pub(crate) fn lock(path: &Path) -> Result<Option<File>> {
     Ok((!matches!(file.try_lock(), Err(TryLockError::WouldBlock))).then_some(file))
 }
 
-/// A header and then entries, a line each. It only grows, so a crash leaves at worst a last line cut
-/// short, which the next entry replaces.
+/// A locked [`jsonl`] file: a header and then entries, a line each.
 pub(crate) struct Journal {
     file: File,
     path: PathBuf,
-    /// Where the last whole line ends.
-    end: u64,
 }
 
 impl Journal {
     /// Fails if another process has it open.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let file = lock(path)?.with_context(|| format!("another process is writing {}", path.display()))?;
-        Ok(Self { file, path: path.into(), end: 0 })
+        Ok(Self { file, path: path.into() })
     }
 
     /// Waits until no other process has it open.
     pub(crate) fn open_in_turn(path: &Path) -> Result<Self> {
         let file = open_to_extend(path)?;
         file.lock().with_context(|| format!("cannot lock {}", path.display()))?;
-        Ok(Self { file, path: path.into(), end: 0 })
+        Ok(Self { file, path: path.into() })
     }
 
     /// One that vanishes with the process.
     pub(crate) fn temporary() -> Result<Self> {
-        Ok(Self { file: tempfile::tempfile()?, path: "a temporary file".into(), end: 0 })
+        Ok(Self { file: tempfile::tempfile()?, path: "a temporary file".into() })
     }
 
     /// The header and the entries, unless it is empty.
     pub(crate) fn read<T: DeserializeOwned>(&mut self) -> Result<Option<(JournalHeader, Vec<T>)>> {
-        let unreadable = || format!("cannot read {}", self.path.display());
-        self.file.rewind().with_context(unreadable)?;
-        let mut reader = BufReader::new(&self.file);
-        let mut line = Vec::new();
-        let mut header = None;
-        let mut entries = Vec::new();
-        let mut end = 0;
-        for number in 1_u64.. {
-            line.clear();
-            reader.read_until(b'\n', &mut line).with_context(unreadable)?;
-            let damaged = || format!("{}, line {number}, is damaged", self.path.display());
-            if !line.ends_with(b"\n") {
-                ensure!(number > 1 || line.iter().zip(b"{\"format\"").all(|(a, b)| a == b), damaged());
-                break;
-            }
-            match header {
-                None => header = Some(serde_json::from_slice(&line).with_context(damaged)?),
-                Some(_) => entries.push(serde_json::from_slice(&line).with_context(damaged)?),
-            }
-            end += line.len() as u64;
+        self.file.rewind().with_context(|| format!("cannot read {}", self.path.display()))?;
+        let mut reader = jsonl::Reader::new(BufReader::new(&self.file), &self.path);
+        if !reader.advance()? {
+            // A header that a crash cut short counts as none. Other text is someone else's.
+            let may_be_header = reader.line().iter().zip(b"{\"format\"").all(|(a, b)| a == b);
+            ensure!(may_be_header, reader.damaged());
+            return Ok(None);
         }
-        self.end = end;
-        Ok(header.map(|header| (header, entries)))
+        let header = reader.parse()?;
+        let mut entries = Vec::new();
+        while reader.advance()? {
+            entries.push(reader.parse()?);
+        }
+        Ok(Some((header, entries)))
     }
 
     /// The entries so far, if they are those of the job that has this `header`.
@@ -183,26 +165,19 @@ impl Journal {
     pub(crate) fn start(&mut self, header: &JournalHeader) -> Result<()> {
         // A file that is no journal is not ours to replace.
         self.read::<IgnoredAny>()?;
-        self.end = 0;
+        self.file.set_len(0).with_context(|| format!("cannot write {}", self.path.display()))?;
         self.append(header)
     }
 
-    /// Adds an entry after those that were read or written.
     pub(crate) fn append(&mut self, entry: &impl Serialize) -> Result<()> {
-        let line = serde_json::to_string(entry)? + "\n";
-        let mut write = || -> io::Result<()> {
-            self.file.set_len(self.end)?;
-            self.file.seek(SeekFrom::Start(self.end))?;
-            self.file.write_all(line.as_bytes())
-        };
-        write().with_context(|| format!("cannot write {}", self.path.display()))?;
-        self.end += line.len() as u64;
-        Ok(())
+        jsonl::append_to(&self.file, entry).with_context(|| format!("cannot write {}", self.path.display()))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn header(settings: &[(&str, u32)]) -> JournalHeader {

@@ -4,5 +4,6 @@ pub(crate) mod destination;
 pub(crate) mod files;
 pub(crate) mod humanize;
 pub(crate) mod journal;
+pub(crate) mod jsonl;
 pub(crate) mod pool;
 pub(crate) mod progress;

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::experiment::records::Rating;
 use crate::lab::arena::Tally;
 use crate::lab::measure::{Rated, ResultKind, SavedComparison};
 use crate::lab::stats::FEWEST_GAMES;
+use crate::train::run_folder::Rating;
 
 /// The games of one of the run's checkpoints against one opponent, from its side.
 #[derive(Serialize)]

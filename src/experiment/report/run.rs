@@ -10,13 +10,12 @@ use super::head_to_head::{self, HeadToHead};
 use super::learned::{self, NetAnalysis};
 use super::{chart, positions};
 use crate::engine::eval::AnyEvaluator;
-use crate::experiment::records::{IN_TRAINING, Manifest, Metrics, Rating};
 use crate::lab::measure::{SavedComparison, saved_results};
 use crate::lab::player::Limit;
 use crate::net::{Network, Policy};
 use crate::support::files;
 use crate::support::humanize::grouped;
-use crate::train::run_folder::RunFolder;
+use crate::train::run_folder::{IN_TRAINING, Manifest, Metrics, Rating, RunFolder};
 
 const CONFIG_LIMIT: u64 = 1 << 20;
 /// Positions examined times weights of the net: a very large net is shown on fewer positions.

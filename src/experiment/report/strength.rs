@@ -9,9 +9,9 @@ use super::chart::{self, Point, Series};
 use super::head_to_head::{conditions, tally_between};
 use super::run::ShownRun;
 use super::training::{Panel, overlay};
-use crate::experiment::records::Rating;
 use crate::lab::measure::{Comparison, Rated, ResultKind, SavedComparison};
 use crate::lab::stats::FEWEST_GAMES;
+use crate::train::run_folder::Rating;
 
 #[derive(Serialize)]
 pub(super) struct Strength {

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::chart::{self, Point, Series};
 use super::run::ShownRun;
-use crate::experiment::records::Metrics;
 use crate::train::loss::TERMS;
+use crate::train::run_folder::Metrics;
 
 /// A chart with its words.
 #[derive(Serialize)]

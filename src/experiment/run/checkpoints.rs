@@ -7,13 +7,13 @@ use anyhow::{Context, Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::time_budget::Elapsed;
-use super::{jsonl, rating, sources, tensorboard};
-use crate::experiment::records::{Metrics, Rating};
+use super::{rating, sources, tensorboard};
 use crate::net::{Checkpoint, Moments, Precision, SquareMatrix, Weights};
 use crate::support::files;
+use crate::support::jsonl;
 use crate::support::progress::Monitor;
 use crate::train::config::Config;
-use crate::train::run_folder::RunFolder;
+use crate::train::run_folder::{Metrics, Rating, RunFolder, moments_path};
 use crate::train::{State, Totals};
 
 /// The counters that a resumed run needs to go on as an unbroken one would.
@@ -37,10 +37,6 @@ impl Counters {
     pub(super) fn elapsed(&self) -> Elapsed {
         Elapsed { step: self.step, seconds: self.seconds }
     }
-}
-
-pub(super) fn moments_path(checkpoint: &Path) -> PathBuf {
-    checkpoint.with_extension("optimiser")
 }
 
 pub(super) struct Checkpoints<'a> {

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{checkpoints, tensorboard};
+use super::tensorboard;
 use crate::data::Games;
-use crate::experiment::records::Manifest;
 use crate::lab::measure::kept_files;
 use crate::lab::player::Spec;
 use crate::net::Source;
@@ -16,7 +15,7 @@ use crate::support::files;
 use crate::support::journal::{self, JournalHeader};
 use crate::train;
 use crate::train::config::{Backend, Config, Loaded};
-use crate::train::run_folder::RunFolder;
+use crate::train::run_folder::{Manifest, RunFolder, moments_path};
 
 /// What to do if an output, such as a run folder, is already there.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -93,19 +92,15 @@ impl<'a> RunLock<'a> {
     }
 }
 
-fn lock_file(folder: &RunFolder) -> PathBuf {
-    folder.path().join(".lock")
-}
-
 /// Keeps other processes from training in the folder, until the result is dropped.
 pub(crate) fn lock(folder: &RunFolder) -> Result<File> {
-    journal::lock(&lock_file(folder))?
+    journal::lock(&folder.lock_file())?
         .with_context(|| format!("{} is in use by another training process", folder.path().display()))
 }
 
 /// Deletes the folder of a run whose [`run_files`] are gone, unless it holds something else.
 pub(crate) fn remove_if_empty(folder: &RunFolder) -> Result<()> {
-    files::remove(&lock_file(folder))?;
+    files::remove(&folder.lock_file())?;
     for path in [folder.checkpoint_folder(), folder.comparison_folder(), folder.path().to_owned()] {
         let _ = fs::remove_dir(path);
     }
@@ -116,7 +111,7 @@ pub(crate) fn remove_if_empty(folder: &RunFolder) -> Result<()> {
 pub(crate) fn run_files(folder: &RunFolder) -> Result<Vec<PathBuf>> {
     let mut paths = vec![folder.final_checkpoint(), folder.best_checkpoint()];
     for (_, checkpoint) in folder.periodic_checkpoints() {
-        let moments = checkpoints::moments_path(&checkpoint);
+        let moments = moments_path(&checkpoint);
         paths.extend([checkpoint, moments]);
     }
     paths.extend(kept_files(folder)?.into_iter().chain(tensorboard::files(folder)));

@@ -3,12 +3,11 @@
 use std::time::Instant;
 
 use super::time_budget::Elapsed;
-use crate::experiment::records::Metrics;
 use crate::experiment::report;
 use crate::support::humanize::{grouped, lasting};
 use crate::support::progress::{Monitor, Progress};
 use crate::train::config::Train;
-use crate::train::run_folder::RunFolder;
+use crate::train::run_folder::{Metrics, RunFolder};
 
 /// The label of the progress of training itself.
 pub(crate) const TRAINING: &str = "training";

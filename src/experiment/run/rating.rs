@@ -4,16 +4,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{jsonl, tensorboard};
-use crate::experiment::records::{IN_TRAINING, Rating};
+use super::tensorboard;
 use crate::lab::arena::{Settings, Tally};
 use crate::lab::measure::{Length, play_match};
 use crate::lab::player::{Limit, Spec, default_concurrency};
 use crate::lab::stats::Estimate;
 use crate::net::Head;
+use crate::support::jsonl;
 use crate::support::progress::Monitor;
 use crate::train::config::Config;
-use crate::train::run_folder::RunFolder;
+use crate::train::run_folder::{IN_TRAINING, Rating, RunFolder};
 
 /// Fails now, rather than at the first checkpoint, if the opponent cannot play.
 pub(super) fn check(config: &Config) -> Result<()> {

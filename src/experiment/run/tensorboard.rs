@@ -9,8 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use crate::experiment::records::{IN_TRAINING, Metrics, Rating};
-use crate::train::run_folder::RunFolder;
+use crate::train::run_folder::{IN_TRAINING, Metrics, Rating, RunFolder};
 
 /// The time comes between them, so that a run which replaces another has a new name.
 const NAME: (&str, &str) = ("events.out.tfevents.", ".tercet");

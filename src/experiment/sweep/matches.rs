@@ -10,10 +10,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::pairing::{Lineup, MiniMatch, Results};
 use super::request::Request;
-use crate::experiment::run::jsonl;
 use crate::lab::arena::{Pair, SeenGames, Settings, Tally};
 use crate::lab::measure::{Length, play_match};
 use crate::lab::player::Spec;
+use crate::support::jsonl;
 use crate::support::pool::Pool;
 use crate::support::progress::Monitor;
 

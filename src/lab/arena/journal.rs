@@ -18,7 +18,8 @@ use super::settings::Settings;
 use crate::lab::player::{Player, Timeout};
 use crate::support::destination::Destination;
 use crate::support::files;
-use crate::support::journal::{Journal, JournalHeader, open_to_extend};
+use crate::support::files::open_to_extend;
+use crate::support::journal::{Journal, JournalHeader};
 
 /// Names in `header` all that decides how `players` play.
 pub(crate) fn describe_players(
