@@ -1,18 +1,17 @@
 //! From overlays of keys to a checked [`Config`].
 
-use crate::net::saved;
-use crate::net::{Checkpoint, Head, Network, Policy, Weights};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use toml::{Table, Value};
 
-use super::assignment::{EXTENDS, SHIPPED_NET};
+use super::assignment::{Assignment, EXTENDS, SHIPPED_NET};
 use super::document::Document;
-use super::inactive::off_value;
+use super::inactive::{Inactive, off_value};
 use super::keys::{Config, DEFAULTS, Optimiser};
-use super::overlay::Overlay;
+use super::overlay::{Author, Overlay};
+use crate::net::{Checkpoint, Head, Network, Policy, Weights, saved};
 
 /// A config, and what there is to know about where it came from.
 #[derive(Debug, Clone)]
@@ -21,39 +20,6 @@ pub(crate) struct Loaded {
     /// The files that were read, the most basic first.
     pub(crate) files: Vec<PathBuf>,
     pub(crate) warnings: Vec<String>,
-}
-
-/// The value that a key has been given.
-struct Given {
-    value: Value,
-    place: String,
-    /// Which overlay set it, counting from the lowest.
-    height: usize,
-    /// By a shipped config, which gives way where a user's own keys would be refused.
-    is_shipped: bool,
-    /// By a shipped config, a run's own or the program: not what the user has just asked for.
-    is_trusted: bool,
-    is_crossed: bool,
-}
-
-impl Given {
-    /// A value that follows from other keys.
-    fn implied(value: Value, place: &str, height: usize) -> Self {
-        Self {
-            value,
-            place: place.to_owned(),
-            height,
-            is_shipped: false,
-            is_trusted: true,
-            is_crossed: false,
-        }
-    }
-}
-
-#[derive(Default)]
-struct Draft {
-    given: BTreeMap<String, Given>,
-    warnings: Vec<String>,
 }
 
 impl Config {
@@ -66,89 +32,128 @@ impl Config {
 impl Loaded {
     /// Lays each overlay over those before it, and all of them over what they extend.
     pub(crate) fn new(overlays: &[Overlay]) -> Result<Self> {
-        let ancestors = Overlay::ancestors(overlays)?;
-        let all = || ancestors.iter().chain(overlays);
         let mut draft = Draft::default();
-        all().enumerate().try_for_each(|(height, overlay)| draft.lay(overlay, height))?;
-        draft.take_shape_of_init()?;
+        for overlay in Overlay::ancestors(overlays)?.iter().chain(overlays) {
+            draft.lay(overlay)?;
+        }
+        draft.lay_shape_of_init()?;
         draft.turn_off_inactive_keys()?;
         let config = draft.config()?;
         config.check().map_err(|(key, cause)| {
             let name = overlays.first().map_or("", |overlay| &overlay.name);
-            anyhow!("{}: `{key}` {cause}", draft.given.get(&key).map_or(name, |given| &given.place))
+            anyhow!("{}: `{key}` {cause}", draft.place(&key).unwrap_or(name))
         })?;
         draft.warn_of_rate(&config);
-        let files = all().filter_map(|overlay| overlay.file.clone()).collect();
+        let files = draft.overlays.into_iter().filter_map(|overlay| overlay.file).collect();
         Ok(Self { config, files, warnings: draft.warnings })
     }
 }
 
+/// A config in the making.
+#[derive(Default)]
+struct Draft {
+    /// Those laid so far, the lowest first.
+    overlays: Vec<Overlay>,
+    /// What they come to. Any other key has its default.
+    keys: BTreeMap<String, Assignment>,
+    warnings: Vec<String>,
+}
+
 impl Draft {
     fn config(&self) -> Result<Config> {
-        Ok(Config::with(self.given.iter().map(|(key, given)| (key.as_str(), &given.value)))?)
+        Ok(Config::with(self.keys.values().map(|set| (set.key.as_str(), &set.value)))?)
     }
 
-    fn lay(&mut self, overlay: &Overlay, height: usize) -> Result<()> {
+    fn set(&mut self, key: &str, value: Value, place: &str) {
+        self.keys.insert(key.to_owned(), Assignment::new(key, value, place));
+    }
+
+    fn place(&self, key: &str) -> Option<&str> {
+        self.keys.get(key).map(|set| set.place.as_str())
+    }
+
+    /// The last overlay that sets `key`, and the ones above it.
+    fn last_to_set(&self, key: &str) -> Option<(&Overlay, &[Overlay])> {
+        let index = self.overlays.iter().rposition(|overlay| overlay.get(key).is_some())?;
+        self.overlays[index..].split_first()
+    }
+
+    fn lay(&mut self, overlay: &Overlay) -> Result<()> {
         // A budget replaces the one under it whole, whether that was of steps or of seconds.
         let steps = overlay.get("train.steps");
         let seconds = overlay.get("train.seconds");
-        if steps.or(seconds).is_some() {
-            self.given.retain(|key, _| key != "train.seconds" && key != "train.plan");
+        if steps.is_some() || seconds.is_some() {
+            self.keys.remove("train.seconds");
+            self.keys.remove("train.plan");
         }
-        for assignment in overlay.assignments.iter().filter(|assignment| assignment.key != EXTENDS) {
-            let value = assignment.checked()?;
-            let place = assignment.place.clone();
-            let given = Given {
-                value,
-                place,
-                height,
-                is_shipped: overlay.is_shipped,
-                is_trusted: overlay.is_shipped || overlay.is_of_run,
-                is_crossed: overlay.is_crossed,
-            };
-            self.given.insert(assignment.key.clone(), given);
+        for assignment in &overlay.assignments {
+            if assignment.key != EXTENDS {
+                self.set(&assignment.key, assignment.checked()?, &assignment.place);
+            }
         }
         let train = self.config()?.train;
         if train.is_timed() {
-            if let Some(steps) = steps.filter(|_| train.steps > 0) {
+            if let Some(steps) = steps
+                && train.steps > 0
+            {
                 self.warn(&steps.place, "`train.steps` does nothing, as `train.seconds` is set");
             }
-            self.given.insert("train.steps".to_owned(), Given::implied(0.into(), &overlay.name, height));
+            self.set("train.steps", 0.into(), &overlay.name);
         }
+        self.overlays.push(overlay.clone());
         Ok(())
     }
 
-    fn take_shape_of_init(&mut self) -> Result<()> {
+    /// The net that training starts from overrides the shape that a shipped config gives, but for its head.
+    fn lay_shape_of_init(&mut self) -> Result<()> {
         // A run that is resumed no longer needs the net, so a missing one is for the run to refuse.
-        let (Some(init), Ok(Some(weights))) = (self.given.get("train.init"), self.config()?.init()) else {
+        let (Some(place), Ok(Some(weights))) = (self.place("train.init"), self.config()?.init()) else {
             return Ok(());
         };
-        let place = init.place.clone();
-        let height = init.height;
+        let mut shape = Overlay { author: Author::Run, ..Overlay::default() };
         for (name, value) in Table::try_from(weights.architecture)? {
             let key = format!("model.{name}");
-            if self.given.get(&key).is_none_or(|given| given.is_shipped && name != "head") {
-                self.given.insert(key, Given::implied(value, &place, height));
+            let gives_way = match self.last_to_set(&key) {
+                Some((overlay, _)) => overlay.author == Author::Shipped && name != "head",
+                None => true,
+            };
+            if gives_way {
+                shape.assignments.push(Assignment::new(&key, value, place));
             }
         }
-        Ok(())
+        self.lay(&shape)
     }
 
-    /// Turning a part off takes along the keys that lower overlays gave it. Beside it they are refused.
     fn turn_off_inactive_keys(&mut self) -> Result<()> {
         let config = self.config()?;
         for (key, value) in config.values() {
-            let (Some(inactive), off) = (config.inactive(&key), off_value(&key)) else { continue };
-            let is_deliberate = DEFAULTS.get(&key) != Some(&value) && off.as_ref() != Some(&value);
-            if let Some(given) = self.given.get(&key).filter(|given| is_deliberate && !given.is_trusted) {
-                let is_inherited =
-                    self.given.get(inactive.switch).is_some_and(|switch| switch.height > given.height);
-                let place = given.place.clone();
-                let cause = format!("as `{}` {}", inactive.switch, inactive.state);
-                ensure!(is_inherited || given.is_crossed, "{place}: `{key}` would do nothing, {cause}");
-                self.warn(&place, &format!("`{key}` does nothing, {cause}"));
+            let Some(inactive) = config.inactive(&key) else { continue };
+            let off = off_value(&key);
+            // A key at its default, or turned off, asks for nothing.
+            if DEFAULTS.get(&key) != Some(&value) && off.as_ref() != Some(&value) {
+                self.object_to(&key, inactive)?;
             }
-            self.given.extend(off.map(|off| (key, Given::implied(off, inactive.switch, 0))));
+            if let Some(off) = off {
+                self.set(&key, off, inactive.switch);
+            }
+        }
+        Ok(())
+    }
+
+    /// A key that the user changes and that would do nothing is refused, unless a later override turned its
+    /// part off or a sweep varies it, which only gives a warning.
+    fn object_to(&mut self, key: &str, Inactive { switch, state, .. }: &Inactive) -> Result<()> {
+        let Some((overlay, later)) = self.last_to_set(key) else { return Ok(()) };
+        let is_turned_off_later = later.iter().any(|other| other.get(switch).is_some());
+        let place = self.place(key).unwrap_or_default().to_owned();
+        match overlay.author {
+            Author::User if !is_turned_off_later => {
+                bail!("{place}: `{key}` would do nothing, as `{switch}` {state}")
+            }
+            Author::User | Author::Sweep => {
+                self.warn(&place, &format!("`{key}` does nothing, as `{switch}` {state}"));
+            }
+            Author::Run | Author::Shipped => {}
         }
         Ok(())
     }
@@ -160,13 +165,13 @@ impl Draft {
         let recipe = Config::default().optimiser;
         let is_low = rate * FAR < recipe.learning_rate && config.train.init.as_os_str().is_empty();
         if method == recipe.method && (is_low || rate > FAR * recipe.learning_rate) {
-            let place = self.given.get("optimiser.learning_rate").map(|given| given.place.clone());
+            let place = self.place("optimiser.learning_rate").unwrap_or_default().to_owned();
             let name = method.name();
             let usual = recipe.learning_rate;
             let text = format!(
                 "a rate of {rate} is far from the recipe's {usual} for {name}, and may give a weak net"
             );
-            self.warn(&place.unwrap_or_default(), &text);
+            self.warn(&place, &text);
         }
     }
 

@@ -20,16 +20,27 @@ const NEWER_KEYS: &[(&str, &str)] = &[
     ("objective.score_weight", "0.0"),
 ];
 
+/// Who wrote an overlay.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(super) enum Author {
+    /// In a file, or on the command line.
+    #[default]
+    User,
+    /// The user too, but as one of the alternatives that a sweep crosses with others.
+    Sweep,
+    /// Training, as the record of a run or of a net.
+    Run,
+    /// It is one of `configs/`.
+    Shipped,
+}
+
 /// Keys that were set together. They override those of the overlays under them.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Overlay {
     pub(crate) assignments: Vec<Assignment>,
-    /// A sweep crosses it with others, so its keys cannot help meeting some that turn them off.
-    pub(super) is_crossed: bool,
+    pub(super) author: Author,
     pub(super) name: String,
     pub(super) file: Option<PathBuf>,
-    pub(super) is_shipped: bool,
-    pub(super) is_of_run: bool,
 }
 
 impl From<Vec<Assignment>> for Overlay {
@@ -40,27 +51,27 @@ impl From<Vec<Assignment>> for Overlay {
 
 impl From<Document> for Overlay {
     fn from(Document { name, file, is_shipped, entries }: Document) -> Self {
-        let is_of_run = file.as_deref().and_then(RunFolder::of_config).is_some();
-        let implied = NEWER_KEYS
-            .iter()
-            .filter(|_| is_of_run)
-            .map(|(key, text)| Assignment::typed(key, text, name.clone()));
-        let given = entries.into_iter().map(|(_, assignment)| assignment).filter(|one| !one.value.is_table());
-        Self {
-            assignments: implied.chain(given).collect(),
-            is_of_run,
-            name,
-            file,
-            is_shipped,
-            is_crossed: false,
+        let mut author = if is_shipped { Author::Shipped } else { Author::User };
+        let mut assignments = Vec::new();
+        if file.as_deref().and_then(RunFolder::of_config).is_some() {
+            author = Author::Run;
+            for (key, text) in NEWER_KEYS {
+                assignments.push(Assignment::typed(key, text, name.clone()));
+            }
         }
+        for (_, assignment) in entries {
+            if !assignment.value.is_table() {
+                assignments.push(assignment);
+            }
+        }
+        Self { assignments, author, name, file }
     }
 }
 
 impl Overlay {
     /// One of the alternatives of a sweep.
     pub(crate) fn crossed(assignments: Vec<Assignment>) -> Self {
-        Self { is_crossed: true, ..assignments.into() }
+        Self { author: Author::Sweep, ..assignments.into() }
     }
 
     /// The `KEY=VALUE` texts of `--set`.
@@ -89,7 +100,7 @@ impl Overlay {
         let Some(assignment @ Assignment { value, place, .. }) = self.get(EXTENDS) else { return Ok(None) };
         let name = Value::as_str(value).filter(|name| !name.is_empty());
         let name = name.with_context(|| format!("{place}: `extends` takes one name or path, not {value}"))?;
-        let shipped = self.is_shipped.then(|| Document::shipped(name)).flatten();
+        let shipped = (self.author == Author::Shipped).then(|| Document::shipped(name)).flatten();
         let document = shipped.unwrap_or_else(|| Document::find_as(name, &assignment.locate(name)));
         Ok(Some(document.with_context(|| format!("{place}: `extends`"))?.into()))
     }

@@ -106,10 +106,24 @@ fn faults_name_the_place_the_key_and_the_nearest_name() {
 
 #[test]
 fn settings_that_would_do_nothing_are_refused() {
-    assert!(parse("", &["model.head=policy", "model.skip=false", "objective.kappa=1"]).is_err());
-    assert!(parse("", &["train.backend=fused", "train.device=cuda"]).is_err());
-    assert!(parse("", &["rating.nodes=100"]).is_err());
-    assert!(parse("objective.outcome_weight = 0", &["objective.bootstrap=0.5"]).is_err());
+    let cases: [(&str, &[&str], &str); _] = [
+        (
+            "",
+            &["model.head=policy", "model.skip=false", "objective.kappa=1"],
+            "`objective.kappa` would do nothing",
+        ),
+        ("", &["train.backend=fused", "train.device=cuda"], "`train.device` must be"),
+        ("", &["rating.nodes=100"], "`rating.nodes` would do nothing"),
+        (
+            "objective.outcome_weight = 0",
+            &["objective.bootstrap=0.5"],
+            "`objective.bootstrap` would do nothing",
+        ),
+    ];
+    for (text, overrides, cause) in cases {
+        let message = parse(text, overrides).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
 }
 
 #[test]
@@ -133,6 +147,32 @@ fn a_key_is_refused_beside_its_switch_and_warned_of_under_it() {
         load("train.steps = 7\ntrain.seconds = 9", &[]).unwrap().warnings[0]
             .contains("`train.steps` does nothing")
     );
+}
+
+#[test]
+fn a_sweep_or_a_starting_net_only_draws_a_warning() {
+    let level = |text| Overlay::crossed(vec![Assignment::parse(text).unwrap()]);
+    let swept = Loaded::new(&[level("objective.triplet_weight=0"), level("objective.kappa=5")]).unwrap();
+    assert!(swept.warnings.concat().contains("`objective.kappa` does nothing"));
+    assert_eq!(swept.config.objective.kappa, 0.0);
+
+    // That run's net has the pieces alone.
+    let tuned = load("optimiser.fact_epsilon = 0.5", &["train.init=tests/data/run-v1"]).unwrap();
+    assert!(tuned.warnings.concat().contains("`optimiser.fact_epsilon` does nothing"));
+}
+
+#[test]
+fn a_runs_own_config_draws_no_objection() {
+    let folder = tempfile::tempdir().unwrap();
+    let config = shipped("deep-pink", &["model.hidden=[]"]).config;
+    fs::write(folder.path().join("config.toml"), config.to_toml().unwrap()).unwrap();
+    let message = Config::load(folder.path(), &[]).unwrap_err().to_string();
+    assert!(message.contains("`model.activation` would do nothing"), "{message}");
+
+    fs::write(folder.path().join("run.json"), "{}").unwrap();
+    let stored = overlaid(Document::find(folder.path()).unwrap(), &[]).unwrap();
+    assert_eq!(stored.config, config);
+    assert_eq!(stored.warnings, [""; 0]);
 }
 
 #[test]
