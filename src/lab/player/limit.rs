@@ -294,9 +294,11 @@ mod tests {
         for text in ["inf", "infinite", "INF", "-"] {
             assert_eq!(TimeControl::parse(text).unwrap(), None);
         }
-        for text in ["", "0", "-1+1", "1+-1", "nan", "inf+1", "40/inf", "1e30", "0/10", "10+", "10ms"] {
-            assert!(TimeControl::parse(text).is_err(), "{text}");
+        for text in ["", "-1+1", "1+-1", "nan", "inf+1", "40/inf", "1e30", "0/10", "10+", "10ms"] {
+            let message = format!("{:#}", TimeControl::parse(text).unwrap_err());
+            assert!(message.contains("write [MOVES/]SECONDS"), "{text}: {message}");
         }
+        assert!(TimeControl::parse("0").unwrap_err().to_string().contains("no time on it"));
     }
 
     #[test]

@@ -167,7 +167,8 @@ mod tests {
         let hash = DeclaredOption::parse("option name Big  Hash type spin default 16 min 1 max 64").unwrap();
         assert_eq!(hash.command("64").unwrap(), "setoption name Big Hash value 64");
         assert!(hash.command("65").unwrap_err().to_string().contains("from 1 to 64"));
-        assert!(DeclaredOption::parse("option name Book type check").unwrap().command("yes").is_err());
+        let book = DeclaredOption::parse("option name Book type check").unwrap();
+        assert!(book.command("yes").unwrap_err().to_string().contains("true or false"));
         assert!(DeclaredOption::parse("option type spin").is_none());
     }
 }
