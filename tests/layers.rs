@@ -13,6 +13,9 @@ const ROOMS: [(&str, &str); 6] = [
     ("numpy::", "src/python"),
 ];
 
+/// Rust puts it at the top of its crate, wherever it is defined.
+const EXPORTED_MACRO: &str = "by_columns";
+
 /// The modules in a crate's `folder`, from the lowest up.
 fn documented(folder: &str) -> Vec<String> {
     let text = fs::read_to_string("docs/development.md").unwrap();
@@ -32,6 +35,9 @@ fn sources(path: &Path) -> Vec<PathBuf> {
 fn imports(code: &str) -> Vec<String> {
     let word =
         |text: &str| text.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap().to_owned();
+    // A link in a comment is no import.
+    let lines: Vec<_> = code.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    let code = lines.join("\n");
     let mut found = Vec::new();
     for rest in code.split("crate::").skip(1) {
         let Some(list) = rest.strip_prefix('{') else {
@@ -50,6 +56,7 @@ fn imports(code: &str) -> Vec<String> {
             }
         }
     }
+    found.retain(|name| !name.is_empty());
     found
 }
 
@@ -69,7 +76,9 @@ fn no_module_imports_one_above_it() {
 
 fn assert_layered(folder: &str, order: &[String]) {
     let floor = |name: &str| order.iter().position(|module| module == name);
-    for file in sources(Path::new(folder)) {
+    let files = sources(Path::new(folder));
+    assert!(!files.is_empty(), "{folder} holds no code");
+    for file in files {
         let module = Path::new(file.strip_prefix(folder).unwrap().iter().next().unwrap())
             .file_stem()
             .unwrap()
@@ -81,7 +90,9 @@ fn assert_layered(folder: &str, order: &[String]) {
         let own = floor(module).unwrap_or_else(|| panic!("docs/development.md lacks `{module}`"));
         let code = fs::read_to_string(&file).unwrap();
         for import in imports(&code) {
-            assert!(floor(&import) <= Some(own), "{} imports `{import}`, which is above it", file.display());
+            // A name that is no module's comes from `lib.rs`, which is above them all.
+            let is_below = import == EXPORTED_MACRO || floor(&import).is_some_and(|other| other <= own);
+            assert!(is_below, "{} imports `{import}`, which is above it", file.display());
         }
         for (name, room) in ROOMS {
             let names_it = code
