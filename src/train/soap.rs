@@ -12,7 +12,6 @@
 //! made orthonormal. With T = (new A) Aᵀ, Adam's mean is carried over by T, and its mean square by T's
 //! squared entries. All other tensors get plain AdamW.
 
-use super::optimiser::Group;
 use crate::net::SquareMatrix;
 
 /// A wider side keeps its own coordinates, since its basis would cost more than it gains.
@@ -27,14 +26,13 @@ pub(super) fn basis_size(side: usize) -> Option<usize> {
     (side <= WIDEST).then_some(side)
 }
 
-/// For each basis of each group, a running mean of zero and then the identity as the basis.
-pub(super) fn start(groups: &[Group]) -> Vec<SquareMatrix> {
-    let sides = groups.iter().flat_map(|group| group.bases).flatten();
+/// For a basis of each of these sizes, a running mean of zero and then the identity as the basis.
+pub(super) fn start(sizes: impl Iterator<Item = usize>) -> Vec<SquareMatrix> {
     let diagonal = |side: usize, value: f32| SquareMatrix {
         side,
         values: (0..side * side).map(|index| if index % (side + 1) == 0 { value } else { 0.0 }).collect(),
     };
-    sides.flat_map(|side| [diagonal(side, 0.0), diagonal(side, 1.0)]).collect()
+    sizes.flat_map(|side| [diagonal(side, 0.0), diagonal(side, 1.0)]).collect()
 }
 
 /// Whether this step, counted from 1, adds to the running means.

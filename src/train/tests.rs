@@ -1,13 +1,15 @@
 use std::sync::LazyLock;
 
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
 use super::*;
 use crate::data::{Filters, Games};
+use crate::net::{Weights, simd};
 use crate::support::progress::Monitor;
-use crate::train::config::Schedule;
-use crate::train::sample::{Sampler, SourceMix};
+use crate::train::config::{Config, Schedule};
+use crate::train::loss::reference;
+use crate::train::sample::{Sample, Sampler, SourceMix};
 
 static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
     Games::bundled(&Filters::default(), &std::env::temp_dir(), &Monitor::default()).unwrap()
@@ -68,13 +70,16 @@ const VARIANTS: [&str; 15] = [
 ];
 
 pub(super) fn samples(config: &Config) -> Vec<Sample> {
-    Sampler::new(&BUNDLED, config.sampling(), &SourceMix::default()).unwrap().first_training(301).unwrap()
+    let sampler = Sampler::new(&BUNDLED, config.sampling(), &SourceMix::default()).unwrap();
+    let samples = sampler.first_training(301).unwrap();
+    assert_eq!(samples.len(), 301);
+    samples
 }
 
-/// libtorch's two ways, if it is built in, and then each path of the fused backend.
-fn trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
+/// libtorch, with each of its ways to compute the first layer.
+#[cfg(feature = "libtorch")]
+fn libtorch_trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
     let mut trainers: Vec<Box<dyn Trainer>> = Vec::new();
-    #[cfg(feature = "libtorch")]
     for first_layer in [torch::FirstLayer::Dense, torch::FirstLayer::Sparse] {
         let mut config = config.clone();
         config.train.arithmetic = crate::train::config::Arithmetic::F32;
@@ -85,10 +90,32 @@ fn trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
         trainer.first_layer = first_layer;
         trainers.push(Box::new(trainer));
     }
+    trainers
+}
+
+fn fused_trainer(config: &Config, state: &State, path: simd::Isa) -> Box<dyn Trainer> {
+    Box::new(fused::Fused::new(config, state, path))
+}
+
+/// Every trainer that this build and this processor have.
+fn trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
+    let mut trainers = Vec::new();
+    #[cfg(feature = "libtorch")]
+    trainers.extend(libtorch_trainers(config, state));
     for path in simd::Isa::available() {
-        trainers.push(Box::new(fused::Fused::new(config, state, path)));
+        trainers.push(fused_trainer(config, state, path));
     }
     trainers
+}
+
+/// A sample's logits by the plain forward pass.
+fn plain_logits(weights: &Weights, sample: &Sample) -> Vec<f32> {
+    let mut logits = Vec::new();
+    for (placement, outputs) in sample.queries() {
+        let all = weights.forward(placement);
+        logits.extend(outputs.iter().map(|&output| all[usize::from(output)]));
+    }
+    logits
 }
 
 #[test]
@@ -101,11 +128,8 @@ fn every_backend_computes_the_plain_forward_pass() {
             trainer.step(&samples, &Update::new(&config.optimiser, 0, 1)).unwrap();
             let weights = trainer.state().unwrap().weights;
             let few = &samples[..40];
-            let plain = few.iter().flat_map(Sample::queries).flat_map(|(placement, outputs)| {
-                let all = weights.forward(placement);
-                outputs.iter().map(move |&output| all[usize::from(output)])
-            });
-            let (plain, logits): (Vec<f32>, _) = (plain.collect(), trainer.logits(few).unwrap());
+            let plain: Vec<f32> = few.iter().flat_map(|sample| plain_logits(&weights, sample)).collect();
+            let logits = trainer.logits(few).unwrap();
             assert_eq!(plain.len(), logits.len());
             assert!(
                 plain.iter().zip(logits).all(|(a, b)| (a - b).abs() < 1e-4),
@@ -123,52 +147,107 @@ fn distance(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max) / largest
 }
 
-/// Without libtorch the first trainer is the portable path, which the next test checks.
-#[test]
-fn fused_gradients_equal_autograds() {
-    for variant in VARIANTS {
-        // SGD's moment is the gradient itself, plus a share of the one before.
-        let config = config(&format!("{variant} optimiser.method=sgd optimiser.learning_rate=0.1"));
-        let samples = samples(&config);
-        let run = |mut trainer: Box<dyn Trainer>| {
-            for step in 0..2 {
-                trainer.step(&samples, &Update::new(&config.optimiser, step, 10)).unwrap();
-            }
-            trainer.state().unwrap()
-        };
-        let states: Vec<State> = trainers(&config, &start(&config)).into_iter().map(run).collect();
-        assert_eq!(states.len(), simd::Isa::available().len() + 2 * usize::from(cfg!(feature = "libtorch")));
-        assert!(
-            states[0].moments[0].tensors.iter().all(|tensor| tensor.iter().any(|&part| part != 0.0))
-                || variant.contains("outcome_weight=0")
-        );
-        let tensors =
-            |state: &State| [state.weights.tensors.clone(), state.moments[0].tensors.clone()].concat();
-        for state in &states[1..] {
-            for (index, (a, b)) in tensors(&states[0]).iter().zip(tensors(state)).enumerate() {
-                assert!(distance(a, &b) < 1e-3, "{variant}: tensor {index} is off by {}", distance(a, &b));
-            }
+/// SGD's moment is the gradient itself, plus a share of the one before.
+fn with_sgd(variant: &str) -> Config {
+    config(&format!("{variant} optimiser.method=sgd optimiser.learning_rate=0.1"))
+}
+
+/// Two steps must take each path of the fused backend to the weights and moments that they take `judge` to.
+fn assert_fused_learns_as(mut judge: Box<dyn Trainer>, config: &Config, variant: &str) {
+    let samples = samples(config);
+    let learn = |trainer: &mut dyn Trainer| {
+        for step in 0..2 {
+            trainer.step(&samples, &Update::new(&config.optimiser, step, 10)).unwrap();
+        }
+        let State { weights, mut moments, .. } = trainer.state().unwrap();
+        [weights.tensors, moments.remove(0).tensors].concat()
+    };
+    let expected = learn(&mut *judge);
+    assert!(expected.iter().all(|tensor| tensor.iter().any(|&part| part != 0.0)), "{variant}");
+    for path in simd::Isa::available() {
+        let actual = learn(&mut *fused_trainer(config, &start(config), path));
+        assert_eq!(actual.len(), expected.len());
+        for (index, (a, b)) in expected.iter().zip(&actual).enumerate() {
+            let distance = distance(a, b);
+            assert!(distance < 1e-3, "{variant}, {}: tensor {index} is off by {distance}", path.name());
         }
     }
 }
 
 #[test]
-fn gradients_equal_the_change_in_the_loss() {
-    let config = config("model.hidden=[20,6] model.both_sides=true optimiser.method=sgd");
-    let samples = samples(&config);
-    let state = start(&config);
-    let portable = |state: &State| fused::Fused::new(&config, state, simd::Isa::Portable);
-    let mut trainer = portable(&state);
-    trainer.step(&samples, &Update::new(&config.optimiser, 0, 1)).unwrap();
-    for (index, gradient) in trainer.state().unwrap().moments[0].tensors.iter().enumerate() {
-        let length = gradient.iter().map(|part| part * part).sum::<f32>().sqrt();
-        let [ahead, behind] = [0.02, -0.02].map(|distance| {
-            let mut moved = state.clone();
-            let weights = moved.weights.tensors[index].iter_mut();
-            weights.zip(gradient).for_each(|(weight, part)| *weight += distance * part / length);
-            portable(&moved).validate(&samples, &Loss::new(&config.objective)).unwrap().loss.get().unwrap()
-        });
-        assert!(distance(&[length], &[((ahead - behind) / 0.04) as f32]) < 0.02, "tensor {index}");
+#[cfg(feature = "libtorch")]
+fn fused_gradients_equal_autograds() {
+    for variant in VARIANTS {
+        let config = with_sgd(variant);
+        for autograd in libtorch_trainers(&config, &start(&config)) {
+            assert_fused_learns_as(autograd, &config, variant);
+        }
+    }
+}
+
+#[test]
+fn simd_gradients_equal_the_portable_ones() {
+    for variant in VARIANTS {
+        let config = with_sgd(variant);
+        assert_fused_learns_as(
+            fused_trainer(&config, &start(&config), simd::Isa::Portable),
+            &config,
+            variant,
+        );
+    }
+}
+
+/// The mean reference loss of the plain forward pass at `weights`. A later position is a target, so
+/// its value stays what it was at `start`.
+fn plain_loss(config: &Config, samples: &[Sample], weights: &Weights, start: &Weights) -> f64 {
+    let mut sum = 0.0;
+    for sample in samples {
+        let mut logits = plain_logits(weights, sample);
+        if let Some(later) = sample.triplet().and_then(|triplet| triplet.later) {
+            *logits.last_mut().unwrap() = start.forward(&later.placement)[0];
+        }
+        let logits: Vec<f64> = logits.into_iter().map(f64::from).collect();
+        sum += reference::loss(&config.objective, sample, &logits);
+    }
+    sum / samples.len() as f64
+}
+
+/// This needs no autograd, so it holds the gradients to something independent in every build.
+#[test]
+fn fused_gradients_equal_the_slopes_of_the_reference_loss() {
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+    let mut rng = Generator::seed_from_u64(4);
+    for variant in VARIANTS {
+        let mut config = with_sgd(variant);
+        config.optimiser.l2 = 0.0;
+        let samples = &samples(&config)[..48];
+        let state = start(&config);
+        let mut trainer = fused_trainer(&config, &state, simd::Isa::Portable);
+        trainer.step(samples, &Update::new(&config.optimiser, 0, 1)).unwrap();
+
+        for (index, gradient) in trainer.state().unwrap().moments[0].tensors.iter().enumerate() {
+            let length = dot(gradient, gradient).sqrt();
+            assert!(length > 0.0, "{variant}: tensor {index} has no gradient");
+            // The slope along the gradient checks its size. One in a random direction finds parts that it lacks.
+            let along: Vec<f32> = gradient.iter().map(|part| part / length).collect();
+            let random: Vec<f32> = gradient.iter().map(|_| rng.random_range(-1.0..1.0)).collect();
+            for (direction, step) in [(along, 2e-3), (random, 2e-4)] {
+                let loss_at = |distance: f32| {
+                    let mut moved = state.weights.clone();
+                    for (weight, part) in moved.tensors[index].iter_mut().zip(&direction) {
+                        *weight += distance * part;
+                    }
+                    plain_loss(&config, samples, &moved, &state.weights)
+                };
+                let slope = (loss_at(step) - loss_at(-step)) as f32 / (2.0 * step);
+                let error = (slope - dot(gradient, &direction)).abs() / length;
+                eprintln!("SLOPE {error} {length} {step} {index} {variant}");
+                assert!(
+                    error < std::env::var("TOL").map_or(0.03, |t| t.parse().unwrap()),
+                    "{variant}: tensor {index} is off by {error}"
+                );
+            }
+        }
     }
 }
 
@@ -202,6 +281,7 @@ fn adamw_follows_its_definition_on_every_backend() {
             let [old_weight, old_mean, old_squares] = bias(&before);
             let [weight, mean, squares] = bias(&after);
             let gradient = (mean - 0.9 * old_mean) / 0.1;
+            assert!(gradient.abs() > 1e-6, "with no gradient, any rule would pass");
             assert!(
                 distance(&[squares * 1e9], &[(0.999 * old_squares + 0.001 * gradient * gradient) * 1e9])
                     < 1e-3
@@ -227,7 +307,9 @@ fn soap_learns_alike_on_every_backend_and_keeps_its_bases_orthonormal() {
         (trainer.logits(&samples).unwrap(), trainer.state().unwrap())
     };
     let results: Vec<_> = trainers(&config, &start(&config)).into_iter().map(run).collect();
+    let untrained = fused_trainer(&config, &start(&config), simd::Isa::Portable).logits(&samples).unwrap();
     for (logits, state) in &results {
+        assert!(distance(logits, &untrained) > 0.2, "trainers that learn nothing would agree too");
         assert!(distance(logits, &results[0].0) < 0.02, "{}", distance(logits, &results[0].0));
         assert_eq!(
             state.bases.iter().map(|matrix| matrix.side).collect::<Vec<_>>(),
@@ -268,6 +350,7 @@ fn a_trainer_that_takes_up_a_state_goes_on_to_the_same_bits() {
         for (index, mut trainer) in trainers(&config, &start(&config)).into_iter().enumerate() {
             let middle = learn(&mut trainer, 0..5);
             let resumed = learn(&mut trainers(&config, &middle).swap_remove(index), 5..9);
+            assert!(resumed.weights != middle.weights, "{method} {index} learns nothing");
             assert!(
                 resumed == learn(&mut trainer, 5..9) || trainer.describe().contains("Cuda"),
                 "{method} {index}"

@@ -1,12 +1,13 @@
 //! A config's triplets for another program to train on, drawn ahead of it.
 
+use std::ops::ControlFlow;
 use std::sync::mpsc::{self, Receiver};
 use std::{env, thread};
 
 use anyhow::{Context, Result};
 
+use super::sources;
 use super::train::{open_games, threads};
-use super::{sources, training_loop};
 use crate::support::progress::Monitor;
 use crate::train::config::Loaded;
 use crate::train::sample::arrays::{Array, ArrayEncoder};
@@ -33,8 +34,10 @@ impl TripletStream {
         let (sender, rest) = mpsc::sync_channel(1);
         let draw = move || {
             let drawn = Sampler::new(&games, options, &mix).and_then(|sampler| {
-                let is_dropped = |batch: &[_]| Ok(sender.send(Ok(encoder.batch(batch))).is_err());
-                training_loop::feed_until(&sampler, 0..u64::MAX, is_dropped)
+                sampler.feed(0..u64::MAX, |batch| {
+                    let is_dropped = sender.send(Ok(encoder.batch(batch))).is_err();
+                    Ok(if is_dropped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+                })
             });
             if let Err(error) = drawn {
                 let _ = sender.send(Err(error));

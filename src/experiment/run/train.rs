@@ -1,5 +1,6 @@
 //! One run, from its config to its outcome.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -11,7 +12,7 @@ use serde::Serialize;
 
 use super::checkpoints::{Checkpoints, Counters};
 use super::lock::{Existing, RunLock, check_same_games, files_header};
-use super::training_loop::{self, TrainingLoop};
+use super::training_loop::TrainingLoop;
 use super::{progress, rating, sources};
 use crate::data::{Games, Summary};
 use crate::experiment::records::{self, Manifest};
@@ -204,10 +205,11 @@ pub(crate) fn seconds_per_step(config: &Config, games: &Games) -> Result<f64> {
         let start = Instant::now();
         let steps = config.train.steps;
         let mut done = 0;
-        training_loop::feed_until(&sampler, 0..steps, |batch| {
+        sampler.feed(0..steps, |batch| {
             trainer.step(batch, &Update::new(&config.optimiser, done, steps))?;
             done += 1;
-            Ok(start.elapsed().as_secs_f64() >= TRIAL_SECONDS)
+            let is_enough = start.elapsed().as_secs_f64() >= TRIAL_SECONDS;
+            Ok(if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
         Ok(start.elapsed().as_secs_f64() / done as f64)
     })

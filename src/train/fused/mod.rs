@@ -12,8 +12,9 @@ mod tile;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::optimiser::{self, Group};
-use super::{Loss, State, Totals, Trainer, Update, shard_count};
+use super::loss::{Loss, Totals};
+use super::optimiser::{self, Group, Update};
+use super::trainer::{State, Trainer, shard_count};
 use crate::net::simd::{F32s, Isa};
 use crate::train::config::Config;
 use crate::train::sample::Sample;

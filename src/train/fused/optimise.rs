@@ -7,8 +7,8 @@ use super::layout::{Block, Layout};
 use super::soap::{Matrix, Preconditioner};
 use crate::net::simd::{F32s, Isa, Kernel, Simd};
 use crate::train::config::Method;
-use crate::train::optimiser::Group;
-use crate::train::{Update, soap};
+use crate::train::optimiser::{Group, Update};
+use crate::train::soap;
 
 /// Vectors in one job for rayon.
 const JOB: usize = 2048;

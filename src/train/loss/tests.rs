@@ -1,7 +1,9 @@
-use super::*;
+use super::cost::{Formula, Term};
+use super::{Loss, TERMS, Totals, reference};
 use crate::net::Placement;
-use crate::train::sample::{Choice, Leaf};
-use crate::train::tests::{assert_near, config};
+use crate::train::config::Objective;
+use crate::train::sample::{Choice, Leaf, Sample, Triplet};
+use crate::train::tests::{assert_near, config, samples};
 
 fn leaf(sign: f32) -> Leaf {
     Leaf { placement: Placement::default(), sign }
@@ -54,7 +56,7 @@ fn a_later_forecast_blends_into_the_target_and_learns_nothing_itself() {
 fn the_move_played_must_leave_the_opponent_worse_off_than_a_random_one() {
     let (right, _) = scored("objective.kappa=0", triplet([1.0; 3], None), &[0.0, -1.0, 1.0]);
     let (wrong, gradients) = scored("objective.kappa=0", triplet([1.0; 3], None), &[0.0, 1.0, -1.0]);
-    assert!(right.loss.get() < wrong.loss.get());
+    assert!(right.loss.get().unwrap() < wrong.loss.get().unwrap());
     assert_eq!((right.accuracy.get(), wrong.accuracy.get()), (Some(1.0), Some(0.0)));
     assert!(gradients[1] > 0.0 && gradients[2] < 0.0, "descent lowers f(q) and raises f(r)");
 }
@@ -62,9 +64,57 @@ fn the_move_played_must_leave_the_opponent_worse_off_than_a_random_one() {
 #[test]
 fn every_weight_in_the_config_belongs_to_a_term() {
     let key = |term: &Term| match term.formula {
-        Formula::Triplet { weight, .. } => Some(format!("{weight}_weight")),
+        Formula::Triplet { key, .. } => Some(format!("{key}_weight")),
         Formula::Choice(_) => None,
     };
     let keys: std::collections::BTreeSet<_> = TERMS.iter().filter_map(key).collect();
     assert!(keys.iter().eq(config("").objective.weights.keys()));
+}
+
+/// The reference's derivative in one logit, by a central difference.
+fn slope(objective: &Objective, sample: &Sample, logits: &[f64], index: usize) -> f64 {
+    const STEP: f64 = 1e-5;
+    let loss_at = |change: f64| {
+        let mut logits = logits.to_vec();
+        logits[index] += change;
+        reference::loss(objective, sample, &logits)
+    };
+    (loss_at(STEP) - loss_at(-STEP)) / (2.0 * STEP)
+}
+
+#[test]
+fn the_terms_have_the_values_and_the_slopes_of_the_reference() {
+    let every_part =
+        "objective.kappa=2 objective.bootstrap=0.6 objective.outcome_ramp=0.8 objective.lifted_pairs=0.1";
+    let mut totals_of_all = Totals::default();
+    for settings in [every_part, "model.head=policy model.skip=false"] {
+        let mut config = config(settings);
+        // Every term gets a weight of its own, so one that the reference lacks is found here.
+        for (index, weight) in config.objective.weights.values_mut().enumerate() {
+            *weight = 0.7 + index as f64 / 2.0;
+        }
+        let objective = &config.objective;
+        for (number, mut sample) in samples(&config).into_iter().enumerate() {
+            if let Sample::Triplet(triplet) = &mut sample {
+                triplet.score = (number % 3 == 0).then_some((number % 11) as f32 / 10.0);
+            }
+            let count = sample.logit_count();
+            let logits: Vec<f32> =
+                (0..count).map(|index| 4.0 * ((7 * number + index) as f32).sin()).collect();
+            let mut totals = Totals::default();
+            let gradients =
+                Loss::new(objective).gradients(std::slice::from_ref(&sample), &logits, &mut totals);
+            totals_of_all.merge(totals);
+
+            let logits: Vec<f64> = logits.into_iter().map(f64::from).collect();
+            assert_near(totals.loss.get(), reference::loss(objective, &sample, &logits));
+            let has_later = sample.triplet().is_some_and(|triplet| triplet.later.is_some());
+            for (index, gradient) in gradients.into_iter().enumerate() {
+                let is_target = has_later && index == count - 1;
+                let expected = if is_target { 0.0 } else { slope(objective, &sample, &logits, index) };
+                assert_near(Some(gradient.into()), expected);
+            }
+        }
+    }
+    assert_eq!(totals_of_all.terms().count(), TERMS.len(), "the samples must meet every term");
 }

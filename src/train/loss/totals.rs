@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::TERMS;
+use super::terms::TERMS;
 
 /// A sum and the number of values in it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -47,6 +47,7 @@ impl Totals {
         TERMS.iter().zip(self.terms).filter_map(|(term, mean)| Some((term.name, mean.get()?)))
     }
 
+    /// Every mean, with the name that it is stored by.
     fn named(&mut self) -> impl Iterator<Item = (&'static str, &mut Mean)> {
         let terms = TERMS.iter().map(|term| term.name).zip(&mut self.terms);
         [("loss", &mut self.loss), ("accuracy", &mut self.accuracy)].into_iter().chain(terms)
@@ -56,7 +57,9 @@ impl Totals {
 impl From<BTreeMap<String, Mean>> for Totals {
     fn from(means: BTreeMap<String, Mean>) -> Self {
         let mut totals = Self::default();
-        totals.named().for_each(|(name, mean)| *mean = means.get(name).copied().unwrap_or_default());
+        for (name, mean) in totals.named() {
+            *mean = means.get(name).copied().unwrap_or_default();
+        }
         totals
     }
 }

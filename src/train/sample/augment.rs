@@ -1,23 +1,45 @@
-//! What training adds to the samples of one visit to a game.
+//! What training adds to the samples of one visit to a game: later positions, and lifted pairs.
 
 use rand::seq::IteratorRandom;
 use rand::{Rng, RngExt};
+use shakmaty::Square;
 
 use super::types::{Leaf, Options, Sample, Triplet};
+use crate::net::Placement;
 
 /// Pieces that may go before the one in which a pair differs.
 const MOST_LIFTED_FIRST: usize = 2;
 
-/// `samples` are in the order of the game, all with the same side to move.
+/// `samples` are in the order of the game, all with the same side to move. A policy's stay as they are.
 pub(super) fn augment(options: &Options, samples: &mut Vec<Sample>, rng: &mut impl Rng) {
-    let count = samples.len();
-    for index in 0..count {
-        let later = samples[..count].get(index + 1).and_then(Sample::triplet).map(|next| next.q);
-        let Sample::Triplet(triplet) = &mut samples[index] else { return };
-        triplet.later = later.filter(|_| options.with_later && triplet.outcome.is_some());
-        if options.lifted_pairs > 0.0 && rng.random_bool(options.lifted_pairs) {
-            let pair = lifted_pair(triplet.q, options.mirror, rng);
-            samples.extend(pair.map(Sample::Triplet));
+    if options.with_later {
+        link_to_later(samples);
+    }
+    if options.lifted_pairs > 0.0 {
+        add_lifted_pairs(options, samples, rng);
+    }
+}
+
+/// Gives each triplet that has a result the next one's q, whose value the outcome term takes as a forecast.
+fn link_to_later(samples: &mut [Sample]) {
+    for next in 1..samples.len() {
+        let later = samples[next].triplet().map(|triplet| triplet.q);
+        if let Sample::Triplet(triplet) = &mut samples[next - 1]
+            && triplet.outcome.is_some()
+        {
+            triplet.later = later;
+        }
+    }
+}
+
+/// Makes a pair from a share of the triplets, and puts the pairs after them.
+fn add_lifted_pairs(options: &Options, samples: &mut Vec<Sample>, rng: &mut impl Rng) {
+    for index in 0..samples.len() {
+        if let Some(triplet) = samples[index].triplet()
+            && rng.random_bool(options.lifted_pairs)
+            && let Some(pair) = lifted_pair(triplet.q, options.mirror, rng)
+        {
+            samples.push(Sample::Triplet(pair));
         }
     }
 }
@@ -26,19 +48,28 @@ pub(super) fn augment(options: &Options, samples: &mut Vec<Sample>, rng: &mut im
 /// the lopsided material that a search meets all the time, and masters hardly ever.
 fn lifted_pair(mut whole: Leaf, mirror: bool, rng: &mut impl Rng) -> Option<Triplet> {
     for _ in 0..rng.random_range(0..=MOST_LIFTED_FIRST) {
-        whole = lift(whole, mirror, rng)?.0;
+        let square = random_piece(&whole.placement, mirror, rng)?;
+        whole.placement = whole.placement.without(square);
     }
-    let (lifted, gains) = lift(whole, mirror, rng)?;
-    let (q, r) = if gains { (whole, lifted) } else { (lifted, whole) };
-    Some(Triplet { r: Some(r), ..Triplet::of(q) })
+    let square = random_piece(&whole.placement, mirror, rng)?;
+    let lifted = Leaf { placement: whole.placement.without(square), sign: whole.sign };
+
+    // The ranking term wants f(r) > f(q), so r is the board that is better for the side whose value f is.
+    let side = if whole.sign > 0.0 { whole.placement.turn } else { !whole.placement.turn };
+    let is_own_piece = whole.placement.by_color(side).contains(square);
+    Some(if is_own_piece {
+        Triplet { r: Some(whole), ..Triplet::of(lifted) }
+    } else {
+        Triplet { r: Some(lifted), ..Triplet::of(whole) }
+    })
 }
 
-/// The leaf without a random piece, and whether that should raise f.
-fn lift(Leaf { placement, sign }: Leaf, mirror: bool, rng: &mut impl Rng) -> Option<(Leaf, bool)> {
-    // Drawn on the mover's view, so that boards which the net cannot tell apart give the same pair.
+/// The square of any piece but a king.
+fn random_piece(placement: &Placement, mirror: bool, rng: &mut impl Rng) -> Option<Square> {
+    // It is drawn on the mover's view, so that boards which the net cannot tell apart give the same pair.
     let view = placement.view(placement.turn, mirror);
-    let seen = view.squares(placement.occupied() & !placement.kings()).into_iter().choose(rng)?;
-    let square = view.squares(seen.into()).first()?;
-    let gains = placement.by_color(!placement.turn).contains(square) == (sign > 0.0);
-    Some((Leaf { placement: placement.without(square), sign }, gains))
+    let pieces = placement.occupied() & !placement.kings();
+    let seen = view.squares(pieces).into_iter().choose(rng)?;
+    // A view only flips the board, so applying it again leads back.
+    view.squares(seen.into()).first()
 }

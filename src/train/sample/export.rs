@@ -85,8 +85,17 @@ pub(crate) fn encode(example: &Example, shape: &Architecture, encoder: &Encoder)
     })
 }
 
-/// Ends a row in a spool, where each input is a word: its number, and its value in the low byte.
+/// Ends a row in a spool, where each input is one word.
 const END_OF_ROW: u32 = u32::MAX;
+
+/// An input's number, with its value in the low byte.
+fn pack(input: usize, value: i8) -> u32 {
+    (input as u32) << u8::BITS | u32::from(value as u8)
+}
+
+fn unpack(word: u32) -> (usize, i8) {
+    ((word >> u8::BITS) as usize, word as i8)
+}
 
 /// NumPy's archive of the inputs that a net gets; `docs/training.md` lists its arrays.
 ///
@@ -113,8 +122,10 @@ impl<'a> NpzWriter<'a> {
     pub(crate) fn push(&mut self, example: &Example) -> io::Result<()> {
         let leaves = encode(example, self.shape, &self.encoder);
         for (spool, inputs) in self.inputs.iter_mut().zip(leaves.iter().flat_map(|leaf| &leaf.inputs)) {
-            let words = inputs.iter().map(|&(input, value)| (input as u32) << 8 | u32::from(value as u8));
-            words.chain([END_OF_ROW]).try_for_each(|word| spool.write_all(&word.to_le_bytes()))?;
+            for &(input, value) in inputs {
+                spool.write_all(&pack(input, value).to_le_bytes())?;
+            }
+            spool.write_all(&END_OF_ROW.to_le_bytes())?;
         }
         let values = scalars(leaves.map(|leaf| leaf.sign), &example.triplet);
         for (spool, value) in self.scalars.iter_mut().zip(values) {
@@ -133,10 +144,14 @@ impl<'a> NpzWriter<'a> {
             let mut next = words(spool)?;
             add(&mut archive, &name, &[self.count, width as u64], || {
                 let mut row = vec![0_i8; width];
-                while let Some(word) = Some(next()?).filter(|&word| word != END_OF_ROW) {
-                    row[word as usize >> 8] = word as i8;
+                loop {
+                    let word = next()?;
+                    if word == END_OF_ROW {
+                        return Ok(row);
+                    }
+                    let (input, value) = unpack(word);
+                    row[input] = value;
                 }
-                Ok(row)
             })?;
         }
         for (name, spool) in SCALARS.into_iter().zip(self.scalars) {
@@ -155,6 +170,7 @@ fn words(spool: BufWriter<File>) -> io::Result<impl FnMut() -> io::Result<u32>> 
     Ok(move || reader.read_exact(&mut word).map(|()| u32::from_le_bytes(word)))
 }
 
+/// Writes one array into the archive, a row at a time.
 fn add<T: npyz::AutoSerialize>(
     archive: &mut zip::ZipWriter<impl Write + Seek>,
     name: &str,

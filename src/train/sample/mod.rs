@@ -1,25 +1,37 @@
-//! From stored games to batches, on rayon. A batch depends on the seed and the step alone.
+//! From stored games to batches. A batch depends on the seed and the step alone, so a run gives the
+//! same weights after a stop, and the same batches on any number of threads.
 //!
-//! The `sampler` replays a `game_stream`, and `triplets` makes a sample at each ply that it takes.
+//! Read the files in this order:
+//!
+//! 1. `types` says what a sample is.
+//! 2. `triplets` makes one from one position of a game. It calls `random_move` for r, and
+//!    `quiescence` for the quiet leaves. Those two are written for speed, and their first lines are
+//!    all that you need of them.
+//! 3. `plies` chooses the positions of a game, and `game_stream` the games, with the help of `shuffle`.
+//! 4. `augment` adds what the recipe wants beyond the games themselves.
+//! 5. `sampler` gathers the samples into batches, and is what the rest of the program calls.
+//!
+//! The others stand aside: `scale` fits the scale of a source's scores, and `arrays` and `export`
+//! hand samples to other programs.
 
 #[cfg_attr(not(feature = "python"), allow(dead_code))]
 pub(crate) mod arrays;
 mod augment;
 pub(crate) mod export;
 mod game_stream;
+mod plies;
 mod quiescence;
 mod random_move;
 mod sampler;
 mod scale;
+mod shuffle;
 #[cfg(test)]
 mod tests;
 mod triplets;
 mod types;
 
-pub(crate) use game_stream::{DEFAULT_VALIDATION_FRACTION, is_held_out};
 pub(crate) use sampler::{Sampler, SourceMix};
 pub(crate) use scale::{ScaleReference, ScoreScale, fit_scale};
+pub(crate) use shuffle::{DEFAULT_VALIDATION_FRACTION, is_held_out};
 pub(crate) use triplets::Example;
-#[cfg(test)]
-pub(crate) use types::Choice;
-pub(crate) use types::{Leaf, Options, Sample, SampleKind, Triplet};
+pub(crate) use types::{Choice, Leaf, Options, Sample, SampleKind, Triplet};

@@ -1,10 +1,17 @@
 //! Quiet leaves: where the captures in a position lead when both sides count material.
+//!
+//! It is a quiescence search. The side to move may *stand pat*, which ends the line, or try a capture
+//! that does not lose material, or a promotion to a queen. In check it must try every way out.
+//!
+//! This runs up to three times for every triplet, so it finds its captures with whole-board bit
+//! operations. The test `quiet_leaves_equal_those_of_a_plain_search` has the plain version.
+
+use arrayvec::ArrayVec;
+use shakmaty::{Bitboard, Chess, File, Position, Rank, Role};
 
 use crate::chess::board::{
     BitInstructions, MAX_MOVES, MoveGenerator, PackedMove, gain, is_safe, pawn_attacks_of, see_ge, value,
 };
-use arrayvec::ArrayVec;
-use shakmaty::{Bitboard, Chess, File, Position, Rank, Role};
 
 const MAX_PLIES: u32 = 8;
 /// Room for every position from a real game; one built to explode is cut off where it stands.
@@ -31,6 +38,8 @@ struct Search<K> {
 impl<T, K: Fn(&Chess) -> T> Search<K> {
     /// Fail-hard alpha-beta. `material` is what the side to move has won since the root. `leaf`
     /// means something only when the value is inside the window.
+    ///
+    /// The work is in `node`, which `run` compiles with this processor's instructions for counting bits.
     #[inline(always)]
     fn value(&mut self, position: &Chess, material: i32, alpha: i32, beta: i32, leaf: &mut Option<T>) -> i32 {
         self.bits.run(
@@ -50,15 +59,16 @@ impl<T, K: Fn(&Chess) -> T> Search<K> {
     ) -> i32 {
         self.nodes += 1;
         let checkers = position.checkers();
-        // In the high half, what decides the order: the larger gain, then the cheaper piece.
-        let mut moves = ArrayVec::<u64, MAX_MOVES>::new();
-        let mut add = |m: PackedMove| {
-            moves.push(((8 * gain(m) as u64 + 7 - m.role_index() as u64) << 32) | u64::from(m.0))
-        };
+        let mut moves = ArrayVec::<RankedMove, MAX_MOVES>::new();
+        let mut add = |m: PackedMove| moves.push(RankedMove::new(m));
+
+        // Step 1: in check, list the ways out. With none it is mate.
         if checkers.any() && !escapes(position, checkers, &mut add) {
             *leaf = None;
             return (self.ply as i32 - MATE).clamp(alpha, beta);
         }
+
+        // Step 2: otherwise stand pat, and list the captures that might do better.
         let cut_off = self.ply == MAX_PLIES || self.nodes > MAX_NODES;
         if checkers.is_empty() || cut_off {
             if material >= beta {
@@ -66,15 +76,18 @@ impl<T, K: Fn(&Chess) -> T> Search<K> {
             }
             // A move must do better than standing pat, which so wins ties.
             if material > alpha {
-                (alpha, *leaf) = (material, Some((self.keep)(position)));
+                alpha = material;
+                *leaf = Some((self.keep)(position));
             }
             if cut_off {
                 return alpha;
             }
-            hopeful(position, alpha - material, add);
+            hopeful_captures(position, alpha - material, add);
         }
+
+        // Step 3: search the moves, the best first. Few are reached, so picking beats sorting.
         while let Some(first) = (0..moves.len()).max_by_key(|&index| moves[index]) {
-            let m = PackedMove(moves.swap_remove(first) as u32);
+            let m = moves.swap_remove(first).unranked();
             // The opponent can stand pat, so a move yields no more than it takes.
             let material = material + gain(m);
             if material <= alpha {
@@ -93,10 +106,31 @@ impl<T, K: Fn(&Chess) -> T> Search<K> {
                 return beta;
             }
             if value > alpha {
-                (alpha, *leaf) = (value, child_leaf);
+                alpha = value;
+                *leaf = child_leaf;
             }
         }
         alpha
+    }
+}
+
+/// A move with its rank in the high half, so that one comparison orders two moves: the larger gain is
+/// the greater, and then the cheaper piece.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct RankedMove(u64);
+
+impl RankedMove {
+    #[inline(always)]
+    fn new(m: PackedMove) -> Self {
+        const ROLE_INDICES: u64 = 8;
+        let cheapness = ROLE_INDICES - 1 - m.role_index() as u64;
+        let rank = ROLE_INDICES * gain(m) as u64 + cheapness;
+        Self(rank << u32::BITS | u64::from(m.0))
+    }
+
+    #[inline(always)]
+    fn unranked(self) -> PackedMove {
+        PackedMove(self.0 as u32)
     }
 }
 
@@ -120,16 +154,18 @@ const NOT_H: u64 = !Bitboard::from_file(File::H).0;
 /// Calls `emit` with each capture and queen promotion that takes more than `least` centipawns, but for
 /// some that plainly lose the exchange. Pins are ignored.
 #[inline(always)]
-pub(super) fn hopeful(position: &Chess, least: i32, mut emit: impl FnMut(PackedMove)) {
+fn hopeful_captures(position: &Chess, least: i32, mut emit: impl FnMut(PackedMove)) {
     let board = position.board();
     let us = position.turn();
     let promoting = position.our(Role::Pawn) & us.relative_rank(Rank::Seventh);
     if promoting.any() || position.pseudo_legal_ep_square().is_some() {
-        return rare(position, least, &mut emit);
+        return hopeful_from_list(position, least, &mut emit);
     }
     let mut targets = targets(position);
     for role in [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook, Role::Queen] {
-        targets &= !(board.by_role(role) & Bitboard(if value(role) <= least { !0 } else { 0 }));
+        // A mask, because a branch here could not be predicted.
+        let too_cheap = if value(role) <= least { Bitboard::FULL } else { Bitboard::EMPTY };
+        targets &= !(board.by_role(role) & too_cheap);
     }
     for to in targets {
         for from in board.attacks_to(to, us, board.occupied()) {
@@ -138,8 +174,9 @@ pub(super) fn hopeful(position: &Chess, least: i32, mut emit: impl FnMut(PackedM
     }
 }
 
+/// The slow way, for the rare positions with a promotion or en passant.
 #[cold]
-fn rare(position: &Chess, least: i32, emit: &mut dyn FnMut(PackedMove)) {
+fn hopeful_from_list(position: &Chess, least: i32, emit: &mut dyn FnMut(PackedMove)) {
     MoveGenerator::new(position, Bitboard::EMPTY).noisy(|played| {
         if gain(played) > least && played.promotion().is_none_or(|role| role == Role::Queen) {
             emit(played);
@@ -171,7 +208,8 @@ fn targets(position: &Chess) -> Bitboard {
 }
 
 /// Slides both ways along a line whose squares are `STEP` apart. A step up may land only on `up`,
-/// and one down on `down`, which stops it from wrapping around the board.
+/// and one down on `down`, which stops it from wrapping around the board. All the sliders go at once,
+/// by one, two and then four steps (a Kogge-Stone fill).
 #[inline(always)]
 fn rays<const STEP: u32>(sliders: u64, empty: u64, up: u64, down: u64) -> u64 {
     let mut rising = sliders;

@@ -1,4 +1,7 @@
 //! A legal move other than the one played, each as likely as the next.
+//!
+//! [`from_list`] is the plain way. Listing the legal moves is slow, and this runs for every triplet.
+//! So [`draw`] first counts the squares that the pieces reach, draws one, and checks only that move.
 
 use arrayvec::ArrayVec;
 use rand::seq::IndexedRandom;
@@ -17,27 +20,37 @@ struct MoveSet {
 }
 
 enum Origin {
+    /// The piece's square.
     On(Square),
+    /// A pawn's square is this much less than its target.
     Behind(i32),
 }
 
-/// Listing the moves is slow, so it counts the squares that the pieces reach, draws one, and checks only that.
+/// `None` if `played` is the only legal move.
 #[inline(always)]
 pub(super) fn draw(position: &Chess, played: Move, rng: &mut impl Rng) -> Option<Move> {
-    let promotes = position.our(Role::Pawn).intersects(position.turn().relative_rank(Rank::Seventh));
-    if !promotes && position.pseudo_legal_ep_square().is_none() {
-        let move_sets = move_sets(position);
-        let reached: usize = move_sets.iter().map(|set| set.targets.count()).sum();
-        let castles = if position.castles().has_color(position.turn()) { CastlingSide::ALL.len() } else { 0 };
-        for _ in 0..TRIES {
-            let index = rng.random_range(0..(reached + castles).max(1) as u32) as usize;
-            let drawn = match index.checked_sub(reached) {
-                Some(side) => position.castling_moves(CastlingSide::ALL[side]).first().copied(),
-                None => nth(position, &move_sets, index),
-            };
-            if drawn.is_some_and(|drawn| drawn != played) {
-                return drawn;
-            }
+    // The sets know nothing of promotion or en passant, which are rare.
+    let may_promote = position.our(Role::Pawn).intersects(position.turn().relative_rank(Rank::Seventh));
+    if may_promote || position.pseudo_legal_ep_square().is_some() {
+        return from_list(position, played, rng);
+    }
+
+    // Every candidate has a number: first the moves of the sets, and then the two ways to castle.
+    let move_sets = move_sets(position);
+    let reached: usize = move_sets.iter().map(|set| set.targets.count()).sum();
+    let castles = if position.castles().has_color(position.turn()) { CastlingSide::ALL.len() } else { 0 };
+    let candidates = (reached + castles).max(1) as u32;
+    for _ in 0..TRIES {
+        let index = rng.random_range(0..candidates) as usize;
+        let drawn = if index < reached {
+            nth(position, &move_sets, index)
+        } else {
+            position.castling_moves(CastlingSide::ALL[index - reached]).first().copied()
+        };
+        if let Some(drawn) = drawn
+            && drawn != played
+        {
+            return Some(drawn);
         }
     }
     from_list(position, played, rng)
@@ -50,6 +63,7 @@ fn from_list(position: &Chess, played: Move, rng: &mut impl Rng) -> Option<Move>
     moves.choose(rng).copied()
 }
 
+/// The moves of the side to move, with no regard to checks and pins, and without castling.
 #[inline(always)]
 fn move_sets(position: &Chess) -> ArrayVec<MoveSet, 40> {
     let board = position.board();
@@ -59,12 +73,12 @@ fn move_sets(position: &Chess) -> ArrayVec<MoveSet, 40> {
     let pawns = position.our(Role::Pawn);
     let forward = us.fold_wb(8, -8);
     let pushed = pawns.shift(forward) & !occupied;
-    for (targets, distance) in [
-        (pushed, forward),
-        (pushed.shift(forward) & !occupied & us.relative_rank(Rank::Fourth), 2 * forward),
-        (pawns.without(File::A).shift(forward - 1) & position.them(), forward - 1),
-        (pawns.without(File::H).shift(forward + 1) & position.them(), forward + 1),
-    ] {
+    let pushed_twice = pushed.shift(forward) & !occupied & us.relative_rank(Rank::Fourth);
+    let taken_west = pawns.without(File::A).shift(forward - 1) & position.them();
+    let taken_east = pawns.without(File::H).shift(forward + 1) & position.them();
+    for (targets, distance) in
+        [(pushed, forward), (pushed_twice, 2 * forward), (taken_west, forward - 1), (taken_east, forward + 1)]
+    {
         move_sets.push(MoveSet { targets, from: Origin::Behind(distance) });
     }
     let mut add = |from: Square, reach: Bitboard| {

@@ -1,21 +1,29 @@
-//! The endless stream of training batches, and the fixed validation set.
+//! The endless stream of training batches, and the fixed validation set. Start with [`Sampler::feed`].
+//!
+//! Batches are drawn a *block* of several steps at a time. A batch has one *part* for each source
+//! of games that has a share, or one for all the games. Each part draws a block from a fixed range of
+//! its stream's visits, so any block can be made without those before it.
 //!
 //! The samples of one visit to a game stay together in their batch: they share most of their
 //! pieces, which spares the trainer half of its work.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 use anyhow::{Result, ensure};
 use shakmaty::Chess;
 
 use super::augment::augment;
-use super::game_stream::{GameStream, Generator, JOB_VISITS, Ply, ROUND_VISITS, STRIDE, Split, mix};
-use super::triplets::{Example, TripletMaker};
+use super::game_stream::{GameStream, JOB_VISITS, ROUND_VISITS, Split};
+use super::plies::{Ply, STRIDE};
+use super::shuffle::{Generator, mix};
+use super::triplets::{Example, SourceScale, TripletMaker};
 use super::types::{Options, Sample};
 use crate::data::Games;
 
-/// Steps are drawn a block at a time, of about this many samples.
-const BLOCK_SAMPLES: usize = 1 << 13;
+/// About how many samples a block has.
+const BLOCK_SAMPLES: usize = 8192;
+/// The fewest visits that are made at once to fill a block that fell short.
+const LEAST_SPARE_VISITS: u64 = JOB_VISITS / 8;
 
 /// What a run makes of each of its sources. Either list may be empty.
 #[derive(Debug, Clone, Default)]
@@ -26,147 +34,88 @@ pub(crate) struct SourceMix {
     pub(crate) score_scales: Vec<Option<f32>>,
 }
 
+pub(crate) struct Sampler<'a> {
+    games: &'a Games,
+    options: Options,
+    maker: TripletMaker,
+    parts: Vec<Part<'a>>,
+    steps_per_block: u64,
+}
+
 /// The games that fill one part of every batch.
 struct Part<'a> {
     stream: GameStream<'a>,
-    /// Samples in a batch.
+    /// Its samples in a batch.
     quota: usize,
-    block_visits: u64,
+    /// The visits that should give its samples for a block.
+    visits_per_block: u64,
 }
 
-pub(crate) struct Sampler<'a> {
-    /// The held-out games of all sources.
-    held_out: GameStream<'a>,
-    parts: Vec<Part<'a>>,
-    maker: TripletMaker,
-    block_steps: u64,
-}
-
-/// Whole numbers that add up to `batch`, as near to `shares` as can be.
-fn quotas(shares: &[f64], batch: usize) -> impl Iterator<Item = usize> {
-    let total: f64 = shares.iter().sum();
-    let end =
-        move |sources: usize| (shares[..sources].iter().sum::<f64>() / total * batch as f64).round() as usize;
-    (0..shares.len()).map(move |source| end(source + 1) - end(source))
-}
-
-impl<'a> Sampler<'a> {
-    pub(crate) fn new(games: &'a Games, options: Options, source_mix: &SourceMix) -> Result<Self> {
-        let held_out =
-            GameStream { games, range: 0..games.len(), options, split: Split::Validation, seed: 0 };
-        let maker = TripletMaker::new(
-            options,
-            games
-                .source_ranges()
-                .iter()
-                .map(|range| range.end)
-                .zip(source_mix.score_scales.clone())
-                .collect(),
-        );
-        let block_steps = (BLOCK_SAMPLES / options.batch).max(1) as u64;
-        let mut sampler = Self { held_out, parts: Vec::new(), maker, block_steps };
-        if source_mix.shares.is_empty() {
-            sampler.add_part(&format!("the {} games give", games.len()), 0..games.len(), options.batch)?;
-        }
-        let sources = games.sources().into_iter().zip(games.source_ranges());
-        for ((source, range), (quota, &share)) in
-            sources.zip(quotas(&source_mix.shares, options.batch).zip(&source_mix.shares))
-        {
-            ensure!(
-                quota > 0 || share == 0.0,
-                "the share of {} is less than one sample of a batch",
-                source.name
-            );
-            if quota > 0 {
-                ensure!(
-                    !range.is_empty(),
-                    "{} has a share, but all its games are filtered out or duplicates",
-                    source.name
-                );
-                sampler.add_part(&format!("{} gives", source.name), range, quota)?;
-            }
-        }
-        Ok(sampler)
-    }
-
-    fn add_part(&mut self, subject: &str, range: Range<usize>, quota: usize) -> Result<()> {
-        let stream = GameStream { range, split: Split::Training, ..self.held_out.clone() };
-        let found = self.samples(&stream, 0..ROUND_VISITS)?.len() as u64;
-        ensure!(
-            found >= STRIDE,
-            "{subject} no positions to train on: they are all held out for validation (data.validation_fraction), \
-             shorter than data.skip_plies, or without the moves, results or scores that the objective needs",
-        );
-        let block_visits = (self.block_steps * quota as u64 * ROUND_VISITS).div_ceil(found);
-        self.parts.push(Part {
-            stream: GameStream { seed: stream.options.seed, ..stream },
-            quota,
-            block_visits,
-        });
-        Ok(())
-    }
-
-    pub(crate) fn games(&self) -> &'a Games {
-        self.held_out.games
-    }
-
-    /// How much of a pass over its positions a step takes, in the part that is gone through fastest.
-    pub(crate) fn passes_per_step(&self) -> f64 {
-        let passes =
-            |part: &Part| part.block_visits as f64 / (part.stream.range.len() as u64 * STRIDE) as f64;
-        self.parts.iter().map(passes).fold(0.0, f64::max) / self.block_steps as f64
-    }
-
-    /// Hands `consume` the batch of each step in turn, while other threads of the current pool
-    /// draw the next block.
+/// Training batches.
+impl Sampler<'_> {
+    /// Hands `consume` the batch of each step in turn, until it breaks. Meanwhile other threads of the
+    /// current pool draw the next block.
     pub(crate) fn feed(
         &self,
         steps: Range<u64>,
-        mut consume: impl FnMut(&[Sample]) -> Result<()> + Send,
+        mut consume: impl FnMut(&[Sample]) -> Result<ControlFlow<()>> + Send,
     ) -> Result<()> {
-        let mut step = steps.start;
-        let mut samples = self.block(step / self.block_steps)?;
-        while step < steps.end {
-            let block = step / self.block_steps;
-            let done = step % self.block_steps;
-            let end = steps.end.min((block + 1) * self.block_steps);
-            let mut batches =
-                samples.chunks(self.held_out.options.batch).skip(done as usize).take((end - step) as usize);
-            let (consumed, next) = rayon::join(
-                || batches.try_for_each(&mut consume),
-                || if end < steps.end { self.block(block + 1) } else { Ok(Vec::new()) },
-            );
-            consumed?;
-            (step, samples) = (end, next?);
+        let mut block = steps.start / self.steps_per_block;
+        let mut samples = self.block(block)?;
+        loop {
+            let block_steps = block * self.steps_per_block..(block + 1) * self.steps_per_block;
+            let is_last = block_steps.end >= steps.end;
+            let consume_block = || -> Result<ControlFlow<()>> {
+                for (step, batch) in block_steps.zip(samples.chunks(self.options.batch)) {
+                    if steps.contains(&step) && consume(batch)?.is_break() {
+                        return Ok(ControlFlow::Break(()));
+                    }
+                }
+                Ok(ControlFlow::Continue(()))
+            };
+            let draw_next = || if is_last { Ok(Vec::new()) } else { self.block(block + 1) };
+
+            let (consumed, next) = rayon::join(consume_block, draw_next);
+            if consumed?.is_break() || is_last {
+                return Ok(());
+            }
+            samples = next?;
+            block += 1;
         }
-        Ok(())
     }
 
+    /// A block's batches, end to end. Each has its quota from every part.
     fn block(&self, block: u64) -> Result<Vec<Sample>> {
-        let mut parts = self.parts.iter().map(|part| self.draw(part, block)).collect::<Result<Vec<_>>>()?;
-        if parts.len() == 1 {
-            return Ok(parts.swap_remove(0));
+        if let [part] = &self.parts[..] {
+            return self.draw(part, block);
         }
-        let mut samples = Vec::with_capacity(parts.iter().map(Vec::len).sum());
-        let mut parts: Vec<_> = parts.into_iter().map(Vec::into_iter).collect();
-        for _ in 0..self.block_steps {
-            parts
-                .iter_mut()
-                .zip(&self.parts)
-                .for_each(|(drawn, part)| samples.extend(drawn.take(part.quota)));
+        let mut drawn = Vec::new();
+        for part in &self.parts {
+            drawn.push(self.draw(part, block)?.into_iter());
         }
+        let size = self.steps_per_block as usize * self.options.batch;
+        let mut samples = Vec::with_capacity(size);
+        for _ in 0..self.steps_per_block {
+            for (part, of_part) in self.parts.iter().zip(&mut drawn) {
+                samples.extend(of_part.take(part.quota));
+            }
+        }
+        debug_assert_eq!(samples.len(), size);
         Ok(samples)
     }
 
     /// One part's samples for a block.
-    fn draw(&self, Part { stream, quota, block_visits }: &Part, block: u64) -> Result<Vec<Sample>> {
-        let wanted = self.block_steps as usize * quota;
-        let mut samples = self.samples(stream, block * block_visits..(block + 1) * block_visits)?;
+    fn draw(&self, part: &Part, block: u64) -> Result<Vec<Sample>> {
+        let wanted = self.steps_per_block as usize * part.quota;
+        let first_visit = block * part.visits_per_block;
+        let mut samples = self.samples(&part.stream, first_visit..first_visit + part.visits_per_block)?;
+
         // A block that falls short is filled from a shuffle of its own, and leaves the others as they are.
-        let spare = GameStream { seed: mix(block, stream.seed), ..stream.clone() };
+        let spare = GameStream { seed: mix(block, part.stream.seed), ..part.stream.clone() };
         let mut visited = 0;
         while samples.len() < wanted {
-            let visits = ((wanted - samples.len()) as u64 * block_visits / wanted as u64).max(JOB_VISITS / 8);
+            let missing = (wanted - samples.len()) as u64;
+            let visits = (missing * part.visits_per_block / wanted as u64).max(LEAST_SPARE_VISITS);
             samples.extend(self.samples(&spare, visited..visited + visits)?);
             visited += visits;
         }
@@ -174,19 +123,100 @@ impl<'a> Sampler<'a> {
         Ok(samples)
     }
 
+    /// The samples of some visits.
     fn samples(&self, stream: &GameStream, visits: Range<u64>) -> Result<Vec<Sample>> {
-        // Validation keeps to what the games themselves say.
-        let finish = |samples: &mut Vec<Sample>, rng: &mut Generator| {
+        let take = |at: &Ply, rng: &mut Generator| self.maker.sample(at, rng);
+        stream.visit_and_finish(visits, take, |samples, rng| {
+            // Validation keeps to what the games themselves say.
             if stream.split == Split::Training {
-                augment(&stream.options, samples, rng);
+                augment(&self.options, samples, rng);
             }
+        })
+    }
+}
+
+/// Setting up.
+impl<'a> Sampler<'a> {
+    /// Fails if the games, or a source that has a share, give nothing to train on.
+    pub(crate) fn new(games: &'a Games, options: Options, source_mix: &SourceMix) -> Result<Self> {
+        let mut scales = Vec::new();
+        for (range, &centipawns_per_logit) in games.source_ranges().iter().zip(&source_mix.score_scales) {
+            scales.push(SourceScale { end: range.end, centipawns_per_logit });
+        }
+        let mut sampler = Self {
+            games,
+            options,
+            maker: TripletMaker::new(options, scales),
+            parts: Vec::new(),
+            steps_per_block: (BLOCK_SAMPLES / options.batch).max(1) as u64,
         };
-        stream.visit(visits, |at, rng| self.maker.sample(at, rng), finish)
+        if source_mix.shares.is_empty() {
+            sampler.add_part(&format!("the {} games give", games.len()), 0..games.len(), options.batch)?;
+        } else {
+            sampler.add_parts_by_share(&source_mix.shares)?;
+        }
+        debug_assert_eq!(sampler.parts.iter().map(|part| part.quota).sum::<usize>(), options.batch);
+        Ok(sampler)
     }
 
+    fn add_parts_by_share(&mut self, shares: &[f64]) -> Result<()> {
+        let quotas = quotas(shares, self.options.batch);
+        let sources = self.games.sources().into_iter().zip(self.games.source_ranges());
+        for ((source, range), (&share, quota)) in sources.zip(shares.iter().zip(quotas)) {
+            if share == 0.0 {
+                continue;
+            }
+            let name = &source.name;
+            ensure!(quota > 0, "the share of {name} is less than one sample of a batch");
+            ensure!(
+                !range.is_empty(),
+                "{name} has a share, but all its games are filtered out or duplicates"
+            );
+            self.add_part(&format!("{name} gives"), range, quota)?;
+        }
+        Ok(())
+    }
+
+    /// `subject` starts the error's sentence.
+    fn add_part(&mut self, subject: &str, range: Range<usize>, quota: usize) -> Result<()> {
+        // A trial round shows how many samples a visit gives. It is the same whatever the run's seed.
+        let trial = self.unseeded_stream(range, Split::Training);
+        let found = self.samples(&trial, 0..ROUND_VISITS)?.len() as u64;
+        ensure!(
+            found >= STRIDE,
+            "{subject} no positions to train on: they are all held out for validation (data.validation_fraction), \
+             shorter than data.skip_plies, or without the moves, results or scores that the objective needs",
+        );
+        let wanted = self.steps_per_block * quota as u64;
+        self.parts.push(Part {
+            stream: GameStream { seed: self.options.seed, ..trial },
+            quota,
+            visits_per_block: (wanted * ROUND_VISITS).div_ceil(found),
+        });
+        Ok(())
+    }
+
+    fn unseeded_stream(&self, range: Range<usize>, split: Split) -> GameStream<'a> {
+        GameStream { games: self.games, range, options: self.options, split, seed: 0 }
+    }
+
+    pub(crate) fn games(&self) -> &'a Games {
+        self.games
+    }
+
+    /// How much of a pass over its positions a step takes, in the part that is gone through fastest.
+    pub(crate) fn passes_per_step(&self) -> f64 {
+        let per_block = |part: &Part| part.visits_per_block as f64 / part.stream.visits_per_epoch() as f64;
+        self.parts.iter().map(per_block).fold(0.0, f64::max) / self.steps_per_block as f64
+    }
+}
+
+/// Fixed sets, for measuring and for showing.
+impl Sampler<'_> {
     /// Up to `count` samples from held-out games, the same whatever the seed.
     pub(crate) fn validation(&self, count: usize) -> Result<Vec<Sample>> {
-        self.held_out.first(count, |visits| self.samples(&self.held_out, visits)).collect()
+        let stream = self.unseeded_stream(0..self.games.len(), Split::Validation);
+        stream.first(count, |visits| self.samples(&stream, visits)).collect()
     }
 
     #[cfg(test)]
@@ -197,28 +227,41 @@ impl<'a> Sampler<'a> {
 
     /// Up to `count` of the triplets that training begins with, by the sources' shares.
     pub(crate) fn examples(&self, count: usize) -> impl Iterator<Item = Result<Example>> {
-        let shares: Vec<_> = self.parts.iter().map(|part| part.quota as f64).collect();
-        let counts: Vec<_> = quotas(&shares, count).collect();
-        self.parts.iter().zip(counts).flat_map(move |(Part { stream, .. }, count)| {
-            stream.first(count, move |visits| {
-                stream.visit(visits, |at, rng| self.maker.example(at, rng), |_, _| ())
-            })
+        let shares: Vec<f64> = self.parts.iter().map(|part| part.quota as f64).collect();
+        self.parts.iter().zip(quotas(&shares, count)).flat_map(move |(part, count)| {
+            let visit = move |visits| part.stream.visit(visits, |at, rng| self.maker.example(at, rng));
+            part.stream.first(count, visit)
         })
     }
 
     /// Up to `count` quiet positions: from held-out games, if there are any.
     pub(crate) fn quiet_positions(&self, count: usize) -> Result<Vec<Chess>> {
-        let leaf = |at: &Ply, _: &mut Generator| {
-            self.maker.quiet_leaf(at.choice.map_or(at.position, |(before, _)| before))
-        };
-        let find = |stream: &GameStream| {
-            stream.first(count, |visits| stream.visit(visits, leaf, |_, _| ())).collect::<Result<Vec<_>>>()
-        };
-        let found = find(&self.held_out)?;
-        if found.is_empty() {
-            find(&GameStream { split: Split::Training, ..self.held_out.clone() })
-        } else {
-            Ok(found)
-        }
+        let held_out = self.quiet_positions_of(Split::Validation, count)?;
+        if held_out.is_empty() { self.quiet_positions_of(Split::Training, count) } else { Ok(held_out) }
     }
+
+    fn quiet_positions_of(&self, split: Split, count: usize) -> Result<Vec<Chess>> {
+        let stream = self.unseeded_stream(0..self.games.len(), split);
+        let take = |at: &Ply, _: &mut Generator| match at.choice {
+            Some((p, _)) => self.maker.quiet_leaf(p),
+            None => self.maker.quiet_leaf(at.position),
+        };
+        stream.first(count, |visits| stream.visit(visits, take)).collect()
+    }
+}
+
+/// Whole numbers that add up to `total`, as near to `shares` as can be.
+fn quotas(shares: &[f64], total: usize) -> Vec<usize> {
+    let all_shares: f64 = shares.iter().sum();
+    let mut quotas = Vec::new();
+    let mut shares_so_far = 0.0;
+    let mut given = 0;
+    for share in shares {
+        // Rounding the running sum, and not each share, keeps the errors from adding up.
+        shares_so_far += share;
+        let due = (shares_so_far / all_shares * total as f64).round() as usize;
+        quotas.push(due - given);
+        given = due;
+    }
+    quotas
 }

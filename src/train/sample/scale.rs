@@ -6,13 +6,16 @@ use std::ops::Range;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Position};
+use shakmaty::Chess;
 
-use super::game_stream::{GameStream, Generator, Ply, Split};
+use super::game_stream::{GameStream, Split};
+use super::plies::Ply;
+use super::shuffle::Generator;
 use super::triplets::TripletMaker;
 use super::types::Options;
 use crate::data::Games;
 use crate::engine::eval::Material;
+use crate::train::logistic::expected_result;
 
 const POSITIONS: usize = 50_000;
 /// A fit to fewer positions is mostly luck.
@@ -50,60 +53,88 @@ pub(crate) fn fit_scale(
     options: Options,
     net: Option<&mut dyn FnMut(&Chess) -> f32>,
 ) -> Result<ScoreScale> {
+    let positions = scored_positions(games, range, options)?;
+    let results: Vec<(f32, f32)> = positions.iter().filter_map(|at| Some((at.score, at.result?))).collect();
+    let fits = [
+        (ScaleReference::Net, net.and_then(|net| against(&positions, net))),
+        (ScaleReference::Results, likeliest(&results)),
+        (ScaleReference::Material, against(&positions, &mut material_logit)),
+    ];
+    for (fitted_to, scale) in fits {
+        if let Some(centipawns_per_logit) = scale
+            && PLAUSIBLE.contains(&centipawns_per_logit)
+        {
+            return Ok(ScoreScale { centipawns_per_logit, fitted_to });
+        }
+    }
+    Ok(ScoreScale { centipawns_per_logit: 100.0 / LOGITS_PER_PAWN, fitted_to: ScaleReference::Nothing })
+}
+
+/// A quiet position, with its score and its game's result for the side to move.
+struct Scored {
+    position: Chess,
+    score: f32,
+    result: Option<f32>,
+}
+
+fn scored_positions(games: &Games, range: Range<usize>, options: Options) -> Result<Vec<Scored>> {
     let stream = GameStream { games, range, options, split: Split::Training, seed: 0 };
     let maker = TripletMaker::new(options, Vec::new());
     let take = |at: &Ply, _: &mut Generator| {
-        let score = f32::from(at.score?);
-        let turn = at.position.turn();
+        let score = at.score_for_mover()?.clamp(-LARGEST_SCORE, LARGEST_SCORE);
         let position = maker.quiet_leaf(at.position).filter(|leaf| leaf == at.position)?;
-        let result = at.result.map(|result| result.winner().map_or(0.5, |winner| f32::from(winner == turn)));
-        Some((position, turn.fold_wb(score, -score).clamp(-LARGEST_SCORE, LARGEST_SCORE), result))
+        Some(Scored { position, score, result: at.result_for_mover() })
     };
-    let scored = stream
-        .first(POSITIONS, |visits| stream.visit(visits, take, |_, _| ()))
-        .collect::<Result<Vec<_>>>()?;
-    let against = |logit: &mut dyn FnMut(&Chess) -> f32| {
-        slope(scored.iter().map(|(position, score, _)| (logit(position), *score)))
-    };
-    let results: Vec<_> = scored.iter().filter_map(|&(_, score, result)| Some((score, result?))).collect();
-    let fits = [
-        (ScaleReference::Net, net.and_then(against)),
-        (ScaleReference::Results, likeliest(&results)),
-        (
-            ScaleReference::Material,
-            against(&mut |position| Material::balance(position) as f32 / 100.0 * LOGITS_PER_PAWN),
-        ),
-    ];
-    let fit = fits
-        .into_iter()
-        .find_map(|(reference, scale)| Some((reference, scale.filter(|scale| PLAUSIBLE.contains(scale))?)));
-    let (fitted_to, centipawns_per_logit) = fit.unwrap_or((ScaleReference::Nothing, 100.0 / LOGITS_PER_PAWN));
-    Ok(ScoreScale { centipawns_per_logit, fitted_to })
+    stream.first(POSITIONS, |visits| stream.visit(visits, take)).collect()
 }
 
-/// The least-squares slope of scores on logits.
+fn material_logit(position: &Chess) -> f32 {
+    Material::balance(position) as f32 / 100.0 * LOGITS_PER_PAWN
+}
+
+/// The scale under which the scores agree best with another judge's logits.
+fn against(positions: &[Scored], logit: &mut dyn FnMut(&Chess) -> f32) -> Option<f32> {
+    slope(positions.iter().map(|at| (logit(&at.position), at.score)))
+}
+
+/// The least-squares slope of scores on logits, from pairs of a logit and a score.
 fn slope(pairs: impl Iterator<Item = (f32, f32)>) -> Option<f32> {
-    let pairs: Vec<_> = pairs.filter(|(logit, _)| *logit != 0.0 && logit.abs() < LARGEST_LOGIT).collect();
-    let sum = |term: fn(&(f32, f32)) -> f32| pairs.iter().map(|pair| f64::from(term(pair))).sum::<f64>();
-    (pairs.len() >= LEAST_POSITIONS).then(|| (sum(|(x, y)| x * y) / sum(|(x, _)| x * x)) as f32)
+    let mut count = 0;
+    let mut products = 0.0;
+    let mut squares = 0.0;
+    for (logit, score) in pairs {
+        if logit != 0.0 && logit.abs() < LARGEST_LOGIT {
+            count += 1;
+            products += f64::from(logit * score);
+            squares += f64::from(logit * logit);
+        }
+    }
+    (count >= LEAST_POSITIONS).then(|| (products / squares) as f32)
 }
 
-/// The scale under which the scores forecast the results best.
+/// The scale under which the scores forecast the results best, from pairs of a score and a result.
 fn likeliest(results: &[(f32, f32)]) -> Option<f32> {
-    // The likelihood's slope, which crosses zero once.
-    let is_too_steep = |scale: f32| {
-        let excess = |&(score, result): &(f32, f32)| {
-            f64::from(score * ((1.0 + (-score / scale).exp()).recip() - result))
-        };
-        results.iter().map(excess).sum::<f64>() > 0.0
+    const BISECTIONS: usize = 16;
+    // Too small a scale makes the forecasts too sure. This sum is the likelihood's slope, and crosses zero once.
+    let is_too_small = |scale: f32| {
+        let mut excess = 0.0;
+        for &(score, result) in results {
+            excess += f64::from(score * (expected_result(score / scale) - result));
+        }
+        excess > 0.0
     };
-    let Range { start: mut low, end: mut high } = PLAUSIBLE;
-    if results.len() < LEAST_POSITIONS || !is_too_steep(low) || is_too_steep(high) {
+    let mut low = PLAUSIBLE.start;
+    let mut high = PLAUSIBLE.end;
+    if results.len() < LEAST_POSITIONS || !is_too_small(low) || is_too_small(high) {
         return None;
     }
-    for _ in 0..16 {
+    for _ in 0..BISECTIONS {
         let middle = (low * high).sqrt();
-        (low, high) = if is_too_steep(middle) { (middle, high) } else { (low, middle) };
+        if is_too_small(middle) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     Some(low)
 }

@@ -1,4 +1,5 @@
 use std::collections::{HashMap, HashSet};
+use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use rand::SeedableRng;
@@ -36,7 +37,7 @@ fn batches(options: Options, threads: usize, steps: std::ops::Range<u64>) -> Vec
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let keep = |batch: &[Sample]| {
         batches.push(batch.to_vec());
-        Ok(())
+        Ok(ControlFlow::Continue(()))
     };
     pool.install(|| Sampler::new(&BUNDLED, options, &SourceMix::default()).unwrap().feed(steps, keep))
         .unwrap();
@@ -48,7 +49,7 @@ fn drawn(kind: SampleKind, fen: &str, played: &str, seed: u64) -> Option<Sample>
     let q = after(fen, played);
     let choice = Some((&p, parse_move(&p, played).unwrap()));
     let result = Some(KnownOutcome::Decisive { winner: Color::White });
-    let at = game_stream::Ply { position: &q, choice, result, score: None, game: 0, progress: 0.0 };
+    let at = plies::Ply { position: &q, choice, result, score: None, game: 0, progress: 0.0 };
     triplets::TripletMaker::new(Options { kind, ..OPTIONS }, Vec::new())
         .sample(&at, &mut Generator::seed_from_u64(seed))
 }
@@ -66,10 +67,27 @@ fn after(fen: &str, line: &str) -> Chess {
 #[test]
 fn batches_depend_on_seed_and_step_and_not_on_threads() {
     let whole = batches(OPTIONS, 1, 0..5);
+    assert_eq!(whole.len(), 5);
     assert!(whole.iter().all(|batch| batch.len() == OPTIONS.batch));
     assert!(whole[2..] == batches(OPTIONS, 3, 2..5));
     assert!(whole[0] != whole[1] && whole[0] != whole[3]);
     assert!(whole[..1] != batches(Options { seed: 6, ..OPTIONS }, 2, 0..1));
+}
+
+#[test]
+fn feeding_may_start_and_end_inside_a_block() {
+    let options = Options { batch: 1000, ..OPTIONS };
+    let whole = batches(options, 2, 0..20);
+    assert!(whole[5..19] == batches(options, 2, 5..19));
+    assert!(batches(options, 2, 5..5).is_empty());
+
+    let mut fed = 0;
+    let until_ten = |_: &[Sample]| {
+        fed += 1;
+        Ok(if fed == 10 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    };
+    Sampler::new(&BUNDLED, options, &SourceMix::default()).unwrap().feed(0..20, until_ten).unwrap();
+    assert_eq!(fed, 10);
 }
 
 #[test]
@@ -94,12 +112,12 @@ fn no_game_is_on_both_sides() {
 #[test]
 fn a_shuffle_takes_each_game_once_and_spreads_neighbours() {
     for length in [1, 2, 3, 16, 1000] {
-        let mut order: Vec<u64> = (0..length).map(|index| game_stream::permute(index, length, 9)).collect();
+        let mut order: Vec<u64> = (0..length).map(|index| shuffle::permute(index, length, 9)).collect();
         order.sort();
         assert!(order.into_iter().eq(0..length));
     }
     let tenths: HashSet<u64> =
-        (0..100).map(|index| game_stream::permute(index, 1_000_000, 9) / 100_000).collect();
+        (0..100).map(|index| shuffle::permute(index, 1_000_000, 9) / 100_000).collect();
     assert_eq!(tenths.len(), 10);
 }
 

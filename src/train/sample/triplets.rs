@@ -1,12 +1,29 @@
-//! One sample from one position of a game.
+//! One sample from one position of a game. Start with [`TripletMaker::triplet`].
 
 use shakmaty::{Chess, Move, Position, Role};
 
-use super::game_stream::{Generator, Ply};
+use super::plies::{Ply, after};
+use super::shuffle::Generator;
 use super::types::{Choice, Leaf, Options, Sample, SampleKind, Triplet};
 use super::{quiescence, random_move};
 use crate::chess::board::BitInstructions;
 use crate::net::Placement;
+use crate::train::logistic::expected_result;
+
+pub(super) struct TripletMaker {
+    options: Options,
+    bits: BitInstructions,
+    /// In the order of the games.
+    scales: Vec<SourceScale>,
+}
+
+/// How to read the scores of one source's games.
+pub(super) struct SourceScale {
+    /// The number after its last game's.
+    pub(super) end: usize,
+    /// `None` if its scores are not used.
+    pub(super) centipawns_per_logit: Option<f32>,
+}
 
 /// A triplet with the boards that it was made from.
 pub(crate) struct Example {
@@ -21,115 +38,141 @@ pub(crate) struct Example {
     pub(crate) score: Option<i16>,
 }
 
-pub(super) struct TripletMaker {
-    options: Options,
-    bits: BitInstructions,
-    /// For each source, the number after its last game's, and the scale of its scores.
-    scales: Vec<(usize, Option<f32>)>,
-}
-
-fn after(position: &Chess, played: Move) -> Chess {
-    let mut position = position.clone();
-    position.play_unchecked(played);
-    position
-}
-
 impl TripletMaker {
-    pub(super) fn new(options: Options, scales: Vec<(usize, Option<f32>)>) -> Self {
+    pub(super) fn new(options: Options, scales: Vec<SourceScale>) -> Self {
+        debug_assert!(scales.is_sorted_by_key(|scale| scale.end));
         Self { options, bits: BitInstructions::detect(), scales }
     }
 
     /// `None` when the position teaches nothing: it leads to mate, or has nothing that the objective
     /// learns from, as after a forced move.
     pub(super) fn sample(&self, at: &Ply, rng: &mut Generator) -> Option<Sample> {
-        if self.options.kind == SampleKind::Choices {
-            return at.choice.and_then(|(before, played)| self.choice(before, played)).map(Sample::Choice);
+        match self.options.kind {
+            SampleKind::Triplets | SampleKind::Positions => {
+                let (triplet, _) = self.triplet(at, rng)?;
+                Some(Sample::Triplet(triplet))
+            }
+            SampleKind::Choices => {
+                let (p, played) = at.choice?;
+                self.choice(p, played).map(Sample::Choice)
+            }
         }
-        self.triplet(at, rng).map(|(triplet, _)| Sample::Triplet(triplet))
-    }
-
-    /// It draws from `rng` as [`sample`](Self::sample) does.
-    pub(super) fn example(&self, at: &Ply, rng: &mut Generator) -> Option<Example> {
-        let (triplet, other) = self.triplet(at, rng)?;
-        let (p, played) = at.choice?;
-        let other = other?;
-        let positions = [p.clone(), at.position.clone(), after(p, other)];
-        let leaf = |position: &Chess| {
-            if self.options.quiet_leaves { self.quiet_leaf(position) } else { Some(position.clone()) }
-        };
-        let leaves = positions.each_ref().map(leaf);
-        let score = triplet.score.and(at.score);
-        Some(Example { triplet, played, other, positions, leaves, score })
     }
 
     /// A triplet, or q alone, and the move that leads to r.
     #[inline(always)]
     fn triplet(&self, at: &Ply, rng: &mut Generator) -> Option<(Triplet, Option<Move>)> {
-        let Options { kind, with_p, with_outcome, .. } = self.options;
-        let turn = at.position.turn();
-        let choice = at.choice.filter(|_| kind == SampleKind::Triplets);
-        let other = choice.and_then(|(p, played)| {
-            Some((
-                p,
-                self.bits.run(
-                    #[inline(always)]
-                    || random_move::draw(p, played, rng),
-                )?,
-            ))
-        });
-        let outcome = at.result.map(|result| result.winner().map_or(0.5, |winner| f32::from(winner == turn)));
-        // After a forced move the result would only count again for the position before it.
-        let learns_outcome = with_outcome && outcome.is_some() && (choice.is_none() || other.is_some());
-        let score = at.score.zip(self.scale(at.game));
-        if other.is_none() && !learns_outcome && score.is_none() {
+        // Step 1: draw a legal move other than the one played.
+        let choice = if self.options.kind == SampleKind::Triplets { at.choice } else { None };
+        let other = choice.and_then(|(p, played)| self.other_move(p, played, rng));
+        let was_forced = choice.is_some() && other.is_none();
+
+        // Step 2: see whether there is anything to learn, before the costly search for leaves. After
+        // a forced move the result would only count again for the position before it.
+        let outcome = at.result_for_mover();
+        let learns_outcome = self.options.with_outcome && outcome.is_some() && !was_forced;
+        let needs_score = other.is_none() && !learns_outcome;
+        let score = self.score_target(at);
+        if needs_score && score.is_none() {
             return None;
         }
+
+        // Step 3: q. Its score is a search's, and says what the board alone is worth only if no
+        // capture changes that.
         let q = self.leaf(at.position)?;
-        let score = score
-            .filter(|_| self.is_quiet(at.position, &q))
-            .map(|(white, scale)| (1.0 + (f32::from(white) * turn.fold_wb(-1.0, 1.0) / scale).exp()).recip());
+        let score = score.filter(|_| self.is_quiet(at.position, &q));
+        if needs_score && score.is_none() {
+            return None;
+        }
         let mut triplet = Triplet { outcome, score, progress: at.progress, ..Triplet::of(q) };
-        if let Some((p, other)) = other {
-            (triplet.p, triplet.r) = (with_p.then(|| self.leaf(p)).flatten(), self.leaf(&after(p, other)));
+
+        // Step 4: p and r.
+        if let Some((p, played)) = choice
+            && let Some(other) = other
+        {
+            debug_assert!(other != played, "r must differ from q");
+            if self.options.with_p {
+                triplet.p = self.leaf(p);
+            }
+            triplet.r = self.leaf(&after(p, other));
         }
-        (other.is_some() || learns_outcome || score.is_some())
-            .then_some((triplet, other.map(|(_, other)| other)))
+        Some((triplet, other))
     }
 
-    fn scale(&self, game: usize) -> Option<f32> {
-        self.scales.iter().find(|&&(end, _)| game < end)?.1
+    /// `None` if the move played was the only legal one.
+    #[inline(always)]
+    fn other_move(&self, p: &Chess, played: Move, rng: &mut Generator) -> Option<Move> {
+        // `run` lets what is inlined into it use this processor's instructions for counting bits.
+        self.bits.run(
+            #[inline(always)]
+            || random_move::draw(p, played, rng),
+        )
     }
 
-    /// A score is the search's, and says what the board alone is worth only if no capture changes that.
-    fn is_quiet(&self, position: &Chess, leaf: &Leaf) -> bool {
-        match self.options.quiet_leaves {
-            true => *leaf == Leaf::of(position, position.turn()),
-            false => self.quiet_leaf(position).as_ref() == Some(position),
+    /// The result that the position's score forecasts for the side to move.
+    #[inline]
+    fn score_target(&self, at: &Ply) -> Option<f32> {
+        let score = at.score_for_mover()?;
+        let source = self.scales.iter().find(|source| at.game < source.end)?;
+        Some(expected_result(score / source.centipawns_per_logit?))
+    }
+
+    /// What the net is shown for a position, or `None` if its captures end in mate.
+    fn leaf(&self, position: &Chess) -> Option<Leaf> {
+        let turn = position.turn();
+        if self.options.quiet_leaves {
+            quiescence::leaf(position, self.bits, move |end: &Chess| Leaf::of(end, turn))
+        } else {
+            Some(Leaf::of(position, turn))
         }
     }
 
+    /// The position in which the captures end, or `None` if that is mate.
     pub(super) fn quiet_leaf(&self, position: &Chess) -> Option<Chess> {
         quiescence::leaf(position, self.bits, Chess::clone)
     }
 
-    fn leaf(&self, position: &Chess) -> Option<Leaf> {
-        let turn = position.turn();
-        let keep = move |end: &Chess| Leaf::of(end, turn);
+    /// Whether a position is its own quiet leaf. `leaf` spares a second search where it came from one.
+    fn is_quiet(&self, position: &Chess, leaf: &Leaf) -> bool {
         if self.options.quiet_leaves {
-            quiescence::leaf(position, self.bits, keep)
+            *leaf == Leaf::of(position, position.turn())
         } else {
-            Some(keep(position))
+            self.quiet_leaf(position).as_ref() == Some(position)
         }
     }
 
+    /// A policy's sample, or `None` if the move was forced.
     fn choice(&self, position: &Chess, played: Move) -> Option<Choice> {
-        let placement = Placement::of(position);
         let legal = position.legal_moves();
+        if legal.len() <= 1 {
+            return None;
+        }
+        let placement = Placement::of(position);
         let view = placement.view(position.turn(), self.options.mirror);
-        let first = view.move_index(played);
-        let distinct = legal.iter().filter(|m| m.promotion().is_none_or(|role| role == Role::Queen));
-        let others = distinct.map(|&m| view.move_index(m)).filter(|&index| index != first);
-        let moves = [first].into_iter().chain(others).collect();
-        (legal.len() > 1).then_some(Choice { placement, moves })
+        let played = view.move_index(played);
+        let mut moves = Vec::with_capacity(legal.len());
+        moves.push(played);
+        for legal_move in legal {
+            // The promotions on a square share one output, which is listed for the queen's.
+            let is_underpromotion = legal_move.promotion().is_some_and(|role| role != Role::Queen);
+            let output = view.move_index(legal_move);
+            if !is_underpromotion && output != played {
+                moves.push(output);
+            }
+        }
+        Some(Choice { placement, moves: moves.into() })
+    }
+
+    /// The triplet that [`sample`](Self::sample) would give, with its boards. It draws the same from `rng`.
+    pub(super) fn example(&self, at: &Ply, rng: &mut Generator) -> Option<Example> {
+        let (triplet, other) = self.triplet(at, rng)?;
+        let other = other?;
+        let (p, played) = at.choice?;
+        let positions = [p.clone(), at.position.clone(), after(p, other)];
+        let leaves = positions.each_ref().map(|position| {
+            if self.options.quiet_leaves { self.quiet_leaf(position) } else { Some(position.clone()) }
+        });
+        let score = if triplet.score.is_some() { at.score } else { None };
+        Some(Example { triplet, played, other, positions, leaves, score })
     }
 }

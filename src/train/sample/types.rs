@@ -4,48 +4,6 @@ use shakmaty::{Chess, Color, Position};
 
 use crate::net::Placement;
 
-/// What is drawn from a ply.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum SampleKind {
-    Triplets,
-    /// Triplets with only q, and its result or score.
-    Positions,
-    Choices,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Options {
-    pub(crate) kind: SampleKind,
-    pub(crate) quiet_leaves: bool,
-    pub(crate) mirror: bool,
-    /// Whether the objective uses a triplet's `p`, its `outcome`, and its `later`.
-    pub(crate) with_p: bool,
-    pub(crate) with_outcome: bool,
-    pub(crate) with_later: bool,
-    pub(crate) lifted_pairs: f64,
-    pub(crate) skip_plies: usize,
-    pub(crate) thin_plies: usize,
-    pub(crate) validation_fraction: f64,
-    pub(crate) batch: usize,
-    pub(crate) seed: u64,
-}
-
-/// The position that stands in for x, so that f(x) = sign f(leaf).
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Leaf {
-    pub(crate) placement: Placement,
-    /// -1 when the leaf has the other side to move.
-    pub(crate) sign: f32,
-}
-
-impl Leaf {
-    /// `end` in place of a position in which `turn` is to move.
-    #[inline(always)]
-    pub(super) fn of(end: &Chess, turn: Color) -> Self {
-        Self { placement: Placement::of(end), sign: if end.turn() == turn { 1.0 } else { -1.0 } }
-    }
-}
-
 /// A position p, q after the move played, and r after a random other move. A leaf is absent when
 /// its line ends in mate, or the objective has no use for it.
 #[derive(Debug, Clone, PartialEq)]
@@ -71,9 +29,27 @@ impl Triplet {
         Self { p: None, q, r: None, outcome: None, score: None, later: None, progress: 0.0 }
     }
 
+    /// p, q, r and `later`, which is the order of their logits.
     #[inline(always)]
     pub(crate) fn leaves(&self) -> [Option<&Leaf>; Self::LEAVES] {
         [self.p.as_ref(), Some(&self.q), self.r.as_ref(), self.later.as_ref()]
+    }
+}
+
+/// The position that the net is shown in place of x, usually the one in which x's captures end.
+/// With f the value for the side to move, f(x) = sign f(leaf).
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Leaf {
+    pub(crate) placement: Placement,
+    /// -1 when the leaf has the other side to move.
+    pub(crate) sign: f32,
+}
+
+impl Leaf {
+    /// `end` in place of a position in which `turn` is to move.
+    #[inline(always)]
+    pub(super) fn of(end: &Chess, turn: Color) -> Self {
+        Self { placement: Placement::of(end), sign: if end.turn() == turn { 1.0 } else { -1.0 } }
     }
 }
 
@@ -84,6 +60,12 @@ pub(crate) struct Choice {
     pub(crate) moves: Box<[u16]>,
 }
 
+impl Choice {
+    /// The place of the move played, among `moves` and among their logits.
+    pub(crate) const PLAYED: usize = 0;
+}
+
+/// One item of a batch: a triplet for a net that gives values, or a choice for a policy.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Sample {
     Triplet(Triplet),
@@ -96,6 +78,7 @@ impl Sample {
     #[inline(always)]
     pub(crate) fn queries(&self) -> impl Iterator<Item = (&Placement, &[u16])> {
         fn value(leaf: &Leaf) -> (&Placement, &[u16]) {
+            // A net that gives values has only output 0.
             (&leaf.placement, &[0])
         }
         let queries = match self {
@@ -112,4 +95,41 @@ impl Sample {
     pub(crate) fn logit_count(&self) -> usize {
         self.queries().map(|(_, outputs)| outputs.len()).sum()
     }
+}
+
+/// What is drawn from a position of a game.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SampleKind {
+    Triplets,
+    /// Triplets with only q, and its result or score.
+    Positions,
+    /// For a policy.
+    Choices,
+}
+
+/// What the sampler needs of a config. `Config::sampling` fills it in.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Options {
+    pub(crate) kind: SampleKind,
+    /// Whether each position is replaced by the one in which its captures end.
+    pub(crate) quiet_leaves: bool,
+    /// Whether the net sees boards mirrored, which decides a policy's outputs.
+    pub(crate) mirror: bool,
+    /// Whether the objective uses a triplet's `p`.
+    pub(crate) with_p: bool,
+    /// Whether it uses `outcome`.
+    pub(crate) with_outcome: bool,
+    /// Whether it uses `later`.
+    pub(crate) with_later: bool,
+    /// The chance that a triplet also gives a pair of boards that differ by one piece.
+    pub(crate) lifted_pairs: f64,
+    /// A game's first plies, which give no sample.
+    pub(crate) skip_plies: usize,
+    /// Before this ply, the earlier a position is, the less often it is taken.
+    pub(crate) thin_plies: usize,
+    /// The share of the games that is held out.
+    pub(crate) validation_fraction: f64,
+    /// Samples in a batch.
+    pub(crate) batch: usize,
+    pub(crate) seed: u64,
 }

@@ -3,15 +3,14 @@
 mod batch;
 mod model;
 mod soap;
-#[cfg(test)]
-mod tests;
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use tch::{Device, Tensor};
 
-use super::optimiser::{self, Group};
-use super::{Loss, State, Totals, Trainer, Update, shard_count};
+use super::loss::{Loss, Totals};
+use super::optimiser::{self, Group, Update};
+use super::trainer::{State, Trainer, shard_count};
 use crate::net::{Architecture, SquareMatrix, Weights};
 use crate::train::config::{self, Arithmetic, Config, Method};
 use crate::train::sample::Sample;

@@ -1,0 +1,138 @@
+//! Which positions of a game one visit takes: every eighth, less some of the opening.
+//!
+//! Neighbouring positions are nearly alike and have the same result, so a batch learns more from a
+//! few positions of many games.
+
+use anyhow::Result;
+use rand::RngExt;
+use shakmaty::{Chess, KnownOutcome, Move, Position};
+
+use super::shuffle::Generator;
+use super::types::Options;
+use crate::data::StoredGame;
+
+/// Plies from one position that a visit takes to the next. It is even, so the same side moves in all.
+pub(super) const STRIDE: u64 = 8;
+/// The progress of a position that has no game around it.
+const UNKNOWN_PROGRESS: f32 = 0.5;
+
+/// A position of a game, with all that a sample may be made of.
+pub(super) struct Ply<'a> {
+    /// It becomes a triplet's q.
+    pub(super) position: &'a Chess,
+    /// p and the move that was played there, if that was a choice to learn from.
+    pub(super) choice: Option<(&'a Chess, Move)>,
+    pub(super) result: Option<KnownOutcome>,
+    /// Centipawns for White.
+    pub(super) score: Option<i16>,
+    /// The game's number in the collection.
+    pub(super) game: usize,
+    /// The share of the game that had been played.
+    pub(super) progress: f32,
+}
+
+impl Ply<'_> {
+    /// The result for the side to move: 1, 1/2 or 0.
+    #[inline]
+    pub(super) fn result_for_mover(&self) -> Option<f32> {
+        Some(match self.result?.winner() {
+            Some(winner) if winner == self.position.turn() => 1.0,
+            Some(_) => 0.0,
+            None => 0.5,
+        })
+    }
+
+    /// The score in centipawns for the side to move.
+    #[inline]
+    pub(super) fn score_for_mover(&self) -> Option<f32> {
+        let for_white = f32::from(self.score?);
+        Some(if self.position.turn().is_white() { for_white } else { -for_white })
+    }
+}
+
+/// Replays a game, and calls `take` with the positions after plies `offset`, `offset + STRIDE` and so on.
+#[inline(always)]
+pub(super) fn take_plies(
+    game: &StoredGame,
+    number: usize,
+    offset: u64,
+    options: &Options,
+    rng: &mut Generator,
+    mut take: impl FnMut(&Ply, &mut Generator),
+) -> Result<()> {
+    debug_assert!(offset < STRIDE);
+    let start = game.start();
+    let result = game.outcome();
+    let is_row = game.plies() == 1 && game.is_row();
+    // A table's row often has no move number, so it would pass for the first move of a game.
+    let opening = if is_row { Opening::KEPT } else { Opening::of(options) };
+    // A game may start in the middle of another, and then has no opening to leave out.
+    let plies_before = plies_played(&start);
+
+    // The start comes a ply before the first move, which is the last offset. No choice leads to it, so
+    // it is taken only for its score, or because it is all that the game has.
+    if offset == STRIDE - 1 {
+        let score = game.score(0);
+        let is_alone = game.plies() == 0;
+        if is_alone || (score.is_some() && opening.keeps(plies_before, rng)) {
+            let result = if is_alone { result } else { None };
+            let progress = UNKNOWN_PROGRESS;
+            take(&Ply { position: &start, choice: None, result, score, game: number, progress }, rng);
+        }
+    }
+
+    let mut ply = 0;
+    game.replay(|before, played| {
+        if ply as u64 % STRIDE == offset && opening.keeps(plies_before + ply as u64, rng) {
+            let position = after(before, played);
+            let is_choice = game.is_choice(ply);
+            let at = Ply {
+                position: &position,
+                choice: is_choice.then_some((before, played)),
+                result: if is_choice { result } else { None },
+                score: game.score(ply + 1),
+                game: number,
+                progress: if is_row { UNKNOWN_PROGRESS } else { ply as f32 / game.plies() as f32 },
+            };
+            take(&at, rng);
+        }
+        ply += 1;
+    })
+}
+
+/// Openings repeat from game to game, so they give fewer samples.
+struct Opening {
+    skip_plies: u64,
+    thin_plies: u64,
+}
+
+impl Opening {
+    const KEPT: Self = Self { skip_plies: 0, thin_plies: 0 };
+
+    fn of(options: &Options) -> Self {
+        Self { skip_plies: options.skip_plies as u64, thin_plies: options.thin_plies as u64 }
+    }
+
+    /// Never before `skip_plies`, always from `thin_plies` on, and between them with a rising chance.
+    #[inline]
+    fn keeps(&self, ply: u64, rng: &mut Generator) -> bool {
+        if ply < self.skip_plies {
+            return false;
+        }
+        ply >= self.thin_plies || rng.random_range(0..self.thin_plies) < ply
+    }
+}
+
+/// The plies that led to a position, by its move number.
+fn plies_played(position: &Chess) -> u64 {
+    let whole_moves = u64::from(position.fullmoves().get() - 1);
+    2 * whole_moves + u64::from(position.turn().is_black())
+}
+
+/// The position after a legal move.
+#[inline]
+pub(super) fn after(position: &Chess, played: Move) -> Chess {
+    let mut position = position.clone();
+    position.play_unchecked(played);
+    position
+}
