@@ -97,14 +97,17 @@ fn fused_trainer(config: &Config, state: &State, path: simd::Isa) -> Box<dyn Tra
     Box::new(fused::Fused::new(config, state, path))
 }
 
-/// Every trainer that this build and this processor have.
+/// Each path of the fused backend that this processor has.
+fn fused_trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
+    simd::Isa::available().into_iter().map(|path| fused_trainer(config, state, path)).collect()
+}
+
+/// Every trainer that this build has.
 fn trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
     let mut trainers = Vec::new();
     #[cfg(feature = "libtorch")]
     trainers.extend(libtorch_trainers(config, state));
-    for path in simd::Isa::available() {
-        trainers.push(fused_trainer(config, state, path));
-    }
+    trainers.extend(fused_trainers(config, state));
     trainers
 }
 
@@ -152,24 +155,31 @@ fn with_sgd(variant: &str) -> Config {
     config(&format!("{variant} optimiser.method=sgd optimiser.learning_rate=0.1"))
 }
 
-/// Two steps must take each path of the fused backend to the weights and moments that they take `judge` to.
-fn assert_fused_learns_as(mut judge: Box<dyn Trainer>, config: &Config, variant: &str) {
-    let samples = samples(config);
-    let learn = |trainer: &mut dyn Trainer| {
-        for step in 0..2 {
-            trainer.step(&samples, &Update::new(&config.optimiser, step, 10)).unwrap();
-        }
-        let State { weights, mut moments, .. } = trainer.state().unwrap();
-        [weights.tensors, moments.remove(0).tensors].concat()
-    };
-    let expected = learn(&mut *judge);
-    assert!(expected.iter().all(|tensor| tensor.iter().any(|&part| part != 0.0)), "{variant}");
-    for path in simd::Isa::available() {
-        let actual = learn(&mut *fused_trainer(config, &start(config), path));
-        assert_eq!(actual.len(), expected.len());
-        for (index, (a, b)) in expected.iter().zip(&actual).enumerate() {
-            let distance = distance(a, b);
-            assert!(distance < 1e-3, "{variant}, {}: tensor {index} is off by {distance}", path.name());
+/// The weights' tensors and then their moments, after two steps of SGD.
+fn after_two_steps(mut trainer: Box<dyn Trainer>, config: &Config, samples: &[Sample]) -> Vec<Vec<f32>> {
+    for step in 0..2 {
+        trainer.step(samples, &Update::new(&config.optimiser, step, 10)).unwrap();
+    }
+    let State { weights, mut moments, .. } = trainer.state().unwrap();
+    [weights.tensors, moments.remove(0).tensors].concat()
+}
+
+/// The other trainers must learn what the first does, in every variant.
+fn assert_learn_alike(trainers: impl Fn(&Config, &State) -> Vec<Box<dyn Trainer>>) {
+    for variant in VARIANTS {
+        let config = with_sgd(variant);
+        let samples = samples(&config);
+        let mut trainers = trainers(&config, &start(&config));
+        let expected = after_two_steps(trainers.remove(0), &config, &samples);
+        assert!(expected.iter().all(|tensor| tensor.iter().any(|&part| part != 0.0)), "{variant}");
+        for trainer in trainers {
+            let name = trainer.describe();
+            let actual = after_two_steps(trainer, &config, &samples);
+            assert_eq!(actual.len(), expected.len());
+            for (index, (a, b)) in expected.iter().zip(&actual).enumerate() {
+                let distance = distance(a, b);
+                assert!(distance < 1e-3, "{variant}, {name}: tensor {index} is off by {distance}");
+            }
         }
     }
 }
@@ -177,24 +187,18 @@ fn assert_fused_learns_as(mut judge: Box<dyn Trainer>, config: &Config, variant:
 #[test]
 #[cfg(feature = "libtorch")]
 fn fused_gradients_equal_autograds() {
-    for variant in VARIANTS {
-        let config = with_sgd(variant);
-        for autograd in libtorch_trainers(&config, &start(&config)) {
-            assert_fused_learns_as(autograd, &config, variant);
-        }
-    }
+    assert_learn_alike(|config, state| {
+        let mut trainers = libtorch_trainers(config, state);
+        trainers.extend(fused_trainers(config, state));
+        trainers
+    });
 }
 
+/// With libtorch, the test above holds every path to autograd.
 #[test]
-fn simd_gradients_equal_the_portable_ones() {
-    for variant in VARIANTS {
-        let config = with_sgd(variant);
-        assert_fused_learns_as(
-            fused_trainer(&config, &start(&config), simd::Isa::Portable),
-            &config,
-            variant,
-        );
-    }
+#[cfg(not(feature = "libtorch"))]
+fn the_fused_paths_have_the_same_gradients() {
+    assert_learn_alike(fused_trainers);
 }
 
 /// The mean reference loss of the plain forward pass at `weights`. A later position is a target, so
@@ -241,11 +245,7 @@ fn fused_gradients_equal_the_slopes_of_the_reference_loss() {
                 };
                 let slope = (loss_at(step) - loss_at(-step)) as f32 / (2.0 * step);
                 let error = (slope - dot(gradient, &direction)).abs() / length;
-                eprintln!("SLOPE {error} {length} {step} {index} {variant}");
-                assert!(
-                    error < std::env::var("TOL").map_or(0.03, |t| t.parse().unwrap()),
-                    "{variant}: tensor {index} is off by {error}"
-                );
+                assert!(error < 0.01, "{variant}: tensor {index} is off by {error}");
             }
         }
     }
