@@ -2,6 +2,7 @@
 # make build         target/release/tercet and tercet-uci
 # make test          the Rust tests
 # make check         formatting, lints, the library's documentation, and a tuning build without libtorch
+# make example-test  the Rust examples, at a tiny size
 # make python-test   the engine under python-chess, and the Python in docs/formats.md
 # make package-test  the Python package, its stubs and its example
 # make browser-test  both pages in headless Chromium
@@ -25,7 +26,7 @@ PYTHON_PACKAGE := python examples/*.py tests/python
 PYTHON_PROGRAMS = $(shell grep -l '^\#!/usr/bin/env python' scripts/* benches/*)
 
 .DEFAULT_GOAL := $(if $(EXE),engine,build)
-.PHONY: demo build test check python-test package-test browser-test bench study net ladder tune arm-test cross-check fuzz engine libtorch debug
+.PHONY: demo build test check example-test python-test package-test browser-test bench study net ladder tune arm-test cross-check fuzz engine libtorch debug
 
 demo: build
 	$(TERCET) demo
@@ -44,6 +45,11 @@ check: libtorch $(VENV)/.complete
 		--test uci spsa
 	$(VENV)/bin/ruff check tests $(PYTHON_PROGRAMS)
 	$(VENV)/bin/mypy --strict --scripts-are-modules --ignore-missing-imports $(PYTHON_PROGRAMS)
+
+# With --workspace this shares the build of `make test`.
+example-test: libtorch
+	$(CARGO) build --locked --workspace --examples
+	python3 tests/examples.py $(TARGET)/debug/examples
 
 python-test: debug $(VENV)/.complete
 	$(VENV)/bin/python tests/uci_python_chess.py $(TARGET)/debug/tercet-uci tests/data/syzygy

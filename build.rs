@@ -22,6 +22,7 @@ fn link_libtorch(folder: &str) {
         return println!("cargo:rustc-link-arg=-Wl,-rpath,{folder}");
     }
     println!("cargo:rustc-link-arg-bin=tercet=-Wl,-rpath,{folder}");
+    println!("cargo:rustc-link-arg-examples=-Wl,-rpath,{folder}");
     // Unit tests take no flags of their own, but cargo runs them with the folders in its target.
     #[cfg(unix)]
     if let Some(link) = env::var_os("OUT_DIR").map(|out| PathBuf::from(out).join("libtorch")) {
