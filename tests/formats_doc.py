@@ -24,7 +24,6 @@ for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/formats.md").read_
     exec(block, namespace)  # noqa: S102
 
 
-
 def tercet(*arguments):
     return json.loads(subprocess.check_output([sys.argv[1], *arguments, "--json"]))
 
@@ -60,6 +59,7 @@ def test_sampled_arrays_are_the_inputs_of_the_leaves(folder):
     with np.load(archive) as arrays:
         for name in "pqr":
             values = 100 * (arrays[name] @ weights)[:, 0] * arrays[f"{name}_sign"]
+            assert len(values) == 300 and np.abs(values).max() > 10, name
             assert np.allclose(values, [row[f"{name}_value"] or 0 for row in rows], atol=1.5), name
         assert arrays["outcome"].tolist() == [row["outcome"] for row in rows]
 

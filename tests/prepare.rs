@@ -25,7 +25,7 @@ fn json_of(command: &mut Command) -> Value {
 }
 
 fn error_of(command: &mut Command) -> String {
-    String::from_utf8_lossy(&command.assert().failure().stdout("").get_output().stderr).into_owned()
+    String::from_utf8_lossy(&command.assert().code(1).stdout("").get_output().stderr).into_owned()
 }
 
 fn names_in(folder: &Path) -> Vec<String> {

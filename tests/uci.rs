@@ -128,13 +128,13 @@ fn every_search_can_be_stopped() {
 fn bad_commands_get_a_notice() {
     let mut host = Host::start();
     for (command, cause) in [
-        ("frobnicate", "frobnicate"),
+        ("frobnicate", "unknown command `frobnicate`"),
         ("setoption", "expected"),
         ("setoption name Colour value red", "no such option"),
         ("setoption name Hash value -1", "from 1 to"),
-        ("setoption name Ponder value maybe", "maybe"),
+        ("setoption name Ponder value maybe", "`maybe` is neither true nor false"),
         ("setoption name Evaluator value magic", "heuristic"),
-        ("setoption name SyzygyPath value ./no such folder/", "no such folder"),
+        ("setoption name SyzygyPath value ./no such folder/", "cannot read tables in ./no such folder/"),
     ] {
         let output = host.ask(&format!("{command}\nisready"), "readyok");
         assert!(output.starts_with("info string") && output.contains(cause), "{output}");
@@ -145,10 +145,16 @@ fn bad_commands_get_a_notice() {
 #[test]
 fn a_bad_position_gets_no_move() {
     let mut host = Host::start();
-    for position in ["", "fen", "fen 8/8/8/8/8/8/8/8 w - - 0 1", "startpos e2e4", "startpos moves e2e4 e2e4"]
-    {
+    for (position, cause) in [
+        ("", "expected `startpos` or `fen FEN`"),
+        ("fen", "it is empty"),
+        ("fen 8/8/8/8/8/8/8/8 w - - 0 1", "a king is missing"),
+        ("startpos e2e4", "but found `startpos e2e4`"),
+        ("startpos moves e2e4 e2e4", "`e2e4` is not a legal move"),
+    ] {
         let output = host.go(&format!("position {position}\ngo depth 1"));
-        assert!(output.starts_with("info string error") && output.ends_with("bestmove 0000\n"), "{output}");
+        assert!(output.starts_with("info string error") && output.contains(cause), "{output}");
+        assert!(output.ends_with("bestmove 0000\n"), "{output}");
     }
     assert!(!host.go("position startpos moves e2e4\ngo depth 1").contains("bestmove 0000"));
 }
@@ -160,9 +166,14 @@ fn a_bad_net_is_never_replaced_by_another() {
     let copy = folder.path().join("two  spaces value.safetensors");
     std::fs::copy(shipped("default"), &copy).unwrap();
     let mut host = Host::start();
-    for bad in ["missing.safetensors".into(), PROGRAM.into(), shipped("policy")] {
+    for (bad, cause) in [
+        ("missing.safetensors".into(), "cannot read"),
+        (PROGRAM.into(), "not a Tercet checkpoint"),
+        (shipped("policy"), "it is a policy network"),
+    ] {
         let output = host.go(&format!("setoption name EvalFile value {bad}\ngo depth 1"));
-        assert!(output.contains(&bad) && output.ends_with("bestmove 0000\n"), "{output}");
+        assert!(output.contains(&bad) && output.contains(cause), "{output}");
+        assert!(output.ends_with("bestmove 0000\n"), "{output}");
     }
     for good in [copy.display().to_string(), format!("{}/tests/data/run-v1", env!("CARGO_MANIFEST_DIR"))] {
         let output = host.go(&format!("setoption name EvalFile value {good}\ngo depth 1"));
@@ -268,6 +279,7 @@ fn genfens_gives_whole_fens_that_follow_the_seed_and_the_book() {
 #[cfg(feature = "tune")]
 fn each_line_of_spsa_input_is_an_option_that_changes_the_search() {
     let input = piped(&["spsa"], b"");
+    assert!(input.contains("futility_margin, int, "), "{input}");
     let options = piped(&[], b"uci\n");
     for line in input.lines() {
         let [name, "int", value, least, most, step, _] = line.split(", ").collect::<Vec<_>>()[..] else {
@@ -305,7 +317,9 @@ fn scores_are_those_that_a_chess_player_would_believe() {
         assert!(leads[0] >= 150 && leads.is_sorted(), "{leads:?}");
     }
     assert!(read("8/8/8/4k3/8/8/1PP5/2K5").0 >= 300);
-    assert_eq!(read("8/8/8/4k3/8/8/8/KBN5").0, 2000);
+    // Bishop and knight get their material and a little more, and a certain win the highest score.
+    assert!((600..2000).contains(&read("8/8/8/4k3/8/8/8/KBN5").0));
+    assert_eq!(read("8/8/8/4k3/8/8/8/KR6").0, 2000);
     for drawn in ["8/8/3k4/8/8/2NN4/3K4/8", "8/5k2/8/7P/8/3B4/3K4/8", "8/8/3k4/8/3n4/8/2RK4/8"] {
         let (lead, draws) = read(drawn);
         assert!(lead.abs() <= 20 && draws == 1000, "{drawn}: {lead}, {draws}");

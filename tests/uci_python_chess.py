@@ -1,8 +1,8 @@
 """Plays whole games against tercet-uci through python-chess, the library behind lichess-bot.
 
-Usage: uci_python_chess.py PATH_OF_TERCET_UCI [SYZYGY_FOLDER]
+Usage: uci_python_chess.py PATH_OF_TERCET_UCI SYZYGY_FOLDER
 
-With a folder that holds the three-piece Syzygy tables it also checks the engine's probing.
+The folder holds the three-piece Syzygy tables, as tests/data/syzygy does.
 """
 
 import logging
@@ -98,7 +98,9 @@ def a_side_that_cannot_mate_never_wins():
             for turn in "wb":
                 board = chess.Board(f"{rank}/8/8/4P3/4K3/8/8/8 {turn}")
                 for weak, view in ((chess.BLACK, board), (chess.WHITE, board.mirror())):
-                    for line in engine.analyse(view, Limit(depth=6), multipv=3):
+                    lines = engine.analyse(view, Limit(depth=6), multipv=3)
+                    assert len(lines) == 3, view.fen()
+                    for line in lines:
                         chances = line["wdl"].pov(weak)
                         assert (chances.wins, chances.total()) == (0, 1000), view.fen()
 
@@ -136,7 +138,7 @@ def the_tables_are_obeyed(folder):
 
 
 def main():
-    if len(sys.argv) not in (2, 3):
+    if len(sys.argv) != 3:
         sys.exit(__doc__)
     warnings = Warnings()
     logging.getLogger("chess.engine").addHandler(warnings)
@@ -145,8 +147,7 @@ def main():
     lichess_bot_plays_and_ponders()
     analysis_gives_several_lines()
     a_side_that_cannot_mate_never_wins()
-    if len(sys.argv) == 3:
-        the_tables_are_obeyed(sys.argv[2])
+    the_tables_are_obeyed(sys.argv[2])
     assert not warnings.messages, warnings.messages
     print("ok")
 

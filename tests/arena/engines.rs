@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::*;
 
 fn assert_all_ended(process_ids: &str) {
+    assert!(!process_ids.trim().is_empty());
     for id in process_ids.split_whitespace() {
         let state = || fs::read_to_string(format!("/proc/{id}/stat"));
         wait_until("the engine ends", || state().map_or(true, |state| state.contains(") Z ")));
@@ -79,11 +80,11 @@ fn no_engine_outlives_an_interrupted_or_killed_match() {
         let lab = Lab::new();
         let line = against_sound_engine("hang ids", "--depth 1 --concurrency 1 --pgn m.pgn");
         let mut child = lab.command(&line).stderr(Stdio::null()).spawn().unwrap();
-        wait_until("the engine hangs", || lab.read("ids").ends_with('\n'));
+        wait_until("the engine hangs", || lab.written_so_far("ids").ends_with('\n'));
         signal(&child, name);
         assert!(!child.wait().unwrap().success());
         assert_all_ended(&lab.read("ids"));
-        assert_eq!(lab.read("m.pgn"), "", "a game that was cut short is no forfeit");
+        assert_eq!(lab.written_so_far("m.pgn"), "", "a game that was cut short is no forfeit");
     }
 }
 
@@ -94,7 +95,7 @@ fn an_interrupted_or_killed_match_resumes_to_the_same_games() {
     for name in ["INT", "KILL"] {
         let mut endless = lab.command(&format!("{line} --games 4000 --pgn {name}.pgn"));
         let mut child = endless.stderr(Stdio::null()).spawn().unwrap();
-        wait_until("a game is written", || !lab.read(&format!("{name}.pgn")).is_empty());
+        wait_until("a game is written", || !lab.written_so_far(&format!("{name}.pgn")).is_empty());
         signal(&child, name);
         assert_eq!(child.wait().unwrap().code(), (name == "INT").then_some(130));
         let games = lab.read(&format!("{name}.pgn")).matches("[Event ").count() + 6;

@@ -33,7 +33,7 @@ fn eval_measures_agreement_with_games() {
     assert_eq!(random["pair_accuracy"], 0.5);
     for result in [heuristic, measure("heuristic,depth=2")] {
         assert!(result["pair_accuracy"].as_f64().unwrap() > 0.6, "{result}");
-        assert!(result["move_match"].as_f64() > random["move_match"].as_f64(), "{result}");
+        assert!(result["move_match"].as_f64().unwrap() > random["move_match"].as_f64().unwrap(), "{result}");
     }
     lab.json("match random random --games 3 --max-moves 2 --pgn n.pgn");
     assert_eq!(lab.json("eval material --games m.pgn n.pgn --positions 9")["games"], 13);

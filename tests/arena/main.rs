@@ -58,13 +58,22 @@ impl Lab {
         self.0.path().join(name)
     }
 
+    #[track_caller]
     fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// For a file that a running command may not have made yet.
+    #[cfg(target_os = "linux")]
+    fn written_so_far(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
     /// A PGN without its dates, which change at midnight.
     fn games(&self, name: &str) -> Vec<String> {
-        self.read(name).lines().filter(|line| !line.starts_with("[Date ")).map(String::from).collect()
+        let text = self.read(name);
+        assert!(text.starts_with("[Event "), "{name} holds no game");
+        text.lines().filter(|line| !line.starts_with("[Date ")).map(String::from).collect()
     }
 
     fn command(&self, line: &str) -> Command {
@@ -90,8 +99,11 @@ impl Lab {
 
     fn assert_fails(&self, line: &str, expected: &str) {
         let Output { status, stdout, stderr } = self.command(line).output().unwrap();
-        let message = String::from_utf8_lossy(&stderr);
-        assert!(!status.success() && stdout.is_empty() && message.contains(expected), "{line}: {message}");
+        // Errors are wrapped, so a break may come between any two words.
+        let message = String::from_utf8_lossy(&stderr).split_whitespace().collect::<Vec<_>>().join(" ");
+        // A panic has another status, and is no refusal.
+        let is_refused = matches!(status.code(), Some(1 | 2));
+        assert!(is_refused && stdout.is_empty() && message.contains(expected), "{line}: {message}");
     }
 }
 

@@ -58,7 +58,7 @@ fn a_job_that_cannot_run_replaces_nothing() {
             "store" => command.replace("material", "'uci:sh mock.sh illegal'"),
             _ => command.replace("material", "missing"),
         };
-        let cause = if extension == "store" { "nothing was replaced" } else { "missing" };
+        let cause = if extension == "store" { "nothing was replaced" } else { "`missing`: no such file" };
         lab.assert_fails(&format!("{faulty} {name} --overwrite"), cause);
         assert_eq!(lab.read(&name), "mine");
     }
@@ -71,7 +71,7 @@ fn a_strangers_file_beside_an_output_is_kept() {
         let name = format!("kept.{extension}");
         lab.write(&name, "mine");
         lab.write(&format!("{name}.resume"), "mine too\n");
-        lab.assert_fails(&format!("{command} {name} --overwrite"), ".resume");
+        lab.assert_fails(&format!("{command} {name} --overwrite"), &format!("{name}.resume"));
         assert_eq!([lab.read(&name), lab.read(&format!("{name}.resume"))], ["mine", "mine too\n"]);
     }
 }
@@ -95,13 +95,15 @@ fn a_dash_is_standard_output_or_is_refused() {
         lab.assert_fails(&format!("{command} - --json"), "standard output");
         let output = lab.command(&format!("{command} -")).output().unwrap();
         let text = String::from_utf8(output.stdout).unwrap();
+        let error = String::from_utf8(output.stderr).unwrap();
         let is_alone = match extension {
             "pgn" => text.starts_with("[Event ") && text.trim_end().ends_with(['0', '1', '2', '*']),
             "html" => text.trim_end().ends_with("</html>"),
             "csv" => text.lines().count() == 3,
-            _ => text.is_empty() && !output.status.success(),
+            _ => text.is_empty() && (error.contains("a file's name") || error.contains("a regular file")),
         };
-        assert!(is_alone, "{command}: {text}");
+        assert!(is_alone, "{command}: {text}{error}");
+        assert_eq!(output.status.success(), !text.is_empty(), "{command}: {error}");
     }
     for command in ["train quick", "sweep quick", "demo"] {
         lab.assert_fails(&format!("{command} -o -"), "standard output");
@@ -143,10 +145,10 @@ fn an_endless_line_is_refused() {
     let lab = Lab::new();
     for (line, cause) in [
         ("annotate /dev/zero material -o out.pgn", "too long"),
-        ("eval material --fens /dev/zero", "limit"),
-        ("eval material --epd /dev/zero", "limit"),
-        ("match random random --openings /dev/zero", "limit"),
-        ("prepare /dev/zero -o out.store", "limit"),
+        ("eval material --fens /dev/zero", "the limit of"),
+        ("eval material --epd /dev/zero", "the limit of"),
+        ("match random random --openings /dev/zero", "the limit of"),
+        ("prepare /dev/zero -o out.store", "the limit of"),
     ] {
         lab.assert_fails(line, cause);
     }

@@ -25,9 +25,10 @@ fn tuning_finds_the_better_end_of_an_option_and_resumes() {
 fn a_bad_parameter_is_named_with_its_line() {
     let lab = Lab::new();
     lab.write("input.txt", "Threads, int, 2, 1, 9, 1, 0.002\nHash, int, 0, 1, 9, 1, 0.002\n");
-    lab.assert_fails("spsa --parameters input.txt", "line 2");
+    lab.assert_fails("spsa --parameters input.txt", "line 2: 0 is not from 1 to 9");
     lab.write("input.txt", "Luck, int, 2, 1, 9, 1, 0.002\n");
-    lab.assert_fails("spsa --parameters input.txt", "Luck");
+    lab.assert_fails("spsa --parameters input.txt", "no such option");
+    lab.assert_fails("spsa --parameters input.txt", "option.Luck");
 }
 
 const BRIEF: &str = "--parameters input.txt --games 8 --nodes 50 --max-moves 4";

@@ -87,7 +87,7 @@ fn a_run_keeps_every_result_that_it_took_part_in() {
     let play = |line: &str| lab.json(&format!("{line} --games 2 --depth 1 --max-moves 2"));
     play("match heuristic run");
     let report = lab.read("run/report.html");
-    assert!(report.contains("heuristic") && !report.contains("none is recorded yet"));
+    assert!(report.contains("<th>heuristic<small>") && !report.contains("none is recorded yet"));
     play("match heuristic run");
     play("compare run/best.safetensors random");
     let last = play("compare material run/checkpoints/step-00000020.safetensors");
@@ -106,7 +106,7 @@ fn a_run_keeps_every_result_that_it_took_part_in() {
         ["tournament", ["run/checkpoints/step-00000020.safetensors"]],
     ]);
     assert_eq!(json!(found), expected);
-    assert_eq!(saved[2]["players"], last["players"]);
+    assert_eq!(saved[2]["players"].as_array().unwrap(), last["players"].as_array().unwrap());
     assert_eq!(lab.read("run/compare.json"), released);
     assert!(lab.read("run/report.html").contains("run@20"));
 }

@@ -76,7 +76,9 @@ class Downloads(unittest.TestCase):
         ranking, effects = self.charts()
         self.assertIn("Against the best", " ".join(texts(ranking)))  # A phone wraps it.
         self.assertIn("objective.kappa", texts(effects))
-        self.assertGreaterEqual(len(ranking.findall("{*}rect")), self.page.locator("#ranking .track i").count())
+        marks = self.page.locator("#ranking .track i").count()
+        self.assertGreater(marks, 0)
+        self.assertGreaterEqual(len(ranking.findall("{*}rect")), marks)
 
         [rows] = self.tables()
         settings = json.loads((self.scratch / "out/sweep.json").read_text())["settings"]

@@ -26,6 +26,7 @@ def test_a_batch_is_what_sample_saves_and_encode_gives(config: Any, store: Path)
         for name, array in batch.items():
             np.testing.assert_array_equal(array, saved[name], strict=True)
     encoded = tercet.encode(config, [row["q_leaf"] for row in rows["samples"]])
+    assert len(encoded["x"]) == 64
     assert list(encoded) == [name.replace("q", "x") for name in batch if name in ("q", "q_opponent")]
     assert all((array == batch[name.replace("x", "q")]).all() for name, array in encoded.items())
 
@@ -104,7 +105,7 @@ def test_mistakes_are_named() -> None:
         tercet.evaluate("material", [None])  # type: ignore[list-item]
     with pytest.raises(tercet.Error, match="the nearest is `model.hidden`"):
         tercet.triplets("default", set={"model.hiden": np.array([8, 8])})
-    with pytest.raises(tercet.Error, match="missing.pgn"):
+    with pytest.raises(tercet.Error, match="cannot read .*missing.pgn"):
         tercet.triplets("default", "missing.pgn")
     with pytest.raises(ValueError, match="names no file"):
         tercet.triplets("default", Path().glob("*.pgn"))

@@ -39,7 +39,9 @@ def test_every_flag_of_the_command_is_a_keyword() -> None:
 def test_a_function_that_counts_material_plays_the_games_of_material(keys: str) -> None:
     def games(player: Any) -> list[str]:
         tercet.match(player, "heuristic,nodes=20", 2, max_moves=15, concurrency=1, pgn=Path("a.pgn"), overwrite=True)
-        return [line for line in Path("a.pgn").read_text().splitlines() if not line.startswith("[Date")]
+        text = Path("a.pgn").read_text()
+        assert text.count("[Event ") == 2
+        return [line for line in text.splitlines() if not line.startswith("[Date")]
 
     assert games((count_material, f"{keys},name=same")) == games(f"material,{keys},name=same")
 

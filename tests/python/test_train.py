@@ -36,6 +36,7 @@ def recorded() -> Curves:
         for line in map(json.loads, (RUN / file).read_text().splitlines() if (RUN / file).exists() else []):
             for name in names or line.keys() - {"step"}:
                 curves.setdefault(name, []).append((line["step"], pytest.approx(line[name])))
+    assert "loss" in curves
     return curves
 
 

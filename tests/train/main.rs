@@ -71,11 +71,15 @@ fn json(command: &mut Command) -> Value {
 fn refused(command: &mut Command, parts: &[&str]) {
     let output = command.output().unwrap();
     assert_eq!(output.status.code(), Some(1), "{}", stderr(&output));
-    assert!(parts.iter().all(|part| stderr(&output).contains(part)), "{}", stderr(&output));
+    // Errors are wrapped, wherever the length of a temporary path puts the break.
+    let message = stderr(&output).split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(parts.iter().all(|part| message.contains(part)), "{message}");
 }
 
 fn lines(path: PathBuf) -> Vec<Value> {
-    fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let text = fs::read_to_string(&path).unwrap();
+    assert!(!text.is_empty(), "{} is empty", path.display());
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// The metrics, less what depends on the clock.
@@ -100,13 +104,20 @@ fn names(folder: PathBuf) -> Vec<String> {
 
 /// Starts a run and returns once it has logged `count` lines.
 fn started(command: Command, run: &Path, count: usize) -> Child {
-    started_until(command, || {
-        fs::read_to_string(run.join("metrics.jsonl")).unwrap_or_default().lines().count() >= count
-    })
+    started_until(command, || lines_logged(run) >= count)
+}
+
+fn lines_logged(run: &Path) -> usize {
+    fs::read_to_string(run.join("metrics.jsonl")).unwrap_or_default().lines().count()
 }
 
 fn started_until(mut command: Command, is_ready: impl Fn() -> bool) -> Child {
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    run_until(&mut child, is_ready);
+    child
+}
+
+fn run_until(child: &mut Child, is_ready: impl Fn() -> bool) {
     let deadline = Instant::now() + Duration::from_secs(300);
     while !is_ready() {
         if child.try_wait().unwrap().is_some() || Instant::now() > deadline {
@@ -115,7 +126,6 @@ fn started_until(mut command: Command, is_ready: impl Fn() -> bool) -> Child {
         }
         std::thread::sleep(Duration::from_millis(2));
     }
-    child
 }
 
 fn signal(child: &Child, name: &str) {
@@ -135,7 +145,7 @@ fn copy(from: &Path, to: &Path) {
 #[track_caller]
 fn assert_fits_80_columns(output: &Output) {
     let text = stderr(output) + &String::from_utf8_lossy(&output.stdout);
-    assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
+    assert!(!text.is_empty() && text.lines().all(|line| line.chars().count() <= 80), "{text}");
 }
 
 #[test]
@@ -157,8 +167,12 @@ fn the_demo_learns_to_beat_material() {
     let run = folder.path().join("runs/demo");
     assert!(score(&run, QUEEN_UP) > 300);
     let metrics = metrics(&run);
-    assert!(metrics[0]["loss_ranking"].as_f64() > metrics[5]["loss_ranking"].as_f64());
-    assert!(fs::read_to_string(run.join("report.html")).unwrap().contains("material"));
+    let ranking_loss = |line: usize| metrics[line]["loss_ranking"].as_f64().unwrap();
+    assert!(ranking_loss(0) > ranking_loss(5));
+    let [won, drawn, lost] = ["wins", "draws", "losses"].map(|key| demo["match"][key].as_u64().unwrap());
+    let report = fs::read_to_string(run.join("report.html")).unwrap();
+    assert!(report.contains("<th>material<small>"));
+    assert!(report.contains(&format!("{won} won, {drawn} drawn, {lost} lost")));
 }
 
 #[test]
@@ -215,7 +229,9 @@ fn a_run_can_start_from_another() {
 
 #[test]
 fn every_shipped_config_trains_on_three_games_and_plays() {
-    for config in names("configs".into()) {
+    let configs = names("configs".into());
+    assert!(configs.contains(&"default.toml".to_owned()), "{configs:?}");
+    for config in configs {
         let folder = TempDir::new().unwrap();
         let mut command = Command::new(TERCET);
         command

@@ -100,7 +100,8 @@ fn a_mistake_is_answered_with_what_to_type() {
         ("demo --games a.pgn", "tercet train quick --games a.pgn"),
     ] {
         let output = typed(&home, words).output().unwrap();
-        assert!(!output.status.success() && stderr(&output).contains(advice), "{words}: {}", stderr(&output));
+        let is_refused = matches!(output.status.code(), Some(1 | 2));
+        assert!(is_refused && stderr(&output).contains(advice), "{words}: {}", stderr(&output));
         assert_fits_80_columns(&output);
     }
 }

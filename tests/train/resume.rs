@@ -12,11 +12,13 @@ fn killed_and_interrupted_runs_end_as_an_unbroken_one_does() {
         let broken = TempDir::new().unwrap();
         assert_eq!(json(&mut train(whole.path(), &settings))["resumed_from"], 0);
 
+        let mut cut_short = 0;
         for (count, name) in [(1, "KILL"), (5, "KILL"), (8, "INT"), (13, "KILL")] {
             let mut child = started(train(broken.path(), &settings), broken.path(), count);
             signal(&child, name);
-            child.wait().unwrap();
+            cut_short += usize::from(!child.wait().unwrap().success());
         }
+        assert!(cut_short > 0, "the run ended before any signal came");
         assert!(json(&mut train(broken.path(), &settings))["resumed_from"].as_u64().unwrap() >= 120);
         assert_eq!(json(&mut train(broken.path(), &settings))["resumed_from"], 400);
         assert_eq!(metrics(whole.path()), metrics(broken.path()));
@@ -43,10 +45,12 @@ fn ctrl_c_saves_and_a_folder_in_use_is_refused() {
 fn a_run_under_nohup_outlives_its_terminal() {
     let run = TempDir::new().unwrap();
     let mut command = Command::new("nohup");
-    command.arg(TERCET).args(train(run.path(), "train.steps=600 train.log_every=20").get_args());
+    command.arg(TERCET).args(train(run.path(), "train.steps=100000000 train.log_every=20").get_args());
     let mut child = started(command, run.path(), 1);
     signal(&child, "HUP");
-    assert!(child.wait().unwrap().success());
+    let before = lines_logged(run.path());
+    run_until(&mut child, || lines_logged(run.path()) >= before + 10);
+    child.kill().and_then(|()| child.wait()).unwrap();
 }
 
 #[test]
@@ -68,7 +72,7 @@ fn a_run_is_replaced_only_on_request_and_resumed_only_as_it_was() {
         &mut train(run, &format!("train.checkpoint_every=10 --games {THREE_GAMES} --resume")),
         &["data differs", "clean.pgn"],
     );
-    refused(&mut train(run, "--games missing.pgn --overwrite"), &["missing.pgn"]);
+    refused(&mut train(run, "--games missing.pgn --overwrite"), &["cannot read", "missing.pgn"]);
     for own in [run.join("config.toml"), run.into()] {
         assert_eq!(json(Command::new(TERCET).arg("train").arg(own).arg("--resume"))["resumed_from"], 30);
     }

@@ -140,9 +140,9 @@ fn soap_with_scores_and_shares_resumes_to_the_byte() {
         let broken = TempDir::new().unwrap();
         json(&mut train(whole.path(), &settings));
         let mut child = started(train(broken.path(), &settings), broken.path(), 7);
-        signal(&child, "KILL");
-        child.wait().unwrap();
-        assert!(json(&mut train(broken.path(), &settings))["resumed_from"].as_u64().unwrap() >= 50);
+        child.kill().and_then(|()| child.wait()).unwrap();
+        let resumed_from = json(&mut train(broken.path(), &settings))["resumed_from"].as_u64().unwrap();
+        assert!((50..240).contains(&resumed_from), "{backend}: {resumed_from}");
         assert!(is_same("final.safetensors", whole.path(), broken.path()), "{backend}");
     }
 }

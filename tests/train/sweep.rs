@@ -18,9 +18,14 @@ fn sweep(config: impl AsRef<Path>, out: &Path, arguments: &str) -> Command {
 }
 
 /// What is left of a sweep's result without its paths and times.
-fn verdict(result: &Value) -> Vec<[Value; 3]> {
-    let settings = result["settings"].as_array().unwrap().iter();
-    settings.map(|setting| ["name", "elo", "elo_error"].map(|key| setting[key].clone())).collect()
+fn verdict(result: &Value) -> Vec<(String, [f64; 2])> {
+    let settings = result["settings"].as_array().unwrap();
+    assert!(!settings.is_empty(), "{result}");
+    let figures = |setting: &Value| {
+        let name = setting["name"].as_str().unwrap().to_owned();
+        (name, ["elo", "elo_error"].map(|key| setting[key].as_f64().unwrap()))
+    };
+    settings.iter().map(figures).collect()
 }
 
 #[test]
@@ -45,7 +50,7 @@ fn a_sweep_finds_the_setting_that_learns_and_outlives_one_that_diverges() {
     );
     let effect = &result["effects"][0];
     assert_eq!((&effect["value"], &effect["against"]), (&"1e-9".into(), &"0.02".into()));
-    assert_eq!(effect["elo"], settings[1]["against_best"]["elo"]);
+    assert_eq!(effect["elo"].as_f64().unwrap(), settings[1]["against_best"]["elo"].as_f64().unwrap());
 
     let matches = lines(out.path().join("matches.jsonl"));
     let seeds: std::collections::HashSet<_> =
@@ -121,8 +126,8 @@ fn an_earlier_sweep_goes_whole_and_only_for_one_that_can_run() {
     let last = out.path().join("kappa-1_seed-2");
     for (fault, message) in [
         ("--set data.min_plies=500", "filtered"),
-        ("--set data.skip_plies=500", "skip_plies"),
-        ("--set train.init=missing", "missing"),
+        ("--set data.skip_plies=500", "no positions to train on"),
+        ("--set train.init=missing", "`train.init`: cannot read"),
         ("--set train.init=default --set model.hidden=[3]", "another shape"),
         ("--set rating.games=2 --set rating.opponent=materail", "`material`"),
         (&format!("--set train.init={}", last.display()), "is an input"),
@@ -147,7 +152,9 @@ fn shards_are_held_to_the_settings_and_games_of_the_first() {
     let together = ["--shard 1/2 --steps 2", "--shard 2/2 --steps 3"].map(start);
     let ended = together.map(|shard| shard.wait_with_output().unwrap());
     let late = ended.iter().position(|output| !output.status.success()).unwrap();
-    assert!(ended[1 - late].status.success() && stderr(&ended[late]).contains("train.steps"));
+    assert!(ended[1 - late].status.success(), "{}", stderr(&ended[1 - late]));
+    let message = stderr(&ended[late]);
+    assert!(message.contains("differ") && message.contains("train.steps"), "{message}");
 
     let shard = format!("--shard {}/2 --steps {}", late + 1, 3 - late);
     refused(&mut with(&format!("{shard} {other_games}")), &["differ"]);
@@ -178,7 +185,7 @@ fn the_first_weights_and_an_opponents_files_count_by_their_content() {
     assert!(first == again && anew > again);
 
     fs::copy(out.join("base_seed-1/final.safetensors"), &net).unwrap();
-    refused(&mut with("--seeds 2"), &["train.init"]);
+    refused(&mut with("--seeds 2"), &["train.init", "and is now"]);
     assert!(!out.join("base_seed-2").exists());
 }
 
@@ -197,7 +204,7 @@ fn a_sweep_folder_of_format_1_goes_on_from_the_same_first_weights_alone() {
     let weights = fs::read(&net).unwrap();
     let played = lines(matches.clone());
     fs::copy(&net, other.path().join("start.safetensors")).unwrap();
-    refused(&mut with(&other), &["train.init"]);
+    refused(&mut with(&other), &["train.init", "and is now"]);
 
     assert_eq!(json(&mut with(&out))["settings"][0]["runs"].as_array().unwrap().len(), 2);
     let all = lines(matches);
@@ -261,16 +268,19 @@ fn a_fault_in_any_combination_is_refused_before_any_run() {
     let out = TempDir::new().unwrap();
     for (arguments, message) in [
         ("--vary objective.kapa=[0,1]", "`objective.kappa`"),
-        ("--vary objective.kappa=[0,1,-1]", "kappa=-1"),
+        (
+            "--vary objective.kappa=[0,1,-1]",
+            "`kappa=-1`: --vary objective.kappa=[0,1,-1]: `objective.kappa` must be 0 or more",
+        ),
         ("--vary objective.kappa=[1,1.0]", "twice"),
         ("--vary objective.kappa=[]", "list of values"),
         ("--vary objective.kappa=[0] --vary objective.kappa=[1]", "twice"),
         ("--vary model.hidden=[[8],[4", "not a TOML"),
         ("--vary train.seed=[1,2]", "--seeds"),
-        ("--vary train.steps=[1,2] --seconds 3", "nothing"),
-        ("--vary data.skip_plies=[0,500]", "skip_plies=500"),
+        ("--vary train.steps=[1,2] --seconds 3", "would do nothing"),
+        ("--vary data.skip_plies=[0,500]", "`skip_plies=500`: the 3 games give no positions"),
         ("--vary data.min_plies=[0,500]", "filtered"),
-        ("--set train.init=missing", "missing"),
+        ("--set train.init=missing", "`train.init`: cannot read"),
         ("--seeds 1001", "1001 runs"),
         ("--games-per-net 7", "even"),
         ("--opponent materail", "`material`"),
@@ -286,7 +296,7 @@ fn the_study_gives_every_setting_the_same_samples() {
     let arguments = "--seeds 1 --steps 2 --set model.hidden=[4] --games-per-net 6 --nodes 1";
     let result = json(&mut sweep("benches/study.toml", out.path(), arguments));
     let settings = result["settings"].as_array().unwrap();
-    assert!(
-        settings.len() >= 7 && settings.iter().all(|setting| setting["samples"] == settings[0]["samples"])
-    );
+    let samples: Vec<_> = settings.iter().map(|setting| setting["samples"].as_u64().unwrap()).collect();
+    assert!(samples.len() >= 7 && samples[0] > 0, "{samples:?}");
+    assert!(samples.iter().all(|&count| count == samples[0]), "{samples:?}");
 }

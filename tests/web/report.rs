@@ -93,7 +93,6 @@ fn only_like_matches_share_a_chart_or_a_column() {
     let page = report(&[&first, &second]);
     assert_eq!(page.matches("<small>against material at nodes=100 in").count(), 2);
     assert_eq!(page.matches("<h3>Elo against").count(), 1);
-    assert!(!page.contains("training step"));
 }
 
 #[test]

@@ -186,7 +186,8 @@ fn long_runs_of_anything_take_linear_time() {
     ] {
         for start in ["", "[Event \"?\"] 1. e4 "] {
             let text = format!("{start}{}", unit.repeat(200_000));
-            assert!(Folder::new().open("a", text).is_err(), "{unit}");
+            let said = message(Folder::new().open("a", text));
+            assert!(said.starts_with("no games"), "{unit}: {said}");
         }
     }
 }

@@ -148,6 +148,8 @@ fn every_net_plays_its_games_and_no_more_however_many_there_are() {
             pairing.iter().for_each(|&player| games[player] += tally.games());
         }
         assert_eq!(games[..lineup.nets()], vec![games_per_net; settings * seeds]);
-        assert!(games[lineup.nets()..].iter().all(|&games| games >= 2 * lineup.nets() as u64));
+        let of_opponents = &games[lineup.nets()..];
+        assert!(!of_opponents.is_empty());
+        assert!(of_opponents.iter().all(|&games| games >= 2 * lineup.nets() as u64));
     }
 }

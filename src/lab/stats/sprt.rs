@@ -189,8 +189,19 @@ mod tests {
 
     #[test]
     fn bad_hypotheses_are_refused() {
-        for text in ["", "5", "5,0", "0,0", "0,nan", "0,inf", "0,5,0.05", "0,5,0,0.05", "a,b"] {
-            assert!(Sprt::parse(text).is_err(), "{text}");
+        for (text, cause) in [
+            ("", "write ELO0,ELO1"),
+            ("5", "write ELO0,ELO1"),
+            ("a,b", "write ELO0,ELO1"),
+            ("0,5,0.05", "write ELO0,ELO1"),
+            ("5,0", "less than ELO1"),
+            ("0,0", "less than ELO1"),
+            ("0,nan", "less than ELO1"),
+            ("0,inf", "keep both within"),
+            ("0,5,0,0.05", "between 0 and 0.5"),
+        ] {
+            let message = Sprt::parse(text).unwrap_err().to_string();
+            assert!(message.contains(cause), "{text}: {message}");
         }
     }
 }
