@@ -4,5 +4,3 @@ pub(crate) mod page;
 pub(crate) mod report;
 pub(crate) mod run;
 pub(crate) mod sweep;
-
-pub(crate) use crate::train::run_folder as records;

@@ -17,7 +17,6 @@ mod time_budget;
 mod train;
 mod training_loop;
 
-use crate::support::jsonl;
 pub(crate) use demo::{Demo, demo};
 pub use lock::Existing;
 pub(crate) use lock::{check_resumable, check_same_games, lock, remove_if_empty, run_files};

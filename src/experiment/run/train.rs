@@ -15,12 +15,11 @@ use super::lock::{Existing, RunLock, check_same_games, files_header};
 use super::training_loop::TrainingLoop;
 use super::{progress, rating, sources};
 use crate::data::{Games, Summary};
-use crate::experiment::records::{self, Manifest};
 use crate::lab::player::default_concurrency;
 use crate::net::{Checkpoint, Quantisation, Scale, Weights};
 use crate::support::progress::Monitor;
 use crate::train::config::{Config, Loaded};
-use crate::train::run_folder::RunFolder;
+use crate::train::run_folder::{self, Manifest, RunFolder};
 use crate::train::sample::ScoreScale;
 use crate::train::{self, State, Update};
 
@@ -157,7 +156,7 @@ fn train_locked(
 
 fn new_manifest(config: &Config, games: &Games, score_scales: Vec<Option<ScoreScale>>) -> Manifest {
     Manifest {
-        format: records::FORMAT,
+        format: run_folder::FORMAT,
         steps: config.train.steps,
         games: games.len() as u64,
         plies: games.plies(),

@@ -12,14 +12,14 @@ use super::calibrate::Calibration;
 use super::checkpoints::{Checkpoints, Counters};
 use super::progress::Reporter;
 use super::sources::too_many_passes;
+use super::tensorboard;
 use super::time_budget::{TimeBudget, horizon};
-use super::{jsonl, tensorboard};
-use crate::experiment::records::{Manifest, Metrics};
 use crate::net::{Checkpoint, Head, Metadata, Provenance, Quantisation, Scale};
 use crate::support::humanize::grouped;
+use crate::support::jsonl;
 use crate::support::progress::{Interrupted, Monitor};
 use crate::train::config::Config;
-use crate::train::run_folder::RunFolder;
+use crate::train::run_folder::{Manifest, Metrics, RunFolder};
 use crate::train::sample::{Sample, Sampler};
 use crate::train::{self, Loss, State, Totals, Trainer, Update};
 
