@@ -10,11 +10,11 @@ use super::books;
 use super::filters::Filters;
 use super::ingest::Ingest;
 use super::labelled::Block;
-use super::pgn::Chunks;
+use super::pgn::agreement::assert_scanner_agrees;
+use super::pgn::{Chunks, segments};
 use super::scores::Perspective;
 use super::store::{MAGIC, Store};
 use super::table::{self, ResultCoding, ScoreUnit, Table};
-use super::text_files::visit_segments;
 use crate::chess::text;
 use crate::support::files;
 
@@ -27,14 +27,17 @@ pub(crate) fn pgn(bytes: &[u8]) {
     let filters = Filters { chess960: true, player: player.to_owned(), ..Filters::default() };
     for chunk in Chunks::with_block(files::transcode_utf16(bytes), BLOCK_BYTES).flatten() {
         let _ = Ingest::new("", &filters).read_games(&chunk);
+        assert_scanner_agrees(&chunk);
     }
     for chunk in Chunks::verbatim(files::transcode_utf16(bytes)).flatten() {
         let mut joined = Vec::new();
-        let _ = visit_segments(&chunk, "", &mut |segment| {
-            assert!(segment.move_ends.iter().all(|&end| end <= segment.text.len()));
+        for segment in segments(&chunk, "") {
+            if let Some(Ok(written)) = &segment.game {
+                assert_eq!(written.movetext.move_ends().count(), written.game.moves.len());
+                assert!(written.movetext.move_ends().all(|end| end <= segment.text.len()));
+            }
             joined.extend(segment.text);
-            Ok(())
-        });
+        }
         assert_eq!(joined, chunk.text);
     }
 }

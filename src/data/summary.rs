@@ -67,7 +67,7 @@ impl fmt::Display for Reason {
 
 /// Where a skipped game went wrong.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub(super) struct Example {
+pub(crate) struct Example {
     pub(super) reason: Reason,
     pub(super) file: String,
     /// What `line` counts: a binary file has records.
@@ -79,7 +79,7 @@ pub(super) struct Example {
 
 impl Example {
     /// With its reason, for a message of its own.
-    pub(super) fn in_full(&self) -> String {
+    pub(crate) fn in_full(&self) -> String {
         format!("{} in {self}", self.reason)
     }
 }

@@ -1,8 +1,4 @@
-//! Reads what the reader of training games passes over: comments, marks and variations.
-//!
-//! That reader decides the tags and the main line, so a game loads here just when it trains. This one
-//! walks the same text, and hangs the rest on those moves. It reads notation from the cleaned text, and
-//! takes people's words from the text as it was written.
+//! Plays through a parsed game, and hangs its comments, marks and variations on the page's tree.
 
 use std::ops::Range;
 
@@ -12,13 +8,10 @@ use shakmaty::{Chess, KnownOutcome, Move, Position};
 use super::game::Ply;
 use super::tree::{GameTree, SUFFIXES, is_glyph};
 use crate::chess::notation::{self, Dialect, MoveError};
-use crate::chess::text::{clean, excerpt, offset_mapper};
-use crate::chess::tokens::{Token, blanks, run, token};
-use crate::data::parse_pgn;
+use crate::chess::text::excerpt;
+use crate::data::pgn::{Item, Line, Pasted, WrittenGame, WrittenTag, parse_pgn};
 
 const MAX_DEPTH: usize = 100;
-/// How far to look for the outer brace of `{a {b} c}`.
-const NESTING_LOOKAHEAD_BYTES: usize = 4096;
 /// Tags that programs read, and that so stay in their cleaned form.
 const NOTATION_TAGS: [&str; 4] = ["Result", "FEN", "SetUp", "Variant"];
 /// The numeric annotation glyphs of the symbols that books use.
@@ -45,48 +38,26 @@ pub(super) struct AnnotatedGame {
     pub(super) goes_on: bool,
 }
 
-/// `written` has `\n` for its line ends.
-pub(super) fn read(written: &str) -> Result<AnnotatedGame> {
-    let parsed = parse_pgn(written)?;
-    let text = clean(written.as_bytes());
-    let tree = GameTree::new(&parsed.game.start);
-    let mut reader = Reader {
-        text: &text,
-        at: 0,
-        written: written.as_bytes(),
-        written_offset: Box::new(offset_mapper(written.as_bytes())),
-        game: AnnotatedGame { tree, marker: None, unplayable: None, goes_on: false },
-        positions: vec![parsed.game.start],
+/// `text` has `\n` for its line ends.
+pub(super) fn read(text: &str) -> Result<AnnotatedGame> {
+    let Pasted { first: WrittenGame { game, tags, movetext, marker }, goes_on } = parse_pgn(text)?;
+    let mut builder = Builder {
+        text,
+        lines: &movetext.lines,
+        game: AnnotatedGame { tree: GameTree::new(&game.start), marker, unplayable: None, goes_on },
+        positions: vec![game.start],
         dialects: [Dialect::ENGLISH, Dialect::Caseless].into_iter().chain(Dialect::FOREIGN).collect(),
     };
-    for (name, value) in parsed.tags {
-        reader.read_tag(name, value.trim());
+    for tag in tags {
+        builder.add_tag(tag);
     }
-    for (parent, &played) in parsed.game.moves.iter().enumerate() {
-        reader.add(parent, Ply::new(&reader.positions[parent], Some(played))?)?;
-    }
-    reader.read_main_line(&parsed.game.moves)?;
-    Ok(reader.game)
+    builder.add_main_line(movetext.main_line(), &game.moves)?;
+    Ok(builder.game)
 }
 
-enum Item {
-    Comment(Range<usize>),
-    Annotation(Range<usize>),
-    Word(Vec<u8>),
-    /// A move number, or a line that `%` escapes.
-    Filler,
-    Marker(Option<KnownOutcome>),
-    Open,
-    Close,
-    Tag,
-}
-
-struct Reader<'a> {
-    text: &'a [u8],
-    at: usize,
-    written: &'a [u8],
-    /// Takes rising offsets in `text`.
-    written_offset: Box<dyn FnMut(usize) -> usize + 'a>,
+struct Builder<'a> {
+    text: &'a str,
+    lines: &'a [Line],
     game: AnnotatedGame,
     /// One for each node.
     positions: Vec<Chess>,
@@ -94,110 +65,87 @@ struct Reader<'a> {
     dialects: Vec<Dialect>,
 }
 
-impl Reader<'_> {
-    /// Finds a tag, to pass it and to have its value as it was written.
-    fn read_tag(&mut self, name: String, value: &str) {
-        let text = self.text;
-        let mut names = memchr::memchr_iter(b'[', &text[self.at..]).map(|at| blanks(text, self.at + at + 1));
-        let after_name = names.find(|&at| text[at..].starts_with(name.as_bytes())).map(|at| at + name.len());
-        self.at = after_name.unwrap_or(self.at);
-        let spellings = [value.to_owned(), value.replace('\\', "\\\\").replace('"', "\\\"")];
-        let places = spellings.iter().filter_map(|spelling| {
-            let start = self.at + memchr::memmem::find(&text[self.at..], spelling.as_bytes())?;
-            Some(start..start + spelling.len())
-        });
-        let mut value = value.to_owned();
-        if let Some(place) = places.min_by_key(|place| (place.start, usize::MAX - place.end)) {
-            self.at = place.end;
-            if !NOTATION_TAGS.contains(&name.as_str()) {
-                value = self.as_written(place).replace("\\\"", "\"").replace("\\\\", "\\");
-            }
-        }
-        self.at = run(text, self.at, |b| !b"]\n".contains(&b));
-        self.game.tree.tags.push((name, value));
+impl Builder<'_> {
+    fn add_tag(&mut self, WrittenTag { name, value, place }: WrittenTag) {
+        let value = if NOTATION_TAGS.contains(&name.as_str()) { value } else { self.text_at(&place) };
+        self.game.tree.tags.push((name, value.replace("\\\"", "\"").replace("\\\\", "\\")));
     }
 
-    fn read_main_line(&mut self, moves: &[Move]) -> Result<()> {
+    fn add_main_line(&mut self, items: &[Item], moves: &[Move]) -> Result<()> {
+        for (parent, &played) in moves.iter().enumerate() {
+            self.add(parent, Ply::new(&self.positions[parent], Some(played))?)?;
+        }
         // The main line's nodes come first, so `last` also counts its moves.
         let mut last = 0;
-        let mut ended_at = None;
-        while let Some(item) = self.next() {
-            let is_apart = ended_at.is_some_and(|end| self.text[end..self.at].contains(&b'\n'));
+        for item in items {
             match item {
-                Item::Comment(place) if !is_apart => self.comment(last, place),
-                Item::Annotation(place) if ended_at.is_none() => self.mark(last, place),
-                Item::Open if ended_at.is_none() => self.read_variation(last, 1)?,
-                Item::Word(word) if last < moves.len() => {
-                    let fits = |&dialect: &Dialect| {
-                        notation::resolve(&self.positions[last], &word, dialect) == Ok(moves[last])
-                    };
-                    // Prose may come before a game without tags.
+                Item::Move { word, .. } => {
+                    let position = &self.positions[last];
+                    let fits =
+                        |&dialect: &Dialect| notation::resolve(position, word, dialect) == Ok(moves[last]);
                     if self.dialects.iter().any(fits) {
-                        self.dialects = self.dialects.iter().copied().filter(fits).collect();
-                        last += 1;
+                        self.dialects.retain(fits);
                     }
+                    last += 1;
                 }
-                Item::Marker(outcome) if last == moves.len() && ended_at.is_none() => {
-                    (self.game.marker, ended_at) = (outcome, Some(self.at));
-                }
-                Item::Word(word) if !notation::looks_like_move(&word) => {}
-                Item::Word(_) | Item::Tag if last == moves.len() => {
-                    self.game.goes_on = true;
-                    break;
-                }
-                _ => {}
+                Item::Mark { .. } if last == 0 => {}
+                Item::Mark { signs, is_glued, .. } => self.add_mark(last, signs, *is_glued),
+                Item::Comment { words, .. } => self.add_comment(last, words),
+                Item::Variation(index) => self.add_variation(&self.lines[*index], last, 1)?,
             }
         }
         Ok(())
     }
 
-    /// Reads an alternative to `sibling`. What of it cannot be played becomes a comment.
-    fn read_variation(&mut self, sibling: usize, depth: usize) -> Result<()> {
+    /// Adds an alternative to `sibling`. What of it cannot be played becomes a comment.
+    fn add_variation(&mut self, line: &Line, sibling: usize, depth: usize) -> Result<()> {
         ensure!(depth <= MAX_DEPTH, "variations are nested deeper than the limit of {MAX_DEPTH}");
         let mut last = None;
         let mut starting_comments = Vec::new();
-        let mut read_to = self.at;
+        let mut unread = line.place.clone();
         let mut is_playable = true;
-        while let Some(item) = self.next() {
-            match (item, last) {
-                (Item::Close, _) => break,
-                (Item::Open, _) => self.read_variation(last.unwrap_or(sibling), depth + 1)?,
-                (Item::Comment(place), Some(node)) => self.comment(node, place),
-                (Item::Comment(place), None) => starting_comments.push(self.as_written(place)),
-                (Item::Annotation(place), Some(node)) => self.mark(node, place),
-                (Item::Word(word), _) => {
+        for item in &line.items {
+            match item {
+                Item::Move { word, end } => {
                     let parent = last.unwrap_or(self.game.tree.nodes[sibling].parent);
-                    let Some(ply) = self.resolve(parent, &word).filter(|_| sibling > 0) else {
-                        if notation::looks_like_move(&word) {
-                            self.game.unplayable.get_or_insert(excerpt(&word));
+                    let Some(ply) = self.resolve(parent, word).filter(|_| sibling > 0) else {
+                        if notation::looks_like_move(word) {
+                            self.game.unplayable.get_or_insert(excerpt(word));
                         }
-                        self.skip_variation();
                         is_playable = false;
                         break;
                     };
                     let node = self.add(parent, ply)?;
                     self.game.tree.nodes[node].starting_comments = std::mem::take(&mut starting_comments);
                     last = Some(node);
+                    unread.start = *end;
                 }
-                _ => continue,
+                Item::Mark { signs, is_glued, end } => {
+                    let Some(node) = last else { continue };
+                    self.add_mark(node, signs, *is_glued);
+                    unread.start = *end;
+                }
+                Item::Comment { words, end } => {
+                    match last {
+                        Some(node) => self.add_comment(node, words),
+                        None => starting_comments.push(self.text_at(words)),
+                    }
+                    unread.start = *end;
+                }
+                Item::Variation(index) => {
+                    let inner = &self.lines[*index];
+                    self.add_variation(inner, last.unwrap_or(sibling), depth + 1)?;
+                    unread.start = inner.place.end + 1;
+                }
             }
-            read_to = self.at;
         }
-        let is_left = !is_playable || last.is_none();
-        let left = if is_left { self.as_written(read_to..read_to.max(self.at - 1)) } else { String::new() };
+        let unread = self.text_at(&unread).trim().to_owned();
         let comments = &mut self.game.tree.nodes[last.unwrap_or(sibling)].comments;
         comments.append(&mut starting_comments);
-        comments.extend(Some(left.trim().to_owned()).filter(|left| !left.is_empty()));
-        Ok(())
-    }
-
-    fn skip_variation(&mut self) {
-        let mut depth = 1;
-        while depth > 0
-            && let Some(item) = self.next()
-        {
-            depth += i32::from(matches!(item, Item::Open)) - i32::from(matches!(item, Item::Close));
+        if (!is_playable || last.is_none()) && !unread.is_empty() {
+            comments.push(unread);
         }
+        Ok(())
     }
 
     /// The move after `parent` that `word` stands for, in the first dialect that has such a word.
@@ -216,19 +164,15 @@ impl Reader<'_> {
         Ok(node)
     }
 
-    fn comment(&mut self, node: usize, place: Range<usize>) {
-        let comment = self.as_written(place);
+    fn add_comment(&mut self, node: usize, words: &Range<usize>) {
+        let comment = self.text_at(words);
         self.game.tree.nodes[node].comments.push(comment);
     }
 
-    /// Keeps what an annotation says of a move or a position. The rest is punctuation.
-    fn mark(&mut self, node: usize, place: Range<usize>) {
-        if node == 0 {
-            return;
-        }
-        let is_check = self.positions[node].is_check() && self.text[place.start - 1].is_ascii_alphanumeric();
-        let text = String::from_utf8_lossy(&self.text[place]);
-        let signs = text.strip_prefix(['+', '#']).filter(|_| is_check).unwrap_or(&text);
+    /// Keeps what a mark says of a move or a position. The rest is punctuation.
+    fn add_mark(&mut self, node: usize, signs: &str, is_glued: bool) {
+        let is_check = is_glued && self.positions[node].is_check();
+        let signs = signs.strip_prefix(['+', '#']).filter(|_| is_check).unwrap_or(signs);
         let suffix: String = signs.matches(['!', '?']).take(2).collect();
         let symbol = signs.replace(['!', '?'], "");
         let node = &mut self.game.tree.nodes[node];
@@ -241,54 +185,7 @@ impl Reader<'_> {
         }
     }
 
-    fn as_written(&mut self, place: Range<usize>) -> String {
-        let start = (self.written_offset)(place.start);
-        // Cleaning drops the selector that ends an emoji, so a comment's end is found from its brace.
-        let brace = usize::from(self.text.get(place.end) == Some(&b'}'));
-        let end = (self.written_offset)(place.end + brace) - brace;
-        String::from_utf8_lossy(&self.written[start..end.max(start)]).into_owned()
+    fn text_at(&self, place: &Range<usize>) -> String {
+        String::from_utf8_lossy(self.text.as_bytes().get(place.clone()).unwrap_or_default()).into_owned()
     }
-
-    fn next(&mut self) -> Option<Item> {
-        let start = run(self.text, self.at, |b| b <= b' ');
-        let rest = &self.text[start..];
-        let line = || run(rest, 0, |b| b != b'\n');
-        let (item, length) = match rest.first()? {
-            b'{' => {
-                let end = closing_brace(rest);
-                (Item::Comment(start + 1..start + end), rest.len().min(end + 1))
-            }
-            b';' => (Item::Comment(start + 1..start + line()), line()),
-            b'%' if start == 0 || self.text[start - 1] == b'\n' => (Item::Filler, line()),
-            b'[' if is_tag(rest) => (Item::Tag, 1),
-            b'(' | b'[' => (Item::Open, 1),
-            b')' | b']' => (Item::Close, 1),
-            _ => match token(rest) {
-                (Token::Word(word), length) => {
-                    (Item::Word(word.iter().copied().filter(|&b| b > b' ').collect()), length)
-                }
-                (Token::Number(..), length) => (Item::Filler, length - usize::from(rest[length - 1] == b')')),
-                (Token::Marker(outcome), length) => (Item::Marker(outcome), length),
-                (Token::Annotation, length) => (Item::Annotation(start..start + length), length),
-            },
-        };
-        self.at = start + length;
-        Some(item)
-    }
-}
-
-fn is_tag(text: &[u8]) -> bool {
-    let name_end = run(text, blanks(text, 1), |b| b.is_ascii_alphanumeric() || b == b'_');
-    matches!(text.get(blanks(text, name_end)), Some(b'"' | b'\''))
-}
-
-/// The brace that balances the one at the start if it is near, or else the first closing one.
-fn closing_brace(text: &[u8]) -> usize {
-    let near = &text[..text.len().min(NESTING_LOOKAHEAD_BYTES)];
-    let mut depth = 0;
-    let balancing = memchr::memchr2_iter(b'{', b'}', near).find(|&at| {
-        depth += if text[at] == b'{' { 1 } else { -1 };
-        depth == 0
-    });
-    balancing.or_else(|| memchr::memchr(b'}', text)).unwrap_or(text.len())
 }

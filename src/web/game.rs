@@ -1,7 +1,6 @@
-//! The rules for the page: checking the line on its board, and describing each of its positions and moves.
+//! The rules for the page: checking the line on its board, and reading and writing its moves.
 
 use std::hash::{BuildHasher, RandomState};
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -9,8 +8,6 @@ use serde_json::{Value, json};
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, File, KnownOutcome, Move, Position};
 
-use super::lens::{ByEvaluator, Lens, ScoreForWhite};
-use super::players::PlayerList;
 use crate::chess::notation::MoveError;
 use crate::chess::{self, Game, parse_fen, read_move};
 use crate::lab::arena::{Ending, Repetitions};
@@ -146,65 +143,6 @@ pub(super) fn parse_start(fen: Option<&str>) -> Result<Chess> {
 /// One of the 960 starts.
 pub(super) fn random_start() -> Value {
     json!({ "fen": chess::fen(&chess::chess960_start(RandomState::new().hash_one(0) as u32)) })
-}
-
-const DESCRIBE_TIMEOUT: Duration = Duration::from_secs(20);
-
-#[derive(Deserialize)]
-pub(super) struct DescribeRequest {
-    #[serde(flatten)]
-    record: GameRecord,
-    net: Option<String>,
-}
-
-#[derive(Serialize)]
-pub(super) struct GameDescription {
-    positions: Vec<PositionInfo>,
-    end: Option<GameEnd>,
-}
-
-/// A position of the game, and the move that led to it.
-#[derive(Serialize)]
-struct PositionInfo {
-    r#move: Option<String>,
-    /// The move with its number.
-    label: Option<String>,
-    fen: String,
-    turn: String,
-    /// The square of a king in check.
-    check: Option<String>,
-    legal: Vec<String>,
-    /// Whether the rules end a game here.
-    over: bool,
-    scores: ByEvaluator<ScoreForWhite>,
-    quiet_scores: ByEvaluator<ScoreForWhite>,
-}
-
-pub(super) fn describe(
-    DescribeRequest { record, net }: DescribeRequest,
-    players: &PlayerList,
-) -> Result<GameDescription> {
-    let CheckedGame { start, plies, endings, end } = record.check()?;
-    let mut lens = Lens::new(net.as_deref(), players)?;
-    let started = Instant::now();
-    let mut positions = Vec::new();
-    for (ply, ending) in [None].into_iter().chain(plies.iter().map(Some)).zip(endings) {
-        ensure!(started.elapsed() < DESCRIBE_TIMEOUT, "scoring this game with this net takes too long");
-        let position = ply.map_or(&start, |ply| &ply.after);
-        let king = position.board().king_of(position.turn());
-        positions.push(PositionInfo {
-            r#move: ply.map(Ply::uci),
-            label: ply.map(Ply::label),
-            fen: chess::fen(position),
-            turn: position.turn().to_string(),
-            check: king.filter(|_| position.is_check()).map(|square| square.to_string()),
-            legal: position.legal_moves().into_iter().map(to_uci).collect(),
-            over: ending.is_some(),
-            scores: lens.scores(position),
-            quiet_scores: lens.quiet_scores(position),
-        });
-    }
-    Ok(GameDescription { positions, end })
 }
 
 /// The squares of a move. Castling is the king's two steps where it is the usual move, and else the

@@ -2,6 +2,7 @@
 //! knows the rules and the players, and remembers nothing.
 
 mod annotations;
+mod describe;
 mod game;
 mod http;
 mod lens;
@@ -121,7 +122,7 @@ impl Server {
                 Ok(connection.answer(200, media_type, text)?)
             }
             ("POST", "/api/game") => {
-                handle_json(connection, &head, |request| game::describe(request, &self.players))
+                handle_json(connection, &head, |request| describe::describe(request, &self.players))
             }
             ("POST", "/api/lens") => {
                 handle_json(connection, &head, |request| lens::inspect(request, &self.players))

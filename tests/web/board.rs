@@ -100,7 +100,11 @@ fn every_kind_of_end_is_announced() {
         ("startpos", "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8", "1/2-1/2", "threefold repetition"),
     ] {
         let mut moves: Vec<_> = moves.split(' ').collect();
-        let end = |moves: &[&str]| server.ask("game", json!({ "fen": fen, "moves": moves }))["end"].take();
+        let end = |moves: &[&str]| {
+            let mut answer = server.ask("game", json!({ "fen": fen, "moves": moves }));
+            assert!(answer["positions"].is_array(), "{answer}");
+            answer["end"].take()
+        };
         assert_eq!(end(&moves), json!({ "result": result, "reason": reason }));
         moves.pop();
         assert_eq!(end(&moves), Value::Null);
@@ -111,13 +115,15 @@ fn every_kind_of_end_is_announced() {
 fn bad_games_get_a_reason() {
     let server = Server::start(&[]);
     assert!(server.error("game", json!({ "moves": ["e4", "Ke7"] })).contains("Ke7"));
-    assert!(server.error("game", json!({ "moves": vec!["Nf3"; 5000] })).contains("limit"));
-    assert!(server.error("load", json!({ "text": "8/8/8/8/8/8/8/K7 w - - 0 1" })).contains("king"));
+    assert!(server.error("game", json!({ "moves": vec!["Nf3"; 5000] })).contains("longer than the limit"));
+    assert!(
+        server.error("load", json!({ "text": "8/8/8/8/8/8/8/K7 w - - 0 1" })).contains("a king is missing")
+    );
     assert!(server.error("load", json!({ "text": "1. e4 e5 2. Ke3" })).contains("Ke3"));
     assert!(
         server
             .error("think", json!({ "moves": ["f3", "e5", "g4", "Qh4"], "player": "random" }))
-            .contains("over")
+            .contains("the game is over")
     );
 }
 
@@ -175,8 +181,9 @@ fn other_forms_of_annotation_are_saved_in_the_standard_one() {
 fn a_tree_past_the_limits_or_out_of_shape_is_refused() {
     let server = Server::start(&[]);
     let deep = format!("1. e4 {}{} *", "(1. d4 ".repeat(101), ")".repeat(101));
-    for text in [deep, format!("1. e4 {} *", "(1. d4) ".repeat(10_000))] {
-        assert!(server.error("load", json!({ "text": text })).contains("limit"));
+    let wide = format!("1. e4 {} *", "(1. d4) ".repeat(10_000));
+    for (text, cause) in [(deep, "nested deeper"), (wide, "plies in all")] {
+        assert!(server.error("load", json!({ "text": text })).contains(cause), "{cause}");
     }
     for (nodes, cause) in [
         (json!([]), "root"),
@@ -334,7 +341,11 @@ fn a_request_chooses_only_among_what_is_offered() {
         assert!(server.error("think", json!({ "player": player })).contains("on offer"));
         assert!(server.error("game", json!({ "net": player })).contains("on offer"));
     }
-    assert!(server.error("think", json!({ "player": "material", "search": "full,k=2" })).contains("search"));
+    assert!(
+        server
+            .error("think", json!({ "player": "material", "search": "full,k=2" }))
+            .contains("unknown search")
+    );
     assert!(
         server.error("think", json!({ "player": "material", "movetime": 60_000 })).contains("10 seconds")
     );

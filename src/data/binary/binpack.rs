@@ -12,7 +12,7 @@ use sfbinpack::chess::r#move::MoveType;
 use sfbinpack::{CompressedTrainingDataEntryReader, TrainingDataEntry};
 use shakmaty::{Board, Color, Position, Role, Setup, Square};
 
-use super::{legal_move, legal_position, malformed};
+use super::decode::{legal_move, legal_position, malformed};
 use crate::data::labelled::{Block, Fault, LabelledGame, OnGame};
 use crate::data::store::{MAX_PLIES, score};
 use crate::data::summary::Reason;

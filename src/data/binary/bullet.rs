@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use bulletformat::{BulletFormat, ChessBoard};
 use shakmaty::{Chess, Color, KnownOutcome, Position, Role, Setup};
 
-use super::{legal_position, malformed, unpack_board};
+use super::decode::{legal_position, malformed, unpack_board};
 use crate::data::labelled::{Block, Fault, LabelledGame, OnGame};
 use crate::data::store::score;
 

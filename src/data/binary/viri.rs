@@ -10,7 +10,7 @@ use viriformat::chess::piece::{Colour, Piece, PieceType};
 use viriformat::chess::types;
 use viriformat::dataformat::Game;
 
-use super::{legal_move, legal_position, malformed, unpack_board};
+use super::decode::{legal_move, legal_position, malformed, unpack_board};
 use crate::data::labelled::{Block, Fault, LabelledGame, OnGame};
 use crate::data::store::{MAX_PLIES, score};
 

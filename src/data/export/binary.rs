@@ -1,10 +1,9 @@
 //! Which of a game's scored positions go into bulletformat and viriformat.
 
 use anyhow::Result;
-use serde::Serialize;
 use shakmaty::{Chess, Color, Move, Position};
 
-use super::Exported;
+use super::counts::{Exported, LeftOut};
 use crate::chess::board::{PackedMove, see_ge};
 use crate::chess::is_chess960;
 use crate::data::binary::{bullet, viri};
@@ -12,31 +11,6 @@ use crate::data::store::StoredGame;
 
 /// Engines give such a score only to a win that they have proved, by search or by tablebase.
 const DECIDED_CENTIPAWNS: i16 = 10_000;
-
-/// Why a scored position is not written. It counts under the first reason that holds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum LeftOut {
-    NoResult,
-    NoMove,
-    Decided,
-    BareKing,
-    InCheck,
-    Capture,
-}
-
-impl LeftOut {
-    pub(super) fn describe(self) -> &'static str {
-        match self {
-            Self::NoResult => "for lack of a result",
-            Self::NoMove => "for lack of a move",
-            Self::Decided => "for a mate or another forced win",
-            Self::BareKing => "for a bare king",
-            Self::InCheck => "for a check",
-            Self::Capture => "for a capture or a promotion",
-        }
-    }
-}
 
 /// Each position of a game, with the move that was played there. A game without scores gives none.
 fn positions(stored: &StoredGame) -> Result<Vec<(Chess, Option<Move>)>> {

@@ -1,19 +1,18 @@
 //! Writes a store for other programs: as PGN, as a line for each scored position, or in a binary format.
 
 mod binary;
+mod counts;
 pub(super) mod shuffle;
 
-use std::collections::BTreeMap;
-use std::fmt;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
-use serde::Serialize;
 use shakmaty::{Chess, Color, KnownOutcome, Position};
 
-use self::binary::{LeftOut, to_bullet, to_viri};
+use self::binary::{to_bullet, to_viri};
+use self::counts::Exported;
 use self::shuffle::Shuffler;
 use super::binary::BinaryFormat;
 use super::pgn::{BOT_TAG, EXPORT_EVENT, GIVEN_MOVE, LONE_POSITION_TAG};
@@ -21,65 +20,11 @@ use super::store::{Store, StoredGame, is_store, score};
 use super::table::EPD_MATE;
 use crate::chess::{Game, fen, is_chess960, write_pgn_with_commands};
 use crate::support::destination::Destination;
-use crate::support::humanize::{counted, grouped};
 use crate::support::progress::{Interrupted, Monitor};
 
 /// How many games are converted at a time, on all cores.
 const BATCH: usize = 1024;
 const SHUFFLE_MEMORY: u64 = 256 << 20;
-
-/// What was written.
-#[derive(Debug, Clone, Default, Serialize)]
-pub(crate) struct Exported {
-    /// Games and lone positions.
-    games: u64,
-    /// In PGN the positions with a score, and otherwise the lines.
-    positions: u64,
-    /// Lines with `*` for a result or a score that is not known.
-    incomplete: u64,
-    /// Scored positions that a binary format does not take.
-    left_out: u64,
-    left_out_for: BTreeMap<LeftOut, u64>,
-    /// Games that `prepare` takes back only with `--chess960`.
-    chess960: u64,
-}
-
-impl Exported {
-    fn add(&mut self, other: Self) {
-        self.games += other.games;
-        self.positions += other.positions;
-        self.incomplete += other.incomplete;
-        self.chess960 += other.chess960;
-        for (reason, count) in other.left_out_for {
-            self.leave_out(reason, count);
-        }
-    }
-
-    fn leave_out(&mut self, reason: LeftOut, count: u64) {
-        self.left_out += count;
-        *self.left_out_for.entry(reason).or_default() += count;
-    }
-}
-
-impl fmt::Display for Exported {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, {}", counted(self.games, "game"), counted(self.positions, "labelled position"))?;
-        if self.incomplete > 0 {
-            write!(f, "\n  {} with * for a result or a score that is not known", grouped(self.incomplete))?;
-        }
-        for (reason, &count) in &self.left_out_for {
-            write!(f, "\n  {} left out {}", grouped(count), reason.describe())?;
-        }
-        if self.chess960 > 0 {
-            write!(
-                f,
-                "\n  {} of Chess960, which prepare reads with --chess960",
-                counted(self.chess960, "game")
-            )?;
-        }
-        Ok(())
-    }
-}
 
 /// From a game to its bytes, and their count.
 type Conversion = fn(&StoredGame) -> Result<(Vec<u8>, Exported)>;

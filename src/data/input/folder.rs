@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Input;
+use super::file::Input;
 use super::sniff::{self, FileFilter, HEAD_BYTES, is_hidden};
 use crate::data::filters::Filters;
 use crate::data::store::{self, Store, UnfinishedStore};
@@ -125,4 +125,12 @@ fn describe_unknown(folder: &Path, unknown: &[PathBuf]) -> String {
         names += &format!(" and {} more", unknown.len() - MOST_NAMES_SHOWN);
     }
     format!("passed over in {}, as not games or labelled positions: {names}", folder.display())
+}
+
+/// The files that are read for these paths to games, with `-` for standard input.
+pub(crate) fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    if paths.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(InputFiles::find(paths)?.files.into_iter().map(Input::into_path).collect())
 }

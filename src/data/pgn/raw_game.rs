@@ -1,5 +1,7 @@
 //! What the scanner makes of one game's text.
 
+use std::ops::Range;
+
 use shakmaty::KnownOutcome;
 
 use super::metadata::clock_seconds;
@@ -19,6 +21,8 @@ pub(super) struct RawGame<'a> {
     /// Where it starts in the text.
     pub(super) offset: usize,
     pub(super) tags: Vec<Tag<'a>>,
+    /// Where its moves are: after the tags, and before the end marker.
+    pub(super) movetext: Range<usize>,
     /// The words that must each be a move, with a space after each.
     pub(super) main_line: Vec<u8>,
     pub(super) word_offsets: Vec<usize>,
@@ -96,7 +100,7 @@ impl<'a> RawGame<'a> {
     pub(super) fn take_double_forfeit(&mut self) {
         let is_stated = |tag: &Tag| tag.is("result") && tag.value == b"0-0";
         if self.marker.is_none() && self.main_line.ends_with(b"O-O ") && self.tags.iter().any(is_stated) {
-            self.word_offsets.pop();
+            self.movetext.end = self.word_offsets.pop().unwrap_or(self.movetext.end);
             self.comments.retain(|&(words, _)| words <= self.word_offsets.len());
             self.main_line.truncate(self.main_line.len() - b"O-O ".len());
             self.marker = Some(None);

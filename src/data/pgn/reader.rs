@@ -1,6 +1,5 @@
 //! The games of one chunk of text.
 
-use anyhow::{Result, bail};
 use shakmaty::{ByColor, Chess, KnownOutcome, Move, Position};
 
 use super::chunks::{Chunk, ChunkEnd, MAX_GAME_BYTES};
@@ -8,8 +7,7 @@ use super::main_line::MainLine;
 use super::metadata::{EXPORT_EVENT, Headers, base_seconds, is_unearned};
 use super::raw_game::RawGame;
 use super::scanner::{MAX_TAGS, Scanner};
-use crate::chess::text::{self, excerpt};
-use crate::chess::tokens::{Token, blanks, token};
+use crate::chess::text::excerpt;
 use crate::chess::{Game, is_chess960};
 use crate::data::scores::GameScores;
 use crate::data::store::{MAX_PLIES, Metadata, MoveCodes};
@@ -97,7 +95,7 @@ impl<'a> GameReader<'a> {
             metadata.outcome = None;
         }
         metadata.base_seconds = base_seconds(&periods, raw.first_clock);
-        Ok(ParsedGame { start, metadata, names, raw, main_line: &self.main_line })
+        Ok(ParsedGame { start, metadata, names, raw, scanner: &self.scanner, main_line: &self.main_line })
     }
 
     fn structural(&self, reason: Reason, offset: usize) -> Skip {
@@ -117,35 +115,16 @@ impl<'a> GameReader<'a> {
     }
 }
 
-/// Reads the first game of a pasted text, which needs no tags, no result and no moves.
-pub(crate) fn parse_pgn(pgn: &str) -> Result<TaggedGame> {
-    let chunk = Chunk::whole(text::clean(pgn.as_bytes()));
-    match GameReader::new(&chunk, Accept::ANY).next() {
-        None => bail!("no games were found in the text"),
-        Some(Err(skip)) => {
-            let Example { reason, line, detail, .. } = skip.locate(&chunk, "");
-            bail!("{reason} on line {line}: {detail}")
-        }
-        Some(Ok(parsed)) => Ok(parsed.to_tagged()),
-    }
-}
-
 /// Our own command, after a move of an exported store that is no choice to learn from.
 pub(in crate::data) const GIVEN_MOVE: &str = "[%given]";
-
-/// A game with its tags, in the order written.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct TaggedGame {
-    pub(crate) game: Game,
-    pub(crate) tags: Vec<(String, String)>,
-}
 
 /// A game that was read whole. It borrows the reader's buffers.
 pub(in crate::data) struct ParsedGame<'a> {
     pub(in crate::data) start: Chess,
     pub(in crate::data) metadata: Metadata,
     pub(in crate::data) names: ByColor<&'a [u8]>,
-    raw: &'a RawGame<'a>,
+    pub(super) raw: &'a RawGame<'a>,
+    pub(super) scanner: &'a Scanner<'a>,
     main_line: &'a MainLine,
 }
 
@@ -171,12 +150,6 @@ impl ParsedGame<'_> {
         Game { start: self.start.clone(), moves: self.main_line.moves.clone() }
     }
 
-    pub(in crate::data) fn to_tagged(&self) -> TaggedGame {
-        let string = |bytes| String::from_utf8_lossy(bytes).replace("\\\"", "\"").replace("\\\\", "\\");
-        let tags = self.raw.tags.iter().map(|tag| (string(tag.name), string(tag.value))).collect();
-        TaggedGame { game: self.to_game(), tags }
-    }
-
     pub(in crate::data) fn scores(&self) -> Option<GameScores> {
         let scores = GameScores::of_comments(&self.raw.comments, &self.start)?;
         // An export must give its store again, and every zero in that is a score.
@@ -199,20 +172,5 @@ impl ParsedGame<'_> {
             }
         }
         given
-    }
-
-    /// Where each move ends in the `text` that was read, with the marks that belong to it.
-    pub(in crate::data) fn move_ends(&self, text: &[u8]) -> impl Iterator<Item = usize> {
-        self.raw.word_offsets.iter().map(|&start| {
-            let mut end = start + token(&text[start..]).1;
-            loop {
-                let next = blanks(text, end);
-                let may_mark = text.get(next).is_some_and(|b| *b > b' ' && !b"{}()[];<".contains(b));
-                match may_mark.then(|| token(&text[next..])) {
-                    Some((Token::Annotation, length)) => end = next + length,
-                    _ => return end,
-                }
-            }
-        })
     }
 }

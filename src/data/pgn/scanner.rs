@@ -1,4 +1,6 @@
 //! Splits cleaned text into games, each with its tags and the bare words of its main line.
+//!
+//! This is the fast path, which builds nothing for variations and marks. It is tested against `movetext`.
 
 use super::bounds::{CommentEnd, comment_end, has_square, starts_game, starts_line, starts_moves};
 use super::raw_game::RawGame;
@@ -27,7 +29,9 @@ impl<'a> Scanner<'a> {
         while self.find_game() {
             raw.restart(self.at);
             let mid_line = !starts_line(self.text, self.at) && self.at > 0;
-            if self.read_tags(raw) {
+            let has_movetext = self.read_tags(raw);
+            raw.movetext = self.at..self.at;
+            if has_movetext {
                 self.read_movetext(raw);
             }
             let is_quotation = raw.tags.is_empty() && mid_line && !(self.trusts_end && self.is_at_end());
@@ -41,6 +45,13 @@ impl<'a> Scanner<'a> {
 
     pub(super) fn is_at_end(&self) -> bool {
         self.at == self.text.len()
+    }
+
+    /// The end of the line on which the last game ended, or the start of a game before that.
+    pub(super) fn end_of_line(&self) -> usize {
+        let mut ahead = Self { ..*self };
+        ahead.find_game();
+        run(&self.text[..ahead.at], self.at, |b| b != b'\n')
     }
 
     fn skip_line(&mut self) {
@@ -166,6 +177,9 @@ impl<'a> Scanner<'a> {
                 }
             }
         }
+        if raw.marker.is_none() {
+            raw.movetext.end = self.at;
+        }
         raw.take_double_forfeit();
         let is_whole = if self.is_at_end() { self.trusts_end } else { starts_line(self.text, self.at) };
         if depth > 0 && (is_whole || !self.is_at_end()) {
@@ -232,6 +246,7 @@ impl<'a> Scanner<'a> {
             }
             Token::Marker(outcome) if !self.resumes(raw, self.at + length) => {
                 raw.marker = Some(outcome);
+                raw.movetext.end = self.at;
                 self.at += length;
                 let next = blanks(self.text, self.at);
                 if self.text.get(next) == Some(&b'{')

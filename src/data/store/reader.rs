@@ -8,9 +8,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use shakmaty::{Chess, KnownOutcome, Move, Position};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::codec;
+use super::layout::{DISTINCT, HEADER_BYTES, MAGIC, OFFSET_BYTES, SCORED, TRAILER_BYTES, VERSION};
 use super::mapping::Mapping;
 use super::record::{Metadata, Record};
-use super::{DISTINCT, HEADER_BYTES, MAGIC, OFFSET_BYTES, SCORED, TRAILER_BYTES, VERSION, codec};
 use crate::support::files;
 
 /// Whether a file starts as a store does, however soon it ends.

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::layout::{DISTINCT, HEADER_BYTES, MAGIC, OFFSET_BYTES, SCORED, VERSION};
 use super::record::Record;
-use super::{DISTINCT, HEADER_BYTES, MAGIC, OFFSET_BYTES, SCORED, VERSION};
 
 const BUFFER_BYTES: usize = 1 << 18;
 

@@ -10,7 +10,8 @@ use viriformat::chess::board::{Board, GameOutcome, WinType};
 
 use super::{Folder, choices, clean_pgn, data, message, replayed, scores};
 use crate::chess::{Game, fen};
-use crate::data::{BinaryFormat, Filters, Games, ScoreUnit, export, fuzz, parse_pgn};
+use crate::data::pgn::parse_pgn;
+use crate::data::{BinaryFormat, Filters, Games, ScoreUnit, export, fuzz};
 use crate::support::destination::Destination;
 use crate::support::progress::Monitor;
 
@@ -20,7 +21,7 @@ const BLACK_WON: Option<KnownOutcome> = Some(KnownOutcome::Decisive { winner: Co
 /// Black starts and wins, with en passant, both castlings and a promotion.
 fn game() -> Game {
     let pgn = "[FEN \"r3k3/8/8/8/1p6/8/P7/4K2R b Kq - 3 20\"] O-O-O a4 bxa3 O-O a2 Kg2 a1=N";
-    parse_pgn(pgn).unwrap().game
+    parse_pgn(pgn).unwrap().first.game
 }
 
 /// Each move with the position before it and White's score.

@@ -4,7 +4,8 @@ use std::io::{Cursor, Write};
 
 use super::{Folder, clean_pgn, data, message, replayed};
 use crate::chess::Game;
-use crate::data::{Filters, Segment, read_epd, read_lines, read_openings, read_segments};
+use crate::data::pgn::Segment;
+use crate::data::{Filters, read_epd, read_lines, read_openings, read_segments};
 use crate::support::progress::Monitor;
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -286,6 +287,13 @@ fn segments(bytes: impl AsRef<[u8]>) -> Vec<Segment> {
     segments
 }
 
+fn move_ends(segment: &Segment) -> Vec<usize> {
+    match &segment.game {
+        Some(Ok(written)) => written.movetext.move_ends().collect(),
+        _ => Vec::new(),
+    }
+}
+
 #[test]
 fn a_pgn_keeps_its_text_and_gives_the_place_after_each_move() {
     let marked = "Notes…\n[White \"Réti\"]<br>\n1. ♘f3!?| {“best” ½} d5 $1| (1... c5) 2.c4|\nd×c4 ±| ½–½\n\n\
@@ -296,20 +304,22 @@ fn a_pgn_keeps_its_text_and_gives_the_place_after_each_move() {
     let read = segments(wide);
     let mark = |segment: &Segment| {
         let mut text = String::from_utf8(segment.text.clone()).unwrap();
-        segment.move_ends.iter().rev().for_each(|&at| text.insert(at, '|'));
+        move_ends(segment).iter().rev().for_each(|&at| text.insert(at, '|'));
         text
     };
     assert_eq!(read.iter().map(mark).collect::<String>(), marked);
     let games: Vec<_> = read.iter().filter_map(|segment| segment.game.as_ref()).collect();
-    assert_eq!(games[0].as_ref().unwrap().tags, [("White".into(), "Réti".into())]);
-    assert!(games[1].as_ref().unwrap_err().ends_with("a.pgn, line 6: 1. e5") && games.len() == 3);
+    let tag = &games[0].as_ref().unwrap().tags[0];
+    assert_eq!(tag.name, "White");
+    assert_eq!(&read[0].text[tag.place.clone()], "Réti".as_bytes());
+    assert!(games[1].as_ref().err().unwrap().in_full().ends_with("a.pgn, line 6: 1. e5") && games.len() == 3);
 }
 
 #[test]
 fn a_long_pgn_comes_back_whole() {
     let text = clean_pgn().replace("Nowhere", "São Paulo…").repeat(600);
     let read = segments(&text);
-    assert_eq!(read.iter().map(|segment| segment.move_ends.len()).sum::<usize>(), 600 * 91);
+    assert_eq!(read.iter().map(|segment| move_ends(segment).len()).sum::<usize>(), 600 * 91);
     assert!(read.into_iter().flat_map(|segment| segment.text).eq(text.bytes()));
 }
 
@@ -330,7 +340,9 @@ fn lines_keep_their_numbers_however_they_are_packed() {
         [&lines[0], &lines[1], &lines[100_002]],
         [&(1, "a".into()), &(2, "".into()), &(100_003, "b".into())]
     );
-    assert_eq!(read(&data("reading/book.epd.zip")).unwrap(), read(&data("reading/book.epd.gz")).unwrap());
+    let book = read(&data("reading/book.epd.gz")).unwrap();
+    assert!(book[0].1.contains(" w KQkq "), "{book:?}");
+    assert_eq!(read(&data("reading/book.epd.zip")).unwrap(), book);
     let cut = std::fs::read(data("reading/book.epd.gz")).unwrap();
     assert!(message(read(&folder.write("cut", &cut[..cut.len() - 5]))).contains("cut is cut short"));
 }

@@ -4,6 +4,7 @@ mod binary;
 mod collections;
 mod export;
 mod files;
+mod movetext;
 mod notation;
 mod positions;
 mod properties;

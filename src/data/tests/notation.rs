@@ -4,7 +4,7 @@ use shakmaty::{Color, KnownOutcome};
 
 use super::{Reason, clean_pgn, outline, read};
 use crate::chess::{parse_fen, parse_move};
-use crate::data::parse_pgn;
+use crate::data::pgn::parse_pgn;
 use crate::data::store::Metadata;
 
 /// Checks that the clean games read the same with `old` written in each of the `new` ways.
@@ -320,14 +320,10 @@ fn single_moves() {
 
 #[test]
 fn a_pasted_game_needs_no_tags_result_or_moves() {
-    let plies = |text| parse_pgn(text).unwrap().game.moves.len();
+    let plies = |text| parse_pgn(text).unwrap().first.game.moves.len();
     assert_eq!(
         ["1. e4 e5 2. Nf3", "e2e4 e7e5", "e4", "1. e4", "[FEN \"8/8/8/8/8/k7/8/K6R w\"]"].map(plies),
         [3, 2, 1, 1, 0]
-    );
-    assert_eq!(
-        parse_pgn("[White \"A \\\"B\\\"\"] 1. e4").unwrap().tags,
-        [("White".into(), "A \"B\"".into())]
     );
     assert_eq!(super::message(parse_pgn("1. e4\ne5 2. Ke3")), "illegal move on line 2: 2. Ke3");
 }

@@ -6,7 +6,8 @@ use shakmaty::{Chess, Color, Position};
 
 use super::{Folder, clean_pgn, data, message};
 use crate::chess::{fen, is_chess960};
-use crate::data::{bundled_openings, parse_pgn, read_epd, read_openings};
+use crate::data::pgn::parse_pgn;
+use crate::data::{bundled_openings, read_epd, read_openings};
 
 const BOARD: &str = "4k3/8/8/8/8/8/4P3/R3K3";
 
@@ -75,7 +76,7 @@ fn books_and_pasted_games_keep_chess960_rights() {
         assert_eq!(fen(start).split(' ').nth(2), Some(rights));
     }
     assert!(message(folder.open("a.pgn", &pgn)).contains("--chess960"));
-    for game in [book(&pgn), parse_pgn(&pgn).unwrap().game] {
+    for game in [book(&pgn), parse_pgn(&pgn).unwrap().first.game] {
         assert!(is_chess960(&game.start));
         assert_eq!(fen(&game.position()), "2kr2r1/pppppppp/8/8/8/8/PPPPPPPP/R4RK1 w - - 2 2");
     }

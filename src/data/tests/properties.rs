@@ -8,7 +8,8 @@ use shakmaty::{Chess, Position};
 
 use super::{Folder, clean_pgn, data, read, read_in_blocks, replayed, seeded};
 use crate::chess::{Game, parse_fen, parse_move, text};
-use crate::data::{Filters, books, fuzz, parse_pgn};
+use crate::data::pgn::parse_pgn;
+use crate::data::{Filters, books, fuzz};
 
 /// The usual start, and others that are rich in castling, en passant, promotion and pins.
 const STARTS: [&str; 6] = [
@@ -92,8 +93,8 @@ proptest! {
     /// Standard notation takes the path through `pgn-reader`, and the others the tolerant one.
     #[test]
     fn random_games_survive_each_notation_and_the_store((fen, game) in random_game()) {
-let mut position = game.start.clone();
-let mut forms = [const { String::new() }; 4];
+        let mut position = game.start.clone();
+        let mut forms = [const { String::new() }; 4];
         for &played in &game.moves {
             let uci = played.to_uci(game.start.castles().mode()).to_string();
             let long = format!("{}{}-{}", played.role().upper_char(), &uci[..2], &uci[2..]);
@@ -104,11 +105,13 @@ let mut forms = [const { String::new() }; 4];
             }
         }
         let text = forms.map(|moves| format!("[FEN \"{fen}\"]\n{moves}*\n")).concat();
-        for each in read(&text) {
+        let games = read(&text);
+        prop_assert_eq!(games.len(), 4, "{}", text);
+        for each in games {
             prop_assert_eq!(each.map(|(game, _)| game), Ok(game.clone()), "{}", text);
         }
-let folder = Folder::new();
-let filters = Filters { chess960: true, ..Filters::default() };
+        let folder = Folder::new();
+        let filters = Filters { chess960: true, ..Filters::default() };
         let stored = replayed(&folder.open_all(&[folder.write("a.pgn", text)], &filters).unwrap());
         prop_assert_eq!(stored[0].start.to_setup(shakmaty::EnPassantMode::Legal), game.start.to_setup(shakmaty::EnPassantMode::Legal));
         prop_assert_eq!(stored, [game]);
@@ -127,17 +130,18 @@ proptest! {
 
     #[test]
     fn mangled_pgn_never_panics_or_costs_the_games_before_it(bytes in mangled(clean_pgn().into_bytes())) {
+        fuzz::pgn(&bytes);
         let games = read_in_blocks(&[clean_pgn().as_bytes(), &bytes].concat(), 200);
         prop_assert!(games.starts_with(&read_in_blocks(clean_pgn().as_bytes(), 1 << 12)));
     }
 
     #[test]
     fn no_scraps_panic(scraps in vec(select(&SCRAPS[..]), 0..12), fen in mangled(STARTS[1].into())) {
-let text = scraps.concat();
-let fen = String::from_utf8_lossy(&fen).into_owned();
+        let text = scraps.concat();
+        let fen = String::from_utf8_lossy(&fen).into_owned();
         prop_assert!(read_in_blocks(text.as_bytes(), 8).iter().all(Result::is_err));
         prop_assert!(parse_move(&Chess::default(), &text).is_none());
-        prop_assert!(parse_pgn(&text).map_or(true, |tagged| tagged.game.moves.is_empty()));
+        prop_assert!(parse_pgn(&text).map_or(true, |pasted| pasted.first.game.moves.is_empty()));
         let mut positions = Vec::from_iter(parse_fen(&fen));
         positions.extend(books::parse_line("", 1, &format!("{fen} {text}")).map(|record| record.position));
         prop_assert!(positions.iter().all(|position| position.board().occupied().count() <= 32));
@@ -145,8 +149,8 @@ let fen = String::from_utf8_lossy(&fen).into_owned();
 
     #[test]
     fn cleaning_gives_utf8_however_the_bytes_are_cut(bytes in vec(any::<u8>(), 4..40), cut in any::<Index>()) {
-let mut cleaner = text::Cleaner::default();
-let mut out = Vec::new();
+        let mut cleaner = text::Cleaner::default();
+        let mut out = Vec::new();
         let (first, second) = bytes.split_at(cut.index(bytes.len()));
         cleaner.push(first, false, &mut out);
         cleaner.push(second, true, &mut out);

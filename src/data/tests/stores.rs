@@ -7,7 +7,8 @@ use shakmaty::KnownOutcome;
 
 use super::{Folder, choices, clean_pgn, data, message, replayed, scores};
 use crate::chess::fen;
-use crate::data::{Filters, ScoredGame, UnfinishedStore, export, parse_pgn};
+use crate::data::pgn::parse_pgn;
+use crate::data::{Filters, ScoredGame, UnfinishedStore, export};
 use crate::support::destination::Destination;
 use crate::support::progress::Monitor;
 
@@ -102,7 +103,7 @@ fn an_export_leaves_nothing_when_it_fails() {
 }
 
 fn scored_games() -> [ScoredGame; 3] {
-    let game = |pgn| ScoredGame { game: parse_pgn(pgn).unwrap().game, ..ScoredGame::default() };
+    let game = |pgn| ScoredGame { game: parse_pgn(pgn).unwrap().first.game, ..ScoredGame::default() };
     [
         ScoredGame {
             scores: vec![None, Some(-12), Some(31_995), Some(-25_000)],

@@ -1,7 +1,5 @@
 //! A PGN with players' scores after each move, its mistakes marked, and the moves at which they disagree.
 
-use crate::data::{self, Segment};
-use crate::engine::eval::{AnyEvaluator, Evaluator, Score};
 use std::cmp::Reverse;
 use std::fs::File;
 use std::io::Write;
@@ -15,6 +13,9 @@ use shakmaty::{Chess, Move, Position};
 use super::mistakes::{Grade, Mistake};
 use super::positions::{map_positions, search_fresh};
 use crate::chess::{Game, fen};
+use crate::data::pgn::Segment;
+use crate::data::read_segments;
+use crate::engine::eval::{AnyEvaluator, Evaluator, Score};
 use crate::lab::player::{Limit, Player, SearchResult};
 use crate::support::destination::Destination;
 use crate::support::humanize::counted;
@@ -76,7 +77,7 @@ pub(crate) fn annotate(
 
     let mut batch = Vec::new();
     let mut bytes = 0;
-    data::read_segments(input, monitor, |segment| {
+    read_segments(input, monitor, |segment| {
         bytes += segment.text.len();
         batch.push(segment);
         if bytes >= BATCH_BYTES {
@@ -113,7 +114,7 @@ struct Annotator<'a> {
 impl Annotator<'_> {
     fn write(&mut self, segments: &[Segment]) -> Result<()> {
         let games = segments.iter().filter_map(|segment| segment.game.as_ref()?.as_ref().ok());
-        let games: Vec<_> = games.map(|tagged| &tagged.game).collect();
+        let games: Vec<_> = games.map(|written| &written.game).collect();
         let positions: Vec<_> = games.iter().flat_map(|game| positions_of(game)).collect();
         let moves = counted((positions.len() - games.len()) as u64, "move");
         for player in self.players.iter().filter(|_| !games.is_empty()) {
@@ -128,8 +129,8 @@ impl Annotator<'_> {
         let mut start = 0;
         for segment in segments {
             match &segment.game {
-                Some(Ok(tagged)) => {
-                    let end = start + tagged.game.moves.len();
+                Some(Ok(written)) => {
+                    let end = start + written.game.moves.len();
                     let row = |at: usize| {
                         by_player
                             .iter()
@@ -139,13 +140,16 @@ impl Annotator<'_> {
                     let scores: Vec<Scores> = (start + 1..=end).map(row).collect();
                     let marked = widest_gaps(&scores);
                     let mistakes = &mistakes[start..end];
-                    text.extend(insert(segment, &self.result.players, &scores, &marked, mistakes));
-                    self.count(&tagged.game, &scores, &marked);
+                    let move_ends = written.movetext.move_ends();
+                    text.extend(insert(segment, move_ends, &self.result.players, &scores, &marked, mistakes));
+                    self.count(&written.game, &scores, &marked);
                     self.result.mistakes += mistakes.iter().flatten().count() as u64;
                     start = end + 1;
                 }
                 other => {
-                    other.iter().filter_map(|game| game.as_ref().err()).for_each(|reason| self.skip(reason));
+                    if let Some(Err(fault)) = other {
+                        self.skip(&fault.in_full());
+                    }
                     text.extend(&segment.text);
                 }
             }
@@ -265,6 +269,7 @@ pub(super) fn widest_gaps(scores: &[Scores]) -> Vec<usize> {
 /// command is the first player's, and is left out of a game that has such commands already.
 fn insert(
     segment: &Segment,
+    move_ends: impl Iterator<Item = usize>,
     names: &[String],
     scores: &[Scores],
     marked: &[usize],
@@ -273,7 +278,7 @@ fn insert(
     let mut text = Vec::new();
     let mut copied = 0;
     let has_commands = memchr::memmem::find(&segment.text, b"[%eval").is_some();
-    for (ply, (&end, scores)) in segment.move_ends.iter().zip(scores).enumerate() {
+    for (ply, (end, scores)) in move_ends.zip(scores).enumerate() {
         let command = scores[0].filter(|_| !has_commands).map_or(String::new(), eval_command);
         let named = |(name, score): (&String, &Option<Score>)| {
             let name = name.replace(|c: char| c.is_control() || "{}[]%".contains(c), " ");

@@ -4,34 +4,18 @@ pub mod board;
 mod chess960;
 mod epd;
 mod fen;
+mod game;
 pub mod notation;
 mod pgn;
 pub mod text;
 pub mod tokens;
 
-use shakmaty::{Chess, Move, Position};
-
 pub use chess960::{chess960_start, is_chess960};
 pub use epd::{EpdRecord, parse_epd_line};
 pub use fen::{fen, parse_fen, parse_fen_as, split_fen};
+pub use game::Game;
 pub use notation::{parse_move, read_move};
 pub use pgn::{write_pgn, write_pgn_with_commands};
-
-/// A start position and legal moves from it.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Game {
-    pub start: Chess,
-    pub moves: Vec<Move>,
-}
-
-impl Game {
-    /// The position after the last move.
-    pub fn position(&self) -> Chess {
-        let mut position = self.start.clone();
-        self.moves.iter().for_each(|&played| position.play_unchecked(played));
-        position
-    }
-}
 
 /// Property tests that try the same cases on every run.
 #[cfg(test)]

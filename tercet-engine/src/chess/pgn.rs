@@ -3,9 +3,9 @@
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Position};
 
-use super::Game;
 use super::chess960::is_chess960;
 use super::fen::fen;
+use super::game::Game;
 
 const LINE_WIDTH: usize = 79;
 
