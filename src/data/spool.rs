@@ -85,7 +85,9 @@ impl Spool {
         // Each thread takes a whole input while there are some, and then helps with another's chunks.
         texts.par_bridge().try_for_each(|(index, input)| writer.read_input(index, input))?;
         let mut spool = writer.shared.into_inner().map_err(|_| anyhow!("a reading thread failed"))?;
-        if !writer.met_table.into_inner() && spool.games > 0 {
+        // Where no game could be read, that is the better thing to say.
+        let are_all_stores = inputs.iter().all(|input| input.store().is_some());
+        if !writer.met_table.into_inner() && (spool.games > 0 || are_all_stores) {
             ensure_no_table_flags(filters, &spool.summary)?;
         }
         spool.extents.sort();

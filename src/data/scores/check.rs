@@ -12,6 +12,7 @@ const OVERWHELMING: Proof = Proof { games: 5, deviations: 6.0, trusts_net: false
 /// A stretch of a file is checked once it has this many votes of neighbours, or of the net.
 const STRETCH_GAMES: u64 = 16;
 const STRETCH_NET_VOTES: u64 = 200;
+const IF_ONLY_A_PART: &str = "If only a part of the file is so, prepare that part as a file of its own";
 
 /// What a part of a reading rests on.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -50,7 +51,7 @@ impl Claims {
     /// Checks all of a file's games together.
     pub(in crate::data) fn check_file(&self, evidence: &Evidence) -> Result<()> {
         let faults = self.contradictions(evidence, Extent::WholeFile);
-        if faults.is_empty() { Ok(()) } else { bail!("{}", faults.join(". And ")) }
+        if faults.is_empty() { Ok(()) } else { bail!("{}. {IF_ONLY_A_PART}", faults.join(". And ")) }
     }
 
     /// Checks the games that `place` names.
@@ -59,11 +60,7 @@ impl Claims {
         if faults.is_empty() {
             return Ok(());
         }
-        bail!(
-            "in {}, {}. If only a part of the file is so, prepare that part as a file of its own",
-            place(),
-            faults.join(". And ")
-        )
+        bail!("in {}, {}. {IF_ONLY_A_PART}", place(), faults.join(". And "))
     }
 
     fn contradictions(&self, evidence: &Evidence, extent: Extent) -> Vec<String> {

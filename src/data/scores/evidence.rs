@@ -10,6 +10,8 @@ use shakmaty::{ByColor, Color};
 const SURE_DEVIATIONS: f64 = 2.5;
 /// How many it takes to believe that every label of a file has the wrong sign.
 const UNHEARD_OF_DEVIATIONS: f64 = 6.0;
+/// How many unbroken alternations show that a part of a file has another view.
+const PLAIN_GAMES: u64 = 3;
 
 /// Votes for and against.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -74,6 +76,8 @@ pub(super) struct Proof {
 pub(super) struct Signs {
     /// Games whose labels keep their sign from ply to ply, against those in which it alternates.
     pub(super) neighbours: Tally,
+    /// Those in which it alternates for long, and without a break. Engines that only disagree hardly ever do that.
+    pub(super) unbroken_alternations: u64,
     /// Games whose labels favour the side that the net does, apart for each mover's positions.
     pub(super) net: ByColor<Tally>,
 }
@@ -94,8 +98,9 @@ impl Signs {
             return only(Color::White);
         }
         let Tally { agreeing, opposed } = self.neighbours;
-        let alternates = opposed >= proof.games && 2 * opposed > agreeing;
-        if alternates || white.is_far_above(black, proof.deviations) {
+        let most_alternate = opposed >= proof.games && 2 * opposed > agreeing;
+        let some_plainly_do = self.unbroken_alternations >= PLAIN_GAMES.max(self.neighbours.total() / 100);
+        if most_alternate || some_plainly_do || white.is_far_above(black, proof.deviations) {
             return only(Color::Black);
         }
         // With no control, the mover's view shows as Black's. But hardly any file is Black's throughout.
@@ -116,6 +121,7 @@ impl Signs {
 impl AddAssign for Signs {
     fn add_assign(&mut self, other: Self) {
         self.neighbours += other.neighbours;
+        self.unbroken_alternations += other.unbroken_alternations;
         self.net.white += other.net.white;
         self.net.black += other.net.black;
     }

@@ -15,6 +15,9 @@ const POSITIONS_PER_MOVER: usize = 3;
 const LEVEL: f64 = 40.0;
 /// Two engines often disagree on who is better, but seldom by this much.
 const CLEAR_LEAD: f64 = 100.0;
+/// How many plies in which the lead is clear give a game its vote, and how many are a long time.
+const FEWEST_PAIRS: u64 = 3;
+const MANY_PAIRS: u64 = 10;
 /// What a won game counts for beside scores.
 const WON: f64 = 1000.0;
 /// A score in the right unit is mostly so many times the net's value.
@@ -79,8 +82,8 @@ impl Witness {
     /// The votes of one game, whose positions are in order.
     pub(in crate::data) fn examine<'a>(&mut self, game: &'a [Labelled<'a>]) -> Evidence {
         let mut evidence = Evidence::default();
-        evidence.scores.neighbours = neighbours_vote(game, Labelled::score_value);
-        evidence.results.neighbours = neighbours_vote(game, Labelled::result_value);
+        neighbours_vote(&mut evidence.scores, game, Labelled::score_value);
+        neighbours_vote(&mut evidence.results, game, Labelled::result_value);
         let judged = ByColor::new_with(|mover| self.judge_some(game, mover));
         net_votes(&mut evidence.scores, &judged, Labelled::score_value);
         net_votes(&mut evidence.results, &judged, Labelled::result_value);
@@ -121,7 +124,7 @@ impl Witness {
 }
 
 /// A lead lasts from one ply to the next. Read from the wrong view, it changes sides every time.
-fn neighbours_vote<'a>(game: &[Labelled<'a>], label: fn(&Labelled<'a>) -> f64) -> Tally {
+fn neighbours_vote<'a>(signs: &mut Signs, game: &[Labelled<'a>], label: fn(&Labelled<'a>) -> f64) {
     let mut pairs = Tally::default();
     for [one, next] in game.array_windows() {
         let are_clear = label(one).abs() >= CLEAR_LEAD && label(next).abs() >= CLEAR_LEAD;
@@ -129,11 +132,12 @@ fn neighbours_vote<'a>(game: &[Labelled<'a>], label: fn(&Labelled<'a>) -> f64) -
             pairs.count((label(one) > 0.0) == (label(next) > 0.0));
         }
     }
-    let mut vote = Tally::default();
-    if pairs.total() >= 3 {
-        vote.count(pairs.opposed < 4 * pairs.agreeing);
+    if pairs.total() >= FEWEST_PAIRS {
+        signs.neighbours.count(pairs.opposed < 4 * pairs.agreeing);
     }
-    vote
+    if pairs.opposed >= MANY_PAIRS && pairs.agreeing == 0 {
+        signs.unbroken_alternations += 1;
+    }
 }
 
 /// A vote for each mover on whether its labels favour the side that the net does.

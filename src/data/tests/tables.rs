@@ -213,6 +213,26 @@ fn a_table_that_changes_after_its_first_block_is_refused_with_the_place() {
 }
 
 #[test]
+fn the_rows_of_one_game_are_one_witness_and_three_games_of_another_view_refuse_a_table() {
+    let game = |own_view: bool| {
+        let mut position = crate::chess::parse_fen("4k3/8/8/8/8/8/8/Q3K3 w - - 0 1").unwrap();
+        let mut rows = String::new();
+        for played in "Qa2 Ke7 Qa1 Ke8 ".repeat(10).split_whitespace() {
+            let score = if own_view { position.turn().fold_wb(900, -900) } else { 900 };
+            rows += &format!("{} | {score} | 1.0\n", fen(&position));
+            position.play_unchecked(parse_move(&position, played).unwrap());
+        }
+        rows + &format!("{} | 20 | 0.5\n", fen(&Chess::default()))
+    };
+    let with_odd_games =
+        |count| labels(&(game(false).repeat(100) + &game(true).repeat(count)), &Filters::default());
+    // Two engines may disagree for a whole game, and then the export says so.
+    assert!(labels(&game(true), &Filters::default()).unwrap()[1].ends_with("| -900 | 1.0"));
+    assert_eq!(with_odd_games(2).unwrap().len(), 102 * 41);
+    assert!(message(with_odd_games(3)).contains("--score-view mover"));
+}
+
+#[test]
 fn a_unit_that_the_user_gave_is_checked() {
     let asked = |unit| Filters { score_unit: Some(unit), ..asking(Some(Perspective::White), None) };
     for (name, unit, size) in [
@@ -244,6 +264,8 @@ fn named_columns_read_any_table_and_are_never_passed_over() {
     ] {
         assert_eq!(labels(&text, &named(columns)).unwrap(), right, "{text}");
     }
+    let store = Folder::new().prepare(&[data("store-v2.store")], &named("fen,score"), "again");
+    assert!(message(store).contains("--columns says how to read a table"));
     for name in ["openbench.pgn", "plain.plain", "lichess_evals.jsonl"] {
         assert!(message(labels(&sample(name), &named("fen,score"))).contains("columns"), "{name}");
     }
