@@ -4,9 +4,9 @@
 //!     cargo run --release --example from_scratch [STEPS [GAMES]]
 //!
 //! It trains on the bundled games for under a minute, and then ranks the master's move above a random
-//! one in 79% of held-out triplets. Searching two plies, it won 87 of 100 games against random moves
-//! and drew the rest. Untrained it won 47, since the search finds a mate by itself. Those figures are
-//! from one seed, and the wins are good to about 10 either way.
+//! one in 79% of held-out positions. With GAMES at 100, searching two plies, it won 87 games against
+//! random moves and drew the rest. Untrained it won 47, since the search finds a mate by itself. Those
+//! figures are from one seed, and the wins are good to about 10 either way.
 //!
 //! That is a low bar. Tercet gets a strong player from the same idea by playing out captures before it
 //! judges a position, by learning from who won, by giving the net more inputs, and by searching far

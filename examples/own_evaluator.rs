@@ -1,6 +1,6 @@
 //! Plays an evaluator of your own against counting material, with the same search on both sides.
 //!
-//!     cargo run --release --example own_evaluator [GAMES]
+//!     cargo run --release --no-default-features --example own_evaluator [GAMES]
 
 use tercet::shakmaty::{Chess, Color, Position};
 use tercet::{Evaluator, MatchOptions, Material, Monitor, Player, Score};

@@ -64,7 +64,8 @@ pub(super) fn take_plies(
     let start = game.start();
     let result = game.outcome();
     let is_row = game.plies() == 1 && game.is_row();
-    // A table's row often has no move number, so it would pass for the first move of a game.
+    // A row of a file of positions, with its one move, often has no move number. It would pass for
+    // the first move of a game.
     let opening = if is_row { Opening::KEPT } else { Opening::of(options) };
     // A game may start in the middle of another, and then has no opening to leave out.
     let plies_before = plies_played(&start);
