@@ -12,7 +12,7 @@ use crate::experiment::run::{self, Existing};
 use crate::support::files;
 use crate::support::humanize::grouped;
 use crate::support::progress::Monitor;
-use crate::train::run_folder::RunFolder;
+use crate::train::run_folder::{RunFolder, path_hash};
 
 /// Where a run is kept.
 #[derive(Debug, Clone, Default)]
@@ -58,7 +58,7 @@ impl TrainOptions {
 /// The output without `--out`: `runs/`, the name of `config` and an `ending`. `file` is the config's, if it has one.
 ///
 /// Configs of one name in different folders share it, so what it holds may be another's. Only a shipped
-/// config or a file in the current folder may overwrite that.
+/// config, a file in the current folder, or the file that made it may overwrite that.
 pub(crate) fn default_folder(
     config: &Path,
     file: Option<&Path>,
@@ -73,7 +73,7 @@ pub(crate) fn default_folder(
     {
         let is_in = |place: &Path| same_file::is_same_file(files::parent(file), place).unwrap_or(false);
         ensure!(
-            is_in(Path::new(".")) || is_in(&folder),
+            is_in(Path::new(".")) || is_in(&folder) || was_started_from(&folder, file),
             "--overwrite would replace {0}, which may have nothing to do with {1}. Name the folder to \
              replace, as in --out {0}",
             folder.display(),
@@ -81,6 +81,13 @@ pub(crate) fn default_folder(
         );
     }
     Ok(folder)
+}
+
+/// Whether the run in a folder, or a run of the sweep there, was started from this config file.
+fn was_started_from(folder: &Path, file: &Path) -> bool {
+    let inside = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let runs = inside.chain([folder.to_owned()]).map(RunFolder::new);
+    runs.filter_map(|run| run.read_manifest().ok()).any(|run| run.started_from.contains(&path_hash(file)))
 }
 
 /// A finished run. It displays as `tercet train` prints it, and serialises as that command's JSON.

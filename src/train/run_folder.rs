@@ -151,6 +151,15 @@ pub(crate) struct Manifest {
     /// The content of the other files that its config names.
     #[serde(default)]
     pub(crate) files: Option<JournalHeader>,
+    /// The [`path_hash`] of each config file that the run was started from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) started_from: Vec<String>,
+}
+
+/// What tells a file from those of its name in other folders.
+pub(crate) fn path_hash(file: &Path) -> String {
+    let path = file.canonicalize().unwrap_or_else(|_| file.into());
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(path.as_os_str().as_encoded_bytes()))
 }
 
 /// A line of `metrics.jsonl`. Losses are means since the line before, and a term that the

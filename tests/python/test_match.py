@@ -26,9 +26,9 @@ def test_every_flag_of_the_command_is_a_keyword() -> None:
     text = subprocess.check_output([COMMANDS / "tercet", "match", "--help"], text=True)
     flags = set(re.findall(r"^ +--([a-z-]+)", text, re.MULTILINE)) - {"json"}
     assert {"nodes", "sprt-model", "overwrite"} <= flags
-    keywords: dict[str, Any] = {flag: None for flag in flags} | {"games": 2.0, "tc": 60, "resign": (600, 3)}
-    result = tercet.match("random", "random", **keywords)
-    assert (result["games"], result["players"][0]["limit"]) == (2, "tc=60")
+    keywords: dict[str, Any] = {flag: None for flag in flags} | {"games": 2.0, "max-moves": 1, "resign": (600, 3)}
+    result = tercet.match("material", "random", **keywords | {"tc": 10, "depth": 1})
+    assert (result["games"], result["players"][0]["limit"]) == (2, "depth=1,tc=10")
 
 
 @pytest.mark.parametrize(

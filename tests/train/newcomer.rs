@@ -68,7 +68,10 @@ fn a_folder_that_nobody_named_is_not_replaced_from_elsewhere() {
     }
     assert!(net() == before);
 
-    for words in ["runs/a --seed 3", "a.toml --seed 4", "other/a --out runs/a"] {
+    // Once a run is of a config elsewhere, that config may replace it.
+    let from_elsewhere = ["other/a.toml --seed 5 --out runs/a", "other/a.toml --seed 6"];
+    for words in ["runs/a --seed 3", "a.toml --seed 4", "other/a --out runs/a"].iter().chain(&from_elsewhere)
+    {
         let before = net();
         json(&mut brief(&format!("train {words} --overwrite")));
         assert!(net() != before, "{words}");

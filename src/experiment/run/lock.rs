@@ -44,6 +44,8 @@ pub(super) struct RunLock<'a> {
     /// The given config, with the plan that the folder has recorded for it.
     pub(super) config: Config,
     pub(super) resumes: bool,
+    /// The files that the given config was read from.
+    pub(super) config_files: Vec<PathBuf>,
     _lock: File,
 }
 
@@ -73,7 +75,7 @@ impl<'a> RunLock<'a> {
         }
         // The run's own config names the backend, so that it repeats the run on any machine.
         config.train.backend = train::backend(&config)?;
-        Ok(Self { folder, config, resumes, _lock: lock })
+        Ok(Self { folder, config_files: loaded.files.clone(), config, resumes, _lock: lock })
     }
 
     /// Makes the folder this run's. The manifest comes before the config, so that whatever a crash

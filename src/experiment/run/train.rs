@@ -144,6 +144,10 @@ fn train_locked(
         None => (first_state(config)?, Counters::default()),
     };
     let mut manifest = new_manifest(config, games, score_scales);
+    manifest.started_from = match &earlier {
+        Some(earlier) => earlier.started_from.clone(),
+        None => lock.config_files.iter().map(|file| run_folder::path_hash(file)).collect(),
+    };
     manifest.files = earlier.and_then(|earlier| earlier.files).or(manifest.files);
     let resumed_from = counters.step;
     let training_loop =
@@ -163,6 +167,7 @@ fn new_manifest(config: &Config, games: &Games, score_scales: Vec<Option<ScoreSc
         sources: games.sources(),
         score_scales,
         files: Some(files_header(config)),
+        started_from: Vec::new(),
     }
 }
 

@@ -144,7 +144,7 @@ pub enum EngineOption {
     TopK,
     SyzygyPath,
     SyzygyProbeLimit,
-    /// An index into [`PARAMETERS`].
+    /// An index into `PARAMETERS`.
     Parameter(usize),
 }
 

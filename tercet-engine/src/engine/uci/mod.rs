@@ -1,7 +1,7 @@
 //! The UCI engine.
 //!
 //! This thread reads the host's lines, and acts itself only on those that cannot wait for a search
-//! to end. All others go in order to a [`Session`] on a second thread.
+//! to end. All others go in order to a `Session` on a second thread.
 
 mod book;
 mod openbench;
