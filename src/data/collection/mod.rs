@@ -269,11 +269,26 @@ impl Games {
 
     /// The game with this number, below [`len`](Self::len).
     pub(crate) fn get(&self, index: usize) -> Result<StoredGame<'_>> {
-        let number = self.selection.as_ref().map_or(Some(index), |selection| selection.nth(index));
-        let number =
-            number.filter(|_| index < self.len()).with_context(|| format!("there is no game {index}"))?;
+        let (store, game) = self.locate(index).with_context(|| format!("there is no game {index}"))?;
+        store.game(game)
+    }
+
+    /// Makes a later [`get`](Self::get) quicker, if there is other work to do meanwhile.
+    pub(crate) fn prefetch(&self, index: usize) {
+        if let Some((store, game)) = self.locate(index) {
+            store.prefetch(game);
+        }
+    }
+
+    /// A game's store, and its number there.
+    fn locate(&self, index: usize) -> Option<(&Store, usize)> {
+        let number = match &self.selection {
+            _ if index >= self.len() => return None,
+            Some(selection) => selection.nth(index)?,
+            None => index,
+        };
         let part = &self.parts[self.parts.partition_point(|part| part.first <= number) - 1];
-        self.stores[part.store].game(part.games.start + number - part.first)
+        Some((&self.stores[part.store], part.games.start + number - part.first))
     }
 }
 

@@ -4,8 +4,8 @@
 //! diagonal move takes a second. Decoding checks legality but generates no moves.
 
 use shakmaty::{
-    Bitboard, Board, CastlingMode, CastlingSide, Chess, Color, EnPassantMode, Move, Position, Rank, Role,
-    Setup, Square, attacks,
+    Bitboard, Board, ByColor, ByRole, CastlingMode, CastlingSide, Chess, Color, EnPassantMode, Move,
+    Position, Rank, Role, Setup, Square, attacks,
 };
 
 use crate::chess::board::is_safe;
@@ -149,11 +149,18 @@ pub(super) fn encode_start(start: &Chess, out: &mut Vec<u8>) {
 pub(super) fn decode_board(bytes: &mut &[u8]) -> Option<Board> {
     let occupied = Bitboard(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?));
     let codes = bytes.split_off(..occupied.count().div_ceil(2))?;
-    let mut board = Board::empty();
-    for (square, code) in occupied.into_iter().zip(codes.iter().flat_map(|pair| [pair & 15, pair >> 4])) {
-        board.set_piece_at(square, Role::try_from(code & 7).ok()?.of(Color::from_white(code < 8)));
+    // Sorting the squares by their codes takes no branch, and one on each piece would be mispredicted.
+    let mut by_code = [Bitboard::EMPTY; 16];
+    for (index, square) in occupied.into_iter().enumerate() {
+        let code = codes[index / 2] >> (4 * (index % 2)) & 15;
+        by_code[usize::from(code)].add(square);
     }
-    Some(board)
+    let of = |role: Role, side: Color| by_code[role as usize + side.fold_wb(0, 8)];
+    let by_role = ByRole::new_with(|role| of(role, Color::White) | of(role, Color::Black));
+    let by_color =
+        ByColor::new_with(|side| Role::ALL.iter().fold(Bitboard::EMPTY, |all, &role| all | of(role, side)));
+    // A square with no piece's code is then missing.
+    Board::try_from_bitboards(by_role, by_color).ok().filter(|board| board.occupied() == occupied)
 }
 
 /// Takes a position off the front of `bytes`, unless they hold no legal one there.

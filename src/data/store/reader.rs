@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use shakmaty::{Chess, KnownOutcome, Move, Position};
+use tercet_engine::internal::support::memory::prefetch;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::codec;
@@ -69,15 +70,24 @@ impl Store {
         self.flags & SCORED != 0
     }
 
+    /// Where a record starts, as the index has it.
+    fn offset(&self, index: usize) -> usize {
+        if index >= self.len {
+            return self.index_start;
+        }
+        little_endian(&self.map[self.index_start + index * OFFSET_BYTES..][..OFFSET_BYTES]) as usize
+    }
+
+    /// Starts to bring the two ends of a record into the processor's cache.
+    pub(in crate::data) fn prefetch(&self, index: usize) {
+        for offset in [self.offset(index), self.offset(index + 1)] {
+            prefetch(self.map.as_ptr().wrapping_add(offset));
+        }
+    }
+
     pub(in crate::data) fn record(&self, index: usize) -> Result<Record<'_>> {
-        let offset = |index: usize| {
-            if index >= self.len {
-                return self.index_start;
-            }
-            little_endian(&self.map[self.index_start + index * OFFSET_BYTES..][..OFFSET_BYTES]) as usize
-        };
-        let start = offset(index);
-        let end = offset(index + 1);
+        let start = self.offset(index);
+        let end = self.offset(index + 1);
         let bytes = self.map[..self.index_start].get(start..end).filter(|_| start >= HEADER_BYTES);
         bytes.and_then(Record::parse).ok_or_else(|| self.damaged(index))
     }

@@ -7,7 +7,8 @@
 //! 2. `triplets` makes one from one position of a game. It calls `random_move` for r, and
 //!    `quiescence` for the quiet leaves. Those two are written for speed, and their first lines are
 //!    all that you need of them.
-//! 3. `plies` chooses the positions of a game, and `game_stream` the games, with the help of `shuffle`.
+//! 3. `plies` chooses the positions of a game, and `game_stream` visits the games, in the `order` that
+//!    `shuffle` makes.
 //! 4. `augment` adds what the recipe wants beyond the games themselves.
 //! 5. `sampler` gathers the samples into batches, and is what the rest of the program calls.
 //!
@@ -19,6 +20,7 @@ pub(crate) mod arrays;
 mod augment;
 pub(crate) mod export;
 mod game_stream;
+mod order;
 mod plies;
 mod quiescence;
 mod random_move;

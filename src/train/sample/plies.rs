@@ -13,6 +13,8 @@ use crate::data::StoredGame;
 
 /// Plies from one position that a visit takes to the next. It is even, so the same side moves in all.
 pub(super) const STRIDE: u64 = 8;
+/// The start position counts as ply -1, and so has the last offset.
+const START_OFFSET: u64 = STRIDE - 1;
 /// The progress of a position that has no game around it.
 const UNKNOWN_PROGRESS: f32 = 0.5;
 
@@ -50,6 +52,11 @@ impl Ply<'_> {
     }
 }
 
+/// The offsets at which a game has any position.
+pub(super) fn offsets_with_positions(game: &StoredGame) -> impl Iterator<Item = u64> + use<> {
+    (0..START_OFFSET.min(game.plies() as u64)).chain([START_OFFSET])
+}
+
 /// Replays a game, and calls `take` with the positions after plies `offset`, `offset + STRIDE` and so on.
 #[inline(always)]
 pub(super) fn take_plies(
@@ -70,9 +77,8 @@ pub(super) fn take_plies(
     // A game may start in the middle of another, and then has no opening to leave out.
     let plies_before = plies_played(&start);
 
-    // The start comes a ply before the first move, which is the last offset. No choice leads to it, so
-    // it is taken only for its score, or because it is all that the game has.
-    if offset == STRIDE - 1 {
+    // No choice leads to the start, so it is taken only for its score, or because it is all that the game has.
+    if offset == START_OFFSET {
         let score = game.score(0);
         let is_alone = game.plies() == 0;
         if is_alone || (score.is_some() && opening.keeps(plies_before, rng)) {

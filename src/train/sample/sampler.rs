@@ -24,6 +24,8 @@ use crate::data::Games;
 const BLOCK_SAMPLES: usize = 8192;
 /// The fewest visits that are made at once to fill a block that fell short.
 const LEAST_SPARE_VISITS: u64 = JOB_VISITS / 8;
+/// Of short games a block draws so much more than it needs.
+const SURPLUS_ONE_IN: u64 = 50;
 
 /// What a run makes of each of its sources. Either list may be empty.
 #[derive(Debug, Clone, Default)]
@@ -111,7 +113,7 @@ impl Sampler<'_> {
         let mut samples = self.samples(&part.stream, first_visit..first_visit + part.visits_per_block)?;
 
         // A block that falls short is filled from a shuffle of its own, and leaves the others as they are.
-        let spare = GameStream { seed: mix(block, part.stream.seed), ..part.stream.clone() };
+        let spare = part.stream.with_seed(mix(block, part.stream.seed));
         let mut visited = 0;
         while samples.len() < wanted {
             let missing = (wanted - samples.len()) as u64;
@@ -187,9 +189,13 @@ impl<'a> Sampler<'a> {
             "{subject} no positions to train on: they are all held out for validation (data.validation_fraction), \
              shorter than data.skip_plies, or without the moves, results or scores that the objective needs",
         );
-        let wanted = self.steps_per_block * quota as u64;
+        let mut wanted = self.steps_per_block * quota as u64;
+        if trial.order.are_short {
+            // A block that fell short would be filled from outside the window that is in memory.
+            wanted += wanted / SURPLUS_ONE_IN;
+        }
         self.parts.push(Part {
-            stream: GameStream { seed: self.options.seed, ..trial },
+            stream: trial.with_seed(self.options.seed),
             quota,
             visits_per_block: (wanted * ROUND_VISITS).div_ceil(found),
         });
@@ -197,7 +203,7 @@ impl<'a> Sampler<'a> {
     }
 
     fn unseeded_stream(&self, range: Range<usize>, split: Split) -> GameStream<'a> {
-        GameStream { games: self.games, range, options: self.options, split, seed: 0 }
+        GameStream::new(self.games, range, self.options, split)
     }
 
     pub(crate) fn games(&self) -> &'a Games {
@@ -206,7 +212,8 @@ impl<'a> Sampler<'a> {
 
     /// How much of a pass over its positions a step takes, in the part that is gone through fastest.
     pub(crate) fn passes_per_step(&self) -> f64 {
-        let per_block = |part: &Part| part.visits_per_block as f64 / part.stream.visits_per_epoch() as f64;
+        let per_block =
+            |part: &Part| part.visits_per_block as f64 / part.stream.order.visits_per_pass() as f64;
         self.parts.iter().map(per_block).fold(0.0, f64::max) / self.steps_per_block as f64
     }
 }

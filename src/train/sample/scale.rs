@@ -78,7 +78,7 @@ struct Scored {
 }
 
 fn scored_positions(games: &Games, range: Range<usize>, options: Options) -> Result<Vec<Scored>> {
-    let stream = GameStream { games, range, options, split: Split::Training, seed: 0 };
+    let stream = GameStream::new(games, range, options, Split::Training);
     let maker = TripletMaker::new(options, Vec::new());
     let take = |at: &Ply, _: &mut Generator| {
         let score = at.score_for_mover()?.clamp(-LARGEST_SCORE, LARGEST_SCORE);
