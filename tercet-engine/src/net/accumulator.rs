@@ -3,7 +3,7 @@
 use super::activation::Activation;
 use super::feature_transformer::{CLIPPED_BITS, FeatureTransformer, SKIP_UNIT};
 use super::simd::{I16s, Simd, by_columns};
-use super::{Change, Changes, Encoder, PIECE_INPUTS, View};
+use super::{Change, Changes, Encoder, PIECE_INPUTS, Perspective};
 
 #[derive(Clone)]
 pub(super) struct Accumulator {
@@ -15,7 +15,7 @@ pub(super) struct Accumulator {
 pub(super) struct Update<'a> {
     pub(super) layer: &'a FeatureTransformer,
     pub(super) encoder: &'a Encoder,
-    pub(super) view: View,
+    pub(super) perspective: Perspective,
     pub(super) changes: &'a Changes,
 }
 
@@ -50,8 +50,8 @@ impl Accumulator {
         update: &Update,
         column: usize,
     ) -> usize {
-        let &Update { layer, encoder, view, changes } = update;
-        let keys = encoder.keys(view);
+        let &Update { layer, encoder, perspective, changes } = update;
+        let keys = encoder.keys(perspective);
         let skips = &*layer.skip;
         let width = base.sums.len();
         // Vectors of sums for each vector of a row.
@@ -115,9 +115,15 @@ impl Accumulator {
                     *output = simd.max_i16(sum, simd.splat_i16(0));
                 }
             }
+            Activation::Crelu => {
+                for (output, &sum) in both {
+                    *output = clip(simd, sum, bits, CLIPPED_BITS);
+                }
+            }
             Activation::Screlu => {
                 for (output, &sum) in both {
-                    let clipped = clip(simd, sum, bits);
+                    // The product drops 15 bits, and this unit leaves it the ones that it should have.
+                    let clipped = clip(simd, sum, bits, (CLIPPED_BITS + 15) / 2);
                     *output = simd.mul_q15(clipped, clipped);
                 }
             }
@@ -139,11 +145,11 @@ impl Accumulator {
     }
 }
 
-/// `x` held between 0 and 1, in the unit that gives its square [`CLIPPED_BITS`].
+/// `x` held between 0 and 1, in a unit of 2^-`result_bits`.
 #[inline(always)]
-fn clip<S: Simd>(simd: S, x: I16s, fraction_bits: u32) -> I16s {
+fn clip<S: Simd>(simd: S, x: I16s, fraction_bits: u32, result_bits: u32) -> I16s {
     let clipped = simd.min_i16(simd.max_i16(x, simd.splat_i16(0)), simd.splat_i16(1 << fraction_bits));
-    simd.mul_i16(clipped, simd.splat_i16(1 << ((CLIPPED_BITS + 15) / 2 - fraction_bits)))
+    simd.mul_i16(clipped, simd.splat_i16(1 << (result_bits - fraction_bits)))
 }
 
 /// Good to 0.001 and its own unit: a cubic gives e^(x/8) - 1, and (1 + e)^2 - 1 doubles the exponent

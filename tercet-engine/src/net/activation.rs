@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub enum Activation {
     Elu,
     Relu,
+    /// A ReLU that is clipped at 1.
+    Crelu,
     /// The square of a ReLU that is clipped at 1.
     Screlu,
 }
@@ -18,6 +20,7 @@ impl Activation {
             Self::Elu if x > 0.0 => x,
             Self::Elu => x.exp_m1(),
             Self::Relu => x.max(0.0),
+            Self::Crelu => x.clamp(0.0, 1.0),
             Self::Screlu => x.clamp(0.0, 1.0).powi(2),
         }
     }

@@ -6,7 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::tensor_file::{self, TensorFile};
+use super::activation::Activation;
+use super::nnue_file::{self, NnueFile, NnueFormat, NnueLayout};
+use super::tensor_file::{self, FORMAT, PLAIN_FORMAT, TensorFile};
 use super::weights::{Architecture, Precision, Weights};
 use crate::support::files;
 
@@ -17,7 +19,7 @@ const FILE_LIMIT: u64 = 1_400 << 20;
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Scale {
     pub centipawns_per_logit: f32,
-    /// False when the net gives a pawn no worth to fit the scale to.
+    /// False when the scale is nominal, as the net gives a pawn no worth to fit it to.
     pub fitted: bool,
 }
 
@@ -66,6 +68,17 @@ pub struct Metadata {
     /// A net from another trainer need not say.
     #[serde(default)]
     pub training: Provenance,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nnue: Option<NnueOrigin>,
+}
+
+/// That a net came from an engine's file, and will go back to one like it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct NnueOrigin {
+    #[serde(flatten)]
+    pub format: NnueFormat,
+    /// Whether the weights are still the file's own integers. Training ends that.
+    pub exact: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -85,13 +98,47 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Whether the file starts as safetensors do: a short header's length, then JSON.
     pub fn is_at(path: &Path) -> Result<bool> {
-        Ok(files::read_head(path, 10)?.get(4..) == Some(b"\0\0\0\0{\""))
+        Ok(is_safetensors(&files::read_head(path, 10)?))
     }
 
+    /// Loads a checkpoint, or an engine's file of the simple layout.
     pub fn load(path: &Path) -> Result<Self> {
-        Self::decode(&files::read_bounded(path, FILE_LIMIT)?).with_context(|| cannot_load(path))
+        let bytes = files::read_bounded(path, FILE_LIMIT)?;
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let loaded = if (extension == "bin" || extension == "nnue") && !is_safetensors(&bytes) {
+            Self::import_bytes(&bytes, &NnueLayout::default())
+                .context("it is no checkpoint and no net of the simple layout; `tercet import` reads others")
+        } else {
+            Self::decode(&bytes)
+        };
+        loaded.with_context(|| cannot_load(path))
+    }
+
+    /// Reads an engine's file, unless it plainly has another layout.
+    pub fn import(path: &Path, layout: &NnueLayout) -> Result<Self> {
+        let bytes = files::read_bounded(path, FILE_LIMIT)?;
+        Self::import_bytes(&bytes, layout).with_context(|| format!("cannot import {}", path.display()))
+    }
+
+    pub(super) fn import_bytes(bytes: &[u8], layout: &NnueLayout) -> Result<Self> {
+        ensure!(!is_safetensors(bytes), "it is a safetensors file, and not an engine's file of integers");
+        let file = NnueFile::read(bytes, layout)?;
+        file.check_plausible()?;
+        let weights = file.weights();
+        let metadata = Metadata {
+            scale: Scale { centipawns_per_logit: file.format.scale as f32, fitted: true },
+            quantisation: None,
+            training: Provenance::default(),
+            nnue: Some(NnueOrigin { format: file.format, exact: true }),
+        };
+        Ok(Self { weights, metadata })
+    }
+
+    /// The engine's file that this net was imported from, unless it has been trained since.
+    pub(super) fn original_file(&self) -> Result<Option<NnueFile>> {
+        let Some(NnueOrigin { format, exact: true }) = &self.metadata.nnue else { return Ok(None) };
+        NnueFile::quantise(&self.weights, self.metadata.scale.centipawns_per_logit, format.clone()).map(Some)
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self> {
@@ -102,18 +149,33 @@ impl Checkpoint {
         architecture.inputs.check_versions(&input_versions)?;
         let scale = metadata.scale.centipawns_per_logit;
         ensure!(scale.is_finite() && scale > 0.0, "its scale, {scale}, is not a positive number");
-        Ok(Self { weights: file.weights("", &architecture)?, metadata })
+        let weights = file.weights("", &architecture)?;
+        if let Some(origin) = &metadata.nnue {
+            origin.format.check()?;
+            nnue_file::check_shape(&architecture)?;
+        }
+        Ok(Self { weights, metadata })
     }
 
     pub fn encode(&self, precision: Precision) -> Result<Vec<u8>> {
         let architecture = self.weights.architecture.clone();
+        let is_plain = architecture.king_buckets.is_empty()
+            && architecture.output_buckets == 1
+            && architecture.activation != Activation::Crelu
+            && self.metadata.nnue.is_none();
+        let format = if is_plain { PLAIN_FORMAT } else { FORMAT };
         let header = Header {
             input_versions: architecture.inputs.versions(),
             architecture,
             metadata: self.metadata.clone(),
         };
-        tensor_file::encode(&header, tensor_file::named("", &self.weights), precision)
+        tensor_file::encode(format, &header, tensor_file::named("", &self.weights), precision)
     }
+}
+
+/// Whether the bytes start as safetensors do: a short header's length, then JSON.
+fn is_safetensors(bytes: &[u8]) -> bool {
+    bytes.get(4..10) == Some(b"\0\0\0\0{\"")
 }
 
 pub(super) fn cannot_load(path: &Path) -> String {
@@ -180,7 +242,7 @@ impl Moments {
             .iter()
             .enumerate()
             .map(|(index, it)| (basis_name(index), vec![it.side; 2], &it.values[..]));
-        tensor_file::encode(&header, moments.chain(bases).collect(), Precision::F32)
+        tensor_file::encode(PLAIN_FORMAT, &header, moments.chain(bases).collect(), Precision::F32)
     }
 }
 

@@ -11,12 +11,12 @@ use std::array::from_fn;
 use anyhow::{Context, Result, ensure};
 
 use super::activation::Activation;
+use super::buckets::MOST_PIECES;
 use super::simd::I16s;
 use super::weights::{Architecture, Weights};
 use super::{InputSets, PIECE_INPUTS};
 use crate::support::memory::{HugeSlice, prefetch};
 
-const MOST_PIECES: usize = 32;
 const LARGEST_BYTE: f32 = i8::MAX as f32;
 /// The accumulator's unit is 2^-bits. The integer ELU needs three bits of headroom.
 const FRACTION_BITS: std::ops::RangeInclusive<u32> = 4..=12;
@@ -69,7 +69,7 @@ impl FeatureTransformer {
         let bias = pack(width, |neuron| layer.bias[neuron] * unit);
         let mut rows = Vec::new();
         let mut skip = Box::new([0; PIECE_INPUTS + 1]);
-        for (row, sign) in (0..inputs.count()).map(|input| encoding.row(input)) {
+        for (row, sign) in (0..weights.architecture.input_count()).map(|input| encoding.row(input)) {
             let row = layer.row(row);
             rows.extend(pack(width, |neuron| row[neuron] * sign * unit / steps[neuron]));
         }
@@ -99,7 +99,7 @@ impl FeatureTransformer {
 
     /// The units in an activation of 1, and how many of them each activation can reach.
     pub(super) fn output_range(&self) -> (f64, Vec<f64>) {
-        if self.activation == Activation::Screlu {
+        if matches!(self.activation, Activation::Crelu | Activation::Screlu) {
             let one = f64::from(1 << CLIPPED_BITS);
             return (one, vec![one; self.reach.len()]);
         }
@@ -119,8 +119,8 @@ fn pack(width: usize, value: impl Fn(usize) -> f32) -> Vec<I16s> {
 pub(super) fn reach(weights: &Weights) -> Vec<f32> {
     let layer = weights.layer(0);
     let Architecture { inputs, encoding, .. } = &weights.architecture;
-    let furthest = |neuron: usize, direction: f32| {
-        let pushes = (0..inputs.count()).map(|input| encoding.row(input));
+    let furthest = |neuron: usize, first_input: usize, direction: f32| {
+        let pushes = (first_input..first_input + inputs.count()).map(|input| encoding.row(input));
         let mut pushes = pushes.map(|(row, sign)| (direction * sign * layer.row(row)[neuron]).max(0.0));
         let mut total = 0.0;
         for (index, set) in inputs.iter().enumerate() {
@@ -136,7 +136,13 @@ pub(super) fn reach(weights: &Weights) -> Vec<f32> {
         }
         total as f32
     };
-    let reach =
-        |(neuron, bias): (usize, &f32)| furthest(neuron, 1.0).max(furthest(neuron, -1.0)) + bias.abs();
-    layer.bias.iter().enumerate().map(reach).collect()
+    let mut reach = vec![0.0_f32; layer.bias.len()];
+    // A side's inputs all lie in the bucket of its king.
+    for first_input in (0..weights.architecture.input_count()).step_by(inputs.count()) {
+        for (neuron, reach) in reach.iter_mut().enumerate() {
+            let push = furthest(neuron, first_input, 1.0).max(furthest(neuron, first_input, -1.0));
+            *reach = reach.max(push + layer.bias[neuron].abs());
+        }
+    }
+    reach
 }

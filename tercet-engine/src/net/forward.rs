@@ -4,7 +4,6 @@
 //! train with. The fast paths are tested against it: the engine's quantised and incremental `Network`, its
 //! `Policy`, and the trainer's backends.
 
-use super::inputs::Encoder;
 use super::placement::Placement;
 use super::weights::{Layer, Weights};
 
@@ -12,8 +11,7 @@ impl Weights {
     /// The net's outputs for the side to move: one logit from a value net, or one for each move from a policy.
     pub fn forward(&self, placement: &Placement) -> Vec<f32> {
         let architecture = &self.architecture;
-        let encoder = Encoder::new(architecture.inputs);
-        let [movers_active, opponents_active] = encoder.active(placement, architecture.mirror);
+        let [movers_active, opponents_active] = architecture.encoder().active(placement);
         let inputs = self.input_vector(&movers_active);
 
         // The first layer may also run on the board as the opponent sees it, with the same weights.
@@ -29,6 +27,11 @@ impl Weights {
                 *value = architecture.activation.apply(*value);
             }
             x = linear(self.layer(index), &x);
+        }
+
+        // With output buckets, the number of pieces chooses the one output that counts.
+        if architecture.output_buckets > 1 {
+            x = vec![x[architecture.output_bucket(placement)]];
         }
 
         // The skip connection leads from the pieces, which are the first inputs, straight to the output.

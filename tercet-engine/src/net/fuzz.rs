@@ -3,7 +3,7 @@
 use shakmaty::Chess;
 
 use super::tensor_file;
-use super::{Checkpoint, Network, NnueExport, Precision, simd};
+use super::{Checkpoint, Network, Precision, simd};
 
 /// The bytes as a file, and as the header of a file with a right checksum, so that the rest is reached.
 pub fn checkpoint(bytes: &[u8]) {
@@ -13,7 +13,7 @@ pub fn checkpoint(bytes: &[u8]) {
     let tensors = shapes
         .map(|(name, shape)| (format!("layers.{name}"), shape.to_vec(), &values[..shape.iter().product()]));
     if let Ok(header) = serde_json::from_slice::<serde_json::Value>(bytes)
-        && let Ok(file) = tensor_file::encode(&header, tensors.into(), Precision::F32)
+        && let Ok(file) = tensor_file::encode(tensor_file::FORMAT, &header, tensors.into(), Precision::F32)
     {
         play(&file);
     }
@@ -21,7 +21,7 @@ pub fn checkpoint(bytes: &[u8]) {
 
 fn play(bytes: &[u8]) {
     let Ok(checkpoint) = Checkpoint::decode(bytes) else { return };
-    let _ = NnueExport::new(&checkpoint, None);
+    let _ = checkpoint.export(None);
     if let Ok(network) = Network::new(&checkpoint.weights, checkpoint.metadata.scale, simd::Isa::best()) {
         network.logit(&Chess::default(), &mut network.accumulators());
     }

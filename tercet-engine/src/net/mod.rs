@@ -4,6 +4,7 @@
 
 mod accumulator;
 mod activation;
+mod buckets;
 mod checkpoint;
 mod dense;
 mod feature_transformer;
@@ -12,7 +13,11 @@ mod forward;
 pub mod fuzz;
 mod inputs;
 mod network;
+mod nnue_check;
 mod nnue_export;
+mod nnue_file;
+#[cfg(test)]
+mod nnue_tests;
 mod placement;
 mod policy;
 pub mod saved;
@@ -25,10 +30,12 @@ mod tests;
 mod weights;
 
 pub use activation::Activation;
-pub use checkpoint::{Checkpoint, Metadata, Moments, Provenance, Quantisation, Scale, Source, SquareMatrix};
-pub use inputs::{Change, Changes, Encoder, InputSets, PIECE_INPUTS, Planes};
+pub use checkpoint::{
+    Checkpoint, Metadata, Moments, NnueOrigin, Provenance, Quantisation, Scale, Source, SquareMatrix,
+};
+pub use inputs::{Change, Changes, Encoder, InputSets, PIECE_INPUTS, Perspective, Planes};
 pub use network::{Accumulators, Network};
-pub use nnue_export::NnueExport;
+pub use nnue_file::{NnueFile, NnueFormat, NnueLayout};
 pub use placement::{MOVES, Placement, View};
 pub use policy::Policy;
 pub use weights::{Architecture, Encoding, Head, Precision, Weights};

@@ -10,9 +10,10 @@ use super::accumulator::{Accumulator, Update};
 use super::checkpoint::{Checkpoint, Scale, cannot_load};
 use super::dense::{self, Dense, SecondLayer};
 use super::feature_transformer::FeatureTransformer;
+use super::nnue_file::NnueFile;
 use super::simd::{self, F32s, I16s, Kernel, Simd};
 use super::weights::{Architecture, Head, Weights};
-use super::{Changes, Encoder, Placement, Planes};
+use super::{Changes, Encoder, Perspective, Placement, Planes};
 
 static EMBEDDED: &[u8] = include_bytes!(env!("TERCET_EMBEDDED_NET"));
 
@@ -27,8 +28,10 @@ pub struct Network {
     /// Absent from a linear model.
     second: Option<SecondLayer>,
     middle: Vec<Dense>,
-    /// The output's weights and bias, unless one of the integer layers is the output.
-    last: Option<(Vec<F32s>, f32)>,
+    /// Each output's weights and bias. Empty if one of the integer layers is the output.
+    last: Vec<(Vec<F32s>, f32)>,
+    /// The engine's file that the net was imported from.
+    original: Option<NnueFile>,
 }
 
 /// Plies of a game for which a board is remembered.
@@ -49,8 +52,9 @@ pub struct Accumulators {
 
 #[derive(Clone)]
 struct Board {
-    /// It decides each side's view. The planes are its own, or empty at first.
+    /// The planes are its own, or empty at first.
     placement: Placement,
+    perspectives: ByColor<Perspective>,
     planes: Planes,
     accumulators: ByColor<Accumulator>,
 }
@@ -71,8 +75,9 @@ impl Network {
         Checkpoint::decode(EMBEDDED)
     }
 
-    fn from_checkpoint(checkpoint: &Checkpoint) -> Result<Arc<Self>> {
-        Self::new(&checkpoint.weights, checkpoint.metadata.scale, simd::Isa::best()).map(Arc::new)
+    pub fn from_checkpoint(checkpoint: &Checkpoint) -> Result<Arc<Self>> {
+        let network = Self::new(&checkpoint.weights, checkpoint.metadata.scale, simd::Isa::best())?;
+        Ok(Arc::new(Self { original: checkpoint.original_file()?, ..network }))
     }
 
     pub fn new(weights: &Weights, scale: Scale, path: simd::Isa) -> Result<Self> {
@@ -85,11 +90,17 @@ impl Network {
         let first = FeatureTransformer::new(weights)?;
         let second = (depth >= 1).then(|| SecondLayer::new(weights.layer(1), &first));
         let middle = (2..depth).map(|index| Dense::new(weights.layer(index))).collect();
-        let output = weights.layer(depth);
-        let last = (depth >= 2).then(|| (F32s::pack(output.weight).collect(), output.bias[0]));
-        let encoder = Encoder::new(architecture.inputs);
+        let mut last = Vec::new();
+        if depth >= 2 {
+            let layer = weights.layer(depth);
+            for (output, &bias) in layer.bias.iter().enumerate() {
+                let column: Vec<f32> = layer.rows().map(|row| row[output]).collect();
+                last.push((F32s::pack(&column).collect(), bias));
+            }
+        }
+        let encoder = architecture.encoder();
         let empty = Accumulator::empty(&first);
-        Ok(Self { architecture, scale, path, encoder, first, empty, second, middle, last })
+        Ok(Self { architecture, scale, path, encoder, first, empty, second, middle, last, original: None })
     }
 
     pub fn parameters(&self) -> usize {
@@ -100,14 +111,21 @@ impl Network {
         self.scale
     }
 
+    pub fn original(&self) -> Option<&NnueFile> {
+        self.original.as_ref()
+    }
+
     /// Accumulators that hold an empty board.
     pub fn accumulators(&self) -> Accumulators {
         let accumulators = ByColor::new_with(|_| self.empty.clone());
+        let board = Board {
+            placement: Placement::default(),
+            perspectives: ByColor::default(),
+            planes: Planes::EMPTY,
+            accumulators,
+        };
         Accumulators {
-            boards: vec![
-                Board { placement: Placement::default(), planes: Planes::EMPTY, accumulators };
-                PLIES + 1
-            ],
+            boards: vec![board; PLIES + 1],
             by_ply: std::array::from_fn(|ply| ply),
             spare: PLIES,
             changes: Changes::default(),
@@ -127,7 +145,7 @@ impl Accumulators {
     /// Brings the sums of a board to `position`, and returns its place.
     #[inline(always)]
     fn update<S: Simd>(&mut self, simd: S, network: &Network, position: &Chess) -> usize {
-        let Network { encoder, first: layer, architecture, .. } = network;
+        let Network { encoder, first: layer, .. } = network;
         let placement = Placement::of(position);
         let ply = 2 * position.fullmoves().get() as usize + usize::from(position.turn().is_black());
         // The parent, a sibling or the grandparent, whichever is nearest.
@@ -142,15 +160,17 @@ impl Accumulators {
             self.boards.get_disjoint_mut([nearest & 0xff, place]).expect("no ply has the spare");
         board.placement = placement;
         encoder.fill(&placement, &mut board.planes);
-        let keys = Color::ALL.map(|side| encoder.keys(placement.view(side, architecture.mirror)));
+        board.perspectives.white = encoder.perspective(&placement, Color::White);
+        board.perspectives.black = encoder.perspective(&placement, Color::Black);
+        let keys = [encoder.keys(board.perspectives.white), encoder.keys(board.perspectives.black)];
         // Many rows lie beyond the near caches, and can come while the list is being made.
         let prefetch_row = layer.row_prefetcher();
         let prefetch_rows = |feature| keys.iter().for_each(|keys| prefetch_row(keys.input(feature)));
         let mut compared_with_base = None;
         for side in Color::ALL {
-            let view = placement.view(side, architecture.mirror);
-            // A king that crosses the middle turns its side's view, and every input with it.
-            let follows = view == base.placement.view(side, architecture.mirror);
+            let perspective = *board.perspectives.get(side);
+            // A king that crosses the middle, or enters another bucket, changes every input of its side.
+            let follows = perspective == *base.perspectives.get(side);
             let (planes, sums) = if follows {
                 (&base.planes, base.accumulators.get(side))
             } else {
@@ -162,7 +182,7 @@ impl Accumulators {
             board.accumulators.get_mut(side).update(
                 simd,
                 sums,
-                &Update { layer, encoder, view, changes: &self.changes },
+                &Update { layer, encoder, perspective, changes: &self.changes },
             );
         }
         self.spare = std::mem::replace(&mut self.by_ply[ply % PLIES], place);
@@ -201,8 +221,9 @@ impl Kernel for Forward<'_> {
         let mut inputs = inputs;
         let mut outputs = outputs;
         second.forward(simd, activations, inputs);
-        let Some((weights, bias)) = &network.last else {
-            return inputs[0].0[0] + skip;
+        let output = network.architecture.output_bucket(&boards[place].placement);
+        let Some((weights, bias)) = network.last.get(output) else {
+            return F32s::lanes(inputs)[output] + skip;
         };
 
         for input in inputs.iter_mut() {

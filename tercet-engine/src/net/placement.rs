@@ -21,6 +21,11 @@ impl View {
         Self { side: Color::White, mirrored: true },
     ];
 
+    /// The view of a side whose king stands on `king`.
+    pub(super) fn of_king(side: Color, king: Square, mirror: bool) -> Self {
+        Self { side, mirrored: mirror && QUEENSIDE.contains(king) }
+    }
+
     /// Its place in [`ALL`](Self::ALL).
     #[inline(always)]
     pub(super) fn index(self) -> usize {

@@ -62,7 +62,7 @@ impl Policy {
             move_rows.extend(F32s::pack(&last.rows().map(|row| row[index]).collect::<Vec<_>>()));
         }
         Ok(Self {
-            encoder: Encoder::new(architecture.inputs),
+            encoder: architecture.encoder(),
             architecture,
             path,
             rows: first.rows().flat_map(F32s::pack).collect(),
@@ -112,7 +112,7 @@ impl Kernel for Logits<'_> {
         let Architecture { mirror, encoding, activation, .. } = policy.architecture;
         let placement = Placement::of(position);
         let view = placement.view(position.turn(), mirror);
-        let [active, _] = policy.encoder.active(&placement, mirror);
+        let [active, _] = policy.encoder.active(&placement);
         let mut hidden = policy.bias.clone();
         let mut next = Vec::new();
         let width = hidden.len();

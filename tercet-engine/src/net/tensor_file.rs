@@ -11,7 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use super::weights::{Architecture, Precision, Weights};
 
-const FORMAT: u32 = 2;
+/// The newest format. A file states it only if it needs it, so that older programs read all that they can.
+pub(super) const FORMAT: u32 = 3;
+/// That of a file with no buckets, no clipped ReLU and no engine's constants.
+pub(super) const PLAIN_FORMAT: u32 = 2;
 /// All metadata lies under one key, because safetensors writes several in no fixed order.
 const KEY: &str = "tercet";
 const BLANK_CHECKSUM: &str = "00000000";
@@ -34,7 +37,12 @@ pub(super) fn named<'a>(prefix: &str, weights: &'a Weights) -> Vec<Named<'a>> {
 }
 
 /// The bytes of a file that holds `body` and `tensors`.
-pub(super) fn encode(body: &impl Serialize, tensors: Vec<Named>, precision: Precision) -> Result<Vec<u8>> {
+pub(super) fn encode(
+    format: u32,
+    body: &impl Serialize,
+    tensors: Vec<Named>,
+    precision: Precision,
+) -> Result<Vec<u8>> {
     let mut stored = Vec::new();
     for (name, shape, values) in tensors {
         let largest = if precision == Precision::F16 { f16::MAX.to_f32() } else { f32::MAX };
@@ -50,7 +58,7 @@ pub(super) fn encode(body: &impl Serialize, tensors: Vec<Named>, precision: Prec
         .iter()
         .map(|(name, shape, bytes)| Ok((name.clone(), TensorView::new(dtype, shape.clone(), bytes)?)))
         .collect::<Result<Vec<_>>>()?;
-    let blank = serde_json::to_string(&Envelope { format: FORMAT, checksum: BLANK_CHECKSUM.into(), body })?;
+    let blank = serde_json::to_string(&Envelope { format, checksum: BLANK_CHECKSUM.into(), body })?;
     let header = blank.replacen(BLANK_CHECKSUM, &checksum(&blank, views.clone()), 1);
     Ok(safetensors::serialize(views, Some(HashMap::from([(KEY.to_owned(), header)])))?)
 }

@@ -21,16 +21,20 @@ fn architecture(hidden: &[usize]) -> Architecture {
         activation: Activation::Elu,
         skip: true,
         both_sides: false,
+        king_buckets: Vec::new(),
+        output_buckets: 1,
     }
 }
 
 fn architectures() -> impl Strategy<Value = Architecture> {
     let hidden = prop::collection::vec(1_usize..70, 0..5);
-    let activation = prop::sample::select(&[Activation::Elu, Activation::Relu, Activation::Screlu][..]);
-    (hidden, activation, any::<[bool; 5]>()).prop_map(
-        |(hidden, activation, [signed, mirror, skip, both_sides, rich])| {
+    let activation =
+        prop::sample::select(&[Activation::Elu, Activation::Relu, Activation::Crelu, Activation::Screlu][..]);
+    (hidden, activation, any::<[bool; 7]>()).prop_map(
+        |(hidden, activation, [signed, mirror, skip, both_sides, rich, by_king, by_count])| {
             let both_sides = both_sides && !hidden.is_empty();
-            Architecture {
+            let shape = Architecture {
+                output_buckets: if by_count && !hidden.is_empty() { 20 } else { 1 },
                 inputs: if rich { InputSets::ALL } else { InputSets::PIECES },
                 encoding: if signed { Encoding::Signed } else { Encoding::Planes },
                 activation,
@@ -38,7 +42,12 @@ fn architectures() -> impl Strategy<Value = Architecture> {
                 skip,
                 both_sides,
                 ..architecture(&hidden)
+            };
+            if by_king && !rich {
+                let king_buckets = (0..if mirror { 32 } else { 64 }).map(|square| square % 3).collect();
+                return Architecture { king_buckets, encoding: Encoding::Planes, skip: false, ..shape };
             }
+            shape
         },
     )
 }
@@ -58,7 +67,8 @@ fn position(fen: &str) -> Chess {
 }
 
 fn checkpoint(architecture: &Architecture) -> Checkpoint {
-    let metadata = Metadata { scale: Scale::UNFITTED, quantisation: None, training: Provenance::default() };
+    let metadata =
+        Metadata { scale: Scale::UNFITTED, quantisation: None, training: Provenance::default(), nnue: None };
     Checkpoint { weights: weights(architecture, 1), metadata }
 }
 
@@ -118,7 +128,7 @@ proptest! {
     #[test]
     fn priors_are_the_softmax_of_the_plain_outputs(shape in architectures(), game in GAME_SEEDS) {
         prop_assume!(!shape.hidden.is_empty());
-        let weights = weights(&Architecture { head: Head::Policy, skip: false, both_sides: false, ..shape.clone() }, game);
+        let weights = weights(&Architecture { head: Head::Policy, skip: false, both_sides: false, output_buckets: 1, ..shape.clone() }, game);
         let policies: Vec<_> = Isa::available().into_iter().map(|path| Policy::new(&weights, path).unwrap()).collect();
         for (position, _) in random_game(game).iter().step_by(25).filter(|(_, m)| !m.is_promotion()) {
             let moves = position.legal_moves();
@@ -183,7 +193,7 @@ fn weights_that_fit_a_byte_lose_nothing_to_being_packed() {
 fn features_are_numbered_as_documented() {
     // Black moves, so ranks flip; its king is on the queenside, so files do too.
     let position = position("1k6/p7/8/8/8/8/8/4K2R b - - 0 1");
-    let [mut active, _] = Encoder::new(InputSets::PIECES).active(&Placement::of(&position), true);
+    let [mut active, _] = architecture(&[]).encoder().active(&Placement::of(&position));
     active.sort();
     assert_eq!(active, [15, 5 * 64 + 6, 9 * 64 + 56, 11 * 64 + 59]);
     assert_eq!(Encoding::Signed.row(9 * 64 + 56), (3 * 64 + 56, -1.0));
@@ -226,8 +236,28 @@ fn a_checkpoint_with_another_version_of_a_set_is_refused() {
     let mut header: serde_json::Map<_, _> = tensor_file::TensorFile::decode(&bytes).unwrap().body().unwrap();
     header.retain(|key, _| key != "format" && key != "checksum");
     header["input_versions"]["pawns"] = 99.into();
-    let other = tensor_file::encode(&header, tensor_file::named("", &whole.weights), Precision::F32).unwrap();
+    let other = tensor_file::encode(
+        tensor_file::PLAIN_FORMAT,
+        &header,
+        tensor_file::named("", &whole.weights),
+        Precision::F32,
+    )
+    .unwrap();
     assert!(Checkpoint::decode(&other).unwrap_err().to_string().contains("version 99 of the inputs `pawns`"));
+}
+
+#[test]
+fn only_a_checkpoint_that_needs_format_3_states_it() {
+    let header = |shape: Architecture| {
+        let bytes = checkpoint(&shape).encode(Precision::F32).unwrap();
+        tensor_file::TensorFile::decode(&bytes).unwrap().body::<serde_json::Value>().unwrap()
+    };
+    let plain = Architecture { skip: false, ..architecture(&[2]) };
+    assert_eq!(header(plain.clone())["format"], 2);
+    assert!(!header(plain.clone()).to_string().contains("buckets"));
+    assert_eq!(header(Architecture { activation: Activation::Crelu, ..plain.clone() })["format"], 3);
+    assert_eq!(header(Architecture { king_buckets: vec![0; 32], ..plain.clone() })["format"], 3);
+    assert_eq!(header(Architecture { output_buckets: 2, ..plain })["format"], 3);
 }
 
 #[test]
@@ -239,7 +269,8 @@ fn a_stored_queen_is_passed_over() {
     for queen in [368.7.into(), serde_json::Value::Null] {
         header["scale"]["queen"] = queen;
         let tensors = tensor_file::named("", &plain.weights);
-        let stored = tensor_file::encode(&header, tensors, Precision::F32).unwrap();
+        let stored =
+            tensor_file::encode(tensor_file::PLAIN_FORMAT, &header, tensors, Precision::F32).unwrap();
         assert_eq!(Checkpoint::decode(&stored).unwrap(), plain);
     }
 }
@@ -277,7 +308,7 @@ fn wrong_files_are_refused_by_name_and_cause() {
     let value = checkpoint(&architecture(&[2])).encode(Precision::F32).unwrap();
     let policy = checkpoint(&Architecture { head: Head::Policy, skip: false, ..architecture(&[2]) });
     let mut newer = value.clone();
-    newer[memchr::memmem::find(&value, br#"format\":2"#).unwrap() + 9] = b'3';
+    newer[memchr::memmem::find(&value, br#"format\":2"#).unwrap() + 9] = b'4';
     let mut flipped = value.clone();
     *flipped.last_mut().unwrap() ^= 1;
     let mut huge = checkpoint(&architecture(&[]));

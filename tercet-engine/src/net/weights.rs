@@ -4,7 +4,8 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::activation::Activation;
-use super::{InputSets, MOVES, PIECE_INPUTS};
+use super::buckets::{self, MOST_PIECES};
+use super::{Encoder, InputSets, MOVES, PIECE_INPUTS, Placement};
 
 const MAX_DEPTH: usize = 32;
 const MAX_WIDTH: usize = 16_384;
@@ -83,9 +84,39 @@ pub struct Architecture {
     /// Whether the first layer also sees the board as the opponent does, and passes both results on.
     #[serde(default)]
     pub both_sides: bool,
+    /// For each square of a side's king, the copy of the first layer that the side uses. Empty for one copy.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub king_buckets: Vec<u8>,
+    /// How many outputs a value net has, of which the number of pieces chooses one.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub output_buckets: usize,
+}
+
+fn one() -> usize {
+    1
+}
+
+fn is_one(count: &usize) -> bool {
+    *count == 1
 }
 
 impl Architecture {
+    /// What finds this net's inputs.
+    pub fn encoder(&self) -> Encoder {
+        Encoder::new(self.inputs, self.mirror, &self.king_buckets)
+    }
+
+    /// How many inputs the encoder numbers, in all king buckets.
+    pub fn input_count(&self) -> usize {
+        buckets::king_bucket_count(&self.king_buckets) * self.inputs.count()
+    }
+
+    /// The output that is a value net's logit for this board.
+    #[inline(always)]
+    pub fn output_bucket(&self, placement: &Placement) -> usize {
+        buckets::output_bucket(self.output_buckets, placement.occupied().count())
+    }
+
     /// How many times the first layer runs for a position.
     pub fn sides(&self) -> usize {
         1 + usize::from(self.both_sides)
@@ -93,7 +124,8 @@ impl Architecture {
 
     /// The first layer's leading rows, which are those of the pieces.
     pub fn piece_rows(&self) -> usize {
-        if self.inputs.has_pieces() { self.encoding.into() } else { 0 }
+        let rows = if self.inputs.has_pieces() { self.encoding.into() } else { 0 };
+        buckets::king_bucket_count(&self.king_buckets) * rows
     }
 
     /// Its other rows, for the facts that the other sets state about the pieces.
@@ -103,7 +135,7 @@ impl Architecture {
 
     /// The number of inputs, the hidden widths, and the number of outputs.
     pub fn widths(&self) -> Vec<usize> {
-        let outputs = if self.head == Head::Value { 1 } else { MOVES };
+        let outputs = if self.head == Head::Value { self.output_buckets } else { MOVES };
         [&[self.piece_rows() + self.fact_rows()], &self.hidden[..], &[outputs]].concat()
     }
 
@@ -145,8 +177,34 @@ impl Architecture {
             ensure!(self.head == Head::Value, "a policy sees the board from one side");
             ensure!(depth > 0, "seeing both sides needs a hidden layer");
         }
+        self.check_king_buckets()?;
+        self.check_output_buckets()?;
         let count = self.parameters();
         ensure!(count <= MAX_PARAMETERS, "{count} weights are more than the limit of {MAX_PARAMETERS}");
+        Ok(())
+    }
+
+    pub fn check_king_buckets(&self) -> Result<()> {
+        if self.king_buckets.is_empty() {
+            return Ok(());
+        }
+        ensure!(
+            self.inputs == InputSets::PIECES && self.encoding == Encoding::Planes && !self.skip,
+            "king buckets need inputs = [\"pieces\"], encoding = 768 and skip = false, as `nnue` has"
+        );
+        buckets::check_king_table(&self.king_buckets, self.mirror)
+    }
+
+    pub fn check_output_buckets(&self) -> Result<()> {
+        let count = self.output_buckets;
+        ensure!(
+            (1..=MOST_PIECES).contains(&count),
+            "a net has 1 to {MOST_PIECES} output buckets, not {count}"
+        );
+        if count > 1 {
+            ensure!(self.head == Head::Value, "a policy has no output buckets");
+            ensure!(!self.hidden.is_empty(), "output buckets need a hidden layer");
+        }
         Ok(())
     }
 }
@@ -204,6 +262,11 @@ impl Weights {
             // Few inputs are on at once, however many there are.
             let bound = if index == 0 { 0.1 } else { (inputs as f32).sqrt().recip() };
             weights.tensors[2 * index].fill_with(|| rng.random_range(-bound..bound));
+        }
+        // King buckets start alike, so that a neuron means the same in all of them.
+        let bucket_size = weights.tensors[0].len() / buckets::king_bucket_count(&architecture.king_buckets);
+        for start in (bucket_size..weights.tensors[0].len()).step_by(bucket_size) {
+            weights.tensors[0].copy_within(..bucket_size, start);
         }
         // Many facts are rare, and would keep their noise.
         if architecture.inputs.has_pieces() {

@@ -51,6 +51,13 @@ impl Evaluator for AnyEvaluator {
             Self::Custom(custom) => custom.evaluate(position),
         }
     }
+
+    fn static_value(&mut self, position: &Chess) -> Score {
+        match self {
+            Self::Learned(net) => net.static_value(position),
+            _ => self.judge(position),
+        }
+    }
 }
 
 /// Another program's evaluator.

@@ -36,4 +36,10 @@ pub trait Evaluator: Clone + Send {
         }
         self.evaluate(position).capped()
     }
+
+    /// What `tercet eval` prints, but for the side to move. It is [`judge`](Self::judge), except that a net
+    /// imported from another engine gives that engine's own integer, with no limit and no rule on top.
+    fn static_value(&mut self, position: &Chess) -> Score {
+        self.judge(position)
+    }
 }

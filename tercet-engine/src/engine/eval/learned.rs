@@ -47,7 +47,7 @@ impl Net {
         Network::embedded().map(Self::new).map_err(NetError)
     }
 
-    /// The net of a checkpoint, or the newest one of a run folder.
+    /// The net of a checkpoint or of an engine's `.bin`, or the newest one of a run folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, NetError> {
         let network = checkpoint_at(path.as_ref()).and_then(|file| Network::load(&file));
         network.map(Self::new).map_err(NetError)
@@ -66,5 +66,12 @@ impl Evaluator for Net {
         // `round` is a library call on processors without SSE4.
         let rounded = (centipawns + 0.5_f32.copysign(centipawns)) as i32;
         Score(drawn::damped(position, rounded.clamp(-Score::MAX_EVAL.0, Score::MAX_EVAL.0)))
+    }
+
+    fn static_value(&mut self, position: &Chess) -> Score {
+        match self.network.original() {
+            Some(file) => Score(file.score(position)),
+            None => self.judge(position),
+        }
     }
 }

@@ -81,7 +81,7 @@ impl Session {
             ("genfens", text) => genfens(self.engine()?, text).context("genfens")?,
             ("eval", _) => {
                 let position = self.game.as_ref().context("no valid position is set")?.position();
-                let score = self.options.evaluator()?.judge(&position).for_white(position.turn());
+                let score = self.options.evaluator()?.static_value(&position).for_white(position.turn());
                 info_string(format_args!("eval {} cp for White", score.0));
             }
             ("spsa", _) => {

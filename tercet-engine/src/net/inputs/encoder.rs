@@ -3,19 +3,26 @@
 //! 1. The sets fill the board's planes, once for both sides: White's come before Black's, and squares are
 //!    those of the real board.
 //! 2. The bits that are on, or that differ from another board's, are listed as *features*.
-//! 3. A side's [`View`] turns each feature into an *input* of the net. There the viewer's planes come before
-//!    its opponent's, and squares are turned so that it plays up the board.
+//! 3. A side's [`Perspective`] turns each feature into an *input* of the net. There the viewer's planes come before
+//!    its opponent's, and squares are turned so that it plays up the board. With king buckets, each
+//!    bucket has inputs of its own, after those of the bucket before it.
 
-use shakmaty::Color;
+use shakmaty::{ByColor, Color, Square};
 
 use super::planes::{Changes, MOST_PLANES, Planes, blocks_for};
 use super::registry::{InputSets, write_planes};
 use super::set::{Bits, PLANE_BITS};
 use super::side::Side;
+use crate::net::buckets::{king_bucket, king_bucket_count};
 use crate::net::placement::{Placement, View};
 use crate::net::simd::{Portable, Simd};
 
-/// Turns features into the inputs of one view.
+/// How a side numbers the inputs: its [`View`] of the board, and its king's bucket. While that stays the same,
+/// the side's sums can be carried from one board to the next.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Perspective(u8);
+
+/// Turns features into the inputs of one perspective.
 ///
 /// All the features of a plane move alike: to another plane, and to a square whose number differs by an XOR.
 /// So one XOR with a key for the plane does both, and the table is small enough to stay in the nearest cache.
@@ -23,7 +30,9 @@ use crate::net::simd::{Portable, Simd};
 pub struct Keys([u16; MOST_PLANES]);
 
 impl Keys {
-    fn new(sets: InputSets, view: View) -> Self {
+    fn new(sets: InputSets, view: View, bucket: usize) -> Self {
+        let bucket_start = bucket * sets.count() / PLANE_BITS;
+        let key = |from: usize, to: usize| (PLANE_BITS * (from ^ (bucket_start + to))) as u16;
         let mut keys = [0; MOST_PLANES];
         let mut set_start = 0;
         for set in sets.iter() {
@@ -34,12 +43,12 @@ impl Keys {
             for white_plane in set_start..set_start + set.planes {
                 let black_plane = white_plane + set.planes;
                 // Black sees its own planes first, so for Black the two change places.
-                let plane_key = match view.side {
-                    Color::White => 0,
-                    Color::Black => (PLANE_BITS * (white_plane ^ black_plane)) as u16,
+                let (whites_place, blacks_place) = match view.side {
+                    Color::White => (white_plane, black_plane),
+                    Color::Black => (black_plane, white_plane),
                 };
-                keys[white_plane] = plane_key | square_key;
-                keys[black_plane] = plane_key | square_key;
+                keys[white_plane] = key(white_plane, whites_place) | square_key;
+                keys[black_plane] = key(black_plane, blacks_place) | square_key;
             }
             set_start += 2 * set.planes;
         }
@@ -58,28 +67,40 @@ impl Keys {
 #[derive(Clone)]
 pub struct Encoder {
     sets: InputSets,
-    /// How many planes the sets have, for both sides.
-    planes: usize,
-    /// How many blocks those fill.
+    inputs: usize,
+    /// How many blocks the sets' planes fill, for both sides.
     blocks: usize,
-    keys: Box<[Keys; View::ALL.len()]>,
+    /// Each side's perspective, by the square of its king. It is a place among the `keys`.
+    perspectives: ByColor<[Perspective; 64]>,
+    /// For each bucket, those of each view.
+    keys: Box<[Keys]>,
 }
 
 impl Encoder {
-    pub fn new(sets: InputSets) -> Self {
-        let planes = sets.count() / PLANE_BITS;
-        let keys = Box::new(View::ALL.map(|view| Keys::new(sets, view)));
-        Self { sets, planes, blocks: blocks_for(planes), keys }
+    pub(in crate::net) fn new(sets: InputSets, mirror: bool, king_buckets: &[u8]) -> Self {
+        let buckets = king_bucket_count(king_buckets);
+        let keys_of = |bucket| View::ALL.map(|view| Keys::new(sets, view, bucket));
+        let perspective = |side: Color, king: Square| {
+            let bucket = king_bucket(king_buckets, mirror, side.fold_wb(king, king.flip_vertical()));
+            Perspective((bucket * View::ALL.len() + View::of_king(side, king, mirror).index()) as u8)
+        };
+        Self {
+            sets,
+            inputs: buckets * sets.count(),
+            blocks: blocks_for(sets.count() / PLANE_BITS),
+            perspectives: ByColor::new_with(|side| Square::ALL.map(|king| perspective(side, king))),
+            keys: (0..buckets).flat_map(keys_of).collect(),
+        }
     }
 
     /// How many inputs the net has.
     #[inline(always)]
     pub fn inputs(&self) -> usize {
-        PLANE_BITS * self.planes
+        self.inputs
     }
 
     /// The inputs that are on as the side to move sees the board, and those as its opponent does.
-    pub fn active(&self, placement: &Placement, mirror: bool) -> [Vec<usize>; 2] {
+    pub fn active(&self, placement: &Placement) -> [Vec<usize>; 2] {
         let mut planes = Planes::EMPTY;
         self.fill(placement, &mut planes);
 
@@ -89,7 +110,7 @@ impl Encoder {
         debug_assert!(changes.list().len() <= self.sets.most_active());
 
         [placement.turn, !placement.turn].map(|side| {
-            let keys = self.keys(placement.view(side, mirror));
+            let keys = self.keys(self.perspective(placement, side));
             changes.list().iter().map(|change| keys.input(change.feature)).collect()
         })
     }
@@ -121,9 +142,15 @@ impl Encoder {
         changes.find(simd, self.blocks, from, to, listed);
     }
 
-    /// Step 3: what turns features into the inputs of `view`.
     #[inline(always)]
-    pub fn keys(&self, view: View) -> &Keys {
-        &self.keys[view.index()]
+    pub fn perspective(&self, placement: &Placement, side: Color) -> Perspective {
+        let king = (placement.kings() & placement.by_color(side)).first().unwrap_or(Square::A1);
+        self.perspectives.get(side)[king as usize]
+    }
+
+    /// Step 3: what turns features into the inputs of a perspective.
+    #[inline(always)]
+    pub fn keys(&self, perspective: Perspective) -> &Keys {
+        &self.keys[usize::from(perspective.0)]
     }
 }

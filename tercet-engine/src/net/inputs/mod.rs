@@ -32,6 +32,6 @@ mod registry;
 #[cfg(test)]
 mod tests;
 
-pub use encoder::Encoder;
+pub use encoder::{Encoder, Perspective};
 pub use planes::{Change, Changes, Planes};
 pub use registry::{InputSets, PIECE_INPUTS};

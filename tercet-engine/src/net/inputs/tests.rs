@@ -288,7 +288,7 @@ impl Plain<'_> {
 }
 
 fn active(sets: InputSets, position: &Chess) -> [BTreeSet<usize>; 2] {
-    Encoder::new(sets).active(&Placement::of(position), true).map(BTreeSet::from_iter)
+    Encoder::new(sets, true, &[]).active(&Placement::of(position)).map(BTreeSet::from_iter)
 }
 
 #[test]

@@ -126,6 +126,7 @@ pub trait Simd: Copy {
         match activation {
             Activation::Elu => {}
             Activation::Relu => return positive,
+            Activation::Crelu => return self.min(self.splat(1.0), positive),
             Activation::Screlu => {
                 let clipped = self.min(self.splat(1.0), positive);
                 return self.mul(clipped, clipped);
