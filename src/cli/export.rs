@@ -7,11 +7,12 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use shakmaty::Position;
 
+use super::import::Layout;
 use super::{Output, progress};
 use crate::chess::Game;
 use crate::data::{self, BinaryFormat};
 use crate::net::saved;
-use crate::net::{Checkpoint, Network, NnueExport, Quantisation};
+use crate::net::{Checkpoint, Network, Quantisation};
 use crate::support::destination::Format;
 
 static STORE_EXTENSIONS: LazyLock<Vec<&str>> = LazyLock::new(|| {
@@ -35,7 +36,8 @@ pub(super) struct Args {
     /// Replace the file if it exists
     #[arg(long)]
     overwrite: bool,
-    /// The SCALE of the engine that will read the net [default: 400, if the weights fit]
+    /// The SCALE of the engine that will read the net [default: an imported net's own, or else 400 if the
+    /// weights fit]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     scale: Option<u32>,
 }
@@ -65,12 +67,12 @@ fn export_net(checkpoint: &Checkpoint, inputs: &[PathBuf], args: &Args, mut outp
     #[derive(Serialize)]
     struct Exported {
         #[serde(flatten)]
-        net: NnueExport,
+        layout: Layout,
         rounding_error: Quantisation,
     }
     let out = output.destination(&args.out, NET, args.overwrite, inputs)?;
-    let net = NnueExport::new(checkpoint, args.scale)
-        .with_context(|| format!("cannot export {}", args.input.display()))?;
+    let net =
+        checkpoint.export(args.scale).with_context(|| format!("cannot export {}", args.input.display()))?;
     let mut positions = Vec::new();
     for Game { start: mut position, moves } in data::first_bundled(ERROR_GAMES)? {
         positions.extend(moves.into_iter().map(|played| {
@@ -78,15 +80,14 @@ fn export_net(checkpoint: &Checkpoint, inputs: &[PathBuf], args: &Args, mut outp
             position.clone()
         }));
     }
-    out.write(&net.bytes)?;
-    let exported = Exported { rounding_error: net.rounding_error(&positions), net };
-    output.print(&exported, || {
-        let NnueExport { hidden, qa, qb, scale, .. } = exported.net;
-        let Quantisation { mean_centipawns: mean, max_centipawns: most } = exported.rounding_error;
+    out.write(&net.bytes())?;
+    let rounding_error = checkpoint.rounding_error(&net, &positions);
+    output.print(&Exported { layout: Layout::of(&net), rounding_error }, || {
+        let Quantisation { mean_centipawns: mean, max_centipawns: most } = rounding_error;
         format!(
-            "Wrote {out}: (768 -> {hidden}) x 2 -> 1\n\
-             Its reader needs QA = {qa}, QB = {qb} and SCALE = {scale}.\n\
-             The rounding error is {mean:.1} centipawns on average, and at most {most:.0}."
+            "Wrote {out}: {}\n\
+             The rounding error is {mean:.1} centipawns on average, and at most {most:.0}.",
+            Layout::of(&net)
         )
     })
 }

@@ -7,6 +7,7 @@ mod demo;
 mod eval;
 mod export;
 mod flags;
+mod import;
 mod r#match;
 mod output;
 mod play;
@@ -74,6 +75,8 @@ enum Command {
     Annotate(annotate::Args),
     /// Write a store or a net for other programs
     Export(export::Args),
+    /// Read an engine's net, as bullet writes it, into a checkpoint
+    Import(import::Args),
     /// Tune the search's parameters by self-play
     Spsa(spsa::Args),
     /// Time a net on each vector path of this processor
@@ -102,6 +105,7 @@ pub(crate) fn main(arguments: Vec<OsString>) -> u8 {
         Command::Sample(args) => sample::run(args, output),
         Command::Annotate(args) => annotate::run(args, output),
         Command::Export(args) => export::run(args, output),
+        Command::Import(args) => import::run(args, output),
         Command::Spsa(args) => spsa::run(args, output),
         Command::Play(args) => play::run(args, output),
     };

@@ -123,7 +123,7 @@ pub(super) fn evaluate<'py>(
     let values = Job::default().run(py, |monitor| {
         let mut evaluator = player.parse::<Player>()?.evaluator()?;
         let wanted = positions(&fens).take_while(|_| !monitor.is_stopped());
-        let mut value = |position: Chess| evaluator.judge(&position).for_white(position.turn()).0;
+        let mut value = |position: Chess| evaluator.static_value(&position).for_white(position.turn()).0;
         wanted.map(|position| position.map(&mut value)).collect()
     })?;
     Ok(PyArray1::from_vec(py, values))

@@ -26,6 +26,8 @@ pub(super) struct Group {
     pub(super) tensor: usize,
     pub(super) rows: Range<usize>,
     pub(super) is_facts: bool,
+    /// Whether it is the output layer's weights or biases.
+    is_output: bool,
     /// The sizes of SOAP's bases for its inputs and its outputs.
     pub(super) bases: [Option<usize>; 2],
 }
@@ -43,7 +45,8 @@ pub(super) fn groups(config: &Config) -> Vec<Group> {
             let bases =
                 [basis_size(rows.len()).filter(|_| !is_facts), shape.get(1).copied().and_then(basis_size)];
             let bases = if is_soap { bases } else { [None; 2] };
-            groups.extend((!rows.is_empty()).then_some(Group { tensor, rows, is_facts, bases }));
+            let is_output = tensor / 2 == model.hidden.len();
+            groups.extend((!rows.is_empty()).then_some(Group { tensor, rows, is_facts, is_output, bases }));
         }
     }
     groups
@@ -69,6 +72,8 @@ pub(crate) struct Update {
     pub(super) epsilon: f64,
     /// No weight ends further from zero than this.
     pub(super) max_weight: f64,
+    /// If the output layer has a bound of its own, that.
+    pub(crate) max_output_weight: Option<f64>,
     pub(super) l2: f64,
     pub(super) fact_epsilon: f64,
 }
@@ -103,13 +108,16 @@ impl Update {
             step_size,
             epsilon: ADAM_EPSILON * correction,
             max_weight: if optimiser.max_weight > 0.0 { optimiser.max_weight } else { f64::INFINITY },
+            max_output_weight: None,
             l2,
             fact_epsilon: optimiser.fact_epsilon * correction,
         }
     }
 
     pub(super) fn of_group(&self, group: &Group) -> Self {
-        Self { epsilon: if group.is_facts { self.fact_epsilon } else { self.epsilon }, ..*self }
+        let epsilon = if group.is_facts { self.fact_epsilon } else { self.epsilon };
+        let max_weight = self.max_output_weight.filter(|_| group.is_output).unwrap_or(self.max_weight);
+        Self { epsilon, max_weight, ..*self }
     }
 
     /// The gradient of l2 mean(w^2), for each unit of w, in a tensor of `size` weights.

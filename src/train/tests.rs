@@ -51,7 +51,12 @@ fn schedules_fall_as_documented() {
 }
 
 /// Every kind of net and objective, with widths that do not fill their vectors.
-const VARIANTS: [&str; 15] = [
+const VARIANTS: [&str; 18] = [
+    "model.hidden=[20] model.both_sides=true model.activation=crelu model.skip=false model.output_buckets=8 objective.bootstrap=0.5 \
+     model.king_buckets=[0,0,1,2,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3]",
+    "model.hidden=[7,5] model.skip=false model.mirror=false model.king_buckets=[0,0,0,0,1,2,2,2,0,0,0,0,0,0,0,0,0,0,0,0,\
+     0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0]",
+    "model.hidden=[20,6] model.both_sides=true model.activation=crelu model.output_buckets=20",
     "model.hidden=[20,8] model.both_sides=true model.inputs=[\"pieces\",\"attacks\",\"mobility\"] objective.bootstrap=0.5",
     "model.hidden=[7] model.encoding=384 model.inputs=[\"pieces\",\"near_king\",\"counts\"]",
     "model.hidden=[7] model.skip=false model.inputs=[\"states\"]",

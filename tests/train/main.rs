@@ -1,6 +1,7 @@
 //! `tercet train`, `tercet demo` and `tercet sweep`, as a user runs them.
 #![cfg(unix)]
 
+mod import;
 mod newcomer;
 mod outputs;
 mod resume;

@@ -44,9 +44,11 @@ impl Calibration {
     }
 
     /// `weights` are the trainer's, as they will be stored. It fails if the engine could not load them.
+    /// The scale is fitted to a pawn, unless the run has a `fixed` one.
     pub(super) fn measure(
         &self,
         weights: &Weights,
+        fixed: Option<Scale>,
         trainer: &mut dyn Trainer,
     ) -> Result<(Scale, Option<Quantisation>)> {
         if weights.architecture.head == Head::Policy {
@@ -65,12 +67,13 @@ impl Calibration {
             worst_error = worst_error.max((whole - exact).abs());
         }
         let count = self.pawns.len().max(1) as f32;
-        let scale = match worth / count {
+        let fitted = match worth / count {
             pawn if pawn >= LEAST_LOGITS_PER_PAWN && pawn.is_finite() => {
                 Scale { centipawns_per_logit: 100.0 / pawn, fitted: true }
             }
             _ => Scale::UNFITTED,
         };
+        let scale = fixed.unwrap_or(fitted);
         let quantisation = Quantisation {
             mean_centipawns: total_error / count * scale.centipawns_per_logit,
             max_centipawns: worst_error * scale.centipawns_per_logit,

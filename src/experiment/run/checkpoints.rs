@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::init::FineTuning;
 use super::time_budget::Elapsed;
 use super::{rating, sources, tensorboard};
 use crate::net::{Checkpoint, Moments, Precision, SquareMatrix, Weights};
@@ -31,6 +32,9 @@ pub(super) struct Counters {
     /// Whether the rows of a game have been on one side of the validation split since the first step.
     #[serde(default)]
     pub(super) splits_rows_by_game: bool,
+    /// It is kept here because the net that the run began with may be gone when it resumes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) fine_tuning: Option<FineTuning>,
 }
 
 impl Counters {

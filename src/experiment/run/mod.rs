@@ -6,6 +6,7 @@
 mod calibrate;
 mod checkpoints;
 mod demo;
+mod init;
 mod lock;
 mod progress;
 mod rating;

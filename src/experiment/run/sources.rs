@@ -4,6 +4,7 @@
 use anyhow::{Result, ensure};
 use shakmaty::Chess;
 
+use super::init;
 use crate::data::Games;
 use crate::net::{Network, Scale, simd};
 use crate::support::humanize::grouped;
@@ -82,9 +83,8 @@ pub(super) fn score_scales(
         );
         return Ok(Vec::new());
     }
-    let network = config
-        .init()?
-        .map(|weights| Network::new(&weights, Scale::UNFITTED, simd::Isa::best()))
+    let network = init::load(config, games)?
+        .map(|init| Network::new(&init.weights, Scale::UNFITTED, simd::Isa::best()))
         .transpose()?;
     let mut net = network.as_ref().map(|network| {
         let mut accumulators = network.accumulators();

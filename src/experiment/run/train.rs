@@ -11,6 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 
 use super::checkpoints::{Checkpoints, Counters};
+use super::init::{self, Init};
 use super::lock::{Existing, RunLock, check_same_games, files_header};
 use super::training_loop::TrainingLoop;
 use super::{progress, rating, sources};
@@ -141,7 +142,7 @@ fn train_locked(
     let sampler = sources::sampler_with(config, games, &score_scales)?;
     let (state, counters) = match saved {
         Some(saved) => saved,
-        None => (first_state(config)?, Counters::default()),
+        None => first_state(config, games)?,
     };
     let mut manifest = new_manifest(config, games, score_scales);
     manifest.started_from = match &earlier {
@@ -191,9 +192,9 @@ pub(crate) fn check(config: &Config, games: &Games) -> Result<()> {
     let score_scales = sources::score_scales(&config, games, &quiet)?;
     let sampler = sources::sampler_with(&config, games, &score_scales)?;
     let manifest = new_manifest(&config, games, score_scales);
-    let state = first_state(&config)?;
+    let (state, counters) = first_state(&config, games)?;
     let nowhere = RunFolder::new("");
-    TrainingLoop::new(&config, &nowhere, manifest, &sampler, state, Counters::default(), &quiet).map(drop)
+    TrainingLoop::new(&config, &nowhere, manifest, &sampler, state, counters, &quiet).map(drop)
 }
 
 fn check_tools(config: &Config) -> Result<()> {
@@ -205,7 +206,8 @@ fn check_tools(config: &Config) -> Result<()> {
 pub(crate) fn seconds_per_step(config: &Config, games: &Games) -> Result<f64> {
     threads(config, &mut Vec::new())?.install(|| {
         let sampler = sources::sampler(config, games)?;
-        let mut trainer = train::trainer(config, &first_state(config)?)?;
+        let (state, _) = first_state(config, games)?;
+        let mut trainer = train::trainer(config, &state)?;
         let start = Instant::now();
         let steps = config.train.steps;
         let mut done = 0;
@@ -229,9 +231,10 @@ pub(super) fn threads(config: &Config, warnings: &mut Vec<String>) -> Result<Thr
     ThreadPoolBuilder::new().num_threads(threads).build().context("cannot start the training threads")
 }
 
-fn first_state(config: &Config) -> Result<State> {
+fn first_state(config: &Config, games: &Games) -> Result<(State, Counters)> {
     let random = || Weights::random(&config.model, &mut Xoshiro256PlusPlus::seed_from_u64(config.train.seed));
-    let weights = config.init()?.unwrap_or_else(random);
+    let Init { weights, fine_tuning } =
+        init::load(config, games)?.unwrap_or_else(|| Init { weights: random(), fine_tuning: None });
     ensure!(
         weights.architecture == config.model,
         "`train.init`: {} has another shape than the config gives; to start from it, leave out \
@@ -239,5 +242,5 @@ fn first_state(config: &Config) -> Result<State> {
         config.train.init.display(),
         toml::to_string(&weights.architecture)?
     );
-    Ok(State::new(weights, config))
+    Ok((State::new(weights, config), Counters { fine_tuning, ..Counters::default() }))
 }

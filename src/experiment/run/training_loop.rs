@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::calibrate::Calibration;
 use super::checkpoints::{Checkpoints, Counters};
+use super::init::FineTuning;
 use super::progress::Reporter;
 use super::sources::too_many_passes;
 use super::tensorboard;
@@ -100,7 +101,9 @@ impl<'a> TrainingLoop<'a> {
 
     /// The loop's body. It breaks after the last step, and fails with [`Interrupted`] after Ctrl-C.
     fn step(&mut self, batch: &[Sample], reporter: &mut Reporter) -> Result<ControlFlow<()>> {
-        let update = Update::new(&self.config.optimiser, self.counters.step, horizon(&self.config.train));
+        let mut update = Update::new(&self.config.optimiser, self.counters.step, horizon(&self.config.train));
+        update.max_output_weight =
+            self.counters.fine_tuning.as_ref().map(|kept| kept.max_output_weight.into());
         self.learn(batch, &update)?;
         self.keep_to_time_budget()?;
         reporter.advance(self.counters.elapsed());
@@ -191,7 +194,9 @@ impl<'a> TrainingLoop<'a> {
         let is_finite = weights.is_finite() && moments.iter().all(|moment| moment.is_finite());
         ensure!(is_finite, self.diverged("the weights are not finite", ""));
 
-        let (scale, quantisation) = match self.calibration.measure(&weights, &mut *self.trainer) {
+        let fixed_scale = self.counters.fine_tuning.as_ref().map(FineTuning::scale);
+        let (scale, quantisation) = match self.calibration.measure(&weights, fixed_scale, &mut *self.trainer)
+        {
             Ok(measured) => measured,
             Err(cause) => bail!(self.diverged("the net has diverged", &format!(": {cause:#}"))),
         };
@@ -202,7 +207,8 @@ impl<'a> TrainingLoop<'a> {
             data: self.manifest.sources.clone(),
             validation_loss,
         };
-        let checkpoint = Checkpoint { weights, metadata: Metadata { scale, quantisation, training } };
+        let nnue = self.counters.fine_tuning.as_ref().map(FineTuning::origin);
+        let checkpoint = Checkpoint { weights, metadata: Metadata { scale, quantisation, training, nnue } };
         self.checkpoints().save(&checkpoint, moments, bases, &self.counters)?;
         self.announce_checkpoint(scale, quantisation);
         Ok(())

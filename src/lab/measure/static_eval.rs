@@ -42,7 +42,7 @@ pub(crate) fn static_evaluator(player: &Player) -> Result<AnyEvaluator> {
 
 /// For White.
 pub(crate) fn static_value(evaluator: &mut AnyEvaluator, position: &Chess) -> Score {
-    evaluator.judge(position).for_white(position.turn())
+    evaluator.static_value(position).for_white(position.turn())
 }
 
 /// Values each line of a file or of `-`. Blank lines and comments are passed over.

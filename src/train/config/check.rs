@@ -23,7 +23,13 @@ impl Config {
         self.check_ranges()?;
         self.check_combinations()?;
         self.check_plan()?;
-        self.model.check().map_err(|cause| ("model.hidden".into(), format!("is refused: {cause}")))?;
+        for (key, checked) in [
+            ("model.king_buckets", self.model.check_king_buckets()),
+            ("model.output_buckets", self.model.check_output_buckets()),
+            ("model.hidden", self.model.check()),
+        ] {
+            checked.map_err(|cause| (key.into(), format!("is refused: {cause}")))?;
+        }
         let most = MAX_ACTIVATIONS / self.model.widths()[1..].iter().sum::<usize>();
         require(
             self.train.batch <= most,

@@ -211,7 +211,10 @@ impl Config {
             let keys = keys.as_table().cloned().unwrap_or_default();
             keys.into_iter().map(move |(name, value)| (format!("{section}.{name}"), value))
         };
-        Table::try_from(self).unwrap_or_default().into_iter().flat_map(flat).collect()
+        // A net without buckets is written without their keys, so those come from the recipe.
+        let mut values: BTreeMap<_, _> = RECIPE.clone().into_iter().flat_map(flat).collect();
+        values.extend(Table::try_from(self).unwrap_or_default().into_iter().flat_map(flat));
+        values.into_iter().collect()
     }
 
     /// The defaults, with these values by dotted key.

@@ -13,6 +13,13 @@ use super::keys::{Config, DEFAULTS, Optimiser};
 use super::overlay::{Author, Overlay};
 use crate::net::{Checkpoint, Head, Network, Policy, Weights, saved};
 
+/// An engine's net has had far more training than a run here will give it, and a fresh net's rate and decay
+/// would undo much of that.
+const FINE_TUNING_RATE: f64 = 0.001;
+const FINE_TUNING_DECAY: f64 = 0.01;
+/// What bullet holds weights within, unless it is told otherwise.
+const USUAL_MAX_WEIGHT: f64 = 1.98;
+
 /// A config, and what there is to know about where it came from.
 #[derive(Debug, Clone)]
 pub(crate) struct Loaded {
@@ -36,7 +43,7 @@ impl Loaded {
         for overlay in Overlay::ancestors(overlays)?.iter().chain(overlays) {
             draft.lay(overlay)?;
         }
-        draft.lay_shape_of_init()?;
+        draft.lay_keys_of_init()?;
         draft.turn_off_inactive_keys()?;
         let config = draft.config()?;
         config.check().map_err(|(key, cause)| {
@@ -105,23 +112,29 @@ impl Draft {
     }
 
     /// The net that training starts from overrides the shape that a shipped config gives, but for its head.
-    fn lay_shape_of_init(&mut self) -> Result<()> {
+    /// A net that came from an engine also overrides the keys that are meant for a fresh one.
+    fn lay_keys_of_init(&mut self) -> Result<()> {
         // A run that is resumed no longer needs the net, so a missing one is for the run to refuse.
-        let (Some(place), Ok(Some(weights))) = (self.place("train.init"), self.config()?.init()) else {
+        let (Some(place), Ok(Some(net))) = (self.place("train.init"), self.config()?.init()) else {
             return Ok(());
         };
-        let mut shape = Overlay { author: Author::Run, ..Overlay::default() };
-        for (name, value) in Table::try_from(weights.architecture)? {
-            let key = format!("model.{name}");
+        let shape = Table::try_from(&net.weights.architecture)?;
+        let mut keys: Vec<_> =
+            shape.into_iter().map(|(name, value)| (format!("model.{name}"), value)).collect();
+        if net.metadata.nnue.is_some() {
+            keys.extend(fine_tuning_keys(&net.weights));
+        }
+        let mut overlay = Overlay { author: Author::Run, ..Overlay::default() };
+        for (key, value) in keys {
             let gives_way = match self.last_to_set(&key) {
-                Some((overlay, _)) => overlay.author == Author::Shipped && name != "head",
+                Some((setter, _)) => setter.author == Author::Shipped && key != "model.head",
                 None => true,
             };
             if gives_way {
-                shape.assignments.push(Assignment::new(&key, value, place));
+                overlay.assignments.push(Assignment::new(&key, value, place));
             }
         }
-        self.lay(&shape)
+        self.lay(&overlay)
     }
 
     fn turn_off_inactive_keys(&mut self) -> Result<()> {
@@ -180,21 +193,32 @@ impl Draft {
     }
 }
 
+/// The optimiser's keys for going on from an engine's net. No weight that it has is clipped.
+fn fine_tuning_keys(weights: &Weights) -> [(String, Value); 3] {
+    let first_layer = weights.tensors[..2].iter().flatten();
+    let max_weight = first_layer.fold(USUAL_MAX_WEIGHT, |most, weight| most.max(weight.abs().into()));
+    [
+        ("optimiser.learning_rate".into(), FINE_TUNING_RATE.into()),
+        ("optimiser.weight_decay".into(), FINE_TUNING_DECAY.into()),
+        ("optimiser.max_weight".into(), max_weight.into()),
+    ]
+}
+
 impl Config {
-    /// The weights that `train.init` names, if it is set.
-    pub(crate) fn init(&self) -> Result<Option<Weights>> {
+    /// The net that `train.init` names, if it is set.
+    pub(crate) fn init(&self) -> Result<Option<Checkpoint>> {
         let checkpoint = match (&self.train.init, self.model.head) {
             (path, _) if path.as_os_str().is_empty() => return Ok(None),
             (path, Head::Value) if path == Path::new(SHIPPED_NET) => Network::embedded_checkpoint(),
             (path, Head::Policy) if path == Path::new(SHIPPED_NET) => Policy::embedded_checkpoint(),
             (path, _) => saved::checkpoint_at(path).and_then(|file| Checkpoint::load(&file)),
         };
-        Ok(Some(checkpoint.context("`train.init`")?.weights))
+        Ok(Some(checkpoint.context("`train.init`")?))
     }
 
     /// What tells those weights from any others, wherever they lie.
     pub(crate) fn init_hash(&self) -> Result<String> {
-        let Some(weights) = self.init()? else { return Ok("none".into()) };
+        let Some(Checkpoint { weights, .. }) = self.init()? else { return Ok("none".into()) };
         let mut hash = xxhash_rust::xxh3::Xxh3::new();
         weights.tensors.iter().flatten().for_each(|weight| hash.update(&weight.to_le_bytes()));
         Ok(format!("hash {:016x}", hash.digest()))

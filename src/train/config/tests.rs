@@ -88,6 +88,9 @@ fn faults_name_the_place_the_key_and_the_nearest_name() {
         ("train.plan = [[5, 9]]", &["`train.plan` ends at step 9"]),
         ("steps = 5", &["line 1", "`train.steps`"]),
         ("[model]\nactivation = \"ELU\"", &["line 2", "`model.activation`", "nearest is `elu`"]),
+        ("model.king_buckets = [0, 1]", &["line 1", "`model.king_buckets`", "inputs = [\"pieces\"]"]),
+        ("extends = 'nnue'\nmodel.king_buckets = [0, 1]", &["line 2", "64 here and not 2"]),
+        ("model.output_buckets = 0", &["`model.output_buckets`", "1 to 32"]),
         ("[model]\nencoding = 700", &["`model.encoding`", "768 or 384"]),
         ("[model]\nhidden = [8, 0]", &["line 2", "`model.hidden`", "not 0"]),
         ("[model]\nhidden = [16000, 16000]", &["`model.hidden`", "limit"]),
@@ -228,7 +231,7 @@ fn init_gives_the_shape_unless_the_user_does() {
     assert_eq!(shipped("configs/default.toml", &["train.init=default"]).config.model, net.model);
     assert_eq!(parse("model.hidden = [3]", &["train.init=default"]).unwrap().model.hidden, [3]);
     let policy = shipped("policy", &["train.init=default"]).config;
-    assert_eq!(policy.init().unwrap().unwrap().architecture.head, Head::Policy);
+    assert_eq!(policy.init().unwrap().unwrap().weights.architecture.head, Head::Policy);
 }
 
 #[test]

@@ -22,6 +22,11 @@ pub(super) fn each<S: Simd>(simd: S, activation: Activation, sums: &mut [F32s], 
                 *sum = is_positive(simd, *output);
             }
         }
+        Activation::Crelu => {
+            for (sum, output) in both {
+                (*output, *sum) = clip(simd, *sum);
+            }
+        }
         Activation::Screlu => {
             for (sum, output) in both {
                 let (clipped, derivative) = clip(simd, *sum);

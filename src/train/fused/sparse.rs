@@ -52,7 +52,7 @@ pub(super) struct Inputs {
 impl Inputs {
     pub(super) fn new(architecture: &Architecture) -> Self {
         Self {
-            encoder: Encoder::new(architecture.inputs),
+            encoder: architecture.encoder(),
             bias: Term { row: architecture.widths()[0] as u32, value: 1.0 },
             chains: ByColor::default(),
             planes: Box::new([Planes::EMPTY; 3]),
@@ -90,11 +90,12 @@ impl Inputs {
         // Both sides nearly always have the same end, and then share the changes from it.
         let mut compared = None;
         for side in [placement.turn, !placement.turn].into_iter().take(shape.sides()) {
-            let view = placement.view(side, shape.mirror);
+            let perspective = encoder.perspective(placement, side);
             let place = self.len();
             let chain = self.chains.get_mut(side);
             let is_near = |(end, _): &(Placement, usize)| {
-                end.view(side, shape.mirror) == view && end.distance(placement) < placement.occupied().count()
+                encoder.perspective(end, side) == perspective
+                    && end.distance(placement) < placement.occupied().count()
             };
             let end = chain.end.filter(is_near).map(|(_, end)| end);
             if compared.replace(end) != Some(end) {
@@ -103,7 +104,7 @@ impl Inputs {
             }
             let start = chain.terms.len();
             let follows = end.is_some();
-            let keys = encoder.keys(view);
+            let keys = encoder.keys(perspective);
             let encoding = shape.encoding;
             chain.terms.extend((!follows).then_some(self.bias));
             chain.terms.extend(self.changes.list().iter().map(move |change| {

@@ -102,6 +102,7 @@ impl Tile {
         self.inputs.clear();
         self.wanted.clear();
         self.positions = 0;
+        let output = |placement: &Placement| net.layout.architecture.output_bucket(placement) as u16;
         // A triplet's later leaf is nearly always the q of one just after it, and then costs nothing.
         let mut awaited = ArrayVec::<(usize, &Placement), ROWS>::new();
         for sample in samples {
@@ -118,14 +119,14 @@ impl Tile {
             {
                 let Some(Leaf { placement, .. }) = leaf else { continue };
                 let row = self.push(simd, net, placement, is_branch);
-                self.wanted.push((row, 0));
+                self.wanted.push((row, output(placement)));
                 if is_q && let Some(found) = awaited.iter().position(|&(_, later)| later == placement) {
                     self.wanted[awaited.swap_remove(found).0].0 = row;
                 }
             }
             if let Some(later) = &triplet.later {
                 awaited.push((self.wanted.len(), &later.placement));
-                self.wanted.push((0, 0));
+                self.wanted.push((0, output(&later.placement)));
             }
         }
         for (logit, placement) in awaited {

@@ -49,7 +49,7 @@ pub(crate) struct ArrayEncoder {
 
 impl ArrayEncoder {
     pub(crate) fn new(shape: &Architecture, layout: Layout) -> Self {
-        Self { shape: shape.clone(), encoder: Encoder::new(shape.inputs), layout }
+        Self { shape: shape.clone(), encoder: shape.encoder(), layout }
     }
 
     pub(crate) fn inputs(&self) -> usize {
@@ -90,7 +90,7 @@ impl ArrayEncoder {
         name: &str,
         boards: impl Iterator<Item = Option<Placement>>,
     ) -> Vec<Array> {
-        let active = |board: Placement| self.encoder.active(&board, self.shape.mirror);
+        let active = |board: Placement| self.encoder.active(&board);
         let (movers, opponents): (Vec<_>, Vec<_>) =
             boards.map(|board| board.map(active).unwrap_or_default().into()).unzip();
         let sides = SIDES.iter().zip([movers, opponents]).take(self.shape.sides());

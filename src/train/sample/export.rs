@@ -70,7 +70,7 @@ pub(crate) struct EncodedLeaf {
 pub(crate) fn encode(example: &Example, shape: &Architecture, encoder: &Encoder) -> [EncodedLeaf; 3] {
     [0, 1, 2].map(|index| {
         let leaf = example.leaves[index].as_ref().map(|leaf| Leaf::of(leaf, example.positions[index].turn()));
-        let active = leaf.map(|leaf| encoder.active(&leaf.placement, shape.mirror)).unwrap_or_default();
+        let active = leaf.map(|leaf| encoder.active(&leaf.placement)).unwrap_or_default();
         let of_side = |side: usize| {
             active[side]
                 .iter()
@@ -116,7 +116,7 @@ impl<'a> NpzWriter<'a> {
         };
         let inputs = spools(3 * shape.sides())?;
         let scalars = spools(SCALARS.len())?;
-        Ok(Self { shape, encoder: Encoder::new(shape.inputs), inputs, scalars, count: 0 })
+        Ok(Self { shape, encoder: shape.encoder(), inputs, scalars, count: 0 })
     }
 
     pub(crate) fn push(&mut self, example: &Example) -> io::Result<()> {

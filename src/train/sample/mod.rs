@@ -33,7 +33,7 @@ mod triplets;
 mod types;
 
 pub(crate) use sampler::{Sampler, SourceMix};
-pub(crate) use scale::{ScaleReference, ScoreScale, fit_scale};
+pub(crate) use scale::{ScaleReference, ScoreScale, fit_scale, fit_to_results};
 pub(crate) use shuffle::{DEFAULT_VALIDATION_FRACTION, is_held_out};
 pub(crate) use triplets::Example;
 pub(crate) use types::{Choice, Leaf, Options, Sample, SampleKind, Triplet};

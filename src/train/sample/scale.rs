@@ -70,6 +70,27 @@ pub(crate) fn fit_scale(
     Ok(ScoreScale { centipawns_per_logit: 100.0 / LOGITS_PER_PAWN, fitted_to: ScaleReference::Nothing })
 }
 
+/// The scale under which a judge's `centipawns` for the side to move forecast the games' results best, unless
+/// they have too few results or the judge cannot foretell them.
+pub(crate) fn fit_to_results(
+    games: &Games,
+    options: Options,
+    mut centipawns: impl FnMut(&Chess) -> f32,
+) -> Result<Option<f32>> {
+    let stream = GameStream { games, range: 0..games.len(), options, split: Split::Training, seed: 0 };
+    let maker = TripletMaker::new(options, Vec::new());
+    let take = |at: &Ply, _: &mut Generator| {
+        let result = at.result_for_mover()?;
+        maker.quiet_leaf(at.position).filter(|leaf| leaf == at.position).map(|quiet| (quiet, result))
+    };
+    let mut results = Vec::new();
+    for found in stream.first(POSITIONS, |visits| stream.visit(visits, take)) {
+        let (position, result) = found?;
+        results.push((centipawns(&position).clamp(-LARGEST_SCORE, LARGEST_SCORE), result));
+    }
+    Ok(likeliest(&results))
+}
+
 /// A quiet position, with its score and its game's result for the side to move.
 struct Scored {
     position: Chess,

@@ -7,7 +7,7 @@
 use anyhow::Result;
 use tch::{Device, Kind, Tensor};
 
-use crate::net::{Architecture, Encoder, Encoding, Head, MOVES, PIECE_INPUTS, Placement};
+use crate::net::{Architecture, Encoding, Head, MOVES, PIECE_INPUTS, Placement};
 use crate::train::sample::Sample;
 
 /// How the first layer is computed.
@@ -27,8 +27,8 @@ pub(super) enum Boards {
 
 pub(super) struct Batch {
     pub(super) boards: Boards,
-    /// For a policy, each legal move's place among all the outputs.
-    pub(super) moves: Option<Tensor>,
+    /// If a position has several outputs, the place of each wanted one among those of the whole batch.
+    pub(super) wanted: Option<Tensor>,
 }
 
 impl Batch {
@@ -45,7 +45,7 @@ impl Batch {
             FirstLayer::Sparse => Boards::Sparse(bags),
             FirstLayer::Dense => {
                 let boards = bags.lists().len() as i64;
-                let width = shape.inputs.count() as i64;
+                let width = shape.input_count() as i64;
                 let places = bags
                     .lists()
                     .zip(0..)
@@ -56,10 +56,18 @@ impl Batch {
                 Boards::Dense(fold(&inputs, 1, shape.encoding)?)
             }
         };
-        let moves = queries()
-            .zip((0..).step_by(MOVES))
-            .flat_map(|((_, moves), row)| moves.iter().map(move |&m| row + i64::from(m)));
-        Ok(Self { boards, moves: (shape.head == Head::Policy).then(|| upload(moves.collect())).transpose()? })
+        let outputs = if shape.head == Head::Policy { MOVES } else { shape.output_buckets };
+        if outputs == 1 {
+            return Ok(Self { boards, wanted: None });
+        }
+        let mut wanted = Vec::new();
+        for ((placement, moves), first) in queries().zip((0..).step_by(outputs)) {
+            match shape.head {
+                Head::Policy => wanted.extend(moves.iter().map(|&m| first + i64::from(m))),
+                Head::Value => wanted.push(first + shape.output_bucket(placement) as i64),
+            }
+        }
+        Ok(Self { boards, wanted: Some(upload(wanted)?) })
     }
 }
 
@@ -91,10 +99,10 @@ pub(super) struct Bags {
 impl Bags {
     /// For each board and each side that sees it, the inputs that are on.
     fn of_boards<'a>(placements: impl Iterator<Item = &'a Placement>, shape: &Architecture) -> Self {
-        let encoder = Encoder::new(shape.inputs);
+        let encoder = shape.encoder();
         let mut bags = Self { rows: Vec::new(), starts: vec![0] };
-        for active in placements
-            .flat_map(|placement| encoder.active(placement, shape.mirror).into_iter().take(shape.sides()))
+        for active in
+            placements.flat_map(|placement| encoder.active(placement).into_iter().take(shape.sides()))
         {
             bags.rows.extend(active.into_iter().map(|input| input as i64));
             bags.starts.push(bags.rows.len() as i64);

@@ -69,7 +69,7 @@ impl Model {
         Ok(sum)
     }
 
-    pub(super) fn forward(&self, Batch { boards, moves }: &Batch) -> Result<Pass> {
+    pub(super) fn forward(&self, Batch { boards, wanted }: &Batch) -> Result<Pass> {
         let Architecture { activation, skip, ref hidden, .. } = self.architecture;
         let sides = self.architecture.sides() as i64;
         let mut sums = Vec::new();
@@ -80,6 +80,7 @@ impl Model {
             .f_view([-1, sides * self.tensors[1].size1()?])?;
         for layer in 1..=hidden.len() {
             let activated = match activation {
+                Activation::Crelu => x.f_clamp(0.0, 1.0)?,
                 Activation::Screlu => x.f_clamp(0.0, 1.0)?.f_square()?,
                 Activation::Elu => x.f_elu()?,
                 Activation::Relu => x.f_relu()?,
@@ -92,8 +93,8 @@ impl Model {
         }
 
         let mut logits = x.f_view([-1])?;
-        if let Some(moves) = moves {
-            logits = logits.f_index_select(0, moves)?;
+        if let Some(wanted) = wanted {
+            logits = logits.f_index_select(0, wanted)?;
         }
         Ok(Pass { logits, sums })
     }
@@ -105,7 +106,7 @@ impl Model {
         pass.sums.iter().for_each(|(index, sums)| sources[*index] = sums);
         let mut gradients = Tensor::f_run_backward(&[loss], &sources, false, false)?;
         let Boards::Sparse(bags) = &batch.boards else { return Ok(gradients) };
-        let by_input = bags.transposed(self.architecture.inputs.count());
+        let by_input = bags.transposed(self.architecture.input_count());
         for &(index, _) in &pass.sums {
             let by_row = fold(&by_input.sum(&gradients[index])?, 0, self.architecture.encoding)?;
             gradients[index] = by_row.f_narrow(0, 0, self.tensors[index].size()[0])?;
