@@ -41,12 +41,44 @@ def test_stored_nets_read_as_documented(_folder):
 
 def test_a_net_written_as_documented_opens_and_plays(folder):
     random, net = np.random.default_rng(1), folder / "own.safetensors"
-    for activation in ["elu", "relu", "screlu"]:
+    for activation in ["elu", "relu", "crelu", "screlu"]:
         shapes = [(768, 24), (24, 8), (8, 1)]
         layers = [(random.normal(0, 0.3, shape), random.normal(0, 0.3, shape[1])) for shape in shapes]
         namespace["save"](net, layers, activation)
         assert_reads_alike(net)
     assert tercet("match", net, "random", "--games", "2", "--depth", "1")["games"] == 2
+
+
+def write_engines_net(path, width, king_buckets, outputs):
+    """Neuron 0 counts material, so that the net is not refused, and the others add noise."""
+    random = np.random.default_rng(3)
+    rows = random.integers(-20, 21, (king_buckets, 12, 64, width))
+    rows[..., 0] = np.array([3, 9, 9, 15, 27, 0, -3, -9, -9, -15, -27, 0])[:, None]
+    weights = random.integers(-3, 4, (outputs, 2, width))
+    weights[..., 0] = [127, -127]
+    parts = [rows, np.full(width, 100), weights, random.integers(-900, 900, outputs)]
+    numbers = b"".join(part.astype("<i2").tobytes() for part in parts)
+    path.write_bytes(numbers + b"?" * (-len(numbers) % 64))
+
+
+def test_an_engines_net_gives_the_very_integers_of_the_documented_reader(folder):
+    file, net, fens = folder / "own.bin", folder / "own.safetensors", folder / "fens.txt"
+    positions = [*FENS, "4k3/8/8/8/8/8/8/1N2K3 b - - 0 1", "k7/8/8/8/8/8/1QQQQ3/7K b - - 0 1"]
+    fens.write_text("\n".join(positions))
+    for layout in [
+        {},
+        {"mirror": True, "table": [square % 5 for square in range(32)], "outputs": 8, "scale": 1000},
+        {"squared": False, "table": [square % 3 for square in range(64)], "outputs": 3, "qa": 181, "qb": 50},
+    ]:
+        table, outputs = layout.get("table", []), layout.get("outputs", 1)
+        write_engines_net(file, 10, max(table, default=0) + 1, outputs)
+        flags = [f"--{name}={layout[name]}" for name in ["qa", "qb", "scale"] if name in layout]
+        flags += [f"--king-buckets={table}", f"--output-buckets={outputs}"]
+        flags += ["--mirror"] if "mirror" in layout else []
+        flags += ["--activation=crelu"] if "squared" in layout else []
+        tercet("import", file, "-o", net, "--overwrite", *flags)
+        documented = [namespace["engine_score"](file, fen, 10, **layout) for fen in positions]
+        assert tercet("eval", net if layout else file, "--fens", fens)["scores"] == documented, layout
 
 
 def test_sampled_arrays_are_the_inputs_of_the_leaves(folder):
@@ -62,6 +94,15 @@ def test_sampled_arrays_are_the_inputs_of_the_leaves(folder):
             assert len(values) == 300 and np.abs(values).max() > 10, name
             assert np.allclose(values, [row[f"{name}_value"] or 0 for row in rows], atol=1.5), name
         assert arrays["outcome"].tolist() == [row["outcome"] for row in rows]
+
+
+def test_sampled_arrays_lie_in_the_bucket_of_the_king(folder):
+    archive, table = folder / "triplets.npz", [square % 3 for square in range(64)]
+    tercet("sample", "nnue", "--set", f"model.king_buckets={table}", "-n", "300", "-o", archive)
+    with np.load(archive) as arrays:
+        for inputs in [*arrays["q"], *arrays["q_opponent"]]:
+            buckets, planes, squares = inputs.reshape(3, 12, 64).nonzero()
+            assert set(buckets) == {table[squares[planes == 5][0]]}
 
 
 tests = [test for name, test in list(globals().items()) if name.startswith("test_")]
