@@ -59,6 +59,13 @@ fn a_simple_file_is_a_player_as_it_is_and_comes_back_from_an_import() {
     assert!(!path("other").exists());
 }
 
+/// It is an import, with all that format 3 added. The scores are those of the manual's reader.
+#[test]
+fn a_stored_checkpoint_of_format_3_keeps_its_scores() {
+    let net = Path::new("tests/data/imported-v3.safetensors");
+    assert_eq!(FENS.map(|fen| score(net, fen)), [141, -27, -9, 107]);
+}
+
 #[test]
 fn a_net_with_buckets_trains_exports_and_imports_to_the_same_scores() {
     let folder = TempDir::new().unwrap();
@@ -69,8 +76,8 @@ fn a_net_with_buckets_trains_exports_and_imports_to_the_same_scores() {
          --set model.output_buckets=2 --games"
     );
     json(tercet(&folder, &command).arg(&*STORE));
-    let exported = json(&mut tercet(&folder, "export run -o net.bin --scale 100"));
-    let flags = format!("--scale 100 --activation crelu --mirror --king-buckets {TABLE} --output-buckets 2");
+    let exported = json(&mut tercet(&folder, "export run -o net.bin --scale 200"));
+    let flags = format!("--scale 200 --activation crelu --mirror --king-buckets {TABLE} --output-buckets 2");
     json(&mut tercet(&folder, &format!("import net.bin -o net.safetensors {flags}")));
     let rounding = exported["rounding_error"]["max_centipawns"].as_f64().unwrap().ceil() as i64;
     assert!(rounding < 40, "{exported}");

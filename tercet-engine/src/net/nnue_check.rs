@@ -1,11 +1,11 @@
-//! Whether an engine's file was read as its engine reads it. Any bytes of the right size make a net, so the
-//! only sign of a misreading is that the net knows no chess.
+//! Whether an engine's file was read as its engine reads it. Any bytes of the right size make a net, and two
+//! layouts may have one size, so the main sign of a misreading is that the net knows no chess.
 
 use anyhow::{Result, ensure};
 use shakmaty::{Bitboard, Chess, Color, EnPassantMode, FromSetup, Position, Role};
 
 use super::PIECE_INPUTS;
-use super::nnue_file::NnueFile;
+use super::nnue_file::{ALIGNMENT, NnueFile, NnueFormat};
 use super::placement::QUEENSIDE;
 use crate::chess::parse_fen;
 
@@ -14,7 +14,6 @@ const MIDDLEGAME: &str = "3qr1k1/pp3ppp/5n2/8/8/5N2/PP3PPP/3QR1K1 w - - 0 1";
 /// In centipawns. Both are far looser than any net that plays needs, and loosen further with an unusual SCALE.
 const MOST_AT_START: f32 = 300.0;
 const LEAST_FOR_QUEEN: f32 = 50.0;
-const USUAL_SCALE: f32 = 400.0;
 /// A net is taken for a mirrored one if its king's rows on files a-d hold this many times the sum of squares
 /// of those on e-h. Without mirroring the two are alike, or the king's usual wing holds more.
 const LOPSIDED: f64 = 4.0;
@@ -24,7 +23,8 @@ const WHAT_TO_CHECK: &str = "Check the activation, the mirroring, both kinds of 
 
 impl NnueFile {
     pub(super) fn check_plausible(&self) -> Result<()> {
-        let relative_scale = self.format.scale as f32 / USUAL_SCALE;
+        self.check_padding()?;
+        let relative_scale = self.format.scale as f32 / NnueFormat::default().scale as f32;
         let start = self.score(&Chess::default());
         ensure!(
             start.abs() as f32 <= MOST_AT_START * relative_scale.max(1.0),
@@ -42,8 +42,26 @@ impl NnueFile {
             }
         }
         ensure!(
-            self.shape.mirror || self.kings_squares(QUEENSIDE) <= LOPSIDED * self.kings_squares(!QUEENSIDE),
+            self.shape.mirror
+                || self.kings_sum_of_squares(QUEENSIDE) <= LOPSIDED * self.kings_sum_of_squares(!QUEENSIDE),
             "it has learned next to nothing of its own king on files e-h, so it was trained with mirroring"
+        );
+        Ok(())
+    }
+
+    /// bullet pads a file with its own name, over and over, which shows where the numbers end.
+    fn check_padding(&self) -> Result<()> {
+        const NAME: &[u8] = b"bullet";
+        let bytes = self.bytes();
+        let is_padding = |length: &usize| {
+            bytes[bytes.len() - length..].chunks(NAME.len()).all(|part| NAME.starts_with(part))
+        };
+        let Some(found) = (NAME.len()..ALIGNMENT).rev().find(is_padding) else { return Ok(()) };
+        let expected = self.format.padding.as_ref().map_or(0, Vec::len);
+        ensure!(
+            found == expected,
+            "read as {}, it has {expected} bytes of padding, but bullet wrote {found}. Check both kinds of bucket",
+            self.shape
         );
         Ok(())
     }
@@ -60,7 +78,7 @@ impl NnueFile {
     }
 
     /// The sum of the squared weights for a side's own king on `wing`.
-    fn kings_squares(&self, wing: Bitboard) -> f64 {
+    fn kings_sum_of_squares(&self, wing: Bitboard) -> f64 {
         let width = self.shape.hidden[0];
         let kings_plane = 64 * (Role::King as usize - 1);
         let mut sum = 0.0;

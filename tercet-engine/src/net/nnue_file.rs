@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Color, File, Position};
+use shakmaty::{Chess, Color, File, Position, Square};
 
 use super::activation::Activation;
 use super::buckets::{king_bucket, output_bucket};
@@ -10,7 +10,7 @@ use super::weights::{Architecture, Encoding, Head, Weights};
 use super::{InputSets, PIECE_INPUTS};
 
 /// A file is padded to a multiple of this many bytes.
-const ALIGNMENT: usize = 64;
+pub(super) const ALIGNMENT: usize = 64;
 /// Fast readers multiply an activation by an output weight in 16 bits.
 pub(super) const LARGEST_OUTPUT_WEIGHT: f32 = 127.0;
 
@@ -226,7 +226,7 @@ impl NnueFile {
         let [rows, biases, ..] = &self.tensors;
         let Architecture { mirror, ref king_buckets, .. } = self.shape;
         let board = position.board();
-        let upright = |square: shakmaty::Square| side.fold_wb(square, square.flip_vertical());
+        let upright = |square: Square| side.fold_wb(square, square.flip_vertical());
         let king = upright(board.king_of(side).expect("a position has both kings"));
         let is_mirrored = mirror && king.file() >= File::E;
         let first_row = PIECE_INPUTS * king_bucket(king_buckets, mirror, king);

@@ -46,7 +46,7 @@ fn file(layout: &NnueLayout) -> Vec<u8> {
     numbers.extend((0..layout.output_buckets).map(|_| rng.random_range(-900..900)));
     let mut bytes: Vec<u8> = numbers.into_iter().flat_map(i16::to_le_bytes).collect();
     let padding = bytes.len().next_multiple_of(64) - bytes.len();
-    bytes.extend(b"padding".iter().cycle().take(padding));
+    bytes.extend(b"bullet".iter().cycle().take(padding));
     bytes
 }
 
@@ -106,6 +106,7 @@ fn a_misreading_is_refused_with_what_to_check() {
         }
     };
     assert!(with(&forget_kingside).contains("with mirroring"));
+    assert!(with(&|numbers| numbers[771 * WIDTH + 1..][..3].fill([0; 2])).contains("bytes of padding"));
     for size in [0, 1, 64, bytes.len() - 1] {
         assert!(import(&bytes[..size], &simple).unwrap_err().contains("fit no width"), "{size}");
     }
