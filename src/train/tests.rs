@@ -5,7 +5,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
 use super::*;
 use crate::data::{Filters, Games};
-use crate::net::{Weights, simd};
+use crate::net::{Activation, Weights, simd};
 use crate::support::progress::Monitor;
 use crate::train::config::{Config, Schedule};
 use crate::train::loss::reference;
@@ -230,6 +230,8 @@ fn fused_gradients_equal_the_slopes_of_the_reference_loss() {
         let mut config = with_sgd(variant);
         config.optimiser.l2 = 0.0;
         let samples = &samples(&config)[..48];
+        // A step takes a few sums over the corners of clipped ReLU, where the slope jumps.
+        let tolerance = if config.model.activation == Activation::Crelu { 0.05 } else { 0.01 };
         let state = start(&config);
         let mut trainer = fused_trainer(&config, &state, simd::Isa::Portable);
         trainer.step(samples, &Update::new(&config.optimiser, 0, 1)).unwrap();
@@ -250,7 +252,7 @@ fn fused_gradients_equal_the_slopes_of_the_reference_loss() {
                 };
                 let slope = (loss_at(step) - loss_at(-step)) as f32 / (2.0 * step);
                 let error = (slope - dot(gradient, &direction)).abs() / length;
-                assert!(error < 0.01, "{variant}: tensor {index} is off by {error}");
+                assert!(error < tolerance, "{variant}: tensor {index} is off by {error}");
             }
         }
     }

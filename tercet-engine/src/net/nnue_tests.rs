@@ -6,7 +6,6 @@ use shakmaty::Chess;
 
 use super::test_positions::random_game;
 use super::*;
-use crate::engine::eval::{AnyEvaluator, Evaluator};
 
 const WIDTH: usize = 12;
 
@@ -76,7 +75,6 @@ fn an_import_computes_what_its_file_does() {
         let checkpoint = import(&bytes, &layout).unwrap();
         let network = Network::from_checkpoint(&checkpoint).unwrap();
         let mut accumulators = network.accumulators();
-        let mut evaluator = AnyEvaluator::learned(network.clone());
         let scale = layout.format.scale as f32;
         for (position, _) in (0..3).flat_map(random_game) {
             let exact = file.score(&position);
@@ -84,7 +82,7 @@ fn an_import_computes_what_its_file_does() {
             let played = scale * network.logit(&position, &mut accumulators);
             assert!((plain - exact as f32).abs() < 1.1, "{layout:?}: {plain} is not {exact}");
             assert!((played - plain).abs() < 3.0, "{layout:?}: {played} is not {plain}");
-            assert_eq!(evaluator.static_value(&position).0, exact);
+            assert_eq!(network.original().unwrap().score(&position), exact);
         }
     }
 }
@@ -121,8 +119,8 @@ fn a_simple_file_loads_as_it_is_and_another_points_to_the_command() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("mine.bin");
     std::fs::write(&path, file(&NnueLayout::default())).unwrap();
-    let mut evaluator = AnyEvaluator::learned(Network::load(&path).unwrap());
-    assert!(evaluator.evaluate(&Chess::default()).0.abs() < 100);
+    let network = Network::load(&path).unwrap();
+    assert!(network.original().unwrap().score(&Chess::default()).abs() < 100);
 
     std::fs::write(&path, file(&NnueLayout { output_buckets: 8, ..NnueLayout::default() })).unwrap();
     let message = format!("{:#}", Network::load(&path).err().unwrap());
