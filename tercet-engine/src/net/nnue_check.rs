@@ -18,8 +18,9 @@ const LEAST_FOR_QUEEN: f32 = 50.0;
 /// of those on e-h. Without mirroring the two are alike, or the king's usual wing holds more.
 const LOPSIDED: f64 = 4.0;
 
-const WHAT_TO_CHECK: &str = "Check the activation, the mirroring, both kinds of bucket, QA, QB and SCALE against \
-                             the engine's source, and that the output weights are saved a bucket at a time";
+const WHAT_TO_CHECK: &str = "Either it has hardly been trained, or it is misread. Check the activation, the \
+                             mirroring, both kinds of bucket, QA, QB and SCALE against the engine's source, \
+                             and that the output weights are saved a bucket at a time";
 
 impl NnueFile {
     pub(super) fn check_plausible(&self) -> Result<()> {
