@@ -25,14 +25,11 @@ pub(crate) fn backend(config: &Config) -> Result<Backend> {
     Ok(backend)
 }
 
-/// Only libtorch has a GPU, and its matrix products win once a layer outgrows the cache.
+/// Its matrix products win once a layer outgrows the cache. Only it has a GPU, but none is known to beat
+/// the fused kernel on a smaller net, so that must be asked for.
 fn prefers_libtorch(config: &Config) -> bool {
     const LARGEST_FUSED_LAYER: usize = 1 << 18;
     let device = config.train.device;
-    #[cfg(feature = "libtorch")]
-    if device == Device::Auto && torch::has_cuda() {
-        return true;
-    }
     let tensors = config.model.tensors();
     let size = |layer: usize| tensors[2 * layer].1.iter().product::<usize>();
     let is_wide = (1..config.model.hidden.len()).any(|layer| size(layer) > LARGEST_FUSED_LAYER);

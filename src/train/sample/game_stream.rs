@@ -155,7 +155,9 @@ impl<'a> GameStream<'a> {
         visit: impl Fn(Range<u64>) -> Result<Vec<T>>,
     ) -> impl Iterator<Item = Result<T>> {
         let patience = MOST_GAMES.max(count as u64 * STRIDE) / self.order.games_per_visit();
-        let end = self.order.visits_per_pass().min(patience);
+        // Of a shuffled table nothing is held out, and reading it all would only show that.
+        let is_empty = self.split == Split::Validation && self.games.separable() == 0;
+        let end = if is_empty { 0 } else { self.order.visits_per_pass().min(patience) };
         let round = move |start: u64| match visit(start..end.min(start + ROUND_VISITS)) {
             Ok(found) => found.into_iter().map(Ok).collect(),
             Err(error) => vec![Err(error)],

@@ -33,7 +33,7 @@ pub(super) fn device(wanted: config::Device) -> Result<Device> {
     })
 }
 
-pub(super) fn has_cuda() -> bool {
+fn has_cuda() -> bool {
     // The linker drops libtorch.so, which exports nothing that is called, yet it is what loads the
     // CUDA kernels. Opening it here serves the tests too, and spares other commands the wait.
     #[cfg(target_os = "linux")]
