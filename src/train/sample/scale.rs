@@ -77,7 +77,7 @@ pub(crate) fn fit_to_results(
     options: Options,
     mut centipawns: impl FnMut(&Chess) -> f32,
 ) -> Result<Option<f32>> {
-    let stream = GameStream { games, range: 0..games.len(), options, split: Split::Training, seed: 0 };
+    let stream = GameStream::new(games, 0..games.len(), options, Split::Training);
     let maker = TripletMaker::new(options, Vec::new());
     let take = |at: &Ply, _: &mut Generator| {
         let result = at.result_for_mover()?;
