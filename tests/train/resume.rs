@@ -207,9 +207,17 @@ fn a_timed_run_that_was_killed_is_repeated_to_the_byte_by_its_config() {
     );
 
     json(Command::new(TERCET).arg("train").arg(timed.path().join("config.toml")).arg("-o").arg(again.path()));
-    for file in ["final.safetensors", "best.safetensors", "config.toml", "run.json"] {
+    for file in ["final.safetensors", "best.safetensors", "config.toml"] {
         assert!(is_same(file, timed.path(), again.path()), "{file}");
     }
+    // The two were started from different config files, and their manifests differ in that alone.
+    let [timed_manifest, manifest_again] = [&timed, &again].map(|run| {
+        let text = fs::read(run.path().join("run.json")).unwrap();
+        let mut manifest: serde_json::Value = serde_json::from_slice(&text).unwrap();
+        manifest["started_from"].take();
+        manifest
+    });
+    assert_eq!(timed_manifest, manifest_again);
     assert_eq!(metrics(timed.path()), metrics(again.path()));
 }
 
