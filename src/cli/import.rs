@@ -65,7 +65,7 @@ fn parse_table(text: &str) -> Result<Vec<u8>> {
     let words =
         text.split(|c: char| c.is_whitespace() || ",[]{}".contains(c)).filter(|word| !word.is_empty());
     words
-        .map(|word| word.parse().ok().with_context(|| format!("--king-buckets: `{word}` is no bucket")))
+        .map(|word| word.parse::<u8>().ok().with_context(|| format!("--king-buckets: `{word}` is no bucket")))
         .collect()
 }
 
