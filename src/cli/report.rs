@@ -41,6 +41,6 @@ pub(super) fn run(args: Args, mut output: super::Output) -> Result<()> {
     let records = |run: &RunFolder| [run.config(), run.manifest(), run.metrics(), run.ratings()];
     let inputs: Vec<_> = runs.iter().flat_map(records).collect();
     let page = output.destination(&out, PAGE, args.overwrite || is_own, &inputs)?;
-    page.write(report::render(&runs)?.as_bytes())?;
+    page.write(report::render(&runs, &out)?.as_bytes())?;
     output.print(&json!({ "report": out.to_string_lossy() }), || format!("Wrote {page}"))
 }

@@ -103,11 +103,10 @@ fn difference(&Difference { elo, elo_error, one_sided, within_noise }: &Differen
 }
 
 fn describe(ranking: &Ranking) -> String {
-    let settings = ranking
-        .settings
-        .iter()
-        .zip(1..)
-        .map(|(setting, rank): (_, u64)| (rank.to_string(), brief(setting.samples), &setting.standing));
+    let settings = ranking.settings.iter().zip(1_u64..).map(|(setting, rank)| match setting.standing.elo {
+        Some(_) => (rank.to_string(), brief(setting.samples), &setting.standing),
+        None => (String::new(), String::new(), &setting.standing),
+    });
     let opponents = ranking.opponents.iter().map(|standing| (String::new(), String::new(), standing));
     let mut rows: Vec<_> = settings.chain(opponents).collect();
     rows.sort_by(|a, b| b.2.elo.unwrap_or(f64::MIN).total_cmp(&a.2.elo.unwrap_or(f64::MIN)));

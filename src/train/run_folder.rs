@@ -197,6 +197,26 @@ pub(crate) struct Rating {
     /// What played it: [`IN_TRAINING`], `demo` or `sweep`. Older lines have neither this nor a limit.
     pub(crate) event: Option<String>,
     pub(crate) limit: Option<String>,
+    /// Older lines have only the opponent's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) opponent_setup: Option<PlayerSetup>,
+}
+
+/// All that decides how one side of a result played, whatever it was called.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PlayerSetup {
+    /// The PLAYER without its keys, or [`NET`](Self::NET).
+    pub(crate) player: String,
+    /// Its keys, other than its name and its limit, in a fixed order.
+    pub(crate) keys: Vec<String>,
+    pub(crate) limit: String,
+    /// A hash of the nets and the program that it played by.
+    pub(crate) files: Option<String>,
+}
+
+impl PlayerSetup {
+    /// Any checkpoint, wherever it lay.
+    pub(crate) const NET: &str = "checkpoint";
 }
 
 /// The event of the matches that a config's `[rating]` asks for.

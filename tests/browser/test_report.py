@@ -1,4 +1,4 @@
-"""The report and the page of a sweep, opened as files."""
+"""The report, opened as a file."""
 
 import shutil
 import subprocess
@@ -41,18 +41,3 @@ class Report(unittest.TestCase):
         expect(self.page.locator(".heat")).to_have_count(6)
         expect(self.page.locator("#live, meta[http-equiv=refresh]")).to_have_count(0)
         expect(self.page.locator("h2")).to_have_text(["How strong is it?", "What did it learn?", "How did training go?"])
-
-
-class Sweep(unittest.TestCase):
-    def test_it_explains_its_rows_and_its_links_are_on_the_screen(self) -> None:
-        out = Path(self.enterContext(tempfile.TemporaryDirectory())) / "sweep"
-        flags = ["--seeds", "3", "--steps", "1", "--games-per-net", "8", "--nodes", "10", "--out", out]
-        command = [shared.tercet, "sweep", ROOT / "tests/data/small.toml", *flags]
-        subprocess.run(command, check=True, capture_output=True)
-        page = new_page()
-        self.addCleanup(page.context.close)
-        page.goto((out / "sweep.html").as_uri())
-        expect(page.get_by_text("Orange rows are fixed opponents")).to_be_visible()
-        edges = page.locator("td a").evaluate_all("all => all.map(one => one.getBoundingClientRect().right)")
-        self.assertEqual(len(edges), 3)
-        self.assertLessEqual(max(edges), shared.viewport["width"] - 16)

@@ -127,6 +127,68 @@ fn every_match_and_tournament_is_shown_from_the_runs_side() {
 }
 
 #[test]
+fn results_without_their_conditions_are_shown_as_far_as_they_are_known() {
+    let scratch = tempfile::tempdir().unwrap();
+    let run = unfinished_run(scratch.path().join("run"));
+    fs::create_dir(run.join("comparisons")).unwrap();
+    for file in fs::read_dir("tests/data/results-v3").unwrap().map(Result::unwrap) {
+        fs::copy(file.path(), run.join("comparisons").join(file.file_name())).unwrap();
+    }
+    let page = report(&[&run]);
+    for expected in [
+        "<small>against material at nodes=20 (other conditions not recorded) in 10 games",
+        "nodes=200 · <em>the net at nodes=20</em>",
+        "<em>the net set to search=minimax</em>",
+        "<em>the net set to name=foo</em>",
+        "<em>some games adjudicated</em>",
+    ] {
+        assert!(page.contains(expected), "{expected}");
+    }
+    assert_eq!(page.matches("<em>other conditions not recorded</em>").count(), 5);
+}
+
+#[test]
+fn a_rating_of_the_first_release_takes_its_limit_from_the_config() {
+    let scratch = tempfile::tempdir().unwrap();
+    let run = unfinished_run(scratch.path().join("run"));
+    fs::copy("tests/data/run-v1/ratings.jsonl", run.join("ratings.jsonl")).unwrap();
+    assert!(report(&[&run]).contains("step 30 · match · an unrecorded limit · <em>other conditions not"));
+    fs::write(run.join("config.toml"), "[rating]\ngames = 2\nnodes = 50\n").unwrap();
+    assert!(report(&[&run]).contains("step 30 · in training · nodes=50 · <em>other conditions not"));
+}
+
+#[test]
+fn opponents_of_one_name_are_told_apart_by_what_they_are() {
+    let scratch = tempfile::tempdir().unwrap();
+    let run = unfinished_run(scratch.path().join("run"));
+    let rating = |step: u64, name: &str, hash: &str| {
+        let setup = json!({ "player": "checkpoint", "keys": [], "limit": "nodes=9", "files": hash });
+        let line = json!({ "step": step, "opponent": name, "opponent_setup": setup, "event": "in training",
+            "limit": "nodes=9", "wins": 5, "draws": 0, "losses": 5, "elo": 0.0, "elo_error": 9.0 });
+        format!("{line}\n")
+    };
+    let lines =
+        [rating(50, "./base", "aaaaaaaa"), rating(100, "base", "aaaaaaaa"), rating(200, "base", "bbbbbbbb")];
+    fs::write(run.join("ratings.jsonl"), lines.concat()).unwrap();
+    let page = report(&[&run]);
+    assert!(page.contains("<th>base (version aaaaaa)<") && page.contains("<th>base (version bbbbbb)<"));
+    assert_eq!(page.matches("<h3>Elo against").count(), 1);
+    assert!(page.contains("<h3>Elo against base (version aaaaaa) at nodes=9</h3>"));
+}
+
+#[test]
+fn a_run_of_a_stored_sweep_shows_its_rating_there() {
+    let run = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/sweep-v1/base_seed-1");
+    let output = Command::new(TERCET).current_dir(&run).args(["report", ".", "-o", "-"]).output().unwrap();
+    let page = String::from_utf8(output.stdout).unwrap();
+    for expected in
+        ["−137<small>from 6 games at nodes=5, too few to trust,", "sweep.html\">Back to the sweep"]
+    {
+        assert!(page.contains(expected), "{expected}");
+    }
+}
+
+#[test]
 fn a_folder_that_is_no_run_is_named() {
     let scratch = tempfile::tempdir().unwrap();
     let output = tercet("report", &[&scratch.path().join("missing")], &[]);

@@ -1,11 +1,14 @@
 // Gives each chart a button that saves it as SVG, and each table one that saves it as CSV.
+//
+// A `.caption` belongs to every chart inside its parent, and is saved with each. A table's CSV has a line for each row
+// with a `data-csv`: a JSON list of [column, value], to which the elements inside the row may add their own.
 
 const SVG = "http://www.w3.org/2000/svg";
 // What the page's style sheets give to the parts of a drawing, and a file must carry itself.
 const PAINT = ["fill", "stroke", "stroke-width", "stroke-linejoin"];
 const TYPE = ["font-family", "font-size", "font-style", "font-weight"];
 const ALIGNMENT = ["text-anchor", "dominant-baseline"];
-const LEGEND_LINE = 20;
+const DECIMALS = 3;
 
 function add(parent, name, attributes, text = "") {
   const element = parent.appendChild(document.createElementNS(SVG, name));
@@ -50,11 +53,34 @@ function standalone(drawing) {
   return copy;
 }
 
-// The card as it is shown: a sweep's charts are boxes of HTML, and a report's have their titles there.
+// What the page says around a chart, and its file must say itself.
+function captionsOf(card) {
+  const all = document.createElement("div");
+  all.className = "captions";
+  for (const caption of document.querySelectorAll(".caption")) {
+    if (!caption.parentElement.contains(card)) continue;
+    const line = all.appendChild(document.createElement("p"));
+    line.className = caption.matches("p") ? caption.className : "title";
+    line.append(...caption.cloneNode(true).childNodes);
+  }
+  return all;
+}
+
+// The browser lays the captions out inside the card, and they are gone before it paints.
 function chartFile(card) {
+  const captions = captionsOf(card);
+  card.prepend(captions);
+  const svg = drawn(card);
+  captions.remove();
+  return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
+}
+
+// The card as it is shown: a sweep's charts are boxes of HTML, and a report's have their titles there.
+function drawn(card) {
   const origin = card.getBoundingClientRect();
   const place = ({ x, y, width, height }) => ({ x: x - origin.x, y: y - origin.y, width, height });
   const svg = document.createElementNS(SVG, "svg");
+  add(svg, "title", {}, titleOf(card));
   const background = add(svg, "rect", { width: "100%", fill: getComputedStyle(card).backgroundColor });
   const draw = (node) => {
     if (node instanceof Text) {
@@ -74,20 +100,11 @@ function chartFile(card) {
   };
   card.childNodes.forEach(draw);
 
-  let height = card.querySelector(".save").getBoundingClientRect().top - origin.y + 8;
-  let width = origin.width;
-  // Overlaid runs have one legend for many charts. What is under a run's own heading needs none.
-  const legend = card.matches("figure:not(details *)") && document.querySelector(".legend");
-  for (const entry of legend ? legend.children : []) {
-    const fill = getComputedStyle(entry.querySelector(".swatch")).backgroundColor;
-    add(svg, "circle", { cx: 22, cy: height + 6, r: 5, fill });
-    addText(svg, entry, 33, height + 6, entry.textContent);
-    [width, height] = [Math.max(width, entry.offsetWidth + 34), height + LEGEND_LINE];
-  }
-  [width, height] = [width, height].map(Math.ceil);
+  const width = Math.ceil(origin.width);
+  const height = Math.ceil(card.querySelector(".save").getBoundingClientRect().top - origin.y + 8);
   background.setAttribute("height", height);
   for (const pair of Object.entries({ width, height, viewBox: `0 0 ${width} ${height}` })) svg.setAttribute(...pair);
-  return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
+  return svg;
 }
 
 // A spreadsheet would run text that begins like a formula.
@@ -95,60 +112,54 @@ function quoted(text) {
   return `"${text.replace(/^[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
 }
 
-function figure(text) {
-  const isNumber = /^[+\-−]?\d+(,\d{3})*(\.\d+)?%?$/.test(text);
-  return isNumber ? text.replace(/[+,]/g, "").replace("−", "-") : quoted(text);
-}
-
-// A cell as fields: its value, the error after that, and its small print. Each may be empty.
-function fields(cell) {
-  const words = (nodes) => nodes.map((node) => node.textContent).join("").trim();
-  const isNote = (node) => node.nodeName === "SMALL" && !node.textContent.startsWith("±");
-  const nodes = [...cell.childNodes];
-  const [main, note] = [words(nodes.filter((node) => !isNote(node))), words(nodes.filter(isNote))];
-  // The first cell of a row is a name, whatever it looks like.
-  const parts = cell.cellIndex === 0 ? [main, ""] : main.replace(/^[–·]$/, "").split(/\s*±\s*/);
-  const [value, error = ""] = parts.map((text) => text && (cell.cellIndex === 0 ? quoted(text) : figure(text)));
-  return [value, error, note && quoted(note)];
+function field(value) {
+  if (value === null || value === undefined || value === "") return "";
+  if (typeof value === "number") return String(+value.toFixed(DECIMALS));
+  if (typeof value === "boolean") return String(value);
+  // The values that a sweep varies are text, and mostly numbers.
+  return /^-\d+(\.\d+)?$/.test(value) ? value : quoted(value);
 }
 
 function tableFile(table) {
-  const [head, ...body] = table.rows;
-  const titles = [...head.cells].flatMap(({ colSpan, textContent }) =>
-    Array.from({ length: colSpan }, (_, index) => (colSpan > 1 ? `${textContent} ${index + 1}` : textContent)),
-  );
-  const rows = [];
-  let run = "";
-  for (const { cells } of body) {
-    // A row of one cell names the run of those under it.
-    if (cells.length === 1) run = quoted(cells[0].textContent);
-    else rows.push([run, ...[...cells].flatMap(fields)]);
-  }
-  const names = ["Run", ...titles.flatMap((title) => [title, `${title} error`, `${title} note`])];
-  const isKept = (_, column) => rows.some((row) => row[column]);
-  const text = [names.map(quoted), ...rows].map((row) => `${row.filter(isKept).join(",")}\r\n`);
+  const records = [...table.querySelectorAll(":is(tr, [role=row])[data-csv]")].map((row) => {
+    const parts = [row, ...row.querySelectorAll("[data-csv]")];
+    return new Map(parts.flatMap((part) => JSON.parse(part.dataset.csv)));
+  });
+  const columns = [...new Set(records.flatMap((record) => [...record.keys()]))];
+  const rows = records.map((record) => columns.map((column) => field(record.get(column))));
+  const text = [columns.map(quoted), ...rows].map((row) => `${row.join(",")}\r\n`);
   // Excel takes a file for UTF-8 only by its byte order mark.
   return new Blob(["\ufeff", ...text], { type: "text/csv" });
 }
 
-// By the page's title, and the nearest heading that is not after the element's first line.
-function fileName(element, extension) {
+// Its run or else the page's title, and the nearest heading that is not after the element's first line.
+function titleOf(element) {
   const isBefore = (heading) => heading.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING;
   const heading = element.querySelector("h3, .head b") ?? [...document.querySelectorAll("h2, h3")].findLast(isBefore);
-  const words = `${document.querySelector("h1").textContent} ${heading?.textContent ?? ""}`.match(/[\p{L}\p{N}]+/gu);
-  return `${(words ?? ["tercet"]).join("-").toLowerCase().slice(0, 100)}.${extension}`;
+  const subject = element.closest("details")?.querySelector("summary") ?? document.querySelector("h1");
+  return heading ? `${subject.textContent}: ${heading.textContent}` : subject.textContent;
 }
 
-function button(element, extension, file) {
-  const line = Object.assign(document.createElement("p"), { className: "save" });
+function fileName(element, extension) {
+  const words = titleOf(element).match(/[\p{L}\p{N}]+/gu) ?? ["tercet"];
+  return `${words.join("-").toLowerCase().slice(0, 100)}.${extension}`;
+}
+
+// The buttons of a card that is both a table and a chart share a line.
+function addButton(element, extension, file) {
   const onclick = () => {
     const href = URL.createObjectURL(file(element));
     Object.assign(document.createElement("a"), { href, download: fileName(element, extension) }).click();
   };
+  const isCard = element.matches(".card");
+  let line = isCard && element.querySelector(".save");
+  if (!line) {
+    line = Object.assign(document.createElement("p"), { className: "save" });
+    element.insertAdjacentElement(isCard ? "beforeend" : "afterend", line);
+  }
   line.append(Object.assign(document.createElement("button"), { textContent: `Save ${extension.toUpperCase()}`, onclick }));
-  return line;
 }
 
+for (const table of document.querySelectorAll("table, [role=table]")) addButton(table, "csv", tableFile);
 const charts = new Set([...document.querySelectorAll(".chart, .heat, .track")].map((part) => part.closest(".card")));
-for (const card of charts) card.append(button(card, "svg", chartFile));
-for (const table of document.querySelectorAll("table")) table.after(button(table, "csv", tableFile));
+for (const card of charts) addButton(card, "svg", chartFile);

@@ -1,4 +1,4 @@
-//! One run as the page shows it: its records, its headline figures and its net.
+//! One run as the page shows it: its records, its matches and its net.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,15 +6,15 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::head_to_head::{self, HeadToHead};
+use super::head_to_head::{self, HeadToHead, MatchRow};
 use super::learned::{self, NetAnalysis};
+use super::sweep_place::SweepPlace;
 use super::{chart, positions};
 use crate::engine::eval::AnyEvaluator;
 use crate::lab::measure::{SavedComparison, saved_results};
 use crate::lab::player::Limit;
 use crate::net::{Network, Policy};
 use crate::support::files;
-use crate::support::humanize::grouped;
 use crate::train::run_folder::{IN_TRAINING, Manifest, Metrics, Rating, RunFolder};
 
 const CONFIG_LIMIT: u64 = 1 << 20;
@@ -29,11 +29,12 @@ const UNFINISHED_DIVISOR: usize = 5;
 pub(super) struct ShownRun {
     name: String,
     colour: String,
-    manifest: Manifest,
+    pub(super) manifest: Manifest,
     config: String,
-    is_finished: bool,
-    figures: Vec<Figure>,
-    matchups: Vec<HeadToHead>,
+    pub(super) is_finished: bool,
+    pub(super) is_policy: bool,
+    has_accuracy: bool,
+    match_rows: Vec<MatchRow>,
     net: Option<AnalysedNet>,
     /// Why there is no `net`.
     why_no_net: Option<String>,
@@ -43,17 +44,11 @@ pub(super) struct ShownRun {
     #[serde(skip)]
     pub(super) metrics: Vec<Metrics>,
     #[serde(skip)]
-    pub(super) ratings: Vec<Rating>,
+    pub(super) matchups: Vec<HeadToHead>,
+    #[serde(skip)]
+    pub(super) sweep: Option<SweepPlace>,
     #[serde(skip)]
     pub(super) results: Vec<SavedComparison>,
-}
-
-/// A headline number.
-#[derive(Serialize)]
-struct Figure {
-    label: &'static str,
-    value: Option<String>,
-    remark: String,
 }
 
 #[derive(Serialize)]
@@ -94,18 +89,14 @@ impl ShownRun {
         }
         let config = files::read_text(&folder.config(), CONFIG_LIMIT)?;
         let table: toml::Table = config.parse().unwrap_or_default();
-        let number =
-            |section: &str, key: &str| table.get(section)?.get(key)?.as_integer().map(i64::unsigned_abs);
-        // A line that does not name its event is the config's own match if it has that length.
-        for rating in ratings.iter_mut().filter(|rating| rating.event.is_none()) {
-            if Some(rating.wins + rating.draws + rating.losses) == number("rating", "games") {
-                rating.event = Some(IN_TRAINING.into());
-                rating.limit = number("rating", "nodes").map(|nodes| Limit::nodes(nodes).to_string());
-            }
-        }
+        fill_in_from_config(&mut ratings, &table);
         let results = saved_results(folder)?;
         let is_finished = folder.final_checkpoint().exists();
-        let matchups = head_to_head::gather(&ratings, &results);
+        let is_policy = text(&table, "model", "head") == Some("policy");
+        let matchups = head_to_head::gather(&ratings, &results, is_policy);
+        // A sweep leaves ratings in each run that plays none of its own. Training anew in that folder
+        // removes them, and then the sweep's figure is another net's.
+        let is_as_swept = is_finished && !ratings.is_empty();
         let divisor = if is_finished { 1 } else { UNFINISHED_DIVISOR };
         let (net, why_no_net) = match folder.latest_checkpoint() {
             Err(_) => (None, Some("This run has no checkpoint yet.".to_owned())),
@@ -125,95 +116,45 @@ impl ShownRun {
             batch: metrics
                 .last()
                 .and_then(|line| line.samples.checked_div(line.step))
-                .or(number("train", "batch"))
+                .or(number(&table, "train", "batch"))
                 .unwrap_or(1),
-            figures: figures(&manifest, &metrics, matchups.first(), is_finished),
             is_finished,
+            is_policy,
+            has_accuracy: metrics.last().is_some_and(|line| line.validation_accuracy.is_some()),
+            match_rows: head_to_head::rows(&matchups),
+            sweep: SweepPlace::read(folder).filter(|_| is_as_swept),
             matchups,
             manifest,
             net,
             why_no_net,
             metrics,
-            ratings,
             results,
         })
     }
 }
 
-/// Makes every run's headline its result under the same conditions: those that most of them have.
-pub(super) fn align_headlines(runs: &mut [ShownRun]) {
-    let under =
-        |run: &ShownRun, conditions: &str| run.matchups.iter().position(|it| it.conditions() == conditions);
-    let all =
-        runs.iter().flat_map(|run| &run.matchups).filter(|it| !it.is_same_run).map(HeadToHead::conditions);
-    let commonest =
-        all.min_by_key(|conditions| runs.iter().filter(|run| under(run, conditions).is_none()).count());
-    let missing = commonest
-        .as_ref()
-        .map_or("no outside opponent yet".into(), |it| format!("not measured against {it}"));
-    for run in runs {
-        let at = commonest.as_ref().and_then(|conditions| under(run, conditions));
-        run.figures[0] = strength(at.map(|at| &run.matchups[at]), &missing);
-    }
-}
-
-fn strength(matchup: Option<&HeadToHead>, missing: &str) -> Figure {
-    let remark = matchup.map_or(missing.into(), |matchup| {
-        let elo = matchup.elo.as_ref().map_or("too few to tell".into(), |elo| format!("Elo {elo}"));
-        format!("against {} in {} games: {elo}", matchup.conditions(), grouped(matchup.record.iter().sum()))
-    });
-    Figure { label: "Strength", value: matchup.map(|matchup| matchup.percent.clone()), remark }
-}
-
-/// The strength comes first.
-fn figures(
-    manifest: &Manifest,
-    metrics: &[Metrics],
-    matchup: Option<&HeadToHead>,
-    finished: bool,
-) -> Vec<Figure> {
-    let last = metrics.last();
-    let figure = |label, value, remark: &str| Figure { label, value, remark: remark.to_owned() };
-    let progress = match manifest.steps {
-        _ if finished => "finished".into(),
-        0 => "unfinished".into(),
-        steps => format!("of {}, unfinished", grouped(steps)),
-    };
-    let accuracy = last.and_then(|line| line.validation_accuracy);
-    let validated_on = match last {
-        Some(Metrics { validation_loss: None, .. }) => {
-            "no game is held out, so learning by heart would not show"
+/// Gives older lines what the run's config knows of the matches that it asks for.
+fn fill_in_from_config(ratings: &mut [Rating], config: &toml::Table) {
+    for rating in ratings {
+        // A line that does not name its event is the config's own match if it has that length.
+        let games = rating.wins + rating.draws + rating.losses;
+        if rating.event.is_none() && Some(games) == number(config, "rating", "games") {
+            rating.limit = number(config, "rating", "nodes").map(|nodes| Limit::nodes(nodes).to_string());
         }
-        _ => "on moves of unseen games",
-    };
-    let samples = last.map(|line| chart::brief(three_digits(line.samples as f64)));
-    vec![
-        strength(matchup, "not measured yet"),
-        figure("Accuracy", accuracy.map(|share| format!("{:.1}%", 100.0 * share)), validated_on),
-        figure("Examples", samples, &format!("from {} games", grouped(manifest.games))),
-        figure("Steps", Some(grouped(last.map_or(0, |line| line.step))), &progress),
-        figure("Time", last.map(|line| duration(line.seconds)), "of training"),
-    ]
-}
-
-fn three_digits(value: f64) -> f64 {
-    format!("{value:.2e}").parse().unwrap_or(value)
-}
-
-fn duration(seconds: f64) -> String {
-    match seconds.round() as u64 {
-        seconds @ ..120 => format!("{seconds} s"),
-        seconds @ ..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
-        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+        // The line has only the opponent's name, and `name=` hides its other keys.
+        if head_to_head::event_of(rating) == IN_TRAINING
+            && let Some(written) = text(config, "rating", "opponent")
+            && written.contains(&format!("name={}", rating.opponent))
+        {
+            rating.opponent = written.into();
+        }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+fn number(config: &toml::Table, section: &str, key: &str) -> Option<u64> {
+    config.get(section)?.get(key)?.as_integer().map(i64::unsigned_abs)
+}
 
-    #[test]
-    fn numbers_read_well() {
-        assert_eq!([59.6, 125.0, 7500.0].map(duration), ["60 s", "2 min 5 s", "2 h 5 min"]);
-    }
+fn text<'a>(config: &'a toml::Table, section: &str, key: &str) -> Option<&'a str> {
+    config.get(section)?.get(key)?.as_str()
 }

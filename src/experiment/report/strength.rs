@@ -1,17 +1,21 @@
 //! Strength over the course of training, and the cross tables of tournaments.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::chart::{self, Point, Series};
-use super::head_to_head::{conditions, tally_between};
+use super::chart::{self, RatingSeries};
+use super::elo::Elo;
+use super::head_to_head::{HeadToHead, tally_between};
 use super::run::ShownRun;
-use super::training::{Panel, overlay};
-use crate::lab::measure::{Comparison, Rated, ResultKind, SavedComparison};
+use super::terms::{KnownRules, Side, Terms};
+use super::training::Panel;
+use crate::lab::measure::{Rated, ResultKind, SavedComparison};
 use crate::lab::stats::FEWEST_GAMES;
-use crate::train::run_folder::Rating;
+
+const OF_MATCHES: &str = "The longest match of each saved net, with its 95% interval.";
+const OF_TOURNAMENT: &str = "Fitted to all its games, with 95% intervals.";
 
 #[derive(Serialize)]
 pub(super) struct Strength {
@@ -22,56 +26,57 @@ pub(super) struct Strength {
 #[derive(Serialize, PartialEq)]
 struct CrossTable {
     games: u64,
-    is_too_small: bool,
+    rules: Vec<String>,
     rows: Vec<CrossRow>,
 }
 
 #[derive(Serialize, PartialEq)]
 struct CrossRow {
     name: String,
+    particulars: Vec<String>,
     limit: String,
-    elo: String,
-    error: String,
+    elo: Option<Elo>,
+    elo_text: String,
     cells: Vec<Option<CrossCell>>,
 }
 
 /// The row's player against the column's.
 #[derive(Serialize, PartialEq)]
 struct CrossCell {
-    percent: u64,
+    percent: f64,
     record: [u64; 3],
 }
 
+/// What ratings are measured from. Those on different scales do not compare.
+#[derive(PartialEq)]
+enum Scale {
+    Match(Terms),
+    Tournament { against_anchor: Terms, anchor_elo: f64 },
+}
+
+/// A run's ratings on one scale, by step.
+type Curve = BTreeMap<u64, Elo>;
+
 pub(super) fn gather(runs: &[ShownRun]) -> Result<Strength> {
-    let mut panels = Vec::new();
-    let mut draw = |title: String, note, series: Vec<Series>| -> Result<()> {
-        // The table of matches says all that one point would.
-        if series.iter().map(|one| one.points.len()).sum::<usize>() > 1 {
-            panels.push(Panel { title, note, svg: chart::curves(&series, "examples seen", true)? });
+    let mut charts: Vec<(Scale, Vec<RatingSeries>)> = Vec::new();
+    for (colour, run) in runs.iter().enumerate() {
+        for (scale, curve) in match_curves(run).into_iter().chain(tournament_curves(run)) {
+            // It goes by samples, so that runs with different batches compare.
+            let ratings = curve.into_iter().map(|(step, elo)| (step as f64 * run.batch as f64, elo));
+            entry(&mut charts, scale).push(RatingSeries { colour, ratings: ratings.collect() });
         }
-        Ok(())
-    };
-    // Ratings against different opponents, or at different limits, are on different scales.
-    let of_rating = |rating: &Rating| conditions(&rating.opponent, rating.limit.as_deref());
-    for shared in runs.iter().flat_map(|run| &run.ratings).map(of_rating).collect::<BTreeSet<_>>() {
-        let against = |run: &ShownRun| {
-            let alike = run.ratings.iter().filter(|rating| of_rating(rating) == shared);
-            curve(run, alike.map(|rating| (rating.step, rating.elo, rating.elo_error)))
-        };
-        let note = "Matches of the saved nets, with 95% intervals.";
-        draw(format!("Elo against {shared}"), note, overlay(runs, against))?;
     }
-    let all = || runs.iter().flat_map(tournaments);
-    let scales = all().flat_map(|saved| own_players(saved).map(|player| scale(saved, player)));
-    for shared in scales.collect::<BTreeSet<_>>() {
-        let series = overlay(runs, |run| fitted_ratings(run, &shared));
-        let note = "Fitted to all its games, with 95% intervals.";
-        draw(format!("Elo in the tournament, measured from {shared}"), note, series)?;
+    let mut panels = Vec::new();
+    for (scale, series) in charts {
+        // A table says all that one point would.
+        if series.iter().map(|one| one.ratings.len()).sum::<usize>() > 1 {
+            panels.push(panel(&scale, &series)?);
+        }
     }
 
     // Runs that met in one tournament each hold a copy of it.
     let mut tables = Vec::new();
-    for table in all().map(cross_table) {
+    for table in runs.iter().flat_map(tournaments).map(cross_table) {
         if !tables.contains(&table) {
             tables.push(table);
         }
@@ -79,63 +84,120 @@ pub(super) fn gather(runs: &[ShownRun]) -> Result<Strength> {
     Ok(Strength { panels, tables })
 }
 
+/// What `list` holds for `scale`, which is added if it is new.
+fn entry<T: Default>(list: &mut Vec<(Scale, T)>, scale: Scale) -> &mut T {
+    let found = list.iter().position(|(known, _)| *known == scale);
+    let index = found.unwrap_or_else(|| {
+        list.push((scale, T::default()));
+        list.len() - 1
+    });
+    &mut list[index].1
+}
+
+fn panel(scale: &Scale, series: &[RatingSeries]) -> Result<Panel> {
+    let (title, note) = match scale {
+        Scale::Match(terms) => (format!("Elo against {}", terms.words()), OF_MATCHES),
+        Scale::Tournament { against_anchor, anchor_elo } => {
+            let anchor = against_anchor.words();
+            (format!("Elo in the tournament, where {anchor_elo:.0} is {anchor}"), OF_TOURNAMENT)
+        }
+    };
+    let mut note = note.to_owned();
+    let mut ratings = series.iter().flat_map(|one| &one.ratings);
+    if ratings.any(|(_, elo)| !matches!(elo, Elo::Estimate { .. })) {
+        note += " An arrow is a bound: every game went one way, and the rating lies beyond its bar.";
+    }
+    if series.len() > 1 {
+        note += " Runs are drawn a little apart.";
+    }
+    Ok(Panel { title, note, svg: chart::ratings(series)? })
+}
+
+fn match_curves(run: &ShownRun) -> Vec<(Scale, Curve)> {
+    let mut curves: Vec<(Scale, Curve)> = Vec::new();
+    for matchup in run.matchups.iter().filter(|matchup| !matchup.is_from_tournament()) {
+        let HeadToHead { step, terms, elo: Some(elo), .. } = matchup else { continue };
+        // Two matches may share games, so they are not added up. The longest comes first.
+        entry(&mut curves, Scale::Match(terms.clone())).entry(*step).or_insert(*elo);
+    }
+    curves
+}
+
+/// On each scale, the tournament that rates the most of the run's checkpoints.
+fn tournament_curves(run: &ShownRun) -> Vec<(Scale, Curve)> {
+    let mut longest: Vec<(Scale, Curve)> = Vec::new();
+    for saved in tournaments(run) {
+        for (scale, curve) in fitted_curves(saved, run.is_policy) {
+            let kept = entry(&mut longest, scale);
+            if curve.len() > kept.len() {
+                *kept = curve;
+            }
+        }
+    }
+    longest
+}
+
+fn fitted_curves(saved: &SavedComparison, is_policy: bool) -> Vec<(Scale, Curve)> {
+    let comparison = &saved.comparison;
+    let mut curves: Vec<(Scale, Curve)> = Vec::new();
+    let Some(anchor) = anchor(saved) else { return curves };
+    for player in comparison.players.iter().filter(|player| saved.own_players.contains(&player.name)) {
+        if let Some(step) = player.step
+            && let Some(elo) = Elo::in_tournament(comparison, player, anchor)
+        {
+            let against_anchor = Terms::between(comparison, player, anchor, is_policy);
+            entry(&mut curves, Scale::Tournament { against_anchor, anchor_elo: anchor.elo })
+                .insert(step, elo);
+        }
+    }
+    curves
+}
+
 /// The newest first.
 fn tournaments(run: &ShownRun) -> impl Iterator<Item = &SavedComparison> {
     run.results.iter().rev().filter(|saved| saved.contest == ResultKind::Tournament)
 }
 
-fn own_players(saved: &SavedComparison) -> impl Iterator<Item = &Rated> {
-    saved.comparison.players.iter().filter(|player| saved.own_players.contains(&player.name))
-}
-
-/// What a player's rating in a tournament is measured from, in words.
-fn scale(saved: &SavedComparison, player: &Rated) -> String {
-    let Comparison { anchor, players, .. } = &saved.comparison;
-    let (elo, limit) =
-        players.iter().find(|it| it.name == *anchor).map_or((0.0, ""), |it| (it.elo, &it.limit));
-    let elo = if elo == 0.0 { String::new() } else { format!(" as {elo:.0}") };
-    let own = if player.limit == limit { String::new() } else { format!(", playing at {}", player.limit) };
-    format!("{}{elo}{own}", conditions(anchor, Some(limit).filter(|&limit| limit != "none")))
-}
-
-/// The ratings of `run`'s own checkpoints, from the tournament that has the most on the `shared` scale.
-fn fitted_ratings(run: &ShownRun, shared: &str) -> Vec<Point> {
-    let of = |saved| {
-        let alike = own_players(saved).filter(|player| scale(saved, player) == shared);
-        curve(run, alike.filter_map(|player| Some((player.step?, player.elo, player.elo_error))))
-    };
-    tournaments(run).map(of).min_by_key(|points| std::cmp::Reverse(points.len())).unwrap_or_default()
-}
-
-/// From steps with their Elo and its error. It goes by samples, so that runs with different batches compare.
-fn curve(run: &ShownRun, ratings: impl Iterator<Item = (u64, f64, f64)>) -> Vec<Point> {
-    let mut points: Vec<_> =
-        ratings.map(|(step, y, error)| Point { x: step as f64 * run.batch as f64, y, error }).collect();
-    points.sort_by(|a, b| a.x.total_cmp(&b.x));
-    points
+fn anchor(saved: &SavedComparison) -> Option<&Rated> {
+    saved.comparison.players.iter().find(|player| player.name == saved.comparison.anchor)
 }
 
 fn cross_table(saved: &SavedComparison) -> CrossTable {
     let players = &saved.comparison.players;
-    let cell = |player: &Rated, opponent: &Rated| {
-        let tally = tally_between(saved, player, opponent)?;
-        let percent = (100.0 * tally.points() / tally.games() as f64).round() as u64;
-        Some(CrossCell { percent, record: [tally.wins, tally.draws, tally.losses] })
-    };
-    let row = |player: &Rated| CrossRow {
-        name: player.name.clone(),
-        limit: player.limit.clone(),
-        elo: format!("{:+}", player.elo.round() as i64),
-        error: if player.name == saved.comparison.anchor {
-            "fixed".into()
-        } else {
-            format!("± {:.0}", player.elo_error)
-        },
-        cells: players.iter().map(|opponent| cell(player, opponent)).collect(),
-    };
     CrossTable {
         games: players.iter().map(|player| player.games).sum::<u64>() / 2,
-        is_too_small: players.iter().any(|player| player.games < FEWEST_GAMES),
-        rows: players.iter().map(row).collect(),
+        rules: KnownRules::of(&saved.comparison).phrases(),
+        rows: players.iter().map(|player| cross_row(saved, player)).collect(),
+    }
+}
+
+fn cross_row(saved: &SavedComparison, player: &Rated) -> CrossRow {
+    let comparison = &saved.comparison;
+    let mut elo = anchor(saved).and_then(|anchor| Elo::in_tournament(comparison, player, anchor));
+    let fewest = anchor(saved).map_or(0, |anchor| anchor.games.min(player.games));
+    let elo_text = if player.name == comparison.anchor {
+        elo = Some(Elo::Estimate { elo: player.elo, error: 0.0 });
+        format!("{:+} fixed", player.elo.round() as i64)
+    } else if let Some(elo) = elo {
+        elo.to_string()
+    } else if fewest < FEWEST_GAMES {
+        "too few games".to_owned()
+    } else {
+        "no bound either way".to_owned()
+    };
+    let cell = |opponent: &Rated| {
+        let tally = tally_between(saved, player, opponent)?;
+        let percent = 100.0 * tally.points() / tally.games() as f64;
+        Some(CrossCell { percent, record: [tally.wins, tally.draws, tally.losses] })
+    };
+    let mut particulars = Side::of(comparison, player).particulars();
+    particulars.retain(|it| player.name.split(',').all(|part| part != it));
+    CrossRow {
+        name: player.name.clone(),
+        particulars,
+        limit: player.limit.clone(),
+        elo,
+        elo_text,
+        cells: comparison.players.iter().map(cell).collect(),
     }
 }

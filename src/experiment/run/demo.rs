@@ -78,6 +78,7 @@ pub(crate) fn demo(
         &folder,
         run.trained.steps,
         &result.players[1].name,
+        &result.players[1].setup,
         &result.tally,
         "demo",
         settings.limit,

@@ -13,7 +13,7 @@ use crate::net::Head;
 use crate::support::jsonl;
 use crate::support::progress::Monitor;
 use crate::train::config::Config;
-use crate::train::run_folder::{IN_TRAINING, Rating, RunFolder};
+use crate::train::run_folder::{IN_TRAINING, PlayerSetup, Rating, RunFolder};
 
 /// Fails now, rather than at the first checkpoint, if the opponent cannot play.
 pub(super) fn check(config: &Config) -> Result<()> {
@@ -52,8 +52,9 @@ pub(super) fn at_checkpoint(
     let net = player(config, checkpoint)?;
     let opponent = rating.opponent.parse()?;
     let result = play_match(&net, &opponent, Length::Games(rating.games.into()), &settings, monitor)?;
-    monitor.note(&format!("step {step}: {} against {}", result.estimate, result.players[1].name));
-    record(folder, step, &result.players[1].name, &result.tally, IN_TRAINING, settings.limit)
+    let opponent = &result.players[1];
+    monitor.note(&format!("step {step}: {} against {}", result.estimate, opponent.name));
+    record(folder, step, &opponent.name, &opponent.setup, &result.tally, IN_TRAINING, settings.limit)
 }
 
 /// Keeps the games of the checkpoint of `step`, in place of any earlier ones of this `event` against `opponent`.
@@ -61,16 +62,25 @@ pub(crate) fn record(
     folder: &RunFolder,
     step: u64,
     opponent: &str,
+    opponent_setup: &PlayerSetup,
     tally: &Tally,
     event: &str,
     limit: Limit,
 ) -> Result<()> {
     let &Tally { wins, draws, losses, .. } = tally;
     let Estimate { elo, elo_error, .. } = tally.estimate();
-    let event = Some(event.to_owned());
-    let limit = Some(limit.to_string());
-    let rating =
-        Rating { step, opponent: opponent.to_owned(), wins, draws, losses, elo, elo_error, event, limit };
+    let rating = Rating {
+        step,
+        opponent: opponent.to_owned(),
+        wins,
+        draws,
+        losses,
+        elo,
+        elo_error,
+        event: Some(event.to_owned()),
+        limit: Some(limit.to_string()),
+        opponent_setup: Some(opponent_setup.clone()),
+    };
     let mut ratings = folder.read_ratings()?;
     ratings.retain(|old| {
         (old.step, &old.opponent) != (step, &rating.opponent)

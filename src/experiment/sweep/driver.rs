@@ -14,6 +14,7 @@ use super::ratings::Ratings;
 use super::request::{Opponent, Request};
 use super::training::{self, Datasets, RunOutcome};
 use super::{forecast, journal, page};
+use crate::experiment::page::{SWEEP_JSON, SWEEP_PAGE};
 use crate::experiment::run::{self, Existing};
 use crate::lab::player::{Spec, default_concurrency};
 use crate::net::saved::checkpoint_at;
@@ -27,9 +28,7 @@ use crate::train::run_folder::RunFolder;
 
 const FORMAT: u32 = 1;
 const MATCHES_FILE: &str = "matches.jsonl";
-const JSON_FILE: &str = "sweep.json";
 const CSV_FILE: &str = "sweep.csv";
-const PAGE_FILE: &str = "sweep.html";
 /// The pairing weight, where a net's is 1, of `material` and `heuristic` unless they were asked for.
 const BASELINE_WEIGHT: f64 = 0.25;
 const MOST_MATCH_WARNINGS: usize = 5;
@@ -81,7 +80,7 @@ fn run_sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
             "{name} already holds a sweep; continue or extend it with --resume, replace it with --overwrite, \
              or choose another --out"
         );
-        let results = [JSON_FILE, CSV_FILE, PAGE_FILE].map(|file| out.join(file));
+        let results = [SWEEP_JSON, CSV_FILE, SWEEP_PAGE].map(|file| out.join(file));
         if let Some(path) = results.iter().find(|path| is_new && files::holds_something(path)) {
             bail!("{} is in the way; replace it with --overwrite, or choose another --out", path.display());
         }
@@ -123,9 +122,16 @@ fn run_sweep(request: &Request, execution: &Execution, monitor: &Monitor) -> Res
 
     let mut ranking = rank(request, &grid, &outcomes, opponents, out, cores, monitor)?;
     ranking.warnings.splice(0..0, warnings);
-    files::write_atomically(&out.join(JSON_FILE), &serde_json::to_vec_pretty(&ranking)?)?;
+    files::write_atomically(&out.join(SWEEP_JSON), &serde_json::to_vec_pretty(&ranking)?)?;
     files::write_atomically(&ranking.csv, &to_csv(&ranking)?)?;
     files::write_atomically(&ranking.page, page::render(&ranking, out)?.as_bytes())?;
+    // Each report reads its net's rating from the sweep's JSON.
+    Pool::new(cores as u64, monitor).map(&grid.tasks, |task| {
+        if task.folder.final_checkpoint().exists() {
+            run::report(&task.folder, monitor);
+        }
+        Ok(())
+    })?;
     Ok(SweepResult::Ranked(Box::new(ranking)))
 }
 
@@ -139,7 +145,7 @@ fn clear(request: &Request, grid: &Grid, out: &Path, mut runs: Vec<RunFolder>) -
         doomed.push(training::divergence_note(folder));
         doomed.extend(run::run_files(folder)?);
     }
-    doomed.extend([MATCHES_FILE, JSON_FILE, CSV_FILE, PAGE_FILE].map(|file| out.join(file)));
+    doomed.extend([MATCHES_FILE, SWEEP_JSON, CSV_FILE, SWEEP_PAGE].map(|file| out.join(file)));
     doomed.push(journal::path(out));
 
     let mut inputs: BTreeSet<PathBuf> = request.opponents.iter().flat_map(|it| it.spec.paths()).collect();
@@ -237,14 +243,15 @@ fn rank(
         matches::play(request, &lineup, &participants, &out.join(MATCHES_FILE), cores, monitor)?;
     // A run that plays rating matches of its own keeps those in its report.
     nets.retain(|(_, task, _)| task.loaded.config.rating.games == 0);
-    Pool::new(cores as u64, monitor).map(&nets, |&(net, task, step)| {
-        for (opponent, Participant { name, .. }) in participants.iter().enumerate().skip(lineup.nets()).rev()
-        {
-            run::record(&task.folder, step, name, &results.between([net, opponent]), "sweep", request.limit)?;
+    for (opponent, Participant { name, spec, .. }) in
+        participants.iter().enumerate().skip(lineup.nets()).rev()
+    {
+        let setup = spec.load()?.or_limit(request.limit).setup()?;
+        for &(net, task, step) in &nets {
+            let tally = results.between([net, opponent]);
+            run::record(&task.folder, step, name, &setup, &tally, "sweep", request.limit)?;
         }
-        run::report(&task.folder, monitor);
-        Ok(())
-    })?;
+    }
 
     let ratings = Ratings::new(&lineup, &results)?;
     let analysis = Analysis { request, grid, outcomes, rated: &rated, ratings: &ratings };
@@ -264,7 +271,7 @@ fn rank(
         games: results.tallies.iter().map(|tally| tally.games()).sum(),
         games_per_net: request.games_per_net,
         limit: request.limit.to_string(),
-        page: out.join(PAGE_FILE),
+        page: out.join(SWEEP_PAGE),
         csv: out.join(CSV_FILE),
         warnings,
     })

@@ -1,15 +1,15 @@
 //! The ranking as one self-contained HTML page.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
+use minijinja::context;
 use minijinja::value::Serde;
-use minijinja::{Environment, context};
 use serde::Serialize;
 
 use super::ranking::{Ranking, Standing};
-use crate::experiment::page::{DOWNLOADS, SPRITE, THEME};
-use crate::support::humanize::grouped;
+use crate::experiment::page::{self, DOWNLOADS, SPRITE, THEME};
 
 /// The stretch of Elo that a chart shows, and where its lines are.
 #[derive(Serialize)]
@@ -42,8 +42,9 @@ impl ChartAxis {
 /// A line of the ranked chart.
 #[derive(Serialize)]
 struct ChartRow<'a> {
-    /// A fixed opponent has none.
+    /// A fixed opponent has none, nor has a setting without a net.
     rank: Option<usize>,
+    is_opponent: bool,
     #[serde(flatten)]
     standing: &'a Standing,
     nets: Vec<f64>,
@@ -51,12 +52,17 @@ struct ChartRow<'a> {
 
 pub(super) fn render(ranking: &Ranking, folder: &Path) -> Result<String> {
     let settings = ranking.settings.iter().zip(1..).map(|(setting, rank)| ChartRow {
-        rank: Some(rank),
+        rank: setting.standing.elo.map(|_| rank),
+        is_opponent: false,
         standing: &setting.standing,
         nets: setting.runs.iter().filter_map(|run| run.elo).collect(),
     });
-    let opponents =
-        ranking.opponents.iter().map(|standing| ChartRow { rank: None, standing, nets: Vec::new() });
+    let opponents = ranking.opponents.iter().map(|standing| ChartRow {
+        rank: None,
+        is_opponent: true,
+        standing,
+        nets: Vec::new(),
+    });
     let mut rows: Vec<_> = settings.chain(opponents).collect();
     let elo = |entry: &ChartRow| entry.standing.elo.unwrap_or(f64::MIN);
     rows.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
@@ -74,19 +80,22 @@ pub(super) fn render(ranking: &Ranking, folder: &Path) -> Result<String> {
         context! { effects => Serde(effects), extent => Serde(extent) }
     });
 
-    let mut templates = Environment::new();
-    templates.add_filter("grouped", grouped);
-    templates.add_filter("whole", |number: f64| format!("{number:.0}"));
-    templates.add_filter("signed", |elo: f64| match elo.round() as i64 {
-        0 => "0".to_owned(),
-        elo => format!("{elo:+}").replace('-', "−"),
-    });
-    // A name that ends in .html turns escaping on.
+    // A variant may begin at a seed of its own.
+    let runs = ranking.settings.iter().flat_map(|setting| &setting.runs);
+    let seeds: BTreeSet<u64> = runs.map(|run| run.seed).collect();
+    let mut words = ranking.limit.clone();
+    for opponent in &ranking.opponents {
+        words += &format!(" {}", opponent.name);
+    }
+
+    let mut templates = page::templates()?;
     templates.add_template("sweep.html", include_str!("page.html"))?;
     let whole = folder.canonicalize().unwrap_or_else(|_| folder.into());
     Ok(templates.get_template("sweep.html")?.render(context! {
         title => whole.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         sweep => Serde(ranking),
+        seeds => Serde(seeds),
+        glossary => Serde(page::glossary(&words)),
         rows => Serde(&rows),
         extent => Serde(ChartAxis::new(bars)),
         axes => effects.collect::<Vec<_>>(),

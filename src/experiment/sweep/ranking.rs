@@ -280,7 +280,8 @@ pub(super) fn to_csv(ranking: &Ranking) -> Result<Vec<u8>> {
             number(Some(setting.seconds), 1),
             number(setting.validation_accuracy, 4),
         ];
-        let start = [rank.to_string(), csv_text(&standing.name)];
+        let rank = if standing.elo.is_some() { rank.to_string() } else { String::new() };
+        let start = [rank, csv_text(&standing.name)];
         writer.write_record(start.into_iter().chain(keys.iter().map(value)).chain(figures))?;
     }
     Ok(writer.into_inner()?)

@@ -184,6 +184,8 @@ impl Scorekeeper<'_> {
         for (pairing, &sides) in self.pairings.sides.iter().enumerate() {
             self.warn(self.standings.same_moves_warning(pairing, sides, self.schedule.players));
         }
+        self.standings.book.clone_from(&self.book.description);
+        self.standings.has_chess960 = self.book.has_chess960();
         self.standings
     }
 

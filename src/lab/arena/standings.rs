@@ -60,6 +60,9 @@ pub(crate) struct Standings {
     pub(crate) repeated_games: u64,
     pub(crate) endings: Endings,
     pub(crate) warnings: Vec<String>,
+    /// The description of the openings.
+    pub(crate) book: String,
+    pub(crate) has_chess960: bool,
     forfeits: BTreeMap<usize, Endings>,
     seen: Vec<SeenGames>,
     repeats_in_a_row: usize,

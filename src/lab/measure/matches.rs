@@ -5,12 +5,14 @@ use std::ops::ControlFlow;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use super::conditions::{self, Conditions, Rules};
 use super::tournament::Comparison;
 use crate::lab::arena::{self, Endings, Pair, Schedule, Settings, Standings, Tally};
 use crate::lab::player::Spec;
 use crate::lab::stats::{Decision, Estimate, Sprt};
 use crate::support::journal::JournalHeader;
 use crate::support::progress::Monitor;
+use crate::train::run_folder::PlayerSetup;
 
 /// When a match ends.
 #[derive(Debug, Clone, Copy)]
@@ -27,6 +29,8 @@ pub(crate) struct Contestant {
     pub(crate) limit: String,
     /// The games that this side forfeited.
     pub(crate) forfeits: Endings,
+    #[serde(skip)]
+    pub(crate) setup: PlayerSetup,
 }
 
 /// Where a sequential test stands.
@@ -87,6 +91,7 @@ pub(crate) fn play_match(
     };
     ensure!(games != Some(0), "a match needs at least one game");
     let players = arena::load_all([first, second], settings, monitor)?;
+    let setups = conditions::setups(&players)?;
     let describe =
         |test: Sprt| format!("{},{},{},{} {:?}", test.elo0, test.elo1, test.alpha, test.beta, test.model);
     let mut header = JournalHeader::new();
@@ -100,9 +105,12 @@ pub(crate) fn play_match(
         name: players[index].name().into(),
         limit: players[index].limit().to_string(),
         forfeits: standings.forfeits_of(index),
+        setup: setups[players[index].name()].clone(),
     };
+    let sides = [side(0), side(1)];
+    let conditions = Conditions { players: setups, rules: Rules::new(settings, &standings) };
     Ok(MatchResult {
-        players: [side(0), side(1)],
+        players: sides,
         games: tally.games(),
         tally,
         estimate,
@@ -113,7 +121,7 @@ pub(crate) fn play_match(
         endings: standings.endings.clone(),
         seed: settings.seed,
         warnings: standings.warnings.clone(),
-        comparison: Comparison::new(&players, &[[0, 1]], standings, ratings, 1, settings.seed),
+        comparison: Comparison::new(&players, &[[0, 1]], standings, ratings, 1, settings.seed, conditions),
     })
 }
 

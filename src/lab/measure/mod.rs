@@ -3,6 +3,7 @@
 
 mod agreement;
 mod annotate;
+mod conditions;
 mod matches;
 mod mistakes;
 mod positions;
@@ -13,6 +14,7 @@ mod tournament;
 
 pub(crate) use agreement::{Agreement, Sampling, TrainingGames, measure_agreement};
 pub(crate) use annotate::{Annotated, annotate};
+pub(crate) use conditions::Rules;
 pub(crate) use matches::{Length, MatchResult, play_match};
 pub(crate) use saved::{ResultKind, SavedComparison, kept_files, saved_results};
 pub(crate) use static_eval::{score_fens, static_evaluator, static_value};

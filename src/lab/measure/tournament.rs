@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::conditions::{self, Conditions, Rules};
 use crate::lab::arena::{self, Endings, Schedule, Settings, Standings, Tally};
 use crate::lab::player::{Player, Spec, did_you_mean};
 use crate::lab::stats::RatingFit;
@@ -57,6 +58,7 @@ impl Tournament {
         ensure!(!pairings.is_empty(), "a gauntlet needs an opponent after the first PLAYER");
         let players = arena::load_all(field.iter().map(|entrant| &entrant.spec), settings, monitor)?;
         let anchor = self.find_anchor(specs, &field, &players)?;
+        let setups = conditions::setups(&players)?;
 
         let mut header = JournalHeader::new();
         header.set("--gauntlet", self.gauntlet);
@@ -69,7 +71,8 @@ impl Tournament {
         let fit = RatingFit::new(players.len(), &pairings, &standings.tallies, anchor)?;
         let elos = fit.elos().into_iter().map(|elo| elo + f64::from(self.anchor_elo));
         let ratings = elos.zip(fit.errors()?).collect();
-        Ok(Comparison::new(&players, &pairings, standings, ratings, anchor, settings.seed))
+        let conditions = Conditions { players: setups, rules: Rules::new(settings, &standings) };
+        Ok(Comparison::new(&players, &pairings, standings, ratings, anchor, settings.seed, conditions))
     }
 
     /// A run folder as the anchor means its last checkpoint.
@@ -149,6 +152,9 @@ pub(crate) struct Comparison {
     pub(crate) endings: Endings,
     pub(crate) seed: u64,
     pub(crate) warnings: Vec<String>,
+    /// Older files have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) conditions: Option<Conditions>,
 }
 
 fn is_zero(count: &u64) -> bool {
@@ -196,6 +202,7 @@ impl Comparison {
         ratings: Vec<(f64, f64)>,
         anchor: usize,
         seed: u64,
+        conditions: Conditions,
     ) -> Self {
         let origins: Vec<_> = players.iter().map(RunRef::of).collect();
         let names = run_names(origins.iter().flatten().map(|origin| origin.folder.as_path()));
@@ -231,6 +238,7 @@ impl Comparison {
             endings: standings.endings,
             seed,
             warnings: standings.warnings,
+            conditions: Some(conditions),
         }
     }
 }

@@ -11,6 +11,7 @@ mod load;
 mod loaded;
 mod process;
 mod protocol;
+mod setup;
 mod spec;
 
 pub(crate) use answer::{Forfeit, ForfeitReason, SearchResult};

@@ -69,7 +69,7 @@ pub(super) fn analyse(
         positions: positions.len(),
         values: PieceValues::fit(evaluator, PIECE_VALUE_MULTIPLE * positions.len())?,
         heat_maps: Role::ALL.into_iter().zip(ROLE_NAMES).map(heat_map).collect(),
-        scatter: chart::scatter(&points, series, ["material", "learned"])?,
+        scatter: chart::scatter(&points, series, ["material, in pawns", "learned"])?,
         correlation: correlation(&points).map(|value| format!("{value:.2}")),
         disagreements: disagreements(positions, &scores),
     })
