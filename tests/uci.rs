@@ -148,7 +148,7 @@ fn a_bad_position_gets_no_move() {
     for (position, cause) in [
         ("", "expected `startpos` or `fen FEN`"),
         ("fen", "it is empty"),
-        ("fen 8/8/8/8/8/8/8/8 w - - 0 1", "a king is missing"),
+        ("fen 8/8/8/8/8/8/8/8 w - - 0 1", "both kings are missing"),
         ("startpos e2e4", "but found `startpos e2e4`"),
         ("startpos moves e2e4 e2e4", "`e2e4` is not a legal move"),
     ] {

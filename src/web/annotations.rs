@@ -36,15 +36,17 @@ pub(super) struct AnnotatedGame {
     pub(super) unplayable: Option<String>,
     /// Whether another game follows.
     pub(super) goes_on: bool,
+    /// The beginning of each text around the game that is no part of it.
+    pub(super) left_out: Vec<String>,
 }
 
 /// `text` has `\n` for its line ends.
 pub(super) fn read(text: &str) -> Result<AnnotatedGame> {
-    let Pasted { first: WrittenGame { game, tags, movetext, marker }, goes_on } = parse_pgn(text)?;
+    let Pasted { first: WrittenGame { game, tags, movetext, marker }, goes_on, left_out } = parse_pgn(text)?;
     let mut builder = Builder {
         text,
         lines: &movetext.lines,
-        game: AnnotatedGame { tree: GameTree::new(&game.start), marker, unplayable: None, goes_on },
+        game: AnnotatedGame { tree: GameTree::new(&game.start), marker, unplayable: None, goes_on, left_out },
         positions: vec![game.start],
         dialects: [Dialect::ENGLISH, Dialect::Caseless].into_iter().chain(Dialect::FOREIGN).collect(),
     };

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use shakmaty::{Chess, KnownOutcome, Position};
+use shakmaty::{Chess, EnPassantMode, KnownOutcome, Position, Square};
 
 use super::annotations::{self, AnnotatedGame};
 use super::game::{CheckedGame, GameRecord};
@@ -50,7 +50,8 @@ fn fen_in(text: &str) -> Option<String> {
     let bare = ["position", "fen"].iter().fold(text, |text, word| after_word(text, word));
     let bare = bare.trim_start_matches(|c: char| c.is_whitespace() || c == ':' || QUOTES.contains(&c));
     let first = bare.split_whitespace().next()?;
-    let has_ranks = first.contains('/') && !first.contains(['.', '{']) && !first.starts_with('[');
+    let has_ranks =
+        first.contains(['/', '\\', '|']) && !first.contains(['.', '{']) && !first.starts_with('[');
     let is_rank = first.len() > 3 && first.chars().all(|c| "pnbrqk".contains(c.to_ascii_lowercase()));
     (has_ranks || is_rank).then(|| first.replace('_', " ") + &bare[first.len()..])
 }
@@ -67,13 +68,7 @@ fn read_position(text: &str, written: &str, remarks: &mut Vec<String>) -> Result
     let text = text.replace(QUOTES, " ");
     let (start, rest) = chess::split_fen(&text, None).context("bad FEN")?;
     let fields = &text[..text.trim_end().len() - rest.len()];
-    match fields.split_whitespace().nth(2) {
-        None => remarks.push(format!("The FEN stops short: {} moves, and nobody may castle.", start.turn())),
-        Some(rights) if rights.trim_matches('-').len() > start.castles().castling_rights().count() => {
-            remarks.push("Castling rights that this position cannot have were left out.".into());
-        }
-        Some(_) => {}
-    }
+    remarks.extend(changes_to_fen(fields, &start));
     let moves = after_word(rest, "moves").trim_start();
     if is_movetext(moves, &start) {
         let lines = "\n".repeat(fields.matches('\n').count());
@@ -87,6 +82,25 @@ fn read_position(text: &str, written: &str, remarks: &mut Vec<String>) -> Result
     Ok(GameTree::new(&start))
 }
 
+/// What had to be assumed or left out to make `start` of a FEN's `fields`.
+fn changes_to_fen(fields: &str, start: &Chess) -> Vec<String> {
+    let mut fields = fields.split_whitespace().skip(2);
+    let Some(rights) = fields.next() else {
+        return vec![format!("The FEN stops short: {} moves, and nobody may castle.", start.turn())];
+    };
+    let mut changes = Vec::new();
+    if rights.trim_matches('-').len() > start.castles().castling_rights().count() {
+        changes.push("Castling rights that this position cannot have were left out.".to_owned());
+    }
+    if let Some(Ok(square)) = fields.next().map(|field| field.to_ascii_lowercase().parse::<Square>())
+        && start.ep_square(EnPassantMode::Always).is_none()
+    {
+        changes
+            .push(format!("No pawn can just have passed {square}, so the en passant square was left out."));
+    }
+    changes
+}
+
 /// Whether `text` is moves, legal or not, and so neither another FEN, EPD operations nor prose.
 fn is_movetext(text: &str, start: &Chess) -> bool {
     let Some(first) = text.split_whitespace().next().filter(|word| !word.contains('/')) else { return false };
@@ -96,7 +110,13 @@ fn is_movetext(text: &str, start: &Chess) -> bool {
 }
 
 fn read_game(written: &str, remarks: &mut Vec<String>) -> Result<GameTree> {
-    let AnnotatedGame { mut tree, marker, unplayable, goes_on } = annotations::read(written)?;
+    let AnnotatedGame { mut tree, marker, unplayable, goes_on, left_out } = annotations::read(written)?;
+    if let Some((_, fields)) = tree.tags.iter().find(|(name, _)| name == "FEN")
+        && let Ok(start) = chess::parse_fen(fields)
+        && fields.contains('/')
+    {
+        remarks.extend(changes_to_fen(&fields.replace('_', " "), &start));
+    }
     if let Some(marker) = marker.map(|outcome| outcome.to_string()) {
         match tree.tags.iter_mut().find(|(name, _)| name == "Result") {
             None => tree.tags.push(("Result".to_owned(), marker)),
@@ -110,6 +130,7 @@ fn read_game(written: &str, remarks: &mut Vec<String>) -> Result<GameTree> {
     remarks.extend(
         unplayable.map(|word| format!("{word} cannot be played, so its variation goes on as a comment.")),
     );
+    remarks.extend(left_out.iter().map(|text| format!("Text outside the game was left out: \"{text}\".")));
     remarks.extend(goes_on.then(|| "Only the first game was loaded.".into()));
     Ok(tree)
 }

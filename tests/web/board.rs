@@ -117,7 +117,9 @@ fn bad_games_get_a_reason() {
     assert!(server.error("game", json!({ "moves": ["e4", "Ke7"] })).contains("Ke7"));
     assert!(server.error("game", json!({ "moves": vec!["Nf3"; 5000] })).contains("longer than the limit"));
     assert!(
-        server.error("load", json!({ "text": "8/8/8/8/8/8/8/K7 w - - 0 1" })).contains("a king is missing")
+        server
+            .error("load", json!({ "text": "8/8/8/8/8/8/8/K7 w - - 0 1" }))
+            .contains("Black's king is missing")
     );
     assert!(server.error("load", json!({ "text": "1. e4 e5 2. Ke3" })).contains("Ke3"));
     assert!(
@@ -165,9 +167,16 @@ fn other_forms_of_annotation_are_saved_in_the_standard_one() {
         ("1.e4± f5?? +- 2.Qh5+! N", "1. e4 $16 f5?? $18 2. Qh5+! $146 *", ""),
         ("1. e4 ; a } 1-0\ne5 {b {c} d}", "1. e4 { a ) 1-0} 1... e5 {b (c) d} *", ""),
         ("1. e4 e5 1-0 {Black resigns}", "1. e4 e5 {Black resigns} 1-0", ""),
+        ("1. e4 e5 1-0\n\n{Black’s flag}\n; fell\n", "1. e4 e5 {Black’s flag} { fell} 1-0", ""),
+        ("1. e4 e5 1-0\n{On time}\n\n[White \"B\"]\n1. d4 *", "1. e4 e5 {On time} 1-0", "first game"),
+        ("1. e4 e5 1-0 {On time}\nWhat a game", "1. e4 e5 {On time} 1-0", "left out: \"What a game\""),
+        ("{From a book}\n[White \"A\"]\n1. e4 *", "1. e4 *", "left out: \"{From a book}\""),
+        ("[FEN \"4k3/p7/8/8/8/8/8/4K3 w - e6 0 1\"]\n1. Kd1 *", "1. Kd1 *", "passed e6"),
+        ("[FEN \"4k3/p7/8/8/8/8/8/4K3 w K - 0 1\"]\n1. Kd1 *", "1. Kd1 *", "Castling rights"),
+        ("4k3/8/8/4p3/8/8/8/4K3 w - e6 0 1 Kd1", "1. Kd1 *", ""),
         ("1. Sf3 [1. Sc3 d5] Sf6", "1. Nf3 (1. Nc3 d5) 1... Nf6 *", ""),
         ("1. e4 (1. d4 (1. c4)) e5", "1. e4 (1. d4) (1. c4) 1... e5 *", ""),
-        ("My game:\n1. e4 (see below) e5 ({hm})", "1. e4 {see below} 1... e5 {hm} *", ""),
+        ("My game:\n1. e4 (see below) e5 ({hm})", "1. e4 {see below} 1... e5 {hm} *", "My game:"),
         ("1. e4 (1. d4 d5 2. Ke3 (2. c4) e6) e5", "1. e4 (1. d4 d5 {2. Ke3 (2. c4) e6}) 1... e5 *", "Ke3"),
         ("4k3/8/8/8/8/8/4P3/4K3 w – – 0 1 1. e4 {it’s 'so'}\n", "1. e4 {it’s 'so'} *", ""),
     ] {
@@ -243,6 +252,8 @@ fn nothing_beside_a_fen_is_dropped_in_silence() {
         ("@ b Qkq - Kd7", "b Qkq - 0 1", "e8d7", ""),
         ("@", "w - - 0 1", "", "nobody may castle"),
         ("@ b KQkq -", "b Qkq - 0 1", "", "Castling rights"),
+        ("@ b Qkq e3 0 1", "b Qkq - 0 1", "", "passed e3"),
+        ("@ b Qkq E5 0 1 Kd7", "b Qkq - 0 1", "e8d7", "passed e5"),
         ("@ b Qkq - ce 12; bm Kd7;", "b Qkq - 0 1", "", "left out: ce 12"),
         ("@ b - - 0 1\n8/8/8/8/8/8/8/K1k5 w", "b - - 0 1", "", "left out: 8/8"),
         ("@ b - - 0 1\nBlack to win", "b - - 0 1", "", "left out: Black"),
@@ -253,9 +264,12 @@ fn nothing_beside_a_fen_is_dropped_in_silence() {
         let told = loaded["remark"].as_str().unwrap();
         assert!(told.contains(remark) && told.is_empty() == remark.is_empty(), "{form}: {told}");
     }
-    for (form, cause) in
-        [("rnbqkbnr/ppp", "cut short"), ("rnbqk", "eight ranks"), ("@ b - - 0 1\nKe6", "line 2")]
-    {
+    for (form, cause) in [
+        ("rnbqkbnr/ppp", "cut short"),
+        ("rnbqk", "eight ranks"),
+        (r"8\8\k7\8\8\8\8\K7 w", r"ranks, not \"),
+        ("@ b - - 0 1\nKe6", "line 2"),
+    ] {
         let message = server.error("load", json!({ "text": form.replace('@', board) }));
         assert!(message.contains(cause), "{form}: {message}");
     }

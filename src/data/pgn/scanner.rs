@@ -54,6 +54,13 @@ impl<'a> Scanner<'a> {
         run(&self.text[..ahead.at], self.at, |b| b != b'\n')
     }
 
+    /// Where the next game starts, if there is one.
+    pub(super) fn next_start(&self) -> Option<usize> {
+        let mut ahead = Self { ..*self };
+        let mut raw = RawGame::default();
+        ahead.next(&mut raw).then_some(raw.offset)
+    }
+
     fn skip_line(&mut self) {
         self.at = memchr::memchr(b'\n', &self.text[self.at..]).map_or(self.text.len(), |end| self.at + end);
     }

@@ -8,9 +8,11 @@ use std::ops::Range;
 use anyhow::{Result, bail};
 use shakmaty::KnownOutcome;
 
+use super::bounds::{CommentEnd, comment_end};
 use super::chunks::Chunk;
 use super::movetext::Movetext;
 use super::reader::{Accept, GameReader, ParsedGame};
+use crate::chess::tokens::run;
 use crate::chess::{Game, text};
 use crate::data::summary::Example;
 
@@ -101,14 +103,52 @@ pub(crate) struct Pasted {
     pub(crate) first: WrittenGame,
     /// Whether another game follows.
     pub(crate) goes_on: bool,
+    /// The beginning of each text around the first game that is no part of it.
+    pub(crate) left_out: Vec<String>,
 }
 
 /// Reads a text with `\n` line ends, whose first game needs no tags, no result and no moves.
+/// The comments after that game's result are its own, on whichever line they stand.
 pub(crate) fn parse_pgn(pgn: &str) -> Result<Pasted> {
-    let mut games = segments(&Chunk::whole(pgn.into()), "").into_iter().filter_map(|segment| segment.game);
-    match games.next() {
+    let cleaned = Chunk::whole(text::clean(pgn.as_bytes()));
+    let mut reader = GameReader::new(&cleaned, Accept::ANY);
+    let parsed = match reader.next() {
         None => bail!("no games were found in the text"),
-        Some(Err(Example { reason, line, detail, .. })) => bail!("{reason} on line {line}: {detail}"),
-        Some(Ok(first)) => Ok(Pasted { first, goes_on: games.next().is_some() }),
+        Some(Ok(parsed)) => parsed,
+        Some(Err(skip)) => {
+            let Example { reason, line, detail, .. } = skip.locate(&cleaned, "");
+            bail!("{reason} on line {line}: {detail}")
+        }
+    };
+    let next_start = parsed.scanner.next_start();
+    let end = next_start.unwrap_or(cleaned.text.len());
+    let first = WrittenGame::new(&parsed, &cleaned.text, 0..end, &mut text::offset_mapper(pgn.as_bytes()));
+
+    // A comment that stands before the tags is not the game's.
+    let head = &cleaned.text[..parsed.raw.offset];
+    let before = if first.tags.is_empty() { after_comments(head) } else { head };
+    let after = after_comments(&cleaned.text[parsed.scanner.at..end]);
+    let mut left_out = Vec::new();
+    for part in [before, after] {
+        if String::from_utf8_lossy(part).contains(char::is_alphanumeric) {
+            left_out.push(text::excerpt(part.trim_ascii()));
+        }
+    }
+    Ok(Pasted { first, goes_on: next_start.is_some(), left_out })
+}
+
+/// `text` from the first thing in it that is no comment.
+fn after_comments(text: &[u8]) -> &[u8] {
+    let mut at = 0;
+    loop {
+        at = run(text, at, |b| b <= b' ');
+        at = match text.get(at) {
+            Some(b';') => run(text, at, |b| b != b'\n'),
+            Some(b'{') => match comment_end(text, at) {
+                CommentEnd::Closed(brace) | CommentEnd::Doubtful(brace) => brace + 1,
+                CommentEnd::Unclosed(_) => return &text[at..],
+            },
+            _ => return &text[at..],
+        };
     }
 }

@@ -50,7 +50,7 @@ fn outline(text: &str, lines: &[Line], index: usize) -> String {
 fn notation_is_cleaned_and_words_stay_as_written() {
     let text = "{“a”} 1. ♘f3⁉ [1. e4 ;b…\n(1. d4)] d5 ½–½ {c} {d}\n{e}";
     let lines = parse_pgn(text).unwrap().first.movetext.lines;
-    assert_eq!(outline(text, &lines, 0), "{“a”} Nf3 !? (e4 {b…} (d4)) d5 {c} {d}");
+    assert_eq!(outline(text, &lines, 0), "{“a”} Nf3 !? (e4 {b…} (d4)) d5 {c} {d} {e}");
     assert_eq!(&text[lines[1].place.clone()], "1. e4 ;b…\n(1. d4)");
 }
 

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use shakmaty::fen::{Fen, ParseFenError};
 use shakmaty::{
-    CastlingMode, Chess, Color, EnPassantMode, Piece, Position, PositionError, PositionErrorKinds,
+    Bitboard, Board, CastlingMode, Chess, Color, EnPassantMode, Piece, Position, PositionError,
+    PositionErrorKinds,
 };
 
 use super::chess960::{is_chess960, variant_of};
@@ -73,11 +74,12 @@ pub fn split_fen(line: &str, variant: Option<CastlingMode>) -> Result<(Chess, &s
         shown.is_standard() || variant != Some(CastlingMode::Standard),
         "the castling rights {rights} are those of Chess960"
     );
+    let board = fen.as_setup().board.clone();
     let position = fen
         .into_position(variant.unwrap_or(shown))
         .or_else(PositionError::ignore_invalid_castling_rights)
         .or_else(PositionError::ignore_invalid_ep_square)
-        .map_err(|error: PositionError<Chess>| anyhow!(why_illegal(error.kinds())))?;
+        .map_err(|error: PositionError<Chess>| anyhow!(why_illegal(error.kinds(), &board)))?;
     Ok((position, rest))
 }
 
@@ -119,6 +121,9 @@ fn is_castling_field(word: &str, after: &str) -> Result<bool> {
 
 fn check_board(board: &str) -> Result<()> {
     ensure!(!board.contains(['[', '~']), "it is from a chess variant");
+    if let Some(separator) = board.chars().find(|c| matches!(c, '\\' | '|')) {
+        bail!("the board must have / between its ranks, not {separator}");
+    }
     match board.split('/').count() {
         8 => {}
         1 | 9.. => bail!("the board must have eight ranks, with / between them"),
@@ -139,17 +144,27 @@ fn check_board(board: &str) -> Result<()> {
     Ok(())
 }
 
-fn why_illegal(kinds: PositionErrorKinds) -> &'static str {
+fn why_illegal(kinds: PositionErrorKinds, board: &Board) -> String {
+    if board.kings().is_empty() {
+        return "both kings are missing".to_owned();
+    }
+    for (side, name) in [(Color::White, "White"), (Color::Black, "Black")] {
+        match board.by_piece(side.king()).count() {
+            0 => return format!("{name}'s king is missing"),
+            1 => {}
+            _ => return format!("{name} has more than one king"),
+        }
+    }
+    if let Some(square) = (board.pawns() & Bitboard::BACKRANKS).first() {
+        return format!("a pawn stands on {square}, on the first or last rank");
+    }
     let reasons = [
-        (PositionErrorKinds::MISSING_KING, "a king is missing"),
-        (PositionErrorKinds::TOO_MANY_KINGS, "a side has more than one king"),
-        (PositionErrorKinds::PAWNS_ON_BACKRANK, "a pawn stands on the first or last rank"),
         (PositionErrorKinds::OPPOSITE_CHECK, "the side that is not to move is in check"),
         (PositionErrorKinds::TOO_MUCH_MATERIAL, "a side has more pieces than promotions could give it"),
         (PositionErrorKinds::IMPOSSIBLE_CHECK, "no move could have given this check"),
     ];
     let found = reasons.into_iter().find(|&(kind, _)| kinds.contains(kind));
-    found.map_or("the position is not legal", |(_, reason)| reason)
+    found.map_or("the position is not legal", |(_, reason)| reason).to_owned()
 }
 
 #[cfg(test)]
@@ -185,7 +200,12 @@ mod tests {
             ("4k3/8/8/8/8/8/8/4K", "cut short: rank 1, \"4K\", has 5 squares"),
             ("4k3/8/9/8/8/8/8/4K3 w", "rank 6, \"9\", has 9 squares"),
             ("4k3/8/8/8/8/3X4/8/4K3 w", "'X' on rank 3 is no piece letter"),
-            ("8/8/8/8/8/8/8/K7 w", "king is missing"),
+            (r"4k3\8\8\8\8\8\8\4K3 w", r"/ between its ranks, not \"),
+            ("8/8/8/8/8/8/8/K7 w", "Black's king is missing"),
+            ("k7/8/8/8/8/8/8/8 w", "White's king is missing"),
+            ("8/8/8/8/8/8/8/8 w", "both kings are missing"),
+            ("kk6/8/8/8/8/8/8/K7 w", "Black has more than one king"),
+            ("k6P/8/8/8/8/8/8/K7 w", "a pawn stands on h8"),
             ("k7/8/8/8/8/8/8/R3K3 w", "not to move is in check"),
             ("k7/8/8/8/8/PPPPPPPP/PPPPPPPP/4K3 w", "more pieces"),
             ("@ x", "turn must be w or b, not \"x\""),
