@@ -67,6 +67,7 @@ package-test: $(VENV)/.complete
 browser-test: debug $(VENV)/.complete
 	$(VENV)/bin/python tests/browser/test_pages.py $(TARGET)/debug/tercet
 	$(VENV)/bin/python tests/browser/test_pages.py $(TARGET)/debug/tercet --phone
+	$(VENV)/bin/python tests/browser/test_pages.py $(TARGET)/debug/tercet --sideways --board
 
 bench: build
 	$(TERCET) bench

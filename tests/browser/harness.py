@@ -19,6 +19,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 WIDE = {"width": 1280, "height": 800}
 # What a phone's browser leaves of a screen of 390 by 844.
 PHONE = {"width": 390, "height": 664}
+SIDEWAYS = {"width": 667, "height": 375}
 
 shared = SimpleNamespace()
 
@@ -48,7 +49,7 @@ def launch(playwright, firefox, downloads):
 
 
 @contextmanager
-def stage(tercet, phone, firefox):
+def stage(tercet, viewport, firefox):
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         mock = shlex.quote(str(ROOT / "tests/data/engines/mock.sh"))
         players = [
@@ -63,7 +64,7 @@ def stage(tercet, phone, firefox):
                 shared.url = json.loads(server.stdout.readline())["url"]
                 shared.browser = launch(playwright, firefox, scratch)
                 shared.firefox, shared.downloads = firefox, Path(scratch)
-                shared.tercet, shared.viewport = tercet, PHONE if phone else WIDE
+                shared.tercet, shared.viewport = tercet, viewport
                 expect.set_options(timeout=30_000)
                 yield
             finally:

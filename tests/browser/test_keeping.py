@@ -93,8 +93,8 @@ class LoadedGames(PageTest):
         self.page.reload()
         expect(self.status).to_contain_text("Your move")
         earlier = self.earlier()
-        expect(earlier).to_have_text([ENGINE_TO_MOVE, "Anna – Boris, to 6... b5", "Anna – Boris, to 2. Nf3"])
-        earlier.nth(1).click()
+        expect(earlier).to_have_text(["Anna – Boris, to 6... b5", "Anna – Boris, to 2. Nf3", ENGINE_TO_MOVE])
+        earlier.first.click()
         self.expect_the_game_whole()
 
     def test_its_result_stands(self):
@@ -110,7 +110,8 @@ class LoadedGames(PageTest):
         self.expect_still(f"{MOVES} Bb3")
         self.press("Resume")
         expect(self.moves).to_have_count(14)
-        self.assertRegex(self.saved(), r'(?s)"Boris"]\n\[Result "0-1"].* b5\s\(6\.\.\. b5\s7\. Bb3\s\S+\)\s0-1')
+        played_on = r"\(6\.\.\. b5 7\. Bb3 {White [^}]+: Human} 7\.\.\. \S+ {Black [^}]+: shallow}\)"
+        self.assertRegex(" ".join(self.saved().split()), rf'"Boris"] \[Result "0-1"].* b5 {played_on} 0-1')
         self.press("Back to the game")
         expect(self.status).to_contain_text("Black wins")
         self.expect_still(MOVES, searches=1)
@@ -125,7 +126,7 @@ class LoadedGames(PageTest):
 
 
 class OwnGames(PageTest):
-    def test_going_back_loses_nothing_and_the_engine_answers_in_the_variation(self):
+    def test_going_back_loses_nothing_and_the_engine_answers_in_the_new_line(self):
         self.type_moves("e4")
         expect(self.moves).to_have_count(2)
         played = " ".join(self.moves.all_inner_texts())
@@ -135,7 +136,7 @@ class OwnGames(PageTest):
         self.type_moves("d4")
         expect(self.moves.first).to_have_text("d4")
         expect(self.moves).to_have_count(2)
-        self.press("Back to the game")
+        self.page.locator(".variation button").first.click()
         self.expect_still(played, searches=2)
 
     def test_a_failed_request_during_a_reload_costs_nothing(self):
@@ -207,8 +208,7 @@ class FormatTwo(PageTest):
         self.expect_still("d4 d5 Bf4")
         self.press("Back to the game")
         self.expect_still("d4 d5 c4")
-        self.press("Load")
-        self.page.click("#earlier button")
+        self.earlier().click()
         self.expect_still("e4 e5 Nf3")
         expect(self.page.locator(".name")).to_have_text(["Boris", "Anna"])
         self.page.reload()
@@ -218,16 +218,36 @@ class FormatTwo(PageTest):
         self.assertIn("1. d4 d5 2. c4 (2. Bf4) *", self.saved())
 
 
-class FormatThree(PageTest):
-    def test_the_tree_the_place_in_it_and_earlier_games_come_back(self) -> None:
-        stored = json.loads((ROOT / "tests/data/board-v3.json").read_text(encoding="utf-8"))
+class KeyForEachGame(PageTest):
+    """Formats 3 and 4."""
+
+    def restore(self, version: int) -> None:
+        stored = json.loads((ROOT / f"tests/data/board-v{version}.json").read_text(encoding="utf-8"))
         texts = {key: json.dumps(value, ensure_ascii=False, separators=(",", ":")) for key, value in stored.items()}
         self.page.evaluate("texts => { sessionStorage.clear(); Object.assign(localStorage, texts) }", texts)
         self.page.reload()
+
+    def expect_the_tree_the_place_in_it_and_earlier_games(self) -> None:
         self.expect_still("e4! c5 Nf3")
         self.expect_cursor("c5")
-        self.assertIn("{Open} 1. e4! {Best} 1... e5 ({Or} 1... c5 2. Nf3) 2. Nf3 $14 1-0", self.saved())
-        expect(self.earlier()).to_have_text(["Human – Human, to 1... d5"])
+        variation = "({Or} 1... c5 2. Nf3 {White from this move on: Human})"
+        self.assertIn(f"{{Open}} 1. e4! {{Best}} 1... e5 {variation} 2. Nf3 $14 1-0", " ".join(self.saved().split()))
+        self.press("New game")
+        self.press("Play White")
+        self.settle()
+        earlier = self.earlier()
+        expect(earlier).to_have_text(["Anna – Boris, to 2. Nf3", "Human – Human, to 1... d5"])
+        earlier.last.click()
+        self.expect_still("d4 d5")
+        self.expect_value("#black-player", "")
+
+    def test_format_three_opens(self) -> None:
+        self.restore(3)
+        self.expect_the_tree_the_place_in_it_and_earlier_games()
+
+    def test_format_four_opens(self) -> None:
+        self.restore(4)
+        self.expect_the_tree_the_place_in_it_and_earlier_games()
 
 
 class EarlierGames(PageTest):
@@ -245,6 +265,13 @@ class EarlierGames(PageTest):
         for tab in context.pages:
             tab.close()
         self.visit(context.new_page())
+
+    def fill_storage(self) -> None:
+        self.settle()
+        self.page.evaluate("""() => {
+            localStorage.ballast = "";
+            for (let size = 1 << 23; size; size >>= 1) try { localStorage.ballast += "x".repeat(size) } catch {}
+        }""")
 
     def test_a_flip_in_another_tab_loses_no_game(self) -> None:
         first = self.page
@@ -268,6 +295,50 @@ class EarlierGames(PageTest):
         self.reopen()
         self.expect_still("d4 d5 Bf4")
         expect(self.earlier()).to_have_text(["Human – Human, to 2. c4"])
+
+    def test_a_tab_that_takes_moves_back_leaves_the_other_tabs_game(self) -> None:
+        for undoing, opening in [(1, "e4 e5 Nf3 Nc6 Bb5 a6"), (0, "c4 e5 g3 Nc6 Bg2 h6")]:
+            self.press("New game")
+            self.play_in(self.page, opening)
+            self.visit(self.page.context.new_page())
+            self.play_in(self.page.context.pages[undoing], "h3")
+            for _ in range(7):
+                self.press("Undo")
+            self.play_in(self.page, "d4")
+            self.reopen()
+            self.expect_still("d4")
+            expect(self.earlier().first).to_have_text(f"Human – Human, to 3... {opening[-2:]}")
+            self.press("Cancel")
+
+    def test_a_game_that_goes_on_over_reloads_is_listed_once(self) -> None:
+        for move in ["e4", "e5", "Nf3"]:
+            self.play_in(self.page, move)
+            self.reopen()
+        self.play_in(self.page, "Nc6")
+        expect(self.earlier()).to_have_count(0)
+        self.press("Cancel")
+        self.press("New game")
+        self.settle()
+        expect(self.earlier()).to_have_text(["Human – Human, to 2... Nc6"])
+
+    def test_pasted_positions_push_out_no_game(self) -> None:
+        self.type_moves("d4 d5")
+        self.load(GAME)
+        for number in range(1, 34):
+            self.load(f"4k3/8/8/8/8/8/4P3/4K3 w - - 0 {number}")
+        earlier = self.earlier()
+        expect(earlier).to_have_count(32)
+        expect(earlier.nth(0)).to_have_text("Human – Human, to 1... d5")
+        expect(earlier.nth(1)).to_have_text("Anna – Boris, to 6... b5")
+
+    def test_a_loaded_game_never_takes_the_room_of_a_played_one(self) -> None:
+        self.load(f'[White "Old"] 1. e4 {{{"x" * 20_000}}} *')
+        self.type_moves("e5")
+        self.press("New game")
+        self.fill_storage()
+        self.load(f'[White "New"] 1. d4 {{{"x" * 5_000}}} *')
+        expect(self.notice).to_contain_text("storage is full")
+        expect(self.earlier()).to_have_text(["Old – Human, to 1... e5"])
 
     def test_unplayed_chess960_starts_are_not_listed(self) -> None:
         self.type_moves("d4 d5")
@@ -302,11 +373,7 @@ class EarlierGames(PageTest):
         for name in ["Old", "New"]:
             self.load(f'[White "{name}"] 1. e4 {{{"x" * 20_000}}} *')
         self.press("New game")
-        self.settle()
-        self.page.evaluate("""() => {
-            localStorage.ballast = "";
-            for (let size = 1 << 23; size; size >>= 1) try { localStorage.ballast += "x".repeat(size) } catch {}
-        }""")
+        self.fill_storage()
         self.type_moves("d4")
         self.settle()
         self.reopen()

@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from harness import PHONE, PageTest, shared
+from harness import PHONE, SIDEWAYS, PageTest, shared
 from playwright.sync_api import expect
 
 LONG_GAME = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O 1-0"
@@ -46,7 +46,8 @@ class Contrast(PageTest):
 class Layout(PageTest):
     def setUp(self) -> None:
         super().setUp()
-        self.page.set_viewport_size({"width": shared.viewport["width"], "height": 720})
+        if shared.viewport != SIDEWAYS:
+            self.page.set_viewport_size({"width": shared.viewport["width"], "height": 720})
 
     def test_a_notice_covers_and_moves_no_control_and_can_be_dismissed(self) -> None:
         self.load(LONG_GAME)
@@ -73,6 +74,26 @@ class Layout(PageTest):
         expect(self.moves).to_have_count(1)
         for part in ["#board", "#ranking .learned h4"]:
             expect(self.page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+
+class SmallScreens(PageTest):
+    def expect_the_whole_board(self) -> None:
+        for corner in ["a1", "h8"]:
+            expect(self.square(corner)).to_be_in_viewport(ratio=0.99)
+
+    def test_the_whole_board_is_beside_or_above_the_controls(self) -> None:
+        self.load(LONG_GAME)
+        for width, height in [(667, 375), (568, 320), (844, 390), (932, 430), (375, 553), (320, 454), (600, 640)]:
+            with self.subTest(width=width, height=height):
+                self.page.set_viewport_size({"width": width, "height": height})
+                self.page.evaluate("scrollTo(0, 0)")
+                self.expect_the_whole_board()
+                for control in ["#new", "#modes", "#black-player", "#white-player", "#back", "#typed"]:
+                    expect(self.page.locator(control)).to_be_in_viewport(ratio=0.99)
+                self.assertLessEqual(self.page.evaluate("document.documentElement.scrollWidth"), width)
+                for control in ["#undo", "#moves", "#fen"]:
+                    self.page.click(control)
+                    self.expect_the_whole_board()
 
 
 class Phone(PageTest):

@@ -65,6 +65,12 @@ class Moves(PageTest):
         expect(self.notice).to_contain_text("hello is not a move")
         expect(self.moves).to_have_text(["e4", "Nf6"])
 
+    def test_escape_clears_the_typed_move(self) -> None:
+        self.page.keyboard.type("Nf")
+        self.expect_value("#typed", "Nf")
+        self.page.keyboard.press("Escape")
+        self.expect_value("#typed", "")
+
     def test_a_pgn_loads_and_saves_with_its_names_as_text(self):
         self.submit("1. e4 e5 2. Ke3")
         expect(self.page.locator("#load-error")).to_contain_text("Ke3")
@@ -117,6 +123,8 @@ class Moves(PageTest):
         expect(self.moves).to_have_text(["O-O-O", "O-O"])
         self.load(BOARD)
         expect(self.notice).to_contain_text("nobody may castle")
+        self.load(f"{BOARD} w KQkq e6 0 1")
+        expect(self.notice).to_contain_text("en passant square was left out")
 
     def test_what_is_wrong_with_a_fen_is_named(self):
         problem = self.page.locator("#load-error")
@@ -125,6 +133,8 @@ class Moves(PageTest):
             ("r3k2r/8/8", "cut short"),
             (BOARD.replace("/8", "/7", 1), "rank 7"),
             (BOARD.replace("R3", "X3"), "'X'"),
+            (BOARD.replace("k", "q"), "Black's king is missing"),
+            (BOARD.replace("/", "\\"), "/ between its ranks, not \\"),
             (f"{BOARD} w KQxq - 0 1", "'x'"),
             (f"{BOARD} w KQkq e9 0 1", '"e9" is no en passant square'),
         ]:

@@ -50,7 +50,7 @@ class AnnotatedGames(PageTest):
         expect(self.page.locator(".name")).to_contain_text(["Duke", "Morphy"])
         expected = read(ANNOTATED)
         node = list(expected.mainline())[29]
-        node.add_variation(node.board().parse_san("Qxe6+"))
+        node.add_variation(node.board().parse_san("Qxe6+")).comments = ["White from this move on: Human"]
         self.assertEqual(whole(read(self.saved())), whole(expected))
         self.press("Back to the game")
         self.expect_cursor("Nxd7")
@@ -73,6 +73,15 @@ class AnnotatedGames(PageTest):
         expect(self.status).to_contain_text("White wins")
         self.assertIn("\n1. e4 e5 1-0", self.saved())
 
+    def test_blacks_move_after_a_comment_has_blacks_number(self) -> None:
+        self.load("1. e4 {Best} e5 2. Nf3 *")
+        expect(self.page.locator(".pair > span")).to_have_text(["1.", "1...", "2."])
+
+    def test_a_comment_after_the_result_is_kept(self) -> None:
+        self.load("1. e4 e5 1-0\n\n{Black resigns}\n")
+        expect(self.page.locator(".comment")).to_have_text(["Black resigns"])
+        self.assertIn("1. e4 e5 {Black resigns} 1-0", self.saved())
+
     def test_comments_and_tags_stay_text(self) -> None:
         pgn = f'[White "{MARKUP} \\"]"]\n\n{{{MARKUP}}} 1. e4 ({{<p>{MARKUP}}} 1. d4) ; }} 1... e5 {{\n*'
         self.load(pgn)
@@ -92,8 +101,7 @@ class OwnGames(PageTest):
         self.type_moves("e4 e5 Nf3")
         self.press("e4")
         self.type_moves("c5 c3")
-        self.press("Back to the game")
-        self.assertIn("1. e4 e5 (1... c5 2. c3) 2. Nf3 *", self.saved())
+        self.assertIn("1. e4 c5 (1... e5 2. Nf3) 2. c3 *", self.saved())
 
     def test_an_unfinished_game_goes_on_with_its_own_players(self) -> None:
         self.press("Pause")
@@ -116,7 +124,7 @@ class OwnGames(PageTest):
         self.load('[White "Anna"]\n[Black "Boris"]\n[Result "*"]\n\n1. e4 e5 *')
         self.type_moves("Nf3")
         expect(self.moves).to_have_count(4)
-        self.assertIn('[White "Anna"]\n[Black "Boris / shallow"]', self.saved())
+        self.assertIn('[White "Anna / Human"]\n[Black "Boris / shallow"]', self.saved())
         self.press("Undo")
         self.press("Undo")
         self.expect_still("e4 e5", searches=1)

@@ -4,9 +4,11 @@ import { ask, insist } from "./api.js";
 import { byId, isEnabled } from "./dom.js";
 import { Engine } from "./engine.js";
 import { download, offerLoading } from "./files.js";
-import { enter, gameFrom, isBlank, labelled, recordOf, titleOf, treeOf } from "./game.js";
+import { enter, gameAt, isBlank, labelled, recordOf } from "./game.js";
 import { listenToKeys } from "./keys.js";
 import { complain, forgive, inform } from "./notice.js";
+import { gameFrom, treeOf } from "./pgn.js";
+import { titleOf } from "./players.js";
 import { chosen, firstSeating, nameOf, orders, refit, seatingFor, setupOf } from "./seating.js";
 import * as acts from "./state.js";
 import { earlierGames, recall, remember } from "./storage.js";
@@ -17,6 +19,7 @@ const nets = offers.filter((offer) => offer.learned);
 
 let state; // See state.js. It is only ever replaced whole, by one that the program has accepted.
 let changes = Promise.resolve();
+let storageWarning = "";
 
 const seated = (colour) => setupOf(state.seating[colour], offers);
 
@@ -38,13 +41,14 @@ const engine = new Engine({
 
 /** Makes `wanted` the state, once the program has described its line. If that fails, nothing has changed. */
 async function commit(wanted) {
-  const next = acts.completed(wanted);
+  const next = acts.seatedAtGame(acts.completed(wanted));
   const question = { ...recordOf(next.game), net: next.net };
   const asked = JSON.stringify(question);
   const account = asked === state?.account.asked ? state.account : { ...(await ask("game", question)), asked };
   state = acts.settled({ ...next, account, game: labelled(next.game, account.positions) });
-  remember(state);
   forgive();
+  storageWarning = remember(state);
+  if (storageWarning) inform(storageWarning);
 }
 
 function follow() {
@@ -83,13 +87,30 @@ function play(text) {
   });
 }
 
-/** Changes to another game, and offers the last one back. */
-async function replace(parts, remark = "") {
+const absence = (gone) => (gone.length ? `${gone.join(" and ")} is no longer on offer, so another player has the seat.` : "");
+
+/** Changes to another game, and offers the last one back. `parts` may also return a `remark` for the user. */
+async function replace(parts) {
   let last;
-  await change(() => ((last = state.game), parts()));
-  const bringBack = () => replace(() => acts.open(state, last)).catch(complain);
-  if (isBlank(last)) inform(remark);
-  else inform(`${remark} The last game is kept under Load.`, bringBack);
+  let told;
+  await change(async () => {
+    const { remark = "", ...changed } = await parts();
+    last = state.game;
+    told = remark;
+    return changed;
+  });
+  const bringBack = () => replace(() => withItsPlayers(last)).catch(complain);
+  if (isBlank(last)) inform(`${told} ${storageWarning}`);
+  else inform(`${told} ${storageWarning || "The last game is kept under Load."}`, bringBack);
+}
+
+/** The parts that put `game` on the board, and seat its players with the human at the bottom. */
+function withItsPlayers(game, remark = "") {
+  const own = seatingFor(game, state.seating, offers);
+  if (!own) return { ...acts.open(state, game), remark };
+  const { seating, gone } = refit(own, offers);
+  const flipped = seating.black.human && !seating.white.human;
+  return { ...acts.open(state, game), seating, flipped, remark: `${remark} ${absence(gone)}` };
 }
 
 async function save() {
@@ -115,6 +136,7 @@ function listen() {
     last: () => step(Infinity),
     fen: () => byId("fen").select(),
     "main-line": () => act(() => acts.leaveVariation(state)),
+    promote: () => act(() => acts.promoteVariation(state)),
     modes: ({ mode }) => mode && act(() => acts.changeMode(state, mode)),
   };
   for (const [id, action] of Object.entries(clicks)) {
@@ -122,28 +144,28 @@ function listen() {
   }
   byId("net").addEventListener("change", ({ target: { value } }) => act(() => ({ net: value })));
   listenToKeys({ onStep: step, onEscape: () => view.deselect(), onMove: play });
+  const offer = (game) => ({ title: titleOf(game), open: () => replace(() => withItsPlayers(enter(game, 0))) });
   offerLoading({
-    earlier: () => earlierGames().map((game) => ({ title: titleOf(game), open: () => replace(() => acts.open(state, enter(game, 0))) })),
+    earlier: () => earlierGames().map(({ heading, games }) => ({ heading, games: games.map(offer) })),
     load: async (text) => {
       const { remark, ...tree } = await ask("load", { text });
-      const game = gameFrom(tree);
-      await replace(() => ({ ...acts.open(state, game), ...seatingFor(game, state.seating, offers) }), remark);
+      await replace(() => withItsPlayers(gameFrom(tree), remark));
     },
   });
 }
 
 /** Takes up what the browser kept. A game that the program refuses stays among the earlier ones. */
 async function begin() {
-  const fresh = { game: gameFrom({}), seating: firstSeating(offers), engines: "running", flipped: false, overlay: false };
+  const fresh = { game: gameAt(), seating: firstSeating(offers), engines: "running", flipped: false, overlay: false };
   const kept = { ...fresh, ...recall() };
   const { seating, gone } = refit(kept.seating, offers);
   const net = (nets.find(({ name }) => name === kept.net) ?? nets.find(({ shipped }) => !shipped) ?? nets[0]).name;
   const first = { cursor: acts.lastPly(kept), ...kept, seating, net, ...(gone.length && { engines: "waiting" }) };
   try {
     await insist(() => commit(first), complain);
-    if (gone.length) inform(`${gone.join(" and ")} is no longer on offer, so another player has the seat.`);
+    if (gone.length) inform(absence(gone));
   } catch (error) {
-    await insist(() => commit({ ...first, ...acts.open(first, gameFrom({})) }), complain);
+    await insist(() => commit({ ...first, ...acts.open(first, gameAt()) }), complain);
     complain(new Error(`The last game is kept under Load, but did not open: ${error.message}`));
   }
   follow();

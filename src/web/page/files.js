@@ -33,10 +33,11 @@ export function offerLoading({ load, earlier }) {
     isBusy = false;
   };
   const entry = ({ title, open }) => Object.assign(html("button", { type: "button", title }, title), { onclick: () => finish(open) });
+  const group = ({ heading, games }) => [html("h3", { class: "eyebrow" }, heading), ...games.map(entry)];
   byId("load").addEventListener("click", () => {
     file.value = problem.textContent = "";
-    list.replaceChildren(...earlier().map(entry));
-    list.parentElement.hidden = !list.children.length;
+    list.replaceChildren(...earlier().flatMap(group));
+    list.hidden = !list.children.length;
     dialog.showModal();
     // A text that was not loaded is still there, and the next paste replaces it.
     source.select();

@@ -13,7 +13,10 @@ export function listenToKeys({ onStep, onEscape, onMove }) {
     const { key, target } = event;
     tabbed ||= key === "Tab";
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || byId("loader").open) return;
-    if (key === "Escape") return onEscape();
+    if (key === "Escape") {
+      typed.value = "";
+      return onEscape();
+    }
     if (target.id === "fen" || (target === typed && typed.value)) return;
     if (key in STEPS) {
       event.preventDefault();

@@ -2,6 +2,8 @@
 
 import { byId, html, makeActive } from "./dom.js";
 import { childrenOf, pathOf } from "./game.js";
+import { resultNote } from "./pgn.js";
+import { moversOf, playerNote } from "./players.js";
 
 const GLYPHS = {
   $1: "!", $2: "?", $3: "!!", $4: "??", $5: "!?", $6: "?!", $7: "□", $10: "=", $13: "∞",
@@ -21,6 +23,9 @@ function commentsOf(comments = []) {
   return text ? [html("span", { class: "comment", dir: "auto" }, text)] : [];
 }
 
+/** The page's own words, which a saved game has as a comment. */
+const remarkOf = (text) => (text ? [html("span", { class: "remark" }, text)] : []);
+
 function partsOf(game, id) {
   const { label, marks } = game.nodes[id];
   const [number, san] = label.split(/\s/);
@@ -31,7 +36,8 @@ function partsOf(game, id) {
 /** The nodes of the line that begins with `first`, each with its comments and its alternatives. */
 function* walk(game, first) {
   for (let [id, others] = [first, []]; id; [id, ...others] = childrenOf(game, id)) {
-    yield { id, notes: [...commentsOf(game.nodes[id].comments), ...others.map((other) => variation(game, other))] };
+    const comments = [...commentsOf(game.nodes[id].comments), ...remarkOf(resultNote(game, id))];
+    yield { id, notes: [...comments, ...others.map((other) => variation(game, other))] };
   }
 }
 
@@ -47,16 +53,21 @@ function variation(game, first) {
 }
 
 function mainLine(game) {
+  const movers = moversOf(game);
   const rows = [];
   const addNotes = (notes) => notes.length > 0 && rows.push(html("div", { class: "notes" }, ...notes));
   addNotes(commentsOf(game.nodes[0].comments));
   const [first, ...others] = childrenOf(game, 0);
   for (const { id, notes } of walk(game, first)) {
     const { number, isWhite, button } = partsOf(game, id);
-    if (isWhite || rows.at(-1)?.className !== "pair") rows.push(html("div", { class: "pair" }, html("span", {}, `${parseInt(number)}.`)));
+    addNotes(commentsOf(game.nodes[id].starting_comments));
+    if (isWhite || rows.at(-1)?.className !== "pair") rows.push(html("div", { class: "pair" }, html("span", {}, number)));
     button.classList.toggle("black", !isWhite);
     rows.at(-1).append(button);
-    addNotes(id === first ? [...notes, ...others.map((other) => variation(game, other))] : notes);
+    const { colour, name, previous = name } = movers[id];
+    const handover = remarkOf(name !== previous && playerNote(colour, name));
+    const alternatives = id === first ? others.map((other) => variation(game, other)) : [];
+    addNotes([...handover, ...notes, ...alternatives]);
   }
   return rows;
 }
@@ -82,7 +93,7 @@ export class MoveList {
   show(game, cursor) {
     const [list, path] = [this.#list, pathOf(game)];
     const isSame = game.nodes === this.#nodes && path[cursor] === this.#current;
-    if (game.nodes !== this.#nodes) list.replaceChildren(...mainLine(game));
+    if (game.nodes !== this.#nodes) this.#draw(game);
     [this.#nodes, this.#current] = [game.nodes, path[cursor]];
     const onBoard = new Set(path);
     for (const button of list.querySelectorAll("button")) button.classList.toggle("on-board", onBoard.has(Number(button.dataset.node)));
@@ -92,8 +103,16 @@ export class MoveList {
     if (isSame) return;
     // The comment after a move comes into view with it, as far as there is room.
     const notes = current?.parentElement.nextElementSibling;
-    const comment = current?.nextSibling ? null : notes?.matches(".comment") ? notes : notes?.querySelector(":scope > .comment:first-child");
+    const comment = current?.nextSibling ? null : notes?.matches(".comment") ? notes : notes?.querySelector(":scope > :is(.comment, .remark):first-child");
     makeActive(list, current, { last: comment ?? current });
+  }
+
+  #draw(game) {
+    this.#list.replaceChildren(...mainLine(game));
+    for (const button of this.#list.querySelectorAll("button")) {
+      const { by, player } = game.nodes[button.dataset.node];
+      if (by ?? player) button.title = `Played by ${by ?? player}`;
+    }
   }
 
   /** The node before or after the current one as the list reads, and so through the variations. */

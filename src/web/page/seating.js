@@ -4,8 +4,9 @@
 // as it was. An engine is a `player` on offer, with the `search` and `strength` that were chosen for
 // it, if any. `opponent` is the colour of the engine that a human last chose or played against.
 
-import { capitalised, COLOURS } from "./dom.js";
-import { HUMAN, isFinished, tagOf } from "./game.js";
+import { COLOURS } from "./dom.js";
+import { HUMAN, isFinished } from "./game.js";
+import { lastPlayer } from "./players.js";
 
 export const ENGINES_BY_MODE = { white: ["black"], black: ["white"], humans: [], engines: COLOURS };
 const USUAL_STRENGTH = "movetime=1000";
@@ -79,23 +80,23 @@ export function inMode(seating, mode) {
   return { white: seat("white", "black"), black: seat("black", "white"), opponent };
 }
 
-/** The seat that `nameOf` calls so, if the menus have it. Of several names, the last moved last. */
-function seatCalled(names, offers) {
-  const name = names?.split(" / ").at(-1);
+/** The seat that `nameOf` calls so, if the menus have it. */
+function seatCalled(name, offers) {
   const [searches, strengths] = [["", ...Object.keys(SEARCHES)], ["", ...STRENGTHS.map(([value]) => value)]];
   const engines = offers.flatMap(({ name: player }) => searches.flatMap((search) => strengths.map((strength) => ({ player, search, strength }))));
   return [{ human: true }, ...engines.map((engine) => ({ human: false, engine }))].find((seat) => nameOf(setupOf(seat, offers)) === name);
 }
 
-/** For an unfinished game that was saved here, its own players, as far as they are on offer. */
+/** A game's own seating, if it has one. For an unfinished PGN, that is whoever moved last, as far as they are on offer. */
 export function seatingFor(game, seating, offers) {
-  const [white, black] = COLOURS.map((colour) => seatCalled(tagOf(game.tags, capitalised(colour)), offers));
-  if (isFinished(game) || !(white || black)) return {};
+  if (game.seating) return game.seating;
+  const [white, black] = COLOURS.map((colour) => seatCalled(lastPlayer(game, colour), offers));
+  if (isFinished(game) || !(white || black)) return undefined;
   // A player who is unknown here was a human's engine, or an engine's human.
   const [whiteIsHuman, blackIsHuman] = [white?.human ?? !black.human, black?.human ?? !white.human];
   const mode = whiteIsHuman ? (blackIsHuman ? "humans" : "white") : blackIsHuman ? "black" : "engines";
   const seated = inMode(seating, mode);
-  return { seating: { ...seated, white: { ...seated.white, ...white }, black: { ...seated.black, ...black } }, flipped: mode === "black" };
+  return { ...seated, white: { ...seated.white, ...white }, black: { ...seated.black, ...black } };
 }
 
 /** A seating from an earlier visit, fitted to the players on offer now, and the seated ones that are gone. */

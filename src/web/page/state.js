@@ -9,9 +9,12 @@
 //   paused     not until Resume
 //
 // `account` is the program's account of the line on the board, and `cursor` is the position shown.
-// `opened` counts the games that have been put on the board.
+// `opened` counts the games that have been put on the board. `seating` is who sits at the board now, and a game
+// keeps the one under which its last move was made, so that setting up the next game leaves it as it was.
 
-import { advance, endsInLeaf, enter, fork, gameFrom, HUMAN, isMainLine, isOurs, pathOf, pliesOf, prune, unforked } from "./game.js";
+import {
+  advance, endsInLeaf, enter, fork, gameAt, hasPass, HUMAN, isMainLine, isOurs, pathOf, playedTo, pliesOf, promoted, prune, unforked, wasPlayedHere,
+} from "./game.js";
 import { engineColours, inMode } from "./seating.js";
 
 export const lastPly = ({ game }) => pliesOf(game).length;
@@ -41,20 +44,31 @@ export const settled = (state) => (isOpen(state) || !enginesMayMove(state) ? sta
 /** The line on the board stops short of a leaf only for engines to play from there. */
 export const completed = (state) => (enginesMayMove(state) ? state : { ...state, game: unforked(state.game) });
 
+/** A game in which nobody has moved yet belongs to those who sit at it. */
+export const seatedAtGame = (state) => (wasPlayedHere(state.game) ? state : { ...state, game: { ...state.game, seating: state.seating } });
+
 export const seek = (state, ply) => ({ cursor: Math.max(0, Math.min(ply, lastPly(state))) });
 
+/** The game when `ply` is played after `count` plies of the line on the board. */
+function afterMove({ game, seating }, count, ply) {
+  const played = playedTo(advance(game, count, ply), count + 1);
+  return played.nodes.length > game.nodes.length ? { ...played, seating } : played;
+}
+
 export function humanMove(state, move) {
-  const game = advance(state.game, state.cursor, { move, by: HUMAN });
-  const isNew = game.nodes.length > state.game.nodes.length;
+  const game = afterMove(state, state.cursor, { move, by: HUMAN });
+  const cursor = state.cursor + 1;
+  if (pliesOf(state.game)[state.cursor]?.move === move) return { game, cursor };
+  // Engines answer a new move, and one that leads back to the end of a line that was played here.
+  if (!endsInLeaf(game) || !isOurs(game)) return { game, cursor, engines: held(state) };
   const isStudy = game.loaded && !isMainLine(game);
-  const starts = isNew && state.engines === "waiting" && !isStudy && !isEngine(state, shownPosition(state).turn);
-  const changesLine = !isNew && game !== state.game && !atEnd(state);
-  return { game, engines: starts ? "running" : changesLine ? held(state) : state.engines, cursor: state.cursor + 1 };
+  const starts = state.engines === "waiting" && !isStudy && !isEngine(state, shownPosition(state).turn);
+  return { game, cursor, engines: starts ? "running" : state.engines };
 }
 
 /** The board follows, unless the user is looking at an earlier position. */
 export const engineMove = (state, ply) => ({
-  game: advance(state.game, lastPly(state), ply),
+  game: afterMove(state, lastPly(state), ply),
   cursor: state.cursor + Number(atEnd(state)),
   engines: state.engines === "stepping" ? "paused" : state.engines,
 });
@@ -88,6 +102,12 @@ export function leaveVariation(state) {
   return { game, engines: held(state), cursor: parting < 0 ? lastPly({ game }) : parting };
 }
 
+/** Makes the line on the board the main one. */
+export function promoteVariation({ game }) {
+  if (hasPass(game)) throw new Error("A line in which a side passes cannot be the game.");
+  return { game: promoted(game, pathOf(game)) };
+}
+
 /** Choosing who plays sets them playing, but starts no variation in the midst of a game or after its result. */
 export function changeMode(state, mode) {
   const seating = inMode(state.seating, mode);
@@ -97,6 +117,6 @@ export function changeMode(state, mode) {
 
 export const open = (state, game, engines = "waiting") => ({ game, engines, cursor: lastPly({ game }), opened: state.opened + 1 });
 
-export const newGame = (state) => open(state, gameFrom({}), "running");
+export const newGame = (state) => open(state, gameAt(), "running");
 
-export const newChess960Game = (state, { fen }) => open(state, { ...gameFrom({ fen }), random: true }, "running");
+export const newChess960Game = (state, { fen }) => open(state, { ...gameAt(fen), random: true }, "running");

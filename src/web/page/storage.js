@@ -1,20 +1,28 @@
 // What a reload remembers.
 //
-// The page's state is under one key, in the tab's storage and in the browser's. Each game is also under a key
-// of its own, which only the tab that wrote it replaces, so that no tab can write over another's moves.
+// The page's state is under one key, in the tab's storage and in the browser's. Each game is also under a key of its own.
+// A page that opens or leaves a game shelves it as it then stands, and a shelved version is never written over. The page's
+// own changes go into a draft beside it. So no tab can lose the moves that another has shown.
 
-import { COLOURS } from "./dom.js";
-import { advance, gameFrom, HUMAN, isBlank } from "./game.js";
+import { FORMAT, upgradedEntry, upgradedState } from "./formats.js";
+import { includes, isBlank, newId, unforked, wasPlayedHere } from "./game.js";
 
 const STATE_KEY = "tercet";
 const GAME_KEY = "tercet-game ";
-const FORMAT = 3;
-const MOST_GAMES = 30;
+/** The kinds of game, from the one that would be missed most. A game never takes the room of an earlier kind. */
+const KINDS = [
+  { heading: "Games played here", most: Infinity, fits: wasPlayedHere },
+  { heading: "Loaded games", most: 30, fits: ({ loaded }) => loaded },
+  { heading: "Positions", most: 30, fits: () => true },
+];
 
 /** With storage turned off, games last as long as the page. */
 const [tab, browser] = ["sessionStorage", "localStorage"].map((name) => attempt(() => window[name]) ?? {});
-/** The game on the board as it was last stored: its `key` and `text`, and which `opened` it was. */
-let stored = {};
+/** The `game` on the board as it was last stored, which `opened` it was, and the key of its `draft`. */
+let current = {};
+let lastTime = 0;
+/** What the user must be told of a browser that has run out of room. */
+let warning = "";
 
 function attempt(work) {
   try {
@@ -26,91 +34,124 @@ function attempt(work) {
 
 /** Engines' lines would soon fill the little room that a browser gives. */
 const serialised = (value) => JSON.stringify({ format: FORMAT, ...value }, (key, part) => (key === "thought" ? undefined : part));
-const textOf = ({ fen, tags, loaded, nodes, random }) =>
-  (isBlank({ fen, loaded, nodes, random }) ? undefined : serialised({ fen, tags, loaded, nodes }));
-/** The newest first. */
-const gameKeys = () => Object.keys(browser).filter((key) => key.startsWith(GAME_KEY)).sort().reverse();
+const newKey = () => GAME_KEY + newId();
+const rankOf = (game) => KINDS.findIndex(({ fits }) => fits(game));
+const contentOf = ({ fen, tags, nodes }) => serialised({ fen, tags, nodes });
 
-/** When the browser has no room, the oldest games make some. */
-function write(key, text) {
-  const older = gameKeys();
-  while (!attempt(() => (browser[key] = text)) && older.length > 1) delete browser[older.pop()];
+/** A game without the place in it, or nothing for one that is not worth keeping. */
+function storable(game) {
+  const { tip, ...rest } = unforked(game);
+  return isBlank(rest) ? undefined : rest;
 }
 
-/** Stores a game's text as the newest, and returns its key. */
-function add(text) {
-  if (!text) return undefined;
-  const newest = Number(gameKeys()[0]?.split(" ")[1] ?? 0);
-  const key = `${GAME_KEY}${Math.max(Date.now(), newest + 1)} ${Math.random().toString(36).slice(2)}`;
-  write(key, text);
-  return key;
+/** Whether `other` adds nothing to `game`: it is an earlier version, or the same game loaded twice. */
+function covers(game, other) {
+  if (game.id === other.id) return includes(game, other);
+  return game.nodes.length === other.nodes.length && game.nodes.at(-1).move === other.nodes.at(-1).move && contentOf(game) === contentOf(other);
 }
 
-/** The same, in place of any copies of it. */
-function shelve(text) {
-  for (const key of gameKeys()) if (browser[key] === text) delete browser[key];
-  const key = add(text);
-  for (const oldest of gameKeys().slice(MOST_GAMES)) delete browser[oldest];
-  return key;
-}
-
-export function remember({ account, opened, ...state }) {
-  const text = textOf(state.game);
-  if (opened !== stored.opened) {
-    // Another tab may have played on in the game that this one leaves.
-    shelve(stored.text);
-    stored = { opened, text, key: shelve(text) };
-  } else if (text !== stored.text) {
-    delete browser[stored.key];
-    stored = { opened, text, key: add(text) };
+/** The stored games of every tab, with their keys, and the newest first. */
+function entries() {
+  const found = [];
+  for (const key of Object.keys(browser).filter((name) => name.startsWith(GAME_KEY))) {
+    const entry = attempt(() => upgradedEntry(key, JSON.parse(browser[key])));
+    if (entry) found.push({ ...entry, key });
   }
-  const whole = serialised({ ...state, key: stored.key });
+  return found.sort((one, other) => other.time - one.time);
+}
+
+/** When the browser has no room, the games that would be missed least make some. Returns whether `text` is stored. */
+function write(key, text, game) {
+  const fits = () => attempt(() => (browser[key] = text));
+  if (fits()) return true;
+  const spare = entries().filter((entry) => entry.game.id !== game.id && rankOf(entry.game) >= rankOf(game));
+  spare.sort((one, other) => rankOf(one.game) - rankOf(other.game));
+  // Nothing is given up in vain.
+  if (spare.reduce((room, entry) => room + browser[entry.key].length, 0) + (browser[key]?.length ?? 0) < text.length) return false;
+  for (const entry of spare.reverse()) {
+    delete browser[entry.key];
+    if (wasPlayedHere(entry.game)) warning = "The browser's storage is full, so the oldest game has made room.";
+    if (fits()) return true;
+  }
+  return false;
+}
+
+function store(key, game) {
+  lastTime = Math.max(Date.now(), lastTime + 1);
+  const isStored = write(key, serialised({ time: lastTime, game }), game);
+  if (!isStored) warning = "The browser's storage is full. Use Save PGN to keep this game.";
+  return isStored;
+}
+
+/** Stores a game for good, in place of whatever it covers. */
+function shelve(game) {
+  if (!game) return;
+  const covered = entries().filter((entry) => covers(game, entry.game));
+  const texts = covered.map(({ key }) => [key, browser[key]]);
+  for (const { key } of covered) delete browser[key];
+  if (!store(newKey(), game)) attempt(() => Object.assign(browser, Object.fromEntries(texts)));
+}
+
+function dropSurplus() {
+  const all = entries();
+  const played = all.filter(({ game }) => wasPlayedHere(game));
+  KINDS.forEach(({ most }, rank) => {
+    const listed = all.filter(({ game }) => rankOf(game) === rank && !played.some((entry) => entry.game.id === game.id));
+    // The game on the board is one more than those listed.
+    for (const { key } of listed.slice(most + 1)) delete browser[key];
+  });
+}
+
+/** Returns a warning if that cost a game, or could not be done. */
+export function remember({ account, opened, ...state }) {
+  warning = "";
+  const game = storable(state.game);
+  const text = serialised({ game });
+  if (opened !== current.opened) {
+    shelve(current.game);
+    shelve(game);
+    dropSurplus();
+    current = { opened, draft: newKey() };
+  } else if (text !== current.text) {
+    if (game) store(current.draft, game);
+    else delete browser[current.draft];
+  }
+  current = { ...current, game, text };
+  const whole = serialised(state);
   attempt(() => (tab[STATE_KEY] = whole));
-  write(STATE_KEY, whole);
+  // An older state must not pass for the last one.
+  if (!write(STATE_KEY, whole, state.game)) delete browser[STATE_KEY];
+  return warning;
 }
 
-/** The stored games but the one on the board, from every tab, and the newest first. */
+/** The stored `games` but the one on the board, the newest first, under the `heading` of each kind that has any. */
 export function earlierGames() {
-  const texts = [...new Set(gameKeys().map((key) => browser[key]))].filter((text) => text !== stored.text);
-  return texts.map((text) => attempt(() => JSON.parse(text))).filter((game) => game?.format === FORMAT);
+  let listed = [];
+  for (const { game } of entries()) {
+    if ([current.game, ...listed].some((newer) => newer && covers(newer, game))) continue;
+    listed = [...listed.filter((newer) => !covers(game, newer)), game];
+  }
+  const groups = KINDS.map(({ heading }, rank) => ({ heading, games: listed.filter((game) => rankOf(game) === rank) }));
+  return groups.filter(({ games }) => games.length);
 }
 
-/** Format 1 had one line and no movers. Only a loaded game had tags, and ours went by the names of its seats. */
-function fromFormat1({ record: { fen, moves, tags }, seats, paused, ...view }) {
-  const nameOf = ({ player, search, strength }) =>
-    player ? [player, search && search !== "full" && `search=${search}`, player !== "random" && strength].filter(Boolean).join(",") : HUMAN;
-  const [first, loaded] = [Number(fen?.split(" ")[1] === "b"), tags.length > 0];
-  const plies = moves.map((move, index) => ({ move, by: loaded ? undefined : nameOf(seats[COLOURS[(first + index) % 2]]) }));
-  const seatOf = (seat) => (seat.player ? { human: false, engine: seat } : { human: true });
-  const seating = { white: seatOf(seats.white), black: seatOf(seats.black), opponent: seats.white.player && !seats.black.player ? "white" : "black" };
-  return { ...view, game: { fen, tags, loaded, lines: [plies], line: 0 }, earlier: [], seating, engines: paused ? "waiting" : "running" };
-}
-
-/** Format 2 had a list of lines, each from the start, and kept the earlier games with the state. */
-function fromFormat2({ game, earlier, ...view }) {
-  const extended = (tree, plies) => plies.reduce((grown, ply, count) => advance(grown, count, ply), { ...tree, tip: 0 });
-  const treeFrom = ({ fen, tags, loaded, lines: [main, ...others], line }) => {
-    const trunk = { ...extended(gameFrom({ fen }), main), tags, loaded };
-    return extended(others.reduce(extended, trunk), [main, ...others][line]);
-  };
-  const tree = treeFrom(game);
-  for (const older of earlier.toReversed()) shelve(textOf(treeFrom(older)));
-  return { ...view, game: tree, key: shelve(textOf(tree)) };
-}
-
-/** A store's state, which is brought to this format if it has an earlier one. */
-function stateIn(store) {
-  const { format, ...saved } = JSON.parse(store[STATE_KEY]);
-  if (format === FORMAT) return saved;
-  const state = fromFormat2({ 1: fromFormat1, 2: (same) => same }[format](saved));
-  attempt(() => (store[STATE_KEY] = serialised(state)));
-  return state;
+/** The state in a storage, which is brought to this format if it has an earlier one. */
+function stateIn(storage) {
+  const stored = JSON.parse(storage[STATE_KEY]);
+  const { format, ...state } = stored;
+  if (format === FORMAT) return state;
+  if (format > FORMAT) return undefined;
+  const upgraded = upgradedState(stored);
+  for (const game of upgraded.games) shelve(storable(game));
+  attempt(() => (storage[STATE_KEY] = serialised(upgraded.state)));
+  return upgraded.state;
 }
 
 /** The tab's own state comes first, so that two tabs do not swap games on a reload. */
 export function recall() {
-  const [shared, own] = [browser, tab].map((store) => attempt(() => stateIn(store)));
-  const { key, ...state } = own ?? shared ?? {};
-  stored = { opened: 0, key, text: state.game && textOf(state.game) };
+  const [shared, own] = [browser, tab].map((storage) => attempt(() => stateIn(storage)));
+  const state = own ?? shared;
+  // It is shelved when the page takes it up, even if the program then refuses it.
+  current = { game: state && storable(state.game) };
   return { ...state, opened: 0 };
 }

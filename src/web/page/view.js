@@ -6,6 +6,7 @@ import { byId, capitalised, COLOURS, enable, hide } from "./dom.js";
 import { isMainLine, pliesOf, tagOf } from "./game.js";
 import { Lens } from "./lens.js";
 import { MoveList } from "./moves.js";
+import { sideName, UNKNOWN } from "./players.js";
 import { Ranking } from "./ranking.js";
 import { engineColours, ENGINES_BY_MODE, setupOf } from "./seating.js";
 import { Seat } from "./seats.js";
@@ -49,7 +50,8 @@ export class View {
     this.#board.show({ fen, last: move, check, flipped, legal: refusal(state) ? [] : legal });
     byId("table").classList.toggle("flipped", flipped);
     COLOURS.forEach((colour, index) => {
-      const name = tagOf(game.tags, capitalised(colour)) ?? capitalised(colour);
+      const isNamed = (tagOf(game.tags, capitalised(colour)) ?? UNKNOWN) !== UNKNOWN;
+      const name = isNamed ? sideName(game, colour) : capitalised(colour);
       const toMove = turn === colour && !(account.end && cursor === lastPly(state));
       const thinking = shouldThink(state) && front(state).turn === colour;
       this.#seats[index].show(setupOf(state.seating[colour], this.#offers), { name, toMove, thinking });
@@ -75,7 +77,9 @@ export class View {
     const verdict = { "1-0": "White wins", "0-1": "Black wins", "1/2-1/2": "Draw" }[end?.result];
     const [headline, detail] = byId("status").children;
     headline.textContent = over ? verdict : toMove;
-    detail.textContent = over ? `${capitalised(end.reason)} · ${end.result}` : latest ? this.#activity() : "An earlier position";
+    // Only the main line gives the game its result.
+    const result = isMainLine(this.#state.game) ? end?.result : "in a variation";
+    detail.textContent = over ? `${capitalised(end.reason)} · ${result}` : latest ? this.#activity() : "An earlier position";
     byId("status").classList.toggle("over", over);
   }
 
@@ -91,7 +95,7 @@ export class View {
     const engines = engineColours(state.seating);
     for (const button of byId("modes").children) button.setAttribute("aria-pressed", `${ENGINES_BY_MODE[button.dataset.mode]}` === `${engines}`);
     byId("engine-controls").hidden = !engines.length;
-    hide(byId("main-line"), isMainLine(state.game));
+    hide(byId("in-variation"), isMainLine(state.game));
     byId("pause").textContent = state.engines === "running" ? "Pause" : "Resume";
     enable(["pause"], canResume(state));
     enable(["step"], !enginesMayMove(state) && isEnginesTurn(state));
