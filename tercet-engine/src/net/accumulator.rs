@@ -2,8 +2,8 @@
 
 use super::activation::Activation;
 use super::feature_transformer::{CLIPPED_BITS, FeatureTransformer, SKIP_UNIT};
-use super::simd::{I16s, Simd, by_columns};
-use super::{Change, Changes, Encoder, PIECE_INPUTS, Perspective};
+use super::simd::{Change, I16s, Simd, by_columns};
+use super::{Changes, Encoder, PIECE_INPUTS, Perspective};
 
 #[derive(Clone)]
 pub(super) struct Accumulator {

@@ -83,9 +83,36 @@ impl Placement {
         Self { role_bits, white: board.white(), turn: position.turn() }
     }
 
+    /// The board whose roles these bits spell, from the lowest. `None` unless a game could have its pieces,
+    /// which the input sets rely on.
+    #[inline(always)]
+    pub fn from_bits(role_bits: [Bitboard; 3], black: Bitboard, turn: Color) -> Option<Self> {
+        let [one, two, four] = role_bits;
+        let placement = Self { role_bits, white: (one | two | four) & !black, turn };
+        let [pawns, ..] = placement.by_role();
+        let is_possible = (one & two & four).is_empty()
+            && (pawns & Bitboard::BACKRANKS).is_empty()
+            && placement.has_possible_material(Color::White)
+            && placement.has_possible_material(Color::Black);
+        is_possible.then_some(placement)
+    }
+
+    /// Whether the side has one king, and has lost a pawn for each piece that it did not start with.
+    #[inline(always)]
+    fn has_possible_material(&self, side: Color) -> bool {
+        let own = self.by_color(side);
+        let count = |pieces: Bitboard| (pieces & own).count();
+        let [pawns, knights, bishops, rooks, queens, kings] = self.by_role();
+        let promoted = count(knights).saturating_sub(2)
+            + count(bishops).saturating_sub(2)
+            + count(rooks).saturating_sub(2)
+            + count(queens).saturating_sub(1);
+        count(kings) == 1 && count(pawns) + promoted <= 8
+    }
+
     /// From the pawns to the kings.
     #[inline(always)]
-    pub(super) fn by_role(&self) -> [Bitboard; 6] {
+    pub fn by_role(&self) -> [Bitboard; 6] {
         let [one, two, four] = self.role_bits;
         [one & !two & !four, two & !one & !four, one & two, four & !one & !two, one & four, two & four]
     }

@@ -1,5 +1,7 @@
 //! Bitboard code on the instructions made for it, in a program that also runs without them.
 
+use shakmaty::Bitboard;
+
 /// Whether the processor has POPCNT, LZCNT and BMI, which x86-64 does not promise.
 #[derive(Debug, Clone, Copy)]
 pub struct BitInstructions {
@@ -45,5 +47,43 @@ impl BitInstructions {
         }
         #[cfg(not(target_arch = "x86_64"))]
         work()
+    }
+
+    /// The bits of `value` at the places of `mask`'s, moved together at the low end.
+    #[inline(always)]
+    pub fn extract(self, value: u64, mask: u64) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if self.present {
+            // SAFETY: `detect` found BMI2.
+            return unsafe { std::arch::x86_64::_pext_u64(value, mask) };
+        }
+        let places = Bitboard(mask).into_iter().enumerate();
+        places.map(|(index, place)| (value >> place as u32 & 1) << index).sum()
+    }
+
+    /// The low bits of `value`, spread over the places of `mask`'s.
+    #[inline(always)]
+    pub fn deposit(self, value: u64, mask: u64) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if self.present {
+            // SAFETY: `detect` found BMI2.
+            return unsafe { std::arch::x86_64::_pdep_u64(value, mask) };
+        }
+        let places = Bitboard(mask).into_iter().enumerate();
+        places.map(|(index, place)| (value >> index & 1) << place as u32).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bits_are_moved_alike_with_the_instructions_and_without() {
+        for bits in [BitInstructions::detect(), BitInstructions::ABSENT] {
+            assert_eq!(bits.extract(0b1010_0110, 0b1111_0010), 0b10101);
+            assert_eq!(bits.deposit(0b10101, 0b1111_0010), 0b1010_0010);
+            assert_eq!(bits.deposit(bits.extract(u64::MAX, 1 << 63 | 1), 1 << 63 | 1), 1 << 63 | 1);
+        }
     }
 }

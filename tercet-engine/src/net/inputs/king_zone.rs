@@ -5,6 +5,7 @@ use shakmaty::{Bitboard, attacks};
 use super::flags::{OneHot, flag_if};
 use super::set::{Bits, InputSet};
 use super::side::{BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Side};
+use super::sliders::{bishop_attacks, rook_attacks};
 
 pub(super) const SET: InputSet =
     InputSet { name: "king_zone", version: 1, planes: 1, bits: Bits::Flags, most_active: 13 };
@@ -65,8 +66,8 @@ fn safe_checks(us: &Side, them: &Side) -> Bitboard {
     let safe = !us.occupied & !them.attacked;
     // A piece gives check from the squares that it would attack if it stood where the king does.
     let knight_checks = safe & attacks::knight_attacks(them.king);
-    let bishop_checks = safe & attacks::bishop_attacks(them.king, occupied);
-    let rook_checks = safe & attacks::rook_attacks(them.king, occupied);
+    let bishop_checks = safe & bishop_attacks(them.king, occupied);
+    let rook_checks = safe & rook_attacks(them.king, occupied);
     let queen_checks = bishop_checks | rook_checks;
 
     flag_if(KNIGHT_CHECK, us.attacks[KNIGHT].intersects(knight_checks))

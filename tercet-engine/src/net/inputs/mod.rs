@@ -10,6 +10,7 @@
 mod flags;
 mod set;
 mod side;
+mod sliders;
 
 // The sets.
 mod attacks;
@@ -33,5 +34,5 @@ mod registry;
 mod tests;
 
 pub use encoder::{Encoder, Perspective};
-pub use planes::{Change, Changes, Planes};
+pub use planes::{Changes, Planes};
 pub use registry::{InputSets, PIECE_INPUTS};

@@ -5,7 +5,7 @@
 
 use super::registry::InputSets;
 use super::set::PLANE_BITS;
-use crate::net::simd::{Simd, U64s};
+use crate::net::simd::{Change, Simd, U64s};
 
 /// The planes of all sets, for both sides.
 const ALL_PLANES: usize = InputSets::ALL.count() / PLANE_BITS;
@@ -19,8 +19,9 @@ pub(super) const MOST_PLANES: usize = 256;
 const MOST_CHANGES: usize = 2048;
 
 const _: () = assert!(ALL_PLANES < MOST_PLANES, "the input sets have too many planes");
-// At worst all the inputs of one board go off, and all those of the other come on.
-const _: () = assert!(2 * InputSets::ALL.most_active() < MOST_CHANGES, "too many inputs can be on at once");
+// At worst all the inputs of one board go off, and all those of the other come on. Listing writes 16 past them.
+const _: () =
+    assert!(2 * InputSets::ALL.most_active() + 16 < MOST_CHANGES, "too many inputs can be on at once");
 
 /// The planes of one board: for each of a net's sets, White's and then Black's.
 #[derive(Clone)]
@@ -40,18 +41,13 @@ pub(super) fn blocks_for(planes: usize) -> usize {
     planes.div_ceil(BLOCK_PLANES)
 }
 
-/// A feature that comes on, with a sign of 1, or goes off, with -1.
-#[derive(Clone, Copy, Default)]
-pub struct Change {
-    pub feature: u16,
-    pub sign: i16,
-}
-
 /// What differs between two boards, with the room that is needed to find it.
 #[derive(Clone)]
 pub struct Changes {
     list: [Change; MOST_CHANGES],
     count: usize,
+    /// Whether the list is in the order of its features.
+    is_sorted: bool,
     /// Each plane's differing bits that are still to be listed.
     pending: [U64s; MOST_PLANES / BLOCK_PLANES],
     /// A ring of the planes that have pending bits. A block's are written at once, and may run past its end.
@@ -63,6 +59,7 @@ impl Default for Changes {
         Self {
             list: [Change::default(); MOST_CHANGES],
             count: 0,
+            is_sorted: false,
             pending: Default::default(),
             queue: [0; MOST_PLANES + BLOCK_PLANES],
         }
@@ -75,12 +72,20 @@ impl Changes {
         &self.list[..self.count]
     }
 
+    /// How many of the list's last changes are known to be of other planes than the first twelve, which are
+    /// the pieces'.
+    #[inline(always)]
+    pub fn after_pieces(&self) -> usize {
+        let is_piece = |change: &Change| usize::from(change.feature) < InputSets::PIECES.count();
+        if self.is_sorted { self.count - self.list().partition_point(is_piece) } else { 0 }
+    }
+
     /// Lists the bits that differ in the first `blocks` of two boards' planes.
     ///
     /// The plain way is a loop over the planes, and in it a loop over a plane's differing bits. But which planes
     /// differ, and in how many bits, cannot be predicted, and both loops would branch on it at every node of a
-    /// search. So there is one loop over a queue of planes. It lists one bit of the first, and sends that plane
-    /// to the back if it has more.
+    /// search. Some processors can list a whole plane at once. For the others there is one loop over a queue of
+    /// planes. It lists one bit of the first, and sends that plane to the back if it has more.
     #[inline(always)]
     pub(super) fn find<S: Simd>(
         &mut self,
@@ -91,8 +96,16 @@ impl Changes {
         listed: impl Fn(u16),
     ) {
         let mut tail = self.queue_differing_planes(simd, blocks, from, to);
-        let pending = U64s::lanes_mut(&mut self.pending);
+        let from = U64s::lanes(&from.0);
         let to = U64s::lanes(&to.0);
+        let compressed = simd.list_changes(from, to, &self.queue[..tail], &mut self.list);
+        self.is_sorted = compressed.is_some();
+        if let Some(count) = compressed {
+            self.count = count;
+            return self.list().iter().for_each(|change| listed(change.feature));
+        }
+
+        let pending = U64s::lanes_mut(&mut self.pending);
         // Each turn lists one change, so `head` also counts them.
         let mut head = 0;
         while head < tail {

@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 use shakmaty::{Bitboard, Color, File, Square, attacks};
 
+use super::sliders::{bishop_attacks, rook_attacks};
 use crate::chess::board::pawn_attacks_of;
 use crate::net::placement::Placement;
 
@@ -77,13 +78,13 @@ impl Side {
             self.add_officer(KNIGHT, attacks::knight_attacks(square));
         }
         for square in self.pieces[BISHOP] {
-            self.add_officer(BISHOP, attacks::bishop_attacks(square, occupied));
+            self.add_officer(BISHOP, bishop_attacks(square, occupied));
         }
         for square in self.pieces[ROOK] {
-            self.add_officer(ROOK, attacks::rook_attacks(square, occupied));
+            self.add_officer(ROOK, rook_attacks(square, occupied));
         }
         for square in self.pieces[QUEEN] {
-            self.add_officer(QUEEN, attacks::queen_attacks(square, occupied));
+            self.add_officer(QUEEN, bishop_attacks(square, occupied) | rook_attacks(square, occupied));
         }
     }
 

@@ -17,4 +17,7 @@ pub use isa::Isa;
 pub use kernel::Kernel;
 pub(super) use operations::Portable;
 pub use operations::Simd;
-pub use vectors::{F32s, I16s, I32s, U64s};
+pub use vectors::{Bf16s, Change, F32s, I16s, I32s, U64s};
+
+#[cfg(test)]
+mod tests;

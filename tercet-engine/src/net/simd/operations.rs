@@ -1,6 +1,6 @@
 //! What can be done with vectors, and the portable way to do it.
 
-use super::vectors::{F32s, I16s, I32s, U64s};
+use super::vectors::{Bf16s, Change, F32s, I16s, I32s, U64s};
 use crate::net::activation::Activation;
 
 /// Defines operations that work lane by lane, in the plain form that compilers vectorise.
@@ -90,6 +90,16 @@ pub trait Simd: Copy {
         self.add(self.mul(a, b), c)
     }
 
+    #[inline(always)]
+    fn widen(self, both: Bf16s) -> [F32s; 2] {
+        let mut halves = [F32s::ZERO; 2];
+        for lane in 0..F32s::LANES {
+            halves[0].0[lane] = f32::from_bits(both.0[lane] << 16);
+            halves[1].0[lane] = f32::from_bits(both.0[lane] & Bf16s::HIGH_HALF);
+        }
+        halves
+    }
+
     /// Each lane's XOR, and a bit for each lane in which that is not zero.
     #[inline(always)]
     fn differences(self, a: U64s, b: U64s) -> ([u64; 8], u8) {
@@ -100,6 +110,13 @@ pub trait Simd: Copy {
             differing |= u8::from(*bits != 0) << lane;
         }
         (bits, differing)
+    }
+
+    /// Lists the bits that differ `from` one run of words `to` another, in the words at `places`, and returns
+    /// how many they are. `list` needs room for 16 more. `None` if the processor cannot compress a vector of bytes.
+    #[inline(always)]
+    fn list_changes(self, _from: &[u64], _to: &[u64], _places: &[u8], _list: &mut [Change]) -> Option<usize> {
+        None
     }
 
     /// The sum of each vector's lanes.

@@ -18,6 +18,15 @@ pub struct I16s(pub [i16; 32]);
 #[repr(C, align(64))]
 pub struct U64s(pub [u64; 8]);
 
+/// A bit that comes on, with a sign of 1, or goes off, with -1. Sixteen of them fill a vector.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[repr(C)]
+pub struct Change {
+    /// The bit's number, counted through all the words.
+    pub feature: u16,
+    pub sign: i16,
+}
+
 impl F32s {
     pub const ZERO: Self = Self([0.0; 16]);
 
@@ -32,6 +41,26 @@ impl F32s {
         let eight: [f32; 8] = from_fn(|lane| self.0[lane] + self.0[lane + 8]);
         let four: [f32; 4] = from_fn(|lane| eight[lane] + eight[lane + 4]);
         (four[0] + four[2]) + (four[1] + four[3])
+    }
+}
+
+/// Two vectors in bf16, which is the high half of an f32. Each lane has the first's in its low half.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[repr(C, align(64))]
+pub struct Bf16s(pub [u32; 16]);
+
+impl Bf16s {
+    pub(super) const HIGH_HALF: u32 = 0xffff_0000;
+
+    /// The nearest to two vectors.
+    #[inline(always)]
+    pub fn round(first: &F32s, second: &F32s) -> Self {
+        let round = |value: f32| value.to_bits().wrapping_add(0x8000) & Self::HIGH_HALF;
+        let mut both = Self::default();
+        for lane in 0..F32s::LANES {
+            both.0[lane] = round(first.0[lane]) >> 16 | round(second.0[lane]);
+        }
+        both
     }
 }
 

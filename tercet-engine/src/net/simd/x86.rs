@@ -5,7 +5,7 @@ use std::mem::transmute;
 
 use super::kernel::Kernel;
 use super::operations::{Simd, by_register};
-use super::vectors::{F32s, I16s, I32s, U64s};
+use super::vectors::{Bf16s, Change, F32s, I16s, I32s, U64s};
 
 /// Defines a path's token, which only a successful check of the processor can make.
 macro_rules! token {
@@ -31,8 +31,8 @@ macro_rules! token {
     };
 }
 
-token!(Avx2: "avx2", "fma", "bmi1", "bmi2", "popcnt");
-token!(Avx512: "avx512f", "avx512bw", "bmi1", "bmi2", "popcnt");
+token!(Avx2: "avx2", "fma", "bmi1", "bmi2", "lzcnt", "popcnt");
+token!(Avx512: "avx512f", "avx512bw", "bmi1", "bmi2", "lzcnt", "popcnt");
 
 impl Simd for Avx2 {
     by_register! { F32s as [__m256; 2]:
@@ -59,6 +59,18 @@ impl Simd for Avx2 {
     fn splat(self, value: f32) -> F32s {
         // SAFETY: as in `by_register`.
         unsafe { transmute([_mm256_set1_ps(value); 2]) }
+    }
+
+    #[inline(always)]
+    fn widen(self, both: Bf16s) -> [F32s; 2] {
+        // SAFETY: as in `by_register`.
+        unsafe {
+            let [a, b]: [__m256i; 2] = transmute(both);
+            let high_half = _mm256_set1_epi32(Bf16s::HIGH_HALF as i32);
+            let first = [_mm256_slli_epi32::<16>(a), _mm256_slli_epi32::<16>(b)];
+            let second = [_mm256_and_si256(a, high_half), _mm256_and_si256(b, high_half)];
+            transmute([first, second])
+        }
     }
 
     #[inline(always)]
@@ -129,12 +141,28 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn widen(self, both: Bf16s) -> [F32s; 2] {
+        // SAFETY: as in `by_register`.
+        unsafe {
+            let both: __m512i = transmute(both);
+            let high_half = _mm512_set1_epi32(Bf16s::HIGH_HALF as i32);
+            transmute([_mm512_slli_epi32::<16>(both), _mm512_and_si512(both, high_half)])
+        }
+    }
+
+    #[inline(always)]
     fn differences(self, a: U64s, b: U64s) -> ([u64; 8], u8) {
         // SAFETY: as in `by_register`.
         unsafe {
             let [a, b]: [__m512i; 2] = transmute([a, b]);
             (transmute::<__m512i, [u64; 8]>(_mm512_xor_si512(a, b)), _mm512_cmpneq_epi64_mask(a, b))
         }
+    }
+
+    #[inline(always)]
+    fn list_changes(self, from: &[u64], to: &[u64], places: &[u8], list: &mut [Change]) -> Option<usize> {
+        // SAFETY: `self` proves all of the function's features but the one that is checked here.
+        is_x86_feature_detected!("avx512vbmi2").then(|| unsafe { compress_changes(from, to, places, list) })
     }
 
     #[inline(always)]
@@ -163,4 +191,39 @@ impl Simd for Avx512 {
             transmute(sums)
         }
     }
+}
+
+/// [`Simd::list_changes`], with no branch on a word's bits unless more than 16 of them differ.
+#[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,bmi2,popcnt")]
+fn compress_changes(from: &[u64], to: &[u64], places: &[u8], list: &mut [Change]) -> usize {
+    const AT_ONCE: usize = 16;
+    // SAFETY: both types are 64 bytes of plain numbers.
+    let numbers: __m512i = unsafe { transmute(std::array::from_fn::<u8, 64, _>(|bit| bit as u8)) };
+    let numbers_going_off = _mm512_or_si512(numbers, _mm512_set1_epi8(i8::MIN));
+    let number_and_sign = _mm512_set1_epi32(-1 << 16 | 63);
+    let mut count = 0;
+    for &place in places {
+        let place = usize::from(place);
+        // A byte for each bit holds its number, and is negative if the bit goes off.
+        let bytes = _mm512_mask_blend_epi8(to[place], numbers_going_off, numbers);
+        // Widened, a byte's high half is -1 or 0. Setting that half's lowest bit makes it the sign.
+        let word_start = _mm512_set1_epi32(1 << 16 | (64 * place) as i32);
+        let mut differing = from[place] ^ to[place];
+        loop {
+            let compressed = _mm512_castsi512_si128(_mm512_maskz_compress_epi8(differing, bytes));
+            let widened = _mm512_and_si512(_mm512_cvtepi8_epi32(compressed), number_and_sign);
+            // SAFETY: both types are 64 bytes of plain numbers.
+            let changes: [Change; AT_ONCE] = unsafe { transmute(_mm512_or_si512(widened, word_start)) };
+            list[count..count + AT_ONCE].copy_from_slice(&changes);
+
+            let found = differing.count_ones() as usize;
+            if found <= AT_ONCE {
+                count += found;
+                break;
+            }
+            count += AT_ONCE;
+            differing = _pdep_u64(u64::MAX << AT_ONCE, differing);
+        }
+    }
+    count
 }
