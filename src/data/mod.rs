@@ -31,7 +31,7 @@ mod text_files;
 pub(crate) use binary::BinaryFormat;
 pub(crate) use books::{read_epd, read_openings};
 pub(crate) use bundled::{bundled_openings, first_bundled};
-pub(crate) use collection::Games;
+pub(crate) use collection::{Games, LonePosition};
 pub(crate) use export::export;
 pub(crate) use filters::Filters;
 pub(crate) use input::files_in;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use shakmaty::KnownOutcome;
 use xxhash_rust::xxh3::Xxh3;
 
 use self::rows::{Run, RunFinder};
@@ -16,7 +17,8 @@ use super::input::{Input, InputFiles};
 use super::spool::{Spool, check_stop};
 use super::store::{Record, Store, StoredGame, Writer};
 use super::summary::Summary;
-use crate::net::Source;
+use crate::chess::board::BitInstructions;
+use crate::net::{Placement, Source};
 use crate::support::progress::Monitor;
 
 /// Duplicates are looked for among this many hashes at a time, which take under 400 MB.
@@ -41,6 +43,16 @@ struct Part {
     /// How many games the parts before it hold.
     first: usize,
     source: usize,
+}
+
+/// A position with no game around it, as [`Games::lone_position`] reads it.
+pub(crate) struct LonePosition {
+    pub(crate) placement: Placement,
+    pub(crate) outcome: Option<KnownOutcome>,
+    /// As [`StoredGame::score`] has it.
+    pub(crate) score: Option<i16>,
+    /// As [`Games::split_hash`] has it.
+    pub(crate) split_hash: Option<u64>,
 }
 
 /// Games to learn from, in memory-mapped stores. Beside those it keeps one bit a game.
@@ -236,6 +248,11 @@ impl Games {
     /// The hash by which game `index` is held out for validation or not: its own, or for a table's row
     /// one that the rows of its game share. A row whose game is not known has none.
     pub(crate) fn split_hash(&self, index: usize, game: &StoredGame) -> Option<u64> {
+        self.split_hash_of(index, game.record())
+    }
+
+    #[inline(always)]
+    fn split_hash_of(&self, index: usize, game: &Record) -> Option<u64> {
         match self.tables.iter().find(|table| table.games.contains(&index)) {
             Some(Table { runs, .. }) if game.is_row() => {
                 let run = runs.get(runs.partition_point(|run| run.rows.end <= index))?;
@@ -273,6 +290,26 @@ impl Games {
         store.game(game)
     }
 
+    /// A quick way to read a game that has no moves. Whatever it gives `None` for, [`get`](Self::get) reads.
+    #[inline(always)]
+    pub(crate) fn lone_position(&self, index: usize, bits: BitInstructions) -> Option<LonePosition> {
+        let (store, game) = self.locate(index)?;
+        let record = store.record(game).ok()?;
+        Some(LonePosition {
+            placement: record.lone_placement(bits)?,
+            outcome: record.metadata.outcome,
+            score: record.score(0),
+            split_hash: self.split_hash_of(index, &record),
+        })
+    }
+
+    /// Makes a later [`prefetch`](Self::prefetch) quicker, which must look up where the game lies.
+    pub(crate) fn prefetch_offset(&self, index: usize) {
+        if let Some((store, game)) = self.locate(index) {
+            store.prefetch_offset(game);
+        }
+    }
+
     /// Makes a later [`get`](Self::get) quicker, if there is other work to do meanwhile.
     pub(crate) fn prefetch(&self, index: usize) {
         if let Some((store, game)) = self.locate(index) {
@@ -281,6 +318,7 @@ impl Games {
     }
 
     /// A game's store, and its number there.
+    #[inline(always)]
     fn locate(&self, index: usize) -> Option<(&Store, usize)> {
         let number = match &self.selection {
             _ if index >= self.len() => return None,

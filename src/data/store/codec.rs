@@ -8,7 +8,8 @@ use shakmaty::{
     Position, Rank, Role, Setup, Square, attacks,
 };
 
-use crate::chess::board::is_safe;
+use crate::chess::board::{BitInstructions, is_safe};
+use crate::net::Placement;
 
 /// Steps as (files, ranks), in the order of their codes.
 const KNIGHT_STEPS: [(i32, i32); 8] =
@@ -54,10 +55,11 @@ pub(super) fn encode_move(ours: Bitboard, played: Move, out: &mut Vec<u8>) {
 }
 
 /// Takes one move off the front of `bytes`, unless they hold no legal move there.
-pub(super) fn decode_move(position: &Chess, bytes: &mut &[u8]) -> Option<Move> {
+#[inline(always)]
+pub(super) fn decode_move(position: &Chess, bytes: &mut &[u8], bits: BitInstructions) -> Option<Move> {
     let byte = *bytes.split_off_first()?;
     let code = i32::from(byte & 15);
-    let from = Bitboard((0..byte >> 4).fold(position.us().0, |set, _| set & set.wrapping_sub(1))).first()?;
+    let from = Bitboard(bits.deposit(1 << (byte >> 4), position.us().0)).first()?;
     let board = position.board();
     let (file, rank) = coordinates(from);
     let role = board.role_at(from)?;
@@ -89,6 +91,7 @@ fn square_at((file, rank): (i32, i32)) -> Option<Square> {
     ((0..8).contains(&file) && (0..8).contains(&rank)).then(|| Square::new((8 * rank + file) as u32))
 }
 
+#[inline(always)]
 fn pawn_move(position: &Chess, from: Square, code: i32) -> Option<Move> {
     let board = position.board();
     let (file, rank) = coordinates(from);
@@ -145,22 +148,49 @@ pub(super) fn encode_start(start: &Chess, out: &mut Vec<u8>) {
     }
 }
 
+/// Takes a start position's pieces off the front of `bytes`: its occupied squares, and for each of the four bits
+/// of a piece's code the squares that have it.
+#[inline(always)]
+fn decode_pieces(bytes: &mut &[u8], bits: BitInstructions) -> Option<(Bitboard, [Bitboard; 4])> {
+    const LOWEST_OF_EACH_CODE: u64 = 0x1111_1111_1111_1111;
+    let occupied = Bitboard(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?));
+    let stored = bytes.split_off(..occupied.count().div_ceil(2))?;
+    let mut codes = [[0; 8]; 2];
+    codes.as_flattened_mut().get_mut(..stored.len())?.copy_from_slice(stored);
+    let [first_sixteen, others] = codes.map(u64::from_le_bytes);
+
+    let mut squares = [Bitboard::EMPTY; 4];
+    for (bit, squares) in squares.iter_mut().enumerate() {
+        let mask = LOWEST_OF_EACH_CODE << bit;
+        let by_piece = bits.extract(first_sixteen, mask) | bits.extract(others, mask) << 16;
+        *squares = Bitboard(bits.deposit(by_piece, occupied.0));
+    }
+    Some((occupied, squares))
+}
+
 /// Takes the board of a start position off the front of `bytes`.
 pub(super) fn decode_board(bytes: &mut &[u8]) -> Option<Board> {
-    let occupied = Bitboard(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?));
-    let codes = bytes.split_off(..occupied.count().div_ceil(2))?;
-    // Sorting the squares by their codes takes no branch, and one on each piece would be mispredicted.
-    let mut by_code = [Bitboard::EMPTY; 16];
-    for (index, square) in occupied.into_iter().enumerate() {
-        let code = codes[index / 2] >> (4 * (index % 2)) & 15;
-        by_code[usize::from(code)].add(square);
-    }
-    let of = |role: Role, side: Color| by_code[role as usize + side.fold_wb(0, 8)];
-    let by_role = ByRole::new_with(|role| of(role, Color::White) | of(role, Color::Black));
-    let by_color =
-        ByColor::new_with(|side| Role::ALL.iter().fold(Bitboard::EMPTY, |all, &role| all | of(role, side)));
-    // A square with no piece's code is then missing.
-    Board::try_from_bitboards(by_role, by_color).ok().filter(|board| board.occupied() == occupied)
+    let (occupied, [one, two, four, black]) = decode_pieces(bytes, BitInstructions::detect())?;
+    let by_role = ByRole {
+        pawn: one & !two & !four,
+        knight: two & !one & !four,
+        bishop: one & two & !four,
+        rook: four & !one & !two,
+        queen: one & four & !two,
+        king: two & four & !one,
+    };
+    // It fails if a square has no piece's code.
+    Board::try_from_bitboards(by_role, ByColor { white: occupied & !black, black }).ok()
+}
+
+/// A start position as a net is given it, far sooner than [`decode_start`] makes a checked one.
+/// `None` also if a pawn can be taken en passant, which a placement does not show.
+#[inline(always)]
+pub(super) fn decode_placement(mut bytes: &[u8], bits: BitInstructions) -> Option<Placement> {
+    let (occupied, [one, two, four, black]) = decode_pieces(&mut bytes, bits)?;
+    let &[state, 0, ..] = bytes else { return None };
+    let turn = Color::from_white(state & BLACK_TO_MOVE == 0);
+    Placement::from_bits([one, two, four], black, turn).filter(|placement| placement.occupied() == occupied)
 }
 
 /// Takes a position off the front of `bytes`, unless they hold no legal one there.

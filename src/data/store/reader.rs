@@ -13,6 +13,7 @@ use super::codec;
 use super::layout::{DISTINCT, HEADER_BYTES, MAGIC, OFFSET_BYTES, SCORED, TRAILER_BYTES, VERSION};
 use super::mapping::Mapping;
 use super::record::{Metadata, Record};
+use crate::chess::board::BitInstructions;
 use crate::support::files;
 
 /// Whether a file starts as a store does, however soon it ends.
@@ -71,11 +72,17 @@ impl Store {
     }
 
     /// Where a record starts, as the index has it.
+    #[inline(always)]
     fn offset(&self, index: usize) -> usize {
         if index >= self.len {
             return self.index_start;
         }
         little_endian(&self.map[self.index_start + index * OFFSET_BYTES..][..OFFSET_BYTES]) as usize
+    }
+
+    /// Starts to bring a record's entry in the index into the processor's cache.
+    pub(in crate::data) fn prefetch_offset(&self, index: usize) {
+        prefetch(self.map.as_ptr().wrapping_add(self.index_start + index * OFFSET_BYTES));
     }
 
     /// Starts to bring the two ends of a record into the processor's cache.
@@ -85,6 +92,7 @@ impl Store {
         }
     }
 
+    #[inline(always)]
     pub(in crate::data) fn record(&self, index: usize) -> Result<Record<'_>> {
         let start = self.offset(index);
         let end = self.offset(index + 1);
@@ -109,8 +117,12 @@ impl Store {
     }
 }
 
+/// A number of up to eight bytes.
+#[inline(always)]
 fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+    let mut padded = [0; 8];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    u64::from_le_bytes(padded)
 }
 
 /// Reads the file, not the map, so that a failing disk gives its own error.
@@ -151,6 +163,10 @@ impl StoredGame<'_> {
         &self.record.metadata
     }
 
+    pub(in crate::data) fn record(&self) -> &Record<'_> {
+        &self.record
+    }
+
     /// A hash of the start position and the moves, whatever the tags, the scores and the file.
     pub(crate) fn hash(&self) -> u64 {
         self.record.hash()
@@ -186,18 +202,20 @@ impl StoredGame<'_> {
     }
 
     /// Calls `visit` with each move, always a legal one, and the position before it.
+    #[inline(always)]
     pub(crate) fn replay(&self, visit: impl FnMut(&Chess, Move)) -> Result<()> {
         self.replay_to_end(visit).map(drop)
     }
 
     /// [`replay`](Self::replay), which also returns the last position: it may have a score too.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn replay_to_end(&self, mut visit: impl FnMut(&Chess, Move)) -> Result<Chess> {
         let mut position = self.start();
         let mut rest = self.moves;
+        let bits = BitInstructions::detect();
         for _ in 0..self.plies() {
-            let played =
-                codec::decode_move(&position, &mut rest).ok_or_else(|| self.store.damaged(self.index))?;
+            let played = codec::decode_move(&position, &mut rest, bits)
+                .ok_or_else(|| self.store.damaged(self.index))?;
             visit(&position, played);
             position.play_unchecked(played);
         }

@@ -4,6 +4,8 @@ use shakmaty::{Board, ByColor, Chess, Color, KnownOutcome, Move, Position};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::{codec, score};
+use crate::chess::board::BitInstructions;
+use crate::net::Placement;
 
 /// The rules end every game before 17,700 plies.
 pub(in crate::data) const MAX_PLIES: usize = 20_000;
@@ -125,6 +127,7 @@ pub(in crate::data) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    #[inline(always)]
     pub(in crate::data) fn parse(bytes: &'a [u8]) -> Option<Self> {
         let (&flags, mut rest) = bytes.split_first()?;
         let mut number = || read_number(&mut rest);
@@ -166,6 +169,12 @@ impl<'a> Record<'a> {
         if self.is_row() { codec::decode_board(&mut body) } else { None }
     }
 
+    /// The pieces of a lone position, unless it allows a capture en passant.
+    #[inline(always)]
+    pub(in crate::data) fn lone_placement(&self, bits: BitInstructions) -> Option<Placement> {
+        if self.plies == 0 { codec::decode_placement(self.body, bits) } else { None }
+    }
+
     /// Feeds `games` the record as it would be without scores, and `scores` those.
     pub(in crate::data) fn feed(&self, games: &mut Xxh3, scores: &mut Xxh3) {
         if !self.has_scores() {
@@ -192,7 +201,7 @@ impl<'a> Record<'a> {
     }
 
     #[inline]
-    pub(super) fn score(&self, position: usize) -> Option<i16> {
+    pub(in crate::data) fn score(&self, position: usize) -> Option<i16> {
         self.scores
             .get(position)
             .map(|&bytes| i16::from_le_bytes(bytes))
@@ -224,6 +233,7 @@ fn write_number(mut value: u32, out: &mut Vec<u8>) {
     out.push(value as u8);
 }
 
+#[inline(always)]
 fn read_number(bytes: &mut &[u8]) -> Option<u32> {
     let mut value = 0_u64;
     for shift in [0, 7, 14, 21, 28] {

@@ -10,13 +10,15 @@ use crate::net::Placement;
 /// Pieces that may go before the one in which a pair differs.
 const MOST_LIFTED_FIRST: usize = 2;
 
-/// `samples` are in the order of the game, all with the same side to move. A policy's stay as they are.
-pub(super) fn augment(options: &Options, samples: &mut Vec<Sample>, rng: &mut impl Rng) {
+/// The `samples` from `first` on are in the order of the game, all with the same side to move. A policy's
+/// stay as they are.
+#[inline(always)]
+pub(super) fn augment(options: &Options, samples: &mut Vec<Sample>, first: usize, rng: &mut impl Rng) {
     if options.with_later {
-        link_to_later(samples);
+        link_to_later(&mut samples[first..]);
     }
     if options.lifted_pairs > 0.0 {
-        add_lifted_pairs(options, samples, rng);
+        add_lifted_pairs(options, samples, first, rng);
     }
 }
 
@@ -33,8 +35,9 @@ fn link_to_later(samples: &mut [Sample]) {
 }
 
 /// Makes a pair from a share of the triplets, and puts the pairs after them.
-fn add_lifted_pairs(options: &Options, samples: &mut Vec<Sample>, rng: &mut impl Rng) {
-    for index in 0..samples.len() {
+#[inline(always)]
+fn add_lifted_pairs(options: &Options, samples: &mut Vec<Sample>, first: usize, rng: &mut impl Rng) {
+    for index in first..samples.len() {
         if let Some(triplet) = samples[index].triplet()
             && rng.random_bool(options.lifted_pairs)
             && let Some(pair) = lifted_pair(triplet.q, options.mirror, rng)

@@ -13,10 +13,11 @@ use rand::SeedableRng;
 use rayon::prelude::*;
 
 use super::order::Order;
-use super::plies::{Ply, STRIDE, offsets_with_positions, take_plies};
+use super::plies::{Ply, Quickly, STRIDE, offsets_with_positions, take_plies};
 use super::shuffle::{Generator, is_held_out, mix};
 use super::types::Options;
-use crate::data::{Games, StoredGame};
+use crate::chess::board::BitInstructions;
+use crate::data::{Games, LonePosition, StoredGame};
 
 /// Visits in one job for rayon.
 pub(super) const JOB_VISITS: u64 = 64;
@@ -28,6 +29,30 @@ const MOST_GAMES: u64 = 4_000_000;
 const SAMPLES_PER_VISIT: usize = 12;
 /// How far a game's offset moves at each lap. It is odd, so it reaches every offset and the sides take turns.
 const OFFSET_STEP: u64 = 3;
+const GAMES_AHEAD: usize = 8;
+
+/// What makes something of the positions that are visited. A function of a [`Ply`] is one.
+pub(super) trait Visitor: Sync {
+    type Item: Send;
+
+    fn take(&self, at: &Ply, rng: &mut Generator) -> Option<Self::Item>;
+
+    /// A short cut for the lone position with this number.
+    fn take_quickly(&self, _: &LonePosition, _game: usize) -> Quickly<Self::Item> {
+        Quickly::NeedsBoard
+    }
+
+    /// May change what was taken from one game at one offset, which is the items from `first` on.
+    fn finish(&self, _: &mut Vec<Self::Item>, _first: usize, _: &mut Generator) {}
+}
+
+impl<T: Send, F: Fn(&Ply, &mut Generator) -> Option<T> + Sync> Visitor for F {
+    type Item = T;
+
+    fn take(&self, at: &Ply, rng: &mut Generator) -> Option<T> {
+        self(at, rng)
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Split {
@@ -66,23 +91,22 @@ impl<'a> GameStream<'a> {
         visits: Range<u64>,
         take: impl Fn(&Ply, &mut Generator) -> Option<T> + Sync,
     ) -> Result<Vec<T>> {
-        self.visit_and_finish(visits, take, |_, _| ())
+        self.visit_with(visits, &take)
     }
 
-    /// As [`visit`](Self::visit), and `finish` may then change what was taken from each game at one offset.
-    pub(super) fn visit_and_finish<T: Send>(
-        &self,
-        visits: Range<u64>,
-        take: impl Fn(&Ply, &mut Generator) -> Option<T> + Sync,
-        finish: impl Fn(&mut Vec<T>, &mut Generator) + Sync,
-    ) -> Result<Vec<T>> {
+    /// What `visitor` makes of the positions of these visits, in order.
+    pub(super) fn visit_with<V: Visitor>(&self, visits: Range<u64>, visitor: &V) -> Result<Vec<V::Item>> {
         let starts = visits.clone().step_by(JOB_VISITS as usize);
         let jobs: Vec<Range<u64>> = starts.map(|start| start..visits.end.min(start + JOB_VISITS)).collect();
-        let results: Vec<Vec<T>> = jobs
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|job| self.run_job(job, &take, &finish))
-            .collect::<Result<_>>()?;
+        let bits = BitInstructions::detect();
+        let run = |job| {
+            bits.run(
+                #[inline(always)]
+                || self.run_job(job, visitor, bits),
+            )
+        };
+        let results: Vec<Vec<V::Item>> =
+            jobs.into_par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
 
         let mut all = Vec::with_capacity(results.iter().map(Vec::len).sum());
         for taken in results {
@@ -92,48 +116,78 @@ impl<'a> GameStream<'a> {
     }
 
     /// One thread's part of the visits.
-    fn run_job<T>(
+    #[inline(always)]
+    fn run_job<V: Visitor>(
         &self,
         visits: Range<u64>,
-        take: &impl Fn(&Ply, &mut Generator) -> Option<T>,
-        finish: &impl Fn(&mut Vec<T>, &mut Generator),
-    ) -> Result<Vec<T>> {
-        let mut visited = Vec::new();
+        visitor: &V,
+        bits: BitInstructions,
+    ) -> Result<Vec<V::Item>> {
+        let mut visited = Vec::with_capacity((JOB_VISITS * self.order.games_per_visit()) as usize);
         for visit in visits {
-            visited.extend(
-                self.order.games(visit, self.seed).map(|game| (visit, self.range.start + game as usize)),
-            );
+            for game in self.order.games(visit, self.seed) {
+                let number = self.range.start + game as usize;
+                self.games.prefetch_offset(number);
+                visited.push((visit, number));
+            }
         }
-        // Asking for all the games first lets their reads from memory overlap.
-        for &(_, number) in &visited {
-            self.games.prefetch(number);
-        }
+        // Each game is asked for some games early, so that its read from memory overlaps their work.
+        let mut prefetches = visited.iter().map(|&(_, number)| self.games.prefetch(number));
+        prefetches.by_ref().take(GAMES_AHEAD).for_each(drop);
 
         let mut taken = Vec::with_capacity(SAMPLES_PER_VISIT * JOB_VISITS as usize);
-        let mut of_offset = Vec::new();
         for games in visited.chunk_by(|one, next| one.0 == next.0) {
             let (visit, _) = games[0];
             // The seed is inverted so that these draws owe nothing to the shuffle's keys.
             let mut rng = Generator::seed_from_u64(mix(visit, !self.seed));
             for &(_, number) in games {
-                let game = self.games.get(number)?;
-                if self.split_of(number, &game) != self.split {
-                    continue;
-                }
-                for offset in self.offsets(visit, &game) {
-                    take_plies(&game, number, offset, &self.options, &mut rng, |at, rng| {
-                        of_offset.extend(take(at, rng));
-                    })?;
-                    finish(&mut of_offset, &mut rng);
-                    taken.append(&mut of_offset);
+                prefetches.next();
+                let lone = if self.order.are_short { self.games.lone_position(number, bits) } else { None };
+                let quickly = match lone {
+                    Some(lone) if self.split_of(lone.split_hash) != self.split => Quickly::LeftOut,
+                    Some(lone) => visitor.take_quickly(&lone, number),
+                    None => Quickly::NeedsBoard,
+                };
+                match quickly {
+                    Quickly::Taken(item) => {
+                        let first = taken.len();
+                        taken.push(item);
+                        visitor.finish(&mut taken, first, &mut rng);
+                    }
+                    Quickly::LeftOut => {}
+                    Quickly::NeedsBoard => self.replay(visit, number, visitor, &mut taken, &mut rng)?,
                 }
             }
         }
         Ok(taken)
     }
 
-    fn split_of(&self, number: usize, game: &StoredGame) -> Split {
-        let hash = self.games.split_hash(number, game);
+    /// Adds to `taken` what a visit takes from one game.
+    #[inline(always)]
+    fn replay<V: Visitor>(
+        &self,
+        visit: u64,
+        number: usize,
+        visitor: &V,
+        taken: &mut Vec<V::Item>,
+        rng: &mut Generator,
+    ) -> Result<()> {
+        let game = self.games.get(number)?;
+        if self.split_of(self.games.split_hash(number, &game)) != self.split {
+            return Ok(());
+        }
+        for offset in self.offsets(visit, &game) {
+            let first = taken.len();
+            take_plies(&game, number, offset, &self.options, rng, |at, rng| {
+                taken.extend(visitor.take(at, rng));
+            })?;
+            visitor.finish(taken, first, rng);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn split_of(&self, hash: Option<u64>) -> Split {
         if is_held_out(hash, self.options.validation_fraction) { Split::Validation } else { Split::Training }
     }
 

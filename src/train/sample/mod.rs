@@ -5,8 +5,8 @@
 //!
 //! 1. `types` says what a sample is.
 //! 2. `triplets` makes one from one position of a game. It calls `random_move` for r, and
-//!    `quiescence` for the quiet leaves. Those two are written for speed, and their first lines are
-//!    all that you need of them.
+//!    `quiescence` for the quiet leaves. `lone` spares most lone positions that search, and `fills` serves both.
+//!    Those four are written for speed, and their first lines are all that you need of them.
 //! 3. `plies` chooses the positions of a game, and `game_stream` visits the games, in the `order` that
 //!    `shuffle` makes.
 //! 4. `augment` adds what the recipe wants beyond the games themselves.
@@ -19,7 +19,9 @@
 pub(crate) mod arrays;
 mod augment;
 pub(crate) mod export;
+mod fills;
 mod game_stream;
+mod lone;
 mod order;
 mod plies;
 mod quiescence;

@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 use rand::RngExt;
-use shakmaty::{Chess, KnownOutcome, Move, Position};
+use shakmaty::{Chess, Color, KnownOutcome, Move, Position};
 
 use super::shuffle::Generator;
 use super::types::Options;
@@ -16,7 +16,7 @@ pub(super) const STRIDE: u64 = 8;
 /// The start position counts as ply -1, and so has the last offset.
 const START_OFFSET: u64 = STRIDE - 1;
 /// The progress of a position that has no game around it.
-const UNKNOWN_PROGRESS: f32 = 0.5;
+pub(super) const UNKNOWN_PROGRESS: f32 = 0.5;
 
 /// A position of a game, with all that a sample may be made of.
 pub(super) struct Ply<'a> {
@@ -37,19 +37,33 @@ impl Ply<'_> {
     /// The result for the side to move: 1, 1/2 or 0.
     #[inline]
     pub(super) fn result_for_mover(&self) -> Option<f32> {
-        Some(match self.result?.winner() {
-            Some(winner) if winner == self.position.turn() => 1.0,
-            Some(_) => 0.0,
-            None => 0.5,
-        })
+        Some(result_for(self.position.turn(), self.result?))
     }
 
     /// The score in centipawns for the side to move.
     #[inline]
     pub(super) fn score_for_mover(&self) -> Option<f32> {
-        let for_white = f32::from(self.score?);
-        Some(if self.position.turn().is_white() { for_white } else { -for_white })
+        Some(score_for(self.position.turn(), self.score?))
     }
+}
+
+/// What is made of a lone position before its board is set up, which is slow.
+pub(super) enum Quickly<T> {
+    Taken(T),
+    LeftOut,
+    NeedsBoard,
+}
+
+/// 1, 1/2 or 0.
+#[inline]
+pub(super) fn result_for(side: Color, result: KnownOutcome) -> f32 {
+    let is_won_by = |side: Color| f32::from(result.winner() == Some(side));
+    (1.0 + is_won_by(side) - is_won_by(!side)) / 2.0
+}
+
+#[inline]
+pub(super) fn score_for(side: Color, for_white: i16) -> f32 {
+    side.fold_wb(1.0, -1.0) * f32::from(for_white)
 }
 
 /// The offsets at which a game has any position.

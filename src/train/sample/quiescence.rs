@@ -7,8 +7,9 @@
 //! operations. The test `quiet_leaves_equal_those_of_a_plain_search` has the plain version.
 
 use arrayvec::ArrayVec;
-use shakmaty::{Bitboard, Chess, File, Position, Rank, Role};
+use shakmaty::{Bitboard, Chess, Position, Rank, Role};
 
+use super::fills::{diagonal_attacks, king_attacks, knight_attacks, straight_attacks};
 use crate::chess::board::{
     BitInstructions, MAX_MOVES, MoveGenerator, PackedMove, gain, is_safe, pawn_attacks_of, see_ge, value,
 };
@@ -148,9 +149,6 @@ fn escapes(position: &Chess, checkers: Bitboard, mut emit: impl FnMut(PackedMove
     any
 }
 
-const NOT_A: u64 = !Bitboard::from_file(File::A).0;
-const NOT_H: u64 = !Bitboard::from_file(File::H).0;
-
 /// Calls `emit` with each capture and queen promotion that takes more than `least` centipawns, but for
 /// some that plainly lose the exchange. Pins are ignored.
 #[inline(always)]
@@ -190,14 +188,10 @@ fn targets(position: &Chess) -> Bitboard {
     let board = position.board();
     let us = position.us().0;
     let empty = !board.occupied().0;
-    let diagonal = us & board.bishops_and_queens().0;
-    let straight = us & board.rooks_and_queens().0;
-    let by_minors = knight_attacks(us & board.knights().0)
-        | rays::<9>(diagonal, empty, NOT_A, NOT_H)
-        | rays::<7>(diagonal, empty, NOT_H, NOT_A);
-    let by_others = rays::<1>(straight, empty, NOT_A, NOT_H)
-        | rays::<8>(straight, empty, !0, !0)
-        | king_attacks(us & board.kings().0);
+    let diagonal = diagonal_attacks(us & board.bishops_and_queens().0, empty);
+    let straight = straight_attacks(us & board.rooks_and_queens().0, empty);
+    let by_minors = knight_attacks(us & board.knights().0) | diagonal;
+    let by_others = straight | king_attacks(us & board.kings().0);
     let defended = pawn_attacks_of(!position.turn(), position.their(Role::Pawn)).0;
     let pawns = board.pawns().0;
     let minors = (board.knights() | board.bishops()).0;
@@ -205,40 +199,4 @@ fn targets(position: &Chess) -> Bitboard {
         | (by_minors & !(defended & pawns))
         | (by_others & !(defended & (pawns | minors)));
     Bitboard(attacked) & position.them() & !board.kings()
-}
-
-/// Slides both ways along a line whose squares are `STEP` apart. A step up may land only on `up`,
-/// and one down on `down`, which stops it from wrapping around the board. All the sliders go at once,
-/// by one, two and then four steps (a Kogge-Stone fill).
-#[inline(always)]
-fn rays<const STEP: u32>(sliders: u64, empty: u64, up: u64, down: u64) -> u64 {
-    let mut rising = sliders;
-    let mut open_up = empty & up;
-    let mut falling = sliders;
-    let mut open_down = empty & down;
-    for stride in [STEP, 2 * STEP, 4 * STEP] {
-        rising |= open_up & (rising << stride);
-        open_up &= open_up << stride;
-        falling |= open_down & (falling >> stride);
-        open_down &= open_down >> stride;
-    }
-    ((rising << STEP) & up) | ((falling >> STEP) & down)
-}
-
-#[inline(always)]
-fn sideways(pieces: u64) -> u64 {
-    ((pieces << 1) & NOT_A) | ((pieces >> 1) & NOT_H)
-}
-
-#[inline(always)]
-fn knight_attacks(knights: u64) -> u64 {
-    let one = sideways(knights);
-    let two = ((knights << 2) & NOT_A & (NOT_A << 1)) | ((knights >> 2) & NOT_H & (NOT_H >> 1));
-    (one << 16) | (one >> 16) | (two << 8) | (two >> 8)
-}
-
-#[inline(always)]
-fn king_attacks(king: u64) -> u64 {
-    let row = king | sideways(king);
-    row | (row << 8) | (row >> 8)
 }

@@ -13,12 +13,12 @@ use anyhow::{Result, ensure};
 use shakmaty::Chess;
 
 use super::augment::augment;
-use super::game_stream::{GameStream, JOB_VISITS, ROUND_VISITS, Split};
-use super::plies::{Ply, STRIDE};
+use super::game_stream::{GameStream, JOB_VISITS, ROUND_VISITS, Split, Visitor};
+use super::plies::{Ply, Quickly, STRIDE};
 use super::shuffle::{Generator, mix};
 use super::triplets::{Example, SourceScale, TripletMaker};
 use super::types::{Options, Sample};
-use crate::data::Games;
+use crate::data::{Games, LonePosition};
 
 /// About how many samples a block has.
 const BLOCK_SAMPLES: usize = 8192;
@@ -127,13 +127,35 @@ impl Sampler<'_> {
 
     /// The samples of some visits.
     fn samples(&self, stream: &GameStream, visits: Range<u64>) -> Result<Vec<Sample>> {
-        let take = |at: &Ply, rng: &mut Generator| self.maker.sample(at, rng);
-        stream.visit_and_finish(visits, take, |samples, rng| {
-            // Validation keeps to what the games themselves say.
-            if stream.split == Split::Training {
-                augment(&self.options, samples, rng);
-            }
-        })
+        // Validation keeps to what the games themselves say.
+        let augmented = (stream.split == Split::Training).then_some(&self.options);
+        stream.visit_with(visits, &SampleVisitor { maker: &self.maker, augmented })
+    }
+}
+
+struct SampleVisitor<'a> {
+    maker: &'a TripletMaker,
+    /// The options by which the samples are augmented, if they are.
+    augmented: Option<&'a Options>,
+}
+
+impl Visitor for SampleVisitor<'_> {
+    type Item = Sample;
+
+    fn take(&self, at: &Ply, rng: &mut Generator) -> Option<Sample> {
+        self.maker.sample(at, rng)
+    }
+
+    #[inline(always)]
+    fn take_quickly(&self, lone: &LonePosition, game: usize) -> Quickly<Sample> {
+        self.maker.quick_sample(lone, game)
+    }
+
+    #[inline(always)]
+    fn finish(&self, samples: &mut Vec<Sample>, first: usize, rng: &mut Generator) {
+        if let Some(options) = self.augmented {
+            augment(options, samples, first, rng);
+        }
     }
 }
 

@@ -202,6 +202,65 @@ fn quiet_leaves_equal_those_of_a_plain_search() {
 }
 
 #[test]
+fn a_position_that_looks_quiet_nearly_always_is_and_most_quiet_ones_look_so() {
+    let mut positions = Vec::new();
+    for index in 0..300 {
+        BUNDLED.get(index).unwrap().replay(|position, _| positions.push(position.clone())).unwrap();
+    }
+    let is_quiet = |position: &&Chess| quiet_leaf(position).as_ref() == Some(position);
+    let looks_quiet = |position: &&Chess| lone::looks_quiet(&Placement::of(position));
+    let both = positions.iter().filter(is_quiet).filter(looks_quiet).count() as f64;
+    let of_those_that_look_so = both / positions.iter().filter(looks_quiet).count() as f64;
+    let of_the_quiet = both / positions.iter().filter(is_quiet).count() as f64;
+    assert!(of_those_that_look_so > 0.94 && of_the_quiet > 0.88, "{of_those_that_look_so} {of_the_quiet}");
+    assert!(!positions.iter().filter(looks_quiet).any(Chess::is_check));
+}
+
+#[test]
+fn a_lone_position_gives_the_same_sample_quickly_as_from_its_board() {
+    let mut rows = String::new();
+    for index in 0..20 {
+        let mut ply = 0;
+        let row = |position: &Chess, _| {
+            ply += 1;
+            let score =
+                crate::engine::eval::Material::balance(position) * position.turn().fold_wb(1, -1) + ply;
+            let result = ["1.0", "0.5", "0.0"][(1 - (score / 100).signum()) as usize];
+            rows += &format!("{} | {score} | {result}\n", crate::chess::fen(position));
+        };
+        BUNDLED.get(index).unwrap().replay(row).unwrap();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("lone.txt");
+    std::fs::write(&path, rows).unwrap();
+    let games = Games::open(&[path], &Filters::default(), folder.path(), &Monitor::default()).unwrap();
+
+    let scale = triplets::SourceScale { end: games.len(), centipawns_per_logit: Some(150.0) };
+    let maker = triplets::TripletMaker::new(OPTIONS, vec![scale]);
+    let mut compared = 0;
+    for number in 0..games.len() {
+        let game = games.get(number).unwrap();
+        let position = game.start();
+        let Some(lone) = games.lone_position(number, BitInstructions::detect()) else {
+            assert!(position.legal_ep_square().is_some());
+            continue;
+        };
+        assert_eq!(lone.placement, Placement::of(&position));
+        assert_eq!(lone.split_hash, games.split_hash(number, &game));
+        if let plies::Quickly::Taken(quick) = maker.quick_sample(&lone, number)
+            && quiet_leaf(&position).as_ref() == Some(&position)
+        {
+            let mut slow = None;
+            let take = |at: &plies::Ply, rng: &mut Generator| slow = maker.sample(at, rng);
+            plies::take_plies(&game, number, 7, &OPTIONS, &mut Generator::seed_from_u64(0), take).unwrap();
+            assert_eq!(Some(quick), slow);
+            compared += 1;
+        }
+    }
+    assert!(compared > games.len() / 2);
+}
+
+#[test]
 fn the_other_move_is_each_legal_one_equally_often() {
     let mut rng = Generator::seed_from_u64(1);
     let mut check = |position: &Chess, played| {

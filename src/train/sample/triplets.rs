@@ -2,11 +2,13 @@
 
 use shakmaty::{Chess, Move, Position, Role};
 
-use super::plies::{Ply, after};
+use super::lone::looks_quiet;
+use super::plies::{Ply, Quickly, UNKNOWN_PROGRESS, after, result_for, score_for};
 use super::shuffle::Generator;
 use super::types::{Choice, Leaf, Options, Sample, SampleKind, Triplet};
 use super::{quiescence, random_move};
 use crate::chess::board::BitInstructions;
+use crate::data::LonePosition;
 use crate::net::Placement;
 use crate::train::logistic::expected_result;
 
@@ -59,6 +61,29 @@ impl TripletMaker {
         }
     }
 
+    /// What a lone position gives with no search. One that has a score is left out unless it looks quiet, since
+    /// its score is then of another board.
+    #[inline(always)]
+    pub(super) fn quick_sample(&self, lone: &LonePosition, game: usize) -> Quickly<Sample> {
+        let placement = lone.placement;
+        let outcome = lone.outcome.map(|result| result_for(placement.turn, result));
+        let score = lone.score.and_then(|score| self.score_target(score_for(placement.turn, score), game));
+        let teaches = score.is_some() || (self.options.with_outcome && outcome.is_some());
+        if !teaches || self.options.kind == SampleKind::Choices {
+            return Quickly::LeftOut;
+        }
+        if !looks_quiet(&placement) {
+            return if score.is_some() { Quickly::LeftOut } else { Quickly::NeedsBoard };
+        }
+        let q = Leaf { placement, sign: 1.0 };
+        Quickly::Taken(Sample::Triplet(Triplet {
+            outcome,
+            score,
+            progress: UNKNOWN_PROGRESS,
+            ..Triplet::of(q)
+        }))
+    }
+
     /// A triplet, or q alone, and the move that leads to r.
     #[inline(always)]
     fn triplet(&self, at: &Ply, rng: &mut Generator) -> Option<(Triplet, Option<Move>)> {
@@ -72,7 +97,7 @@ impl TripletMaker {
         let outcome = at.result_for_mover();
         let learns_outcome = self.options.with_outcome && outcome.is_some() && !was_forced;
         let needs_score = other.is_none() && !learns_outcome;
-        let score = self.score_target(at);
+        let score = at.score_for_mover().and_then(|score| self.score_target(score, at.game));
         if needs_score && score.is_none() {
             return None;
         }
@@ -109,11 +134,10 @@ impl TripletMaker {
         )
     }
 
-    /// The result that the position's score forecasts for the side to move.
+    /// The result that a score from this game forecasts.
     #[inline]
-    fn score_target(&self, at: &Ply) -> Option<f32> {
-        let score = at.score_for_mover()?;
-        let source = self.scales.iter().find(|source| at.game < source.end)?;
+    fn score_target(&self, score: f32, game: usize) -> Option<f32> {
+        let source = self.scales.iter().find(|source| game < source.end)?;
         Some(expected_result(score / source.centipawns_per_logit?))
     }
 
