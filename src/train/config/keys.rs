@@ -124,7 +124,7 @@ pub(crate) enum Device {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Arithmetic {
-    /// bf16 for the products that it speeds up.
+    /// bf16 for the products and the sums of rows that it speeds up.
     Auto,
     F32,
 }

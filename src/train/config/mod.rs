@@ -15,7 +15,6 @@ mod tests;
 
 pub(crate) use assignment::{Assignment, EXTENDS, nearest_key};
 pub(crate) use document::{Document, shipped_names};
-#[cfg(feature = "libtorch")]
 pub(crate) use keys::Arithmetic;
 pub(crate) use keys::{Backend, Config, Device, Method, Objective, Optimiser, Schedule, Train};
 pub(crate) use load::Loaded;

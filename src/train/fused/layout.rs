@@ -29,13 +29,12 @@ impl Block {
 
     /// The lane that holds each of the tensor's values.
     fn lanes(&self) -> impl Iterator<Item = usize> {
-        (0..self.size).map(move |index| {
-            let row = index / self.columns;
-            let column = index % self.columns;
-            let row = self.padded_row(row);
+        let lane = move |row: usize, column: usize| {
             let (row, column) = if self.transposed { (column, row) } else { (row, column) };
             (self.range.start + row * self.width) * F32s::LANES + column
-        })
+        };
+        let rows = (0..self.size / self.columns).map(|row| self.padded_row(row));
+        rows.flat_map(move |row| (0..self.columns).map(move |column| lane(row, column)))
     }
 }
 
@@ -123,8 +122,12 @@ impl Layout {
 
     pub(super) fn unpack(&self, flat: &[F32s]) -> Weights {
         let lanes = F32s::lanes(flat);
-        let tensors =
-            self.blocks.iter().map(|block| block.lanes().map(|lane| lanes[lane]).collect()).collect();
+        let tensor = |block: &Block| {
+            let mut values = Vec::with_capacity(block.size);
+            block.lanes().for_each(|lane| values.push(lanes[lane]));
+            values
+        };
+        let tensors = self.blocks.iter().map(tensor).collect();
         Weights { architecture: self.architecture.clone(), tensors }
     }
 }

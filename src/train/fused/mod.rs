@@ -5,6 +5,7 @@ mod activate;
 mod layout;
 mod matrix;
 mod optimise;
+mod rows;
 mod soap;
 mod sparse;
 mod tile;
@@ -16,7 +17,7 @@ use super::loss::{Loss, Totals};
 use super::optimiser::{self, Group, Update};
 use super::trainer::{State, Trainer, shard_count};
 use crate::net::simd::{F32s, Isa};
-use crate::train::config::Config;
+use crate::train::config::{Arithmetic, Config};
 use crate::train::sample::Sample;
 use layout::Layout;
 use optimise::Step;
@@ -56,7 +57,7 @@ impl Fused {
         Self {
             path,
             loss: Loss::new(&config.objective),
-            net: Net::new(layout, &state.weights),
+            net: Net::new(layout, &state.weights, config.train.arithmetic == Arithmetic::Auto, path),
             moments,
             groups,
             shards,
@@ -71,7 +72,7 @@ impl Trainer for Fused {
         let learn = |(samples, Shard { tile, gradient }): (&[Sample], &mut Shard)| {
             let mut totals = Totals::default();
             for samples in samples.chunks(net.samples_per_tile()) {
-                path.run(Pass::Forward { net, tile, samples });
+                path.run(Pass::Forward { net, tile, samples, is_exact: false });
                 let in_logits = &loss.gradients(samples, tile.logits(), &mut totals);
                 path.run(Pass::Backward { net, tile, in_logits, gradient });
             }
@@ -84,19 +85,23 @@ impl Trainer for Fused {
         let gradients = shards.iter_mut().map(|shard| &mut shard.gradient[..]).collect();
         let step = Step { path: *path, update, batch: batch.len() };
         step.apply(&net.layout, &mut net.parameters, moments, gradients, groups);
-        net.refresh();
+        net.refresh(*path);
         Ok(totals)
     }
 
     fn logits(&mut self, samples: &[Sample]) -> Result<Vec<f32>> {
-        let net = &self.net;
-        let tile = &mut self.shards[0].tile;
-        let mut logits = Vec::new();
-        for samples in samples.chunks(net.samples_per_tile()) {
-            self.path.run(Pass::Forward { net, tile, samples });
-            logits.extend_from_slice(tile.logits());
-        }
-        Ok(logits)
+        let Self { path, net, shards, .. } = self;
+        // Parts of whole tiles round alike on any number of threads.
+        let length = samples.len().div_ceil(shards.len()).max(1).next_multiple_of(net.samples_per_tile());
+        let forward = |(samples, Shard { tile, .. }): (&[Sample], &mut Shard)| {
+            let mut logits = Vec::new();
+            for samples in samples.chunks(net.samples_per_tile()) {
+                path.run(Pass::Forward { net, tile, samples, is_exact: true });
+                logits.extend_from_slice(tile.logits());
+            }
+            logits
+        };
+        Ok(samples.par_chunks(length).zip(shards).flat_map_iter(forward).collect())
     }
 
     fn state(&self) -> Result<State> {

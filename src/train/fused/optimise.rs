@@ -3,15 +3,15 @@
 
 use rayon::prelude::*;
 
-use super::layout::{Block, Layout};
-use super::soap::{Matrix, Preconditioner};
+use super::layout::Layout;
+use super::soap::{JOB_ROWS, Preconditioner};
 use crate::net::simd::{F32s, Isa, Kernel, Simd};
 use crate::train::config::Method;
 use crate::train::optimiser::{Group, Update};
 use crate::train::soap;
 
 /// Vectors in one job for rayon.
-const JOB: usize = 2048;
+const JOB: usize = 256;
 /// Adding and removing this zeroes a mean that has decayed towards the denormal floats, which many
 /// processors handle a hundred times slower.
 const FLUSH: f32 = 1e-28;
@@ -43,53 +43,89 @@ impl Step<'_> {
         let mut jobs = Vec::new();
         for ((group, preconditioner), update) in groups.iter_mut().zip(&updates) {
             let block = layout.block(group);
-            let whole =
-                Job { update, l2: update.l2_gradient(block.size) as f32, ..rest.cut(block.range.len()) };
-            match preconditioner {
-                Some(preconditioner) => self.apply_in(preconditioner, &block, whole),
-                None => jobs.extend(whole.parts()),
-            }
+            let l2 = update.l2_gradient(block.size) as f32;
+            jobs.push((Job { update, l2, ..rest.cut(block.range.len()) }, preconditioner, block.width));
         }
-        jobs.into_par_iter().for_each(|job| self.path.run(job));
+        jobs.into_par_iter().for_each(|(job, preconditioner, width)| match preconditioner {
+            Some(preconditioner) => self.apply_soap(preconditioner, job, width),
+            None => job.parts(JOB).into_par_iter().for_each(|part| self.path.run(part)),
+        });
     }
 
-    fn apply_in(&self, preconditioner: &mut Preconditioner, block: &Block, mut job: Job) {
-        let update = job.update;
-        let width = block.width;
-        let l2 = |weights: &F32s| F32s(weights.0.map(|weight| job.l2 * weight));
-        let mut gradient =
-            Matrix { vectors: job.weights.par_iter().with_min_len(JOB).map(l2).collect(), width };
-        for part in &mut job.gradients {
-            each_pair(&mut gradient.vectors, part, |sum, part| *sum += job.scale * std::mem::take(part));
+    fn apply_soap(&self, preconditioner: &mut Preconditioner, mut job: Job, width: usize) {
+        let step = job.update.step;
+        if soap::accumulates(step) {
+            preconditioner.accumulate(job.settle_gradient(self.path), width);
         }
-        if soap::accumulates(update.step) {
-            preconditioner.accumulate(&gradient);
-        }
-        if let ([mean, squares], true) = (&mut job.moments[..], soap::refreshes_bases(update.step)) {
+        if let ([mean, squares], true) = (&mut job.moments[..], soap::refreshes_bases(step)) {
             preconditioner.refresh_bases([mean, squares], width);
         }
-        // Adam's step from weights of which nothing is kept is the change.
-        let (mut gradient, mut change) = (preconditioner.project(&gradient), gradient);
+        // With no basis for the inputs the rows are independent, and a few at a time stay in cache.
+        let length = if preconditioner.mixes_rows() { job.weights.len() } else { JOB_ROWS * width };
+        job.parts(length).into_par_iter().for_each(|part| self.adam_in(preconditioner, part, width));
+    }
+
+    fn adam_in(&self, preconditioner: &Preconditioner, mut job: Job, width: usize) {
+        let update = job.update;
+        let mut projected = preconditioner.project(job.settle_gradient(self.path), width);
+        let gradients = vec![&mut projected.vectors[..]];
+
+        // Adam's step from weights of which nothing is kept is the change. It takes the spent gradient's room.
+        let change = job.gradients.remove(0);
         let from_zero = Update { keep: 0.0, max_weight: f64::INFINITY, ..*update };
-        let weights = &mut change.vectors[..];
-        let gradients = vec![&mut gradient.vectors[..]];
+        let weights = &mut *change;
         let adam = Job { update: &from_zero, scale: 1.0, l2: 0.0, weights, moments: job.moments, gradients };
-        adam.parts().into_par_iter().for_each(|job| self.path.run(job));
-        let keep = update.keep as f32;
-        let most = update.max_weight as f32;
-        each_pair(job.weights, &mut preconditioner.project_back(&change).vectors, |weight, change| {
-            *weight = (keep * *weight + *change).clamp(-most, most);
+        adam.parts(JOB).into_par_iter().for_each(|part| self.path.run(part));
+
+        let turned_back = preconditioner.project_back(change, width);
+        let parts = (
+            job.weights.par_chunks_mut(JOB),
+            turned_back.vectors.par_chunks(JOB),
+            change.par_chunks_mut(JOB),
+        );
+        parts.into_par_iter().for_each(|(weights, change, gradient)| {
+            self.path.run(AddChange { update, weights, change });
+            gradient.fill(F32s::ZERO);
         });
     }
 }
 
-/// Calls `visit` with each two lanes that have the same place, on all threads.
-fn each_pair(a: &mut [F32s], b: &mut [F32s], visit: impl Fn(&mut f32, &mut f32) + Sync) {
-    a.par_chunks_mut(JOB).zip(b.par_chunks_mut(JOB)).for_each(|(a, b)| {
-        F32s::lanes_mut(a).iter_mut().zip(F32s::lanes_mut(b)).for_each(|(a, b)| visit(a, b));
-    });
+/// The last part of SOAP's step.
+struct AddChange<'a> {
+    update: &'a Update,
+    weights: &'a mut [F32s],
+    change: &'a [F32s],
 }
 
+impl Kernel for AddChange<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let keep = simd.splat(self.update.keep as f32);
+        let least = simd.splat(-self.update.max_weight as f32);
+        let most = simd.splat(self.update.max_weight as f32);
+        for (weight, &change) in self.weights.iter_mut().zip(self.change) {
+            *weight = simd.min(most, simd.max(least, simd.mul_add(*weight, keep, change)));
+        }
+    }
+}
+
+/// Leaves a job's whole gradient in the first thread's place, and clears the others'.
+struct Settle<'a>(Job<'a>);
+
+impl Kernel for Settle<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(mut self, simd: S) {
+        for index in 0..self.0.weights.len() {
+            self.0.gradients[0][index] = self.0.take_gradient(simd, index);
+        }
+    }
+}
+
+/// A run of weights, with their moments and each thread's gradient of them.
 struct Job<'a> {
     update: &'a Update,
     /// Turns the batch's sum into its mean.
@@ -111,8 +147,29 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn parts(mut self) -> Vec<Self> {
-        (0..self.weights.len().div_ceil(JOB)).map(|_| self.cut(JOB.min(self.weights.len()))).collect()
+    fn parts(mut self, length: usize) -> Vec<Self> {
+        (0..self.weights.len().div_ceil(length)).map(|_| self.cut(length.min(self.weights.len()))).collect()
+    }
+
+    /// The gradient of the mean loss and of the L2 term, for one vector. The threads' parts of it are cleared.
+    #[inline(always)]
+    fn take_gradient<S: Simd>(&mut self, simd: S, index: usize) -> F32s {
+        let mut sum = F32s::ZERO;
+        for gradient in &mut self.gradients {
+            sum = simd.add(sum, std::mem::take(&mut gradient[index]));
+        }
+        simd.mul_add(self.weights[index], simd.splat(self.l2), simd.mul(sum, simd.splat(self.scale)))
+    }
+
+    /// Makes the whole gradient the job's only one.
+    fn settle_gradient(&mut self, path: Isa) -> &[F32s] {
+        let gradients = self.gradients.iter_mut().map(|gradient| &mut **gradient).collect();
+        let borrowed = Job { weights: self.weights, moments: Vec::new(), gradients, ..*self };
+        borrowed.parts(JOB).into_par_iter().for_each(|part| path.run(Settle(part)));
+        self.gradients.truncate(1);
+        self.scale = 1.0;
+        self.l2 = 0.0;
+        self.gradients[0]
     }
 }
 
@@ -131,12 +188,8 @@ impl Kernel for Job<'_> {
         let flush = simd.splat(FLUSH);
         let least = simd.splat(-self.update.max_weight as f32);
         let most = simd.splat(self.update.max_weight as f32);
-        for (index, weight) in self.weights.iter_mut().enumerate() {
-            let mut sum = F32s::ZERO;
-            for gradient in &mut self.gradients {
-                sum = simd.add(sum, std::mem::take(&mut gradient[index]));
-            }
-            let gradient = simd.mul_add(*weight, simd.splat(self.l2), simd.mul(sum, simd.splat(self.scale)));
+        for index in 0..self.weights.len() {
+            let gradient = self.take_gradient(simd, index);
             let mut mean = self.moments[0][index];
             let direction = match method {
                 Method::AdamW | Method::Soap => {
@@ -155,6 +208,7 @@ impl Kernel for Job<'_> {
                 }
             };
             self.moments[0][index] = simd.sub(simd.add(mean, flush), flush);
+            let weight = &mut self.weights[index];
             *weight =
                 simd.min(most, simd.max(least, simd.mul_add(direction, step_size, simd.mul(*weight, keep))));
         }

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use shakmaty::ByColor;
 
+use super::rows::{Exact, Rows};
 use crate::net::simd::{F32s, Simd, by_columns};
 use crate::net::{Architecture, Changes, Encoder, Placement, Planes};
-use tercet_engine::internal::support::memory::prefetch;
 
 /// The rows of a large layer lie beyond the near caches, so each is asked for this many terms early.
 const AHEAD: usize = 12;
@@ -23,6 +23,8 @@ struct Term {
 
 struct Board {
     terms: Range<usize>,
+    /// No term for a piece lies past this one.
+    pieces_end: usize,
     /// Its place among the tile's boards.
     place: usize,
     /// Whether the terms are changes to the last board before it in its chain that is no branch.
@@ -89,6 +91,7 @@ impl Inputs {
         let planes = &self.planes[new];
         // Both sides nearly always have the same end, and then share the changes from it.
         let mut compared = None;
+        let mut after_pieces = 0;
         for side in [placement.turn, !placement.turn].into_iter().take(shape.sides()) {
             let perspective = encoder.perspective(placement, side);
             let place = self.len();
@@ -101,6 +104,7 @@ impl Inputs {
             if compared.replace(end) != Some(end) {
                 let base = end.map_or(&Planes::EMPTY, |end| &self.planes[end]);
                 encoder.compare(simd, base, planes, &mut self.changes, |_| ());
+                after_pieces = self.changes.after_pieces();
             }
             let start = chain.terms.len();
             let follows = end.is_some();
@@ -111,7 +115,14 @@ impl Inputs {
                 let (row, value) = encoding.row(keys.input(change.feature));
                 Term { row: row as u32, value: f32::from(change.sign) * value }
             }));
-            chain.boards.push(Board { terms: start..chain.terms.len(), place, follows, is_branch });
+            let terms = start..chain.terms.len();
+            chain.boards.push(Board {
+                pieces_end: terms.end - after_pieces,
+                terms,
+                place,
+                follows,
+                is_branch,
+            });
             if !is_branch {
                 chain.end = Some((*placement, new));
             }
@@ -128,7 +139,7 @@ impl Inputs {
 
     /// Sets each board's row of `sums` to the sum of its rows of `layer`.
     #[inline(always)]
-    pub(super) fn forward<S: Simd>(&self, simd: S, layer: &[F32s], sums: &mut [F32s], width: usize) {
+    pub(super) fn forward<S: Simd>(&self, simd: S, layer: impl Rows, sums: &mut [F32s], width: usize) {
         by_columns!(width, self.gather(simd, layer, sums, width));
     }
 
@@ -136,7 +147,7 @@ impl Inputs {
     fn gather<S: Simd, const WIDE: usize>(
         &self,
         simd: S,
-        layer: &[F32s],
+        layer: impl Rows,
         sums: &mut [F32s],
         width: usize,
         column: usize,
@@ -145,9 +156,11 @@ impl Inputs {
         for (board, terms) in self.boards() {
             let mut sum = if board.follows { trunk } else { [F32s::ZERO; WIDE] };
             for (index, term) in board.terms.clone().zip(&terms[board.terms.clone()]) {
-                prefetch_row::<WIDE>(terms.get(index + AHEAD), layer, width, column);
+                if let Some(coming) = terms.get(index + AHEAD) {
+                    layer.prefetch::<WIDE>(coming.row as usize, column);
+                }
                 let value = simd.splat(term.value);
-                let row = &layer[term.row as usize * width + column..][..WIDE];
+                let row = layer.read::<S, WIDE>(simd, term.row as usize, column);
                 for offset in 0..WIDE {
                     sum[offset] = simd.mul_add(value, row[offset], sum[offset]);
                 }
@@ -187,7 +200,9 @@ impl Inputs {
                 delta[offset] = simd.add(delta[offset], row[offset]);
             }
             for (index, term) in board.terms.clone().zip(&terms[board.terms.clone()]).rev() {
-                prefetch_row::<WIDE>(terms.get(index.wrapping_sub(AHEAD)), gradient, width, column);
+                if let Some(coming) = terms.get(index.wrapping_sub(AHEAD)) {
+                    Exact { vectors: gradient, width }.prefetch::<WIDE>(coming.row as usize, column);
+                }
                 let value = simd.splat(term.value);
                 let sums = &mut gradient[term.row as usize * width + column..][..WIDE];
                 for offset in 0..WIDE {
@@ -240,14 +255,6 @@ impl Board {
     /// Its terms for the pieces, which have the first `rows`.
     #[inline(always)]
     fn pieces<'a>(&self, terms: &'a [Term], rows: usize) -> impl Iterator<Item = &'a Term> {
-        terms[self.terms.clone()].iter().filter(move |term| (term.row as usize) < rows)
-    }
-}
-
-#[inline(always)]
-fn prefetch_row<const WIDE: usize>(term: Option<&Term>, rows: &[F32s], width: usize, column: usize) {
-    if let Some(term) = term {
-        let start = rows.as_ptr().wrapping_add(term.row as usize * width + column);
-        (0..WIDE).for_each(|offset| prefetch(start.wrapping_add(offset)));
+        terms[self.terms.start..self.pieces_end].iter().filter(move |term| (term.row as usize) < rows)
     }
 }

@@ -5,8 +5,9 @@ use arrayvec::ArrayVec;
 use super::activate;
 use super::layout::{Block, Layout};
 use super::matrix::{ROW_MULTIPLE, add_scaled, dot, multiply, transpose};
+use super::rows::{Bf16Table, Exact};
 use super::sparse::Inputs;
-use crate::net::simd::{F32s, Kernel, Simd};
+use crate::net::simd::{F32s, Isa, Kernel, Simd};
 use crate::net::{Head, Placement, Weights};
 use crate::train::sample::{Leaf, Sample, Triplet};
 use tercet_engine::internal::support::memory::HugeSlice;
@@ -19,19 +20,26 @@ pub(super) struct Net {
     pub(super) parameters: HugeSlice<F32s>,
     /// The weights of each dense layer of the body with a row for each output, for going back.
     transposes: Vec<Vec<F32s>>,
+    /// The first layer, if training may read it in bf16.
+    rounded: Option<Bf16Table>,
 }
 
 impl Net {
-    pub(super) fn new(layout: Layout, weights: &Weights) -> Self {
+    pub(super) fn new(layout: Layout, weights: &Weights, with_bf16: bool, path: Isa) -> Self {
         let transposes =
             (1..layout.body()).map(|layer| vec![F32s::ZERO; layout.weight(layer).range.len()]).collect();
-        let mut net = Self { parameters: layout.pack(weights).into(), layout, transposes };
-        net.refresh();
+        let width = layout.weight(0).width;
+        let rounded = with_bf16.then(|| Bf16Table::zeros(layout.first_layer().len() / width, width));
+        let mut net = Self { parameters: layout.pack(weights).into(), layout, transposes, rounded };
+        net.refresh(path);
         net
     }
 
     /// Must follow every change to the parameters.
-    pub(super) fn refresh(&mut self) {
+    pub(super) fn refresh(&mut self, path: Isa) {
+        if let Some(rounded) = &mut self.rounded {
+            rounded.copy(&self.parameters[self.layout.first_layer()], path);
+        }
         for (index, transposed) in self.transposes.iter_mut().enumerate() {
             let block = self.layout.weight(index + 1);
             transpose(&self.parameters[block.range.clone()], block.width, transposed);
@@ -135,7 +143,7 @@ impl Tile {
     }
 
     #[inline(always)]
-    fn forward_body<S: Simd>(&mut self, simd: S, net: &Net) {
+    fn forward_body<S: Simd>(&mut self, simd: S, net: &Net, is_exact: bool) {
         let layout = &net.layout;
         let rows = self.rows();
         for layer in 0..layout.body() {
@@ -148,7 +156,12 @@ impl Tile {
                 multiply::<S, false, true>(simd, inputs, weights, sums, bias.len());
             } else {
                 sums[self.inputs.len() * bias.len()..].fill(F32s::ZERO);
-                self.inputs.forward(simd, &net.parameters[layout.first_layer()], sums, bias.len());
+                let width = bias.len();
+                let exact = Exact { vectors: &net.parameters[layout.first_layer()], width };
+                match &net.rounded {
+                    Some(rounded) if !is_exact => self.inputs.forward(simd, rounded.rows(), sums, width),
+                    _ => self.inputs.forward(simd, exact, sums, width),
+                }
             }
             if !net.is_linear() {
                 activate::each(simd, layout.architecture.activation, sums, &mut self.activations[layer]);
@@ -267,7 +280,7 @@ impl Tile {
 
 pub(super) enum Pass<'a> {
     /// Leaves the logits in the tile.
-    Forward { net: &'a Net, tile: &'a mut Tile, samples: &'a [Sample] },
+    Forward { net: &'a Net, tile: &'a mut Tile, samples: &'a [Sample], is_exact: bool },
     /// Adds the gradient of the tile's summed loss, from its gradient in the logits.
     Backward { net: &'a Net, tile: &'a mut Tile, in_logits: &'a [f32], gradient: &'a mut [F32s] },
 }
@@ -278,9 +291,9 @@ impl Kernel for Pass<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         match self {
-            Self::Forward { net, tile, samples } => {
+            Self::Forward { net, tile, samples, is_exact } => {
                 tile.load(simd, net, samples);
-                tile.forward_body(simd, net);
+                tile.forward_body(simd, net, is_exact);
                 tile.forward_head(simd, net);
             }
             Self::Backward { net, tile, in_logits, gradient } => {
