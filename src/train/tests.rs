@@ -15,11 +15,13 @@ static BUNDLED: LazyLock<Games> = LazyLock::new(|| {
     Games::bundled(&Filters::default(), &std::env::temp_dir(), &Monitor::default()).unwrap()
 });
 
-/// A plain net under AdamW, and then `settings`. `TERCET_TEST_DEVICE=cuda` takes libtorch to a GPU.
+/// A plain net under AdamW in f32, and then `settings`. `TERCET_TEST_DEVICE=cuda` takes libtorch to a GPU.
 pub(super) fn config(settings: &str) -> Config {
     let device = std::env::var("TERCET_TEST_DEVICE").unwrap_or("cpu".into());
-    let overrides: Vec<_> =
-        format!("train.device={device} {settings}").split_whitespace().map(String::from).collect();
+    let overrides: Vec<_> = format!("train.device={device} train.arithmetic=f32 {settings}")
+        .split_whitespace()
+        .map(String::from)
+        .collect();
     Config::load("tests/data/plain.toml".as_ref(), &overrides).unwrap()
 }
 
@@ -81,21 +83,9 @@ pub(super) fn samples(config: &Config) -> Vec<Sample> {
     samples
 }
 
-/// libtorch, with each of its ways to compute the first layer.
 #[cfg(feature = "libtorch")]
-fn libtorch_trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
-    let mut trainers: Vec<Box<dyn Trainer>> = Vec::new();
-    for first_layer in [torch::FirstLayer::Dense, torch::FirstLayer::Sparse] {
-        let mut config = config.clone();
-        config.train.arithmetic = crate::train::config::Arithmetic::F32;
-        if first_layer == torch::FirstLayer::Sparse {
-            config.train.device = crate::train::config::Device::Cpu;
-        }
-        let mut trainer = torch::Torch::new(&config, state).unwrap();
-        trainer.first_layer = first_layer;
-        trainers.push(Box::new(trainer));
-    }
-    trainers
+fn libtorch_trainer(config: &Config, state: &State) -> Box<dyn Trainer> {
+    Box::new(torch::Torch::new(config, state).unwrap())
 }
 
 fn fused_trainer(config: &Config, state: &State, path: simd::Isa) -> Box<dyn Trainer> {
@@ -111,7 +101,7 @@ fn fused_trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
 fn trainers(config: &Config, state: &State) -> Vec<Box<dyn Trainer>> {
     let mut trainers = Vec::new();
     #[cfg(feature = "libtorch")]
-    trainers.extend(libtorch_trainers(config, state));
+    trainers.push(libtorch_trainer(config, state));
     trainers.extend(fused_trainers(config, state));
     trainers
 }
@@ -192,11 +182,7 @@ fn assert_learn_alike(trainers: impl Fn(&Config, &State) -> Vec<Box<dyn Trainer>
 #[test]
 #[cfg(feature = "libtorch")]
 fn fused_gradients_equal_autograds() {
-    assert_learn_alike(|config, state| {
-        let mut trainers = libtorch_trainers(config, state);
-        trainers.extend(fused_trainers(config, state));
-        trainers
-    });
+    assert_learn_alike(trainers);
 }
 
 /// With libtorch, the test above holds every path to autograd.
@@ -271,6 +257,36 @@ fn bf16_gradients_are_near_f32_ones_and_used_where_the_processor_has_them() {
     });
     assert_eq!(exact != fast, torch::has_bf16());
     assert!(exact.iter().zip(&fast).all(|(a, b)| distance(a, b) < 0.03));
+}
+
+#[test]
+fn fused_gradients_from_rows_in_bf16_are_near_exact_ones() {
+    // Between them, these widths take every size of a run of columns.
+    for width in [7, 50, 112, 200, 330] {
+        for path in simd::Isa::available() {
+            let [exact, fast] = ["f32", "auto"].map(|arithmetic| {
+                let config = with_sgd(&format!("model.hidden=[{width},8] train.arithmetic={arithmetic}"));
+                after_two_steps(fused_trainer(&config, &start(&config), path), &config, &samples(&config))
+            });
+            assert!(exact != fast);
+            assert!(exact.iter().zip(&fast).all(|(a, b)| distance(a, b) < 0.02), "{width}, {}", path.name());
+        }
+    }
+}
+
+#[test]
+fn a_step_is_the_same_on_any_number_of_threads_but_for_rounding() {
+    let config = with_sgd("model.hidden=[20,8] model.inputs=[\"pieces\",\"attacks\"]");
+    let samples = samples(&config);
+    let on = |threads: usize| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let learn = |mut trainer: Box<dyn Trainer>| {
+            trainer.step(&samples, &Update::new(&config.optimiser, 0, 10)).unwrap();
+            trainer.logits(&samples).unwrap()
+        };
+        pool.install(|| trainers(&config, &start(&config)).into_iter().map(learn).collect::<Vec<_>>())
+    };
+    assert!(on(1).iter().zip(on(5)).all(|(one, five)| distance(one, &five) < 1e-4));
 }
 
 #[test]

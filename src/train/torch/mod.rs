@@ -1,6 +1,7 @@
 //! Training through libtorch: the reference for the fused backend, and the way to a GPU.
 
 mod batch;
+mod lists;
 mod model;
 mod soap;
 
@@ -15,7 +16,6 @@ use crate::net::{Architecture, SquareMatrix, Weights};
 use crate::train::config::{self, Arithmetic, Config, Method};
 use crate::train::sample::Sample;
 use batch::Batch;
-pub(super) use batch::FirstLayer;
 use model::Model;
 use soap::Preconditioner;
 
@@ -58,7 +58,8 @@ pub(super) struct Torch {
     groups: Vec<(Preconditioner, Group)>,
     loss: Loss,
     shards: usize,
-    pub(super) first_layer: FirstLayer,
+    /// The threads that work on each shard.
+    threads: usize,
 }
 
 impl Torch {
@@ -83,7 +84,7 @@ impl Torch {
             moments,
             loss: Loss::new(&config.objective),
             shards,
-            first_layer: if device == Device::Cpu { FirstLayer::Sparse } else { FirstLayer::Dense },
+            threads,
         })
     }
 
@@ -131,11 +132,11 @@ impl Torch {
 impl Trainer for Torch {
     fn step(&mut self, batch: &[Sample], update: &Update) -> Result<Totals> {
         let loss = &self.loss;
-        let first_layer = self.first_layer;
+        let threads = self.threads;
         let shards = batch.chunks(batch.len().div_ceil(self.shards));
         let shards: Vec<_> = shards.map(|samples| (self.model.share(), samples)).collect();
         let learn = |(model, samples): (Model, &[Sample])| -> Result<(Vec<Tensor>, Totals)> {
-            let part = Batch::new(samples, &model.architecture, first_layer, model.device())?;
+            let part = Batch::new(samples, &model.architecture, threads, model.device())?;
             let pass = model.forward(&part)?;
             let mut totals = Totals::default();
             let in_logits = loss.gradients(samples, &download(&pass.logits)?, &mut totals);
@@ -158,7 +159,7 @@ impl Trainer for Torch {
     fn logits(&mut self, samples: &[Sample]) -> Result<Vec<f32>> {
         // Validation, and the engine's quantisation error, are measured in f32.
         let exact = Model { bf16: false, ..self.model.share() };
-        let batch = Batch::new(samples, &exact.architecture, self.first_layer, exact.device())?;
+        let batch = Batch::new(samples, &exact.architecture, rayon::current_num_threads(), exact.device())?;
         download(&tch::no_grad(|| exact.forward(&batch))?.logits)
     }
 

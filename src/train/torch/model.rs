@@ -3,7 +3,7 @@
 use anyhow::Result;
 use tch::{Device, Kind, Tensor};
 
-use super::batch::{Batch, Boards, fold, unfold};
+use super::batch::{Bags, Batch, fold, unfold};
 use crate::net::{Activation, Architecture};
 
 /// In a layer with fewer inputs or outputs, converting to bf16 costs more than it saves.
@@ -54,22 +54,18 @@ impl Model {
     }
 
     /// Each board's sum of the rows of the first layer or of the skip, which has those of the pieces alone.
-    fn first(&self, index: usize, boards: &Boards, sums: &mut Vec<(usize, Tensor)>) -> Result<Tensor> {
+    fn first(&self, index: usize, boards: &Bags, sums: &mut Vec<(usize, Tensor)>) -> Result<Tensor> {
         let missing = self.tensors[0].size()[0] - self.tensors[index].size()[0];
         let mut table = self.tensors[index].shallow_clone();
         if missing > 0 {
             table = table.f_constant_pad_nd([0, 0, 0, missing])?;
         }
-        let bags = match boards {
-            Boards::Dense(inputs) => return Ok(inputs.f_mm(&table)?),
-            Boards::Sparse(bags) => bags,
-        };
-        let sum = bags.sum(&unfold(table.detach(), self.architecture.encoding)?)?.set_requires_grad(true);
+        let sum = boards.sum(&unfold(table.detach(), self.architecture.encoding)?)?.set_requires_grad(true);
         sums.push((index, sum.shallow_clone()));
         Ok(sum)
     }
 
-    pub(super) fn forward(&self, Batch { boards, wanted }: &Batch) -> Result<Pass> {
+    pub(super) fn forward(&self, Batch { by_board: boards, wanted, .. }: &Batch) -> Result<Pass> {
         let Architecture { activation, skip, ref hidden, .. } = self.architecture;
         let sides = self.architecture.sides() as i64;
         let mut sums = Vec::new();
@@ -105,10 +101,8 @@ impl Model {
         let mut sources: Vec<&Tensor> = self.tensors.iter().collect();
         pass.sums.iter().for_each(|(index, sums)| sources[*index] = sums);
         let mut gradients = Tensor::f_run_backward(&[loss], &sources, false, false)?;
-        let Boards::Sparse(bags) = &batch.boards else { return Ok(gradients) };
-        let by_input = bags.transposed(self.architecture.input_count());
         for &(index, _) in &pass.sums {
-            let by_row = fold(&by_input.sum(&gradients[index])?, 0, self.architecture.encoding)?;
+            let by_row = fold(&batch.by_input.sum(&gradients[index])?, 0, self.architecture.encoding)?;
             gradients[index] = by_row.f_narrow(0, 0, self.tensors[index].size()[0])?;
         }
         Ok(gradients)
