@@ -65,6 +65,21 @@ fn a_small_collection_is_warned_of_and_keeps_an_early_net_as_its_best() {
 }
 
 #[test]
+fn games_that_are_far_too_few_for_the_net_are_warned_of_with_the_number_that_it_needs() {
+    let folder = TempDir::new().unwrap();
+    let warnings = |width: usize| {
+        let hidden = format!("model.hidden=[{width}]");
+        let flags = ["train", "nnue", "--steps", "1", "--overwrite", "--set", &hidden, "--games"];
+        let outcome =
+            json(Command::new(TERCET).args(flags).arg(&*STORE).arg("-o").arg(folder.path().join("run")));
+        outcome["warnings"].to_string()
+    };
+    let wide = warnings(2048);
+    assert!(wide.contains("far too few") && wide.contains("needs 15,730,000 or more"), "{wide}");
+    assert_eq!(warnings(4), "[]");
+}
+
+#[test]
 fn a_sorted_table_gives_no_validation_figures_and_one_in_order_does() {
     let folder = TempDir::new().unwrap();
     let lone = folder.path().join("lone.txt");

@@ -18,6 +18,11 @@ const SMALL_COLLECTION: usize = 1_500;
 const LEAST_GAMES_TO_SPLIT: usize = 10;
 const LARGEST_FITTED_FRACTION: f64 = 0.2;
 const MOST_PASSES: f64 = 10.0;
+/// Positions for each weight of the pieces' inputs. With fewer than the first number a net plays worse than
+/// `heuristic`, and with the second about as well.
+const FEWEST_POSITIONS_PER_WEIGHT: u64 = 3;
+const ENOUGH_POSITIONS_PER_WEIGHT: u64 = 10;
+const POSITIONS_PER_GAME: u64 = 80;
 
 pub(super) fn is_small(games: u64) -> bool {
     (LEAST_GAMES_TO_SPLIT..SMALL_COLLECTION).contains(&(games as usize))
@@ -30,6 +35,24 @@ pub(super) fn fit_validation_fraction(config: &mut Config, games: &Games) {
         *fraction =
             (*fraction * SMALL_COLLECTION as f64 / games.separable() as f64).min(LARGEST_FITTED_FRACTION);
     }
+}
+
+/// A warning, if the games are far too few for a new net of this size.
+pub(super) fn too_little_data(config: &Config, games: &Games) -> Option<String> {
+    let positions = games.plies() + games.len() as u64;
+    let width = *config.model.hidden.first()?;
+    let weights = (config.model.piece_rows() * width) as u64;
+    let is_new = config.train.init.as_os_str().is_empty();
+    let enough = ENOUGH_POSITIONS_PER_WEIGHT * weights;
+    (is_new && positions < FEWEST_POSITIONS_PER_WEIGHT * weights).then(|| {
+        format!(
+            "{} positions are far too few for this net, whose first layer is {width} wide, so it will play \
+             badly. It needs {} or more, which is about {} games. Use more games, or a narrower `model.hidden`",
+            grouped(positions),
+            grouped(enough.next_multiple_of(10_000)),
+            grouped((enough / POSITIONS_PER_GAME).next_multiple_of(100))
+        )
+    })
 }
 
 /// A warning, if so many steps go over some of the games too often.
@@ -75,9 +98,10 @@ pub(super) fn score_scales(
     }
     let is_used = |index: usize| config.data.shares.get(index).is_none_or(|&share| share > 0.0);
     if !games.sources().iter().enumerate().any(|(index, source)| source.scored > 0 && is_used(index)) {
-        // The recipe takes scores where it finds them. Any other weight asks for them.
+        // The recipe and `nnue` take scores where they find them. Any other weight asks for them.
+        let weight = |config: &Config| config.objective.weight("score");
         ensure!(
-            config.objective.weight("score") == Config::default().objective.weight("score"),
+            [weight(&Config::default()), weight(&Config::shipped("nnue")?)].contains(&weight(config)),
             "`objective.score_weight` is set, but no position in the games has a score. Add engine or Lichess \
              games with scores in their comments, or make some:\n  tercet selfplay default -o own.store"
         );

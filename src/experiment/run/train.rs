@@ -25,7 +25,7 @@ use crate::train::sample::ScoreScale;
 use crate::train::{self, State, Update};
 
 /// More threads than this spend their time waiting for one another.
-const MOST_THREADS_PER_CORE: usize = 8;
+const MOST_THREADS_PER_CORE: usize = 16;
 const TRIAL_SECONDS: f64 = 1.0;
 
 /// What a finished run's folder says of it.
@@ -155,7 +155,10 @@ fn train_locked(
         TrainingLoop::new(config, folder, manifest.clone(), &sampler, state, counters, monitor)?;
     // Only now that nothing else can be refused is an earlier run given up.
     lock.start(&manifest)?;
+    let too_little = sources::too_little_data(config, games);
+    too_little.iter().for_each(|warning| monitor.note(&format!("warning: {warning}")));
     warnings.extend(training_loop.run()?);
+    warnings.extend(too_little);
     Ok(resumed_from)
 }
 

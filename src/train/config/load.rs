@@ -34,6 +34,12 @@ impl Config {
     pub(crate) fn load(path: &Path, overrides: &[String]) -> Result<Self> {
         Ok(Loaded::new(&[Document::find(path)?.into(), Overlay::parse(overrides)?])?.config)
     }
+
+    /// One of `configs/`, whatever files of that name there are.
+    pub(crate) fn shipped(name: &str) -> Result<Self> {
+        let document = Document::shipped(name).ok_or_else(|| anyhow!("no config `{name}` is built in"))??;
+        Ok(Loaded::new(&[document.into()])?.config)
+    }
 }
 
 impl Loaded {
