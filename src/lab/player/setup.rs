@@ -54,13 +54,17 @@ impl Spec {
 
 impl Player {
     pub(crate) fn setup(&self) -> Result<PlayerSetup> {
+        let setup = self.spec.setup();
         // The identity is the PLAYER as written, and then the hashes of what it has opened.
         let mut hashes = self.identity.strip_prefix(&self.spec.to_string()).unwrap_or_default().to_owned();
-        hashes.extend(self.fingerprints()?.into_values());
+        // The shipped net chooses no move for `default,search=policy,policy=FILE`.
+        if setup.player != PlayerSetup::NET {
+            hashes.extend(self.fingerprints()?.into_values());
+        }
         Ok(PlayerSetup {
             limit: self.limit.to_string(),
             files: (!hashes.is_empty()).then(|| format!("{:016x}", xxh3_64(hashes.as_bytes()))),
-            ..self.spec.setup()
+            ..setup
         })
     }
 }
