@@ -211,6 +211,7 @@ pub(crate) struct PlayerSetup {
     pub(crate) keys: Vec<String>,
     pub(crate) limit: String,
     /// A hash of the nets and the program that it played by.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) files: Option<String>,
 }
 

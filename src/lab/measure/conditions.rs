@@ -23,10 +23,15 @@ pub(crate) struct Conditions {
 /// What holds for every player. The default is the bundled openings, with games played to the end.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rules {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) openings: Option<Openings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) resign: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) draw: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) max_moves: Option<NonZeroU32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) time_margin: Option<u32>,
 }
 
