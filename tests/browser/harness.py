@@ -125,7 +125,8 @@ class PageTest(unittest.TestCase):
 
     def submit(self, text):
         self.page.click("#load")
-        self.page.fill("#source", text)
+        # In Firefox, `fill` takes too long over a long text.
+        self.page.locator("#source").evaluate("(field, text) => { field.value = text }", text)
         self.page.click("#confirm")
 
     def load(self, text):

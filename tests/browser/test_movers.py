@@ -58,7 +58,10 @@ class Players(MoversTest):
         self.type_moves("e4")
         self.press("Step")
         expect(self.moves).to_have_count(2)
-        self.type_moves("h3 h6 a3")
+        # The engine chooses at random among equal moves.
+        free = "a6" if "h" in self.moves.last.inner_text() else "h6"
+        self.type_moves(f"h3 {free} a3")
+        self.settle()
         self.press("Step")
         expect(self.moves).to_have_count(6)
         self.assertEqual(players(self.saved()), ["Human", "shallow", "Human", "Human", "Human", "shallow"])
@@ -70,6 +73,7 @@ class Players(MoversTest):
         self.load(f"{FINISHED}{OPENING} 0-1")
         self.press("e5")
         self.type_moves("Qh5")
+        self.settle()
         self.press("Step")
         expect(self.moves.nth(2)).to_have_text("Qh5")
         expect(self.moves.last).to_have_attribute("title", "Played by shallow")
