@@ -4,10 +4,13 @@
 //! |---|---|
 //! | load a net and evaluate a position | [`Net`] and [`Evaluator`] |
 //! | search a position | [`Search`] |
-//! | read games | [`Games`] |
+//! | read games, or write them to a store | [`Games`] and [`prepare`] |
 //! | draw the triplets that a net learns from | [`Sampler`] |
 //! | train a net | [`Config`] and [`train()`] |
 //! | play a match, also with an [`Evaluator`] of your own | [`Player`] and [`play_match`] |
+//! | rate several players, or settings | [`compare`] and [`sweep`] |
+//! | ask any player about positions | [`search`] and [`accuracy`] |
+//! | read what a run has saved | [`Checkpoint`] and [`metrics`] |
 //!
 //! The first two come from [`tercet_engine`], which is all that an engine needs. Positions and moves are
 //! [`shakmaty`]'s. The default feature `libtorch` adds a second way to train, and needs libtorch to build;
@@ -45,8 +48,10 @@ mod web;
 use tercet_engine::internal::{chess, engine, net};
 
 pub use api::{
-    Config, Error, ErrorKind, Game, Games, Key, MatchOptions, MatchResult, Overrides, Player, Sampler,
-    TrainOptions, Training, Triplet, play_match, train,
+    Accuracy, AccuracyOptions, Analysis, Checkpoint, CompareOptions, Comparison, Config, CountedGames, Error,
+    ErrorKind, Game, Games, Key, MatchOptions, MatchResult, Overrides, Player, PositionOptions,
+    PrepareOptions, Prepared, Rating, Sampler, Sweep, SweepOptions, TrainOptions, Training, Triplet,
+    accuracy, compare, metrics, play_match, prepare, search, sweep, train,
 };
 pub use experiment::run::Existing;
 pub use lab::arena::Rule;
@@ -59,6 +64,7 @@ pub use tercet_engine::{
     Algorithm, Evaluator, Heuristic, Limit, Line, Material, Net, NetError, Score, Search, SearchError,
     SearchOptions,
 };
+pub use train::sample::arrays::{Array, Values};
 
 /// Runs the `tercet` program, whose name is the first of the `arguments`, and returns its exit status.
 #[doc(hidden)]

@@ -59,7 +59,7 @@ impl TrainOptions {
 ///
 /// Configs of one name in different folders share it, so what it holds may be another's. Only a shipped
 /// config, a file in the current folder, or the file that made it may overwrite that.
-pub(crate) fn default_folder(
+pub(super) fn default_folder(
     config: &Path,
     file: Option<&Path>,
     ending: &str,

@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 
-use super::flags::{self, GameFlags, spec};
-use super::output::player_files;
+use super::flags::{self, GameFlags};
 use super::progress;
 use super::terminal::COLUMNS;
-use crate::api::save_result;
-use crate::lab::arena::{Settings, list_endings};
-use crate::lab::measure::{Comparison, Rated, ResultKind, Tournament};
-use crate::lab::player::parse_count;
+use crate::api::{self, CompareOptions, Hosting, MatchOptions, Player};
+use crate::lab::arena::list_endings;
+use crate::lab::measure::{Comparison, Rated};
+use crate::lab::player::{brief, parse_count};
 use crate::lab::stats::FEWEST_GAMES;
 
 /// What a row of the ratings takes besides the name, and what a cell of the cross table takes.
@@ -43,14 +42,12 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, mut output: super::Output) -> Result<()> {
     let Args { players, games, all_checkpoints, gauntlet, anchor, anchor_elo, flags } = args;
-    let specs = players.iter().map(|text| spec(text)).collect::<Result<Vec<_>>>()?;
-    let tournament = Tournament { games, all_checkpoints, gauntlet, anchor, anchor_elo };
-    let settings =
-        Settings { rescue: true, ..flags.options(&mut output)?.settings(&player_files(&players))? };
-    let monitor = progress::stoppable_monitor();
-    let comparison = tournament.play(&specs, &settings, &monitor)?;
-    save_result(&comparison, ResultKind::Tournament, &monitor);
-    output.print(&comparison, || describe(&comparison))
+    let players = players.iter().map(|text| text.parse()).collect::<Result<Vec<Player>, _>>()?;
+    let pairing = MatchOptions { games: Some(games), ..flags.options(&mut output)? };
+    let options = CompareOptions { pairing, all_checkpoints, gauntlet, anchor, anchor_elo };
+    let hosting = Hosting { rescue: true, ..Hosting::default() };
+    let comparison = api::hosted_compare(&players, &options, &progress::stoppable_monitor(), hosting)?;
+    output.print(&comparison, || describe(&comparison.0))
 }
 
 /// The ratings, and each row's percentage against each opponent: beside them if it fits, or else below.
@@ -94,6 +91,9 @@ fn describe(comparison: &Comparison) -> String {
             "Repeats: {} more games were played, and do not count.",
             comparison.repeated_games
         ));
+    }
+    for player in players {
+        lines.extend(player.scale.map(|scale| format!("Scale of {}: {}", player.name, brief(scale))));
     }
     let forfeited = players.iter().filter(|player| !player.forfeits.is_empty());
     lines.extend(

@@ -8,12 +8,11 @@ use shakmaty::Position;
 
 use super::flags::PositionFlags;
 use super::{Output, progress};
+use crate::api::{self, AccuracyOptions, CountedGames};
 use crate::chess::parse_fen;
-use crate::data::{Filters, Games};
-use crate::lab::measure::{self, Agreement, Sampling, SuiteResult, TrainingGames};
+use crate::lab::measure::{self, SuiteResult};
 use crate::lab::player::{PLAYER_HELP, Player, parse_count};
 use crate::support::progress::Monitor;
-use crate::train::sample;
 
 const SEARCH_FLAGS: [&str; 7] = ["nodes", "depth", "movetime", "tc", "seed", "concurrency", "timeout"];
 
@@ -64,12 +63,12 @@ fn parse_fraction(text: &str) -> Result<f64> {
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let monitor = progress::monitor();
-    let player = args.flags.load(std::slice::from_ref(&args.player), &monitor)?.remove(0);
+    let load = || args.flags.load(std::slice::from_ref(&args.player), &monitor).map(|mut all| all.remove(0));
     match (&args.fen, &args.fens, &args.epd) {
-        (Some(fen), ..) => position(&player, fen, output),
-        (_, Some(path), _) => positions(&player, path, &monitor, output),
-        (.., Some(path)) => suite(player, path, &args, &monitor, output),
-        _ => agreement(&player, &args, &monitor, output),
+        (Some(fen), ..) => position(&load()?, fen, output),
+        (_, Some(path), _) => positions(&load()?, path, &monitor, output),
+        (.., Some(path)) => suite(load()?, path, &args, &monitor, output),
+        _ => accuracy(&args, &monitor, output),
     }
 }
 
@@ -91,47 +90,17 @@ fn positions(player: &Player, path: &Path, monitor: &Monitor, output: Output) ->
     output.print(&found, || found.scores.iter().map(line).collect())
 }
 
-fn agreement(player: &Player, args: &Args, monitor: &Monitor, output: Output) -> Result<()> {
-    let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let paths = [&args.games[..], &args.more_games].concat();
-    let games = Games::open(&paths, &Filters::default(), scratch.path(), monitor)?;
-    monitor.note(&games.summary().to_string());
-    let training = TrainingGames::of(player, scratch.path(), monitor)?;
-    let asked = args
-        .held_out
-        .map(|given| given.or(training.fraction()).unwrap_or(sample::DEFAULT_VALIDATION_FRACTION));
-    let fractions: Vec<_> = games
-        .sources()
-        .iter()
-        .map(|source| asked.or(training.held_out(source)).filter(|_| !args.all_games))
-        .collect();
-    if training.fraction().is_some() && !args.all_games && fractions.contains(&None) {
-        monitor.note("Files that the net does not know count whole. If it trained on their games from other files, add --held-out.");
-    }
-    let ranges = games.source_ranges();
-    let keeps = |index, hash| {
-        let fraction = fractions[ranges.partition_point(|range| range.end <= index)];
-        fraction.is_none_or(|fraction| sample::is_held_out(hash, fraction))
+fn accuracy(args: &Args, monitor: &Monitor, output: Output) -> Result<()> {
+    let counted = match args.held_out {
+        Some(fraction) => CountedGames::HeldOut(fraction),
+        None if args.all_games => CountedGames::All,
+        None => CountedGames::Unseen,
     };
-    let sampling = Sampling { positions: args.positions, seed: args.seed, keeps: &keeps };
-    let result = measure::measure_agreement(player, &games, sampling, args.flags.concurrency, monitor)?;
-    let Agreement { player, games, left_out, positions, .. } = &result;
-    let left_out = match left_out {
-        0 => String::new(),
-        count => {
-            format!("\nLeft out: {count} games that training does not hold out. --all-games takes them too.")
-        }
-    };
-    let percent = |share: f64, error: f64| format!("{:5.1}% +- {:.1}", 100.0 * share, 100.0 * error);
-    output.print(&result, || {
-        format!(
-            "{player} on {positions} positions from {games} games\n\
-             Pair accuracy  {}  (the played move beats another legal one)\n\
-             Move match     {}  (the played move is its first choice){left_out}",
-            percent(result.pair_accuracy, result.pair_accuracy_error),
-            percent(result.move_match, result.move_match_error),
-        )
-    })
+    let options =
+        AccuracyOptions { positions: Some(args.positions), counted, asking: args.flags.options(args.seed) };
+    let games = args.games.iter().chain(&args.more_games);
+    let accuracy = api::accuracy(&args.player.parse()?, games, &options, monitor)?;
+    output.print(&accuracy, || accuracy.to_string())
 }
 
 fn suite(player: Player, path: &Path, args: &Args, monitor: &Monitor, output: Output) -> Result<()> {

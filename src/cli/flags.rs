@@ -4,10 +4,10 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::output::Output;
-use crate::api::MatchOptions;
+use crate::api::{MatchOptions, PositionOptions};
 use crate::experiment::run::Existing;
 use crate::lab::arena::{self, Rule};
 use crate::lab::player::{self, Limit, PLAYER_HELP, Player, Spec, TimeControl, Timeout};
@@ -73,18 +73,8 @@ impl From<TimeoutFlag> for Timeout {
 impl TimeoutFlag {
     /// Loads players outside a match. Those that search and have no limit get `limit`, and one must.
     pub(super) fn load(self, texts: &[String], limit: Limit, monitor: &Monitor) -> Result<Vec<Player>> {
-        let timeout = self.into();
-        let load = |text: &String| Ok(spec(text)?.load_within(timeout, monitor)?.or_limit(limit));
-        let players = texts.iter().map(load).collect::<Result<Vec<_>>>()?;
-        ensure!(
-            !limit.is_set() || players.iter().any(|player| player.limit() == limit),
-            "{} has its own limit or does not search, so it cannot take {limit}",
-            if let [only] = &players[..] { only.name() } else { "each player" },
-        );
-        let warnings =
-            players.iter().filter_map(Player::warning).chain(arena::unused_timeout(&players, timeout));
-        warnings.for_each(|warning| monitor.note(&format!("warning: {warning}")));
-        Ok(players)
+        let specs = texts.iter().map(|text| spec(text)).collect::<Result<Vec<_>>>()?;
+        arena::load_outside_match(&specs, limit, self.into(), monitor)
     }
 }
 
@@ -103,6 +93,20 @@ pub(super) struct PositionFlags {
 impl PositionFlags {
     pub(super) fn load(&self, texts: &[String], monitor: &Monitor) -> Result<Vec<Player>> {
         self.timeout.load(texts, self.limit.options().limit()?, monitor)
+    }
+
+    pub(super) fn options(&self, seed: u64) -> PositionOptions {
+        let LimitFlags { nodes, depth, movetime, tc } = self.limit;
+        let concurrency = self.concurrency;
+        PositionOptions {
+            nodes,
+            depth,
+            movetime,
+            tc: tc.flatten(),
+            seed,
+            concurrency,
+            timeout: self.timeout.timeout,
+        }
     }
 }
 

@@ -2,16 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use anyhow::Result;
+use clap::builder::NonEmptyStringValueParser;
 
 use super::{Output, progress};
-use crate::data::{self, BinaryFormat, Filters, Perspective, ResultCoding, ScoreUnit, Summary};
-use crate::support::destination::Format;
-
-const STORE: Format = Format { extensions: &["store", "bin", "db"], is_resumable: false };
+use crate::api::{self, PrepareOptions};
+use crate::data::{BinaryFormat, Perspective, ResultCoding, ScoreUnit};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -46,58 +42,42 @@ pub(super) struct Args {
     #[arg(long)]
     chess960: bool,
     /// For whom a positive score in text is good, if not as its format has it
-    #[arg(long, value_name = "SIDE", value_parser = one_of::<Perspective>(&Perspective::NAMES))]
-    score_view: Option<Perspective>,
+    #[arg(long, value_name = "SIDE", value_parser = Perspective::NAMES)]
+    score_view: Option<String>,
     /// The unit of the scores in a table or a binary file; stockfish is 208 to the pawn
-    #[arg(long, value_name = "UNIT", value_parser = one_of::<ScoreUnit>(&ScoreUnit::NAMES))]
-    score_unit: Option<ScoreUnit>,
+    #[arg(long, value_name = "UNIT", value_parser = ScoreUnit::NAMES)]
+    score_unit: Option<String>,
     /// Whose results a table holds, if not as its format has it
-    #[arg(long, value_name = "SIDE", value_parser = one_of::<Perspective>(&Perspective::NAMES))]
-    result_view: Option<Perspective>,
+    #[arg(long, value_name = "SIDE", value_parser = Perspective::NAMES)]
+    result_view: Option<String>,
     /// A table's numbers for a win, a draw and a loss
-    #[arg(long, value_name = "CODES", value_parser = one_of::<ResultCoding>(&ResultCoding::NAMES))]
-    result_coding: Option<ResultCoding>,
+    #[arg(long, value_name = "CODES", value_parser = ResultCoding::NAMES)]
+    result_coding: Option<String>,
     /// A table's columns in order, of fen, score, mate, result, move, and - for any other: -,fen,score
     #[arg(long, value_name = "NAMES", allow_hyphen_values = true)]
     columns: Option<String>,
     /// The format of binary files whose name and first bytes do not tell
-    #[arg(long, value_parser = one_of::<BinaryFormat>(&BinaryFormat::NAMES))]
-    format: Option<BinaryFormat>,
+    #[arg(long, value_parser = BinaryFormat::NAMES)]
+    format: Option<String>,
 }
 
-/// A value by the name that it has in a config.
-fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
-    names: &'static [&'static str],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
-}
-
-#[derive(Serialize)]
-struct Prepared {
-    store: String,
-    #[serde(flatten)]
-    summary: Summary,
-}
-
-pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
-    let out = output.destination(&args.out, STORE, args.overwrite, &data::files_in(&args.inputs)?)?;
-    ensure!(!out.is_standard_output(), "a store is read from a file, so give -o a file's name");
-    let filters = Filters {
-        min_rating: args.min_rating.unwrap_or(0),
-        min_plies: args.min_plies.unwrap_or(0),
-        min_base_seconds: args.min_base_seconds.unwrap_or(0),
+pub(super) fn run(args: Args, output: Output) -> Result<()> {
+    let options = PrepareOptions {
+        overwrite: args.overwrite,
+        min_rating: args.min_rating,
+        min_plies: args.min_plies,
+        min_base_seconds: args.min_base_seconds,
         skip_bots: args.skip_bots,
         keep_duplicates: args.keep_duplicates,
-        player: args.player.unwrap_or_default(),
+        player: args.player,
         chess960: args.chess960,
         score_view: args.score_view,
         score_unit: args.score_unit,
         result_view: args.result_view,
         result_coding: args.result_coding,
-        columns: args.columns.unwrap_or_default(),
+        columns: args.columns,
         format: args.format,
     };
-    let summary = data::prepare(&args.inputs, &filters, &out, &progress::stoppable_monitor())?;
-    let prepared = Prepared { store: args.out.display().to_string(), summary };
-    output.print(&prepared, || format!("Wrote {}: {}", prepared.store, prepared.summary))
+    let prepared = api::prepare(&args.inputs, &args.out, &options, &progress::stoppable_monitor())?;
+    output.print(&prepared, || prepared.to_string())
 }

@@ -1,18 +1,18 @@
 //! `tercet sweep`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::terminal::COLUMNS;
 use super::train::{ConfigFlags, KeysAsFlags};
 use super::{Output, progress};
-use crate::api::default_folder;
+use crate::api::{self, SweepOptions};
 use crate::experiment::run::Existing;
-use crate::experiment::sweep::{self, Difference, Execution, Ranking, Request, SweepResult, SweepShard};
-use crate::lab::player::{Limit, parse_count, parse_up_to};
+use crate::experiment::sweep::{Difference, Ranking, SweepResult};
+use crate::lab::player::{parse_count, parse_up_to};
 use crate::support::humanize::grouped;
-use crate::train::config::Document;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -51,7 +51,7 @@ pub(super) struct Args {
     overwrite: bool,
     /// Train only part I of N of the runs; the last shard to finish ranks them
     #[arg(long, value_name = "I/N")]
-    shard: Option<SweepShard>,
+    shard: Option<String>,
     /// Runs or games at a time [default: one a core]
     #[arg(long, value_name = "N", value_parser = |text: &str| parse_up_to(text, 1024))]
     concurrency: Option<u64>,
@@ -61,24 +61,21 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, output: Output) -> Result<()> {
     let (config, overrides) = args.keys.read("sweep")?;
-    let document = Document::find(&config)?;
-    let existing = Existing::from_flags(args.resume, args.overwrite);
-    let out = &match args.out {
-        Some(out) => out,
-        None => default_folder(&config, document.file.as_deref(), "-sweep", existing)?,
+    let options = SweepOptions {
+        overrides,
+        vary: args.vary,
+        seeds: args.seeds,
+        games_per_net: args.games_per_net,
+        nodes: args.nodes,
+        movetime: args.movetime.map(Duration::from_millis),
+        opponents: args.opponent.iter().map(|text| text.parse()).collect::<Result<_, _>>()?,
+        out: args.out,
+        existing: Existing::from_flags(args.resume, args.overwrite),
+        shard: args.shard,
+        concurrency: args.concurrency,
     };
-    let mut request = Request::new(document, overrides.overlay()?)?;
-    request.vary_as_typed(&args.vary)?;
-    for name in &args.opponent {
-        request.add_opponent(name, name.parse().with_context(|| format!("--opponent {name}"))?);
-    }
-    request.seeds = args.seeds.unwrap_or(request.seeds);
-    request.games_per_net = args.games_per_net.unwrap_or(request.games_per_net);
-    request.limit =
-        args.nodes.map(Limit::nodes).or(args.movetime.map(Limit::movetime)).unwrap_or(request.limit);
-    let execution = Execution { out, existing, shard: args.shard, cores: args.concurrency };
-    let swept = sweep::sweep(&request, &execution, &progress::stoppable_monitor())?;
-    output.print(&swept, || match &swept {
+    let swept = api::sweep(config, &options, &progress::stoppable_monitor())?;
+    output.print(&swept, || match &swept.0 {
         SweepResult::Ranked(ranking) => describe(ranking),
         SweepResult::Waiting { pending_runs: 0, .. } => "This shard is done, and another is playing the games.".into(),
         SweepResult::Waiting { pending_runs, .. } => {

@@ -94,7 +94,7 @@ impl fmt::Display for Example {
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub(crate) struct Summary {
     /// Lone positions count as games.
-    pub(super) games: u64,
+    pub(crate) games: u64,
     pub(super) plies: u64,
     /// The positions that have a score.
     pub(crate) scored: u64,

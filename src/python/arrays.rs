@@ -21,7 +21,7 @@ use crate::net::Placement;
 use crate::train::sample::arrays::{Array, ArrayEncoder, Layout, Values};
 
 /// NumPy takes the memory over, so nothing is copied.
-fn to_dict(py: Python<'_>, arrays: Vec<Array>) -> PyResult<Bound<'_, PyDict>> {
+pub(super) fn to_dict(py: Python<'_>, arrays: Vec<Array>) -> PyResult<Bound<'_, PyDict>> {
     fn shaped<T: Element>(py: Python<'_>, values: Vec<T>, shape: Vec<usize>) -> PyResult<Bound<'_, PyAny>> {
         Ok(PyArray1::from_vec(py, values).reshape(shape)?.into_any())
     }

@@ -7,13 +7,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use pyo3::prelude::*;
-use shakmaty::{Chess, Position};
 
+use super::notebook::Notebook;
 use super::values::raise;
 use crate::api;
-use crate::chess::fen;
 use crate::cli;
-use crate::engine::eval::{Evaluator, Score};
 use crate::engine::search::search_thread;
 use crate::support::progress::{Interrupted, Monitor};
 
@@ -27,7 +25,11 @@ pub(super) struct Job {
 }
 
 impl Job {
-    fn fail(&self, error: PyErr) {
+    pub(super) fn is_stopped(&self) -> bool {
+        self.stop.load(Relaxed)
+    }
+
+    pub(super) fn fail(&self, error: PyErr) {
         let _ = self.failure.set(error);
         self.stop.store(true, Relaxed);
     }
@@ -38,7 +40,12 @@ impl Job {
         py: Python<'_>,
         work: impl FnOnce(&Monitor) -> Result<T> + Send,
     ) -> PyResult<T> {
-        let monitor = cli::monitor_with(self.stop.clone());
+        let notebook = Notebook::find(py)?;
+        let monitor = match &notebook {
+            Some(notebook) => Monitor::new(notebook.clone(), self.stop.clone()),
+            None => cli::monitor_with(self.stop.clone()),
+        };
+        let show = |py: Python<'_>| notebook.as_ref().map_or(Ok(()), |notebook| notebook.show(py));
         let caller = thread::current();
         let is_done = AtomicBool::new(false);
         let work = || {
@@ -52,60 +59,26 @@ impl Job {
                 let worker = search_thread().spawn_scoped(scope, work).context("cannot start a thread")?;
                 while !is_done.load(Relaxed) && !worker.is_finished() {
                     thread::park_timeout(POLL);
-                    Python::attach(|py| py.check_signals()).unwrap_or_else(|error| self.fail(error));
+                    Python::attach(|py| py.check_signals().and_then(|()| show(py)))
+                        .unwrap_or_else(|error| self.fail(error));
                 }
                 worker.join().map_err(|_| anyhow!("a thread ended early"))?
             })
         });
-        let Some(failure) = self.failure.get() else { return result.map_err(raise) };
+        let failure = self.failure.get();
         // It says what was saved.
-        if let Some(error) = result.err().filter(anyhow::Error::is::<Interrupted>) {
+        if let (Some(_), Err(error)) = (failure, &result)
+            && error.is::<Interrupted>()
+        {
             monitor.note(&format!("{error:#}"));
         }
-        Err(failure.clone_ref(py))
-    }
-
-    pub(super) fn evaluator(&self, function: Py<PyAny>) -> FunctionEvaluator {
-        FunctionEvaluator { function: Arc::new(function), job: self.clone() }
+        show(py)?;
+        failure.map_or_else(|| result.map_err(raise), |failure| Err(failure.clone_ref(py)))
     }
 }
 
-/// A Python function from a FEN to centipawns for White.
-#[derive(Clone)]
-pub(super) struct FunctionEvaluator {
-    function: Arc<Py<PyAny>>,
-    job: Job,
-}
-
-impl Evaluator for FunctionEvaluator {
-    fn evaluate(&mut self, position: &Chess) -> Score {
-        // Once the job is stopped no game counts, so any value will do.
-        if self.job.stop.load(Relaxed) {
-            return Score::DRAW;
-        }
-        let fen = fen(position);
-        match Python::attach(|py| ask(self.function.bind(py), &fen)) {
-            Ok(for_white) => Score(position.turn().fold_wb(for_white, -for_white).round() as i32),
-            Err(error) => {
-                self.job.fail(error);
-                Score::DRAW
-            }
-        }
-    }
-}
-
-/// Without a state that lasts, Python would make one for this thread at every call, which takes longer than a
-/// simple function does.
-pub(super) fn with_thread_state(game: &mut (dyn FnMut() + Send)) {
-    Python::attach(|py| py.detach(game));
-}
-
-fn ask(function: &Bound<'_, PyAny>, fen: &str) -> PyResult<f64> {
-    let answer = function.call1((fen,))?;
-    match answer.extract::<f64>() {
-        Ok(centipawns) if !centipawns.is_nan() => Ok(centipawns),
-        _ => {
-            Err(raise(anyhow!("a player's function gave {answer:?}, not a number of centipawns, for {fen}")))
-        }
-    }
+/// Rayon's global pool has no threads in a process that was forked after its first use, so it is never used.
+pub(super) fn on_own_pool<T: Send>(work: impl FnOnce() -> Result<T, api::Error> + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().build().context("cannot start the threads")?;
+    Ok(pool.install(work)?)
 }

@@ -1,20 +1,22 @@
-//! Matches between two players.
+//! Matches between two players, and tournaments.
 
+mod hosting;
 mod options;
 mod result;
-
-use std::sync::Arc;
+mod tournament;
 
 use super::error::{Error, ErrorKind, OrKind};
 use super::player::Player;
-use crate::experiment::run;
-use crate::lab::arena::{Host, Settings, Spectator};
-use crate::lab::measure::{self, Comparison, ResultKind};
+use crate::lab::measure::{self, ResultKind};
 use crate::support::progress::Monitor;
-use crate::train::run_folder::RunFolder;
 
+pub(crate) use hosting::Hosting;
+use hosting::save_result;
 pub use options::MatchOptions;
+pub(super) use options::ensure_within;
 pub use result::MatchResult;
+pub(crate) use tournament::hosted_compare;
+pub use tournament::{CompareOptions, Comparison, Rating, compare};
 
 /// Plays `a` against `b`, as `tercet match` does: each opening twice, with the colours swapped.
 ///
@@ -37,37 +39,16 @@ pub fn play_match(
     play_hosted_match(a, b, options, monitor, Hosting::default())
 }
 
-/// What the command line and Python add to a match.
-#[derive(Default)]
-pub(crate) struct Hosting {
-    pub(crate) spectator: Option<Arc<dyn Spectator>>,
-    /// Without a PGN, save the games in the current folder when interrupted.
-    pub(crate) rescue: bool,
-    pub(crate) host: Option<Host>,
-}
-
 pub(crate) fn play_hosted_match(
     a: &Player,
     b: &Player,
     options: &MatchOptions,
     monitor: &Monitor,
-    Hosting { spectator, rescue, host }: Hosting,
+    hosting: Hosting,
 ) -> Result<MatchResult, Error> {
     let length = options.length().or_kind(ErrorKind::Options)?;
-    let settings = options.settings(&[a.0.files(), b.0.files()].concat()).or_kind(ErrorKind::Options)?;
-    let settings = Settings { spectator, rescue, host, ..settings };
+    let settings = hosting.settings(options, [&a.0, &b.0]).or_kind(ErrorKind::Options)?;
     let result = measure::play_match(&a.0, &b.0, length, &settings, monitor).or_kind(ErrorKind::Match)?;
     save_result(&result.comparison, ResultKind::Match, monitor);
     Ok(MatchResult(result))
-}
-
-/// Keeps a result with its runs, and in their reports. A folder that cannot be written must not cost
-/// the user the result.
-pub(crate) fn save_result(result: &Comparison, kind: ResultKind, monitor: &Monitor) {
-    if let Err(error) = result.save(kind) {
-        monitor.note(&format!("warning: {error:#}"));
-    }
-    for folder in result.folders() {
-        run::report(&RunFolder::new(folder), monitor);
-    }
 }

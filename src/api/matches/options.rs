@@ -37,7 +37,7 @@ pub struct MatchOptions {
     pub openings: Option<PathBuf>,
     /// Decides the order of the openings and every random choice.
     pub seed: u64,
-    /// Games at a time. By default they fill the cores.
+    /// Games at a time. By default they fill the cores, or a function's batch.
     pub concurrency: Option<u64>,
     /// Ends a game that both players score as won.
     pub resign: Option<Rule>,
@@ -65,11 +65,16 @@ impl MatchOptions {
         Ok(())
     }
 
-    pub(super) fn length(&self) -> Result<Length> {
+    pub(super) fn checked_games(&self) -> Result<Option<u64>> {
         ensure_within("games", self.games, player::MOST_COUNT)?;
+        Ok(self.games)
+    }
+
+    pub(super) fn length(&self) -> Result<Length> {
+        let games = self.checked_games()?;
         Ok(match self.sprt {
-            Some(test) => Length::Sprt(test.checked()?, self.games),
-            None => Length::Games(self.games.unwrap_or(DEFAULT_GAMES)),
+            Some(test) => Length::Sprt(test.checked()?, games),
+            None => Length::Games(games.unwrap_or(DEFAULT_GAMES)),
         })
     }
 
@@ -113,7 +118,7 @@ fn milliseconds(time: Duration) -> u64 {
     time.as_millis().try_into().unwrap_or(u64::MAX)
 }
 
-fn ensure_within(name: &str, value: Option<u64>, most: u64) -> Result<()> {
+pub(in crate::api) fn ensure_within(name: &str, value: Option<u64>, most: u64) -> Result<()> {
     if let Some(value) = value {
         ensure!((1..=most).contains(&value), "{name} must be from 1 to {most}, not {value}");
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::lab::arena::list_endings;
 use crate::lab::measure;
+use crate::lab::player::brief;
 use crate::lab::stats::{Decision, EloModel, FEWEST_GAMES};
 
 /// From the first player's side. It displays as `tercet match` prints it, and serialises as that command's JSON.
@@ -46,6 +47,11 @@ impl MatchResult {
         let estimate = self.0.estimate;
         (!estimate.too_few_games && estimate.elo_bound.is_none())
             .then_some((estimate.elo, estimate.elo_error))
+    }
+
+    /// What each player's values were multiplied by, unless they are centipawns as they are.
+    pub fn scales(&self) -> [Option<f64>; 2] {
+        self.0.players.each_ref().map(|side| side.scale)
     }
 
     /// Where the sequential test stands, if there was one.
@@ -106,6 +112,9 @@ fn describe(result: &measure::MatchResult) -> String {
             "SPRT      {decision}: LLR {:.2} ({:.2}, {:.2}) for [{}, {}] {unit}",
             sprt.llr, sprt.lower_bound, sprt.upper_bound, sprt.test.elo0, sprt.test.elo1
         ));
+    }
+    for side in &result.players {
+        lines.extend(side.scale.map(|scale| format!("Scale     {} for {}", brief(scale), side.name)));
     }
     lines.push(format!("Endings   {}", list_endings(&result.endings)));
     let forfeited = result.players.iter().filter(|side| !side.forfeits.is_empty());

@@ -267,6 +267,7 @@ fn rank(
         effects: analysis.effects(),
         zero: analysis.zero().1,
         seed_spread: ratings.seed_spread(),
+        narrowing: analysis.narrowing(),
         seeds: request.seeds,
         games: results.tallies.iter().map(|tally| tally.games()).sum(),
         games_per_net: request.games_per_net,

@@ -10,6 +10,7 @@ mod forecast;
 mod grid;
 mod journal;
 mod matches;
+mod narrowing;
 mod page;
 mod pairing;
 mod ranking;
@@ -20,7 +21,6 @@ mod simulation;
 mod training;
 
 pub(crate) use driver::{Execution, SweepResult, sweep};
-pub(crate) use grid::SweepShard;
 pub(crate) use ranking::Ranking;
 pub(crate) use ratings::Difference;
 pub(crate) use request::{Request, is_sweep_file};

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::grid::{self, Grid, PlannedRun};
+use super::narrowing::Narrowing;
 use super::ratings::{ASSUMED_SEED_ELO, Difference, LEADING_ELO, Ratings, mean};
 use super::request::{Axis, Request, VARIANT};
 use super::training::RunOutcome;
@@ -24,6 +25,9 @@ pub(crate) struct Ranking {
     pub(crate) zero: String,
     /// The standard deviation of a net's Elo from seed to seed, if it could be measured.
     pub(crate) seed_spread: Option<f64>,
+    /// Only if the two best settings are within the noise of each other.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) narrowing: Option<Narrowing>,
     pub(crate) seeds: u64,
     pub(crate) games: u64,
     pub(crate) games_per_net: u64,
@@ -232,7 +236,12 @@ impl Analysis<'_> {
                  seeds differ by {ASSUMED_SEED_ELO} Elo (one standard deviation)"
             ));
         }
+        warnings.extend(self.narrowing().map(|narrowing| narrowing.to_string()));
         warnings
+    }
+
+    pub(super) fn narrowing(&self) -> Option<Narrowing> {
+        Narrowing::of(self.ratings, self.request.seeds, self.request.games_per_net)
     }
 }
 

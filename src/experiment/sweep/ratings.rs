@@ -32,6 +32,21 @@ pub(crate) struct Difference {
     pub(crate) one_sided: bool,
 }
 
+/// The variance of a difference, by where it comes from.
+pub(super) struct Noise {
+    pub(super) of_games: f64,
+    pub(super) of_seeds: f64,
+    /// Half the variance of the estimate of `of_seeds`.
+    uncertainty: f64,
+}
+
+impl Noise {
+    /// Satterthwaite's degrees of freedom.
+    pub(super) fn freedom(&self) -> f64 {
+        (self.of_games + self.of_seeds).powi(2) / self.uncertainty
+    }
+}
+
 /// How the nets of one setting differ.
 #[derive(Clone, Copy)]
 struct SampleVariance {
@@ -142,36 +157,51 @@ impl Ratings {
     /// The mean of the entrants `these` less that of `those`. If `those` were picked as the best of
     /// several `candidates`, that flatters them, and the interval is widened about as Dunnett's is.
     pub(super) fn compare(&self, these: &[usize], those: &[usize], candidates: usize) -> Difference {
+        let mut elo = 0.0;
+        let mut by_component = vec![0.0; self.elos.len()];
+        for (entrant, weight) in self.terms(these, those) {
+            let share = weight / self.members[entrant].len() as f64;
+            elo += weight * mean(self.elos(entrant));
+            self.members[entrant].clone().for_each(|player| by_component[self.components[player]] += share);
+        }
+        let noise = self.noise(these, those);
+        let widening = (1.0 + 0.3 * (candidates.max(2) as f64 - 1.0).ln()).sqrt();
+        let elo_error = widening * student_95(noise.freedom()) * (noise.of_games + noise.of_seeds).sqrt();
+        let one_sided = by_component.iter().any(|weight| weight.abs() > 1e-9);
+        Difference { elo, elo_error, within_noise: elo.abs() <= elo_error, one_sided }
+    }
+
+    /// Of the mean of the entrants `these` less that of `those`.
+    pub(super) fn noise(&self, these: &[usize], those: &[usize]) -> Noise {
+        let terms = self.terms(these, those);
+        let mut noise = Noise { of_games: 0.0, of_seeds: 0.0, uncertainty: 0.0 };
+        let mut coefficients = vec![0.0; self.pools.len()];
+        for &(entrant, weight) in &terms {
+            for &(other, other_weight) in &terms {
+                noise.of_games += weight * other_weight * self.covariance[(entrant, other)];
+            }
+            if let Some(&pool) = self.pool_of.get(entrant) {
+                coefficients[pool] += weight * weight / self.members[entrant].len() as f64;
+            }
+        }
+        for (pool, coefficient) in self.pools.iter().zip(coefficients) {
+            noise.of_seeds += coefficient * pool.variance;
+            noise.uncertainty += coefficient * coefficient * pool.uncertainty;
+        }
+        noise
+    }
+
+    /// That difference as a weighted sum of entrants.
+    fn terms(&self, these: &[usize], those: &[usize]) -> Vec<(usize, f64)> {
         let mut weights = vec![0.0; self.members.len()];
         these.iter().for_each(|&entrant| weights[entrant] += 1.0 / these.len() as f64);
         those.iter().for_each(|&entrant| weights[entrant] -= 1.0 / those.len() as f64);
-        let terms: Vec<(usize, f64)> =
-            weights.into_iter().enumerate().filter(|&(_, weight)| weight != 0.0).collect();
+        weights.into_iter().enumerate().filter(|&(_, weight)| weight != 0.0).collect()
+    }
 
-        let mut elo = 0.0;
-        let mut variance = 0.0;
-        let mut coefficients = vec![0.0; self.pools.len()];
-        let mut by_component = vec![0.0; self.elos.len()];
-        for &(entrant, weight) in &terms {
-            let share = weight / self.members[entrant].len() as f64;
-            elo += weight * mean(self.elos(entrant));
-            variance += terms
-                .iter()
-                .map(|&(other, its)| weight * its * self.covariance[(entrant, other)])
-                .sum::<f64>();
-            self.members[entrant].clone().for_each(|player| by_component[self.components[player]] += share);
-            if let Some(&pool) = self.pool_of.get(entrant) {
-                coefficients[pool] += weight * share;
-            }
-        }
-        let pools = || self.pools.iter().zip(&coefficients);
-        variance += pools().map(|(pool, coefficient)| coefficient * pool.variance).sum::<f64>();
-        let uncertainty: f64 =
-            pools().map(|(pool, coefficient)| coefficient * coefficient * pool.uncertainty).sum();
-        let widening = (1.0 + 0.3 * (candidates.max(2) as f64 - 1.0).ln()).sqrt();
-        let elo_error = widening * student_95(variance * variance / uncertainty) * variance.sqrt();
-        let one_sided = by_component.iter().any(|weight| weight.abs() > 1e-9);
-        Difference { elo, elo_error, within_noise: elo.abs() <= elo_error, one_sided }
+    /// How many settings were rated.
+    pub(super) fn settings(&self) -> usize {
+        self.pool_of.len()
     }
 }
 
@@ -250,7 +280,7 @@ fn components(players: usize, results: &Results) -> Vec<usize> {
 }
 
 /// The 97.5% quantile of Student's t. A known variance has infinite `freedom`, or 0 / 0 if it is zero.
-fn student_95(freedom: f64) -> f64 {
+pub(super) fn student_95(freedom: f64) -> f64 {
     const AS_GOOD_AS_INFINITE: f64 = 1e4;
     let freedom = if freedom < AS_GOOD_AS_INFINITE { freedom.max(1.0) } else { AS_GOOD_AS_INFINITE };
     StudentsT::new(0.0, 1.0, freedom).expect("the freedom is positive").inverse_cdf(0.975)

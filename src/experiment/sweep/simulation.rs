@@ -6,6 +6,7 @@ use std::f64::consts::TAU;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
+use super::narrowing::Narrowing;
 use super::pairing::{Lineup, MiniMatch, Results};
 use super::ratings::{Ratings, mean};
 use crate::lab::arena::Tally;
@@ -65,6 +66,28 @@ impl World<'_> {
         };
         let (hits, errors): (Vec<_>, Vec<_>) = sweeps.iter().map(judge).unzip();
         (mean(&hits), mean(&errors))
+    }
+}
+
+#[test]
+fn the_forecast_of_narrower_errors_comes_true() {
+    for (spread, games_per_net, advice) in [(0.0, 40, "games"), (80.0, 400, "seeds")] {
+        let sweeps =
+            |seeds, games_per_net| World { settings: &[(0.0, spread); 2], seeds, games_per_net }.sweeps();
+        let narrowing = |ratings: &Ratings| Narrowing::of(ratings, 3, games_per_net);
+        let forecasts: Vec<_> = sweeps(3, games_per_net).iter().filter_map(narrowing).collect();
+        let forecast = |error: fn(&Narrowing) -> f64| mean(&forecasts.iter().map(error).collect::<Vec<_>>());
+        let found = |sweeps: Vec<Ratings>| {
+            mean(&sweeps.iter().map(|ratings| ratings.compare(&[1], &[0], 2).elo_error).collect::<Vec<_>>())
+        };
+        let of_games = forecast(|it| it.with_twice_the_games) / found(sweeps(3, 2 * games_per_net));
+        let of_seeds = forecast(|it| it.with_twice_the_seeds) / found(sweeps(6, games_per_net));
+        let advised =
+            forecasts.iter().filter(|it| it.advice == advice).count() as f64 / forecasts.len() as f64;
+        println!(
+            "forecast over found: {of_games:.2} with games, {of_seeds:.2} with seeds; {advice} in {advised:.2}"
+        );
+        assert!((0.85..1.2).contains(&of_games) && (0.85..1.2).contains(&of_seeds) && advised > 0.6);
     }
 }
 

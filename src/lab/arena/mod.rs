@@ -18,7 +18,7 @@ pub(crate) use book::Book;
 pub(crate) use ending::{Ending, Repetitions};
 pub(crate) use journal::{describe_games, describe_players};
 pub(crate) use pairings::gcd;
-pub(crate) use players::{load_all, unused_timeout};
+pub(crate) use players::{load_all, load_outside_match};
 pub(crate) use schedule::Schedule;
 pub(crate) use settings::{Host, Settings, Spectator};
 pub(crate) use standings::{Endings, Pair, SeenGames, Standings, Tally, list_endings};

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::settings::Settings;
-use crate::lab::player::{Player, Spec, Timeout, default_concurrency, default_limit};
+use crate::lab::player::{Limit, Player, Spec, Timeout, default_concurrency, default_limit, most_threads};
 use crate::support::progress::Monitor;
 
 /// The players of a match or a tournament, each with a limit and a name of its own.
@@ -31,9 +31,28 @@ pub(crate) fn load_all<'a>(
     Ok(players.into_iter().map(prepare).collect())
 }
 
+/// Players that are asked about single positions. Those that search and have no limit get `limit`, and one must.
+pub(crate) fn load_outside_match<'a>(
+    specs: impl IntoIterator<Item = &'a Spec>,
+    limit: Limit,
+    timeout: Timeout,
+    monitor: &Monitor,
+) -> Result<Vec<Player>> {
+    let load = |spec: &Spec| Ok(spec.load_within(timeout, monitor)?.or_limit(limit));
+    let players = specs.into_iter().map(load).collect::<Result<Vec<_>>>()?;
+    ensure!(
+        !limit.is_set() || players.iter().any(|player| player.limit() == limit),
+        "{} has its own limit or does not search, so it cannot take {limit}",
+        if let [only] = &players[..] { only.name() } else { "each player" },
+    );
+    let warnings = players.iter().flat_map(Player::warnings).chain(unused_timeout(&players, timeout));
+    warnings.for_each(|warning| monitor.note(&format!("warning: {warning}")));
+    Ok(players)
+}
+
 /// Settings that do nothing, or that spoil the result, when these players play `at_once` games at a time.
 pub(super) fn setting_warnings(players: &[Player], settings: &Settings, at_once: u64) -> Vec<String> {
-    let mut warnings: Vec<_> = players.iter().filter_map(Player::warning).collect();
+    let mut warnings: Vec<_> = players.iter().flat_map(Player::warnings).collect();
     let common = settings.limit;
     if common.is_set() && players.iter().all(|player| player.limit() != common) {
         warnings.push(format!("no player uses the limit {common}: each has its own, or does not search"));
@@ -58,12 +77,8 @@ pub(super) fn setting_warnings(players: &[Player], settings: &Settings, at_once:
     warnings
 }
 
-pub(super) fn most_threads(players: &[Player]) -> usize {
-    players.iter().map(Player::threads).max().unwrap_or(1)
-}
-
 /// A warning if a timeout is given and applies to none of the players.
-pub(crate) fn unused_timeout(players: &[Player], timeout: Timeout) -> Option<String> {
+fn unused_timeout(players: &[Player], timeout: Timeout) -> Option<String> {
     (timeout.0.is_some() && !players.iter().any(Player::is_external))
         .then(|| "--timeout does nothing: no outside engine plays".into())
 }
@@ -71,7 +86,6 @@ pub(crate) fn unused_timeout(players: &[Player], timeout: Timeout) -> Option<Str
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lab::player::Limit;
 
     #[test]
     fn a_players_own_limit_replaces_the_common_one() {

@@ -9,11 +9,11 @@ use shakmaty::{EnPassantMode, Position};
 use super::book::Book;
 use super::journal::{GameResult, MatchJournal, describe_games};
 use super::pairings::Pairings;
-use super::players::{most_threads, setting_warnings};
+use super::players::setting_warnings;
 use super::settings::Settings;
 use super::standings::{ScheduledGame, Standings};
 use super::worker::Worker;
-use crate::lab::player::{Player, default_concurrency};
+use crate::lab::player::{Parallelism, Player};
 use crate::support::journal::JournalHeader;
 use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor, Progress};
@@ -47,10 +47,11 @@ impl Schedule<'_> {
             players.iter().try_for_each(Player::ensure_chess960)?;
         }
         let pairings = Pairings { sides: self.pairings, openings: book.len() };
+        let concurrency = settings.spectator.as_ref().map(|_| 1).or(settings.concurrency);
+        let parallelism = Parallelism::new(players, concurrency)?;
+        let concurrency = parallelism.threads;
         let (journal, waiting) = self.open_journal(&book)?;
         let played_before: HashSet<_> = waiting.keys().copied().collect();
-        let concurrency = settings.spectator.as_ref().map(|_| 1).or(settings.concurrency);
-        let concurrency = concurrency.unwrap_or_else(|| default_concurrency(most_threads(players)));
 
         let standings = Standings::new(self.pairings.len());
         let progress = Progress::default();
@@ -75,8 +76,8 @@ impl Schedule<'_> {
             let worker = Worker { players, pairings, book: &book, settings };
             let played = Pool::new(concurrency, monitor).run(
                 (0..total).filter(|index| !played_before.contains(index)),
-                Vec::new,
-                |engines, index, signals| worker.play(engines, index, signals),
+                || (Vec::new(), parallelism.seat()),
+                |(engines, _), index, signals| worker.play(engines, index, signals),
                 |game| keeper.take(game),
             );
             match played {

@@ -69,6 +69,9 @@ impl TrainingGames {
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Agreement {
     pub(crate) player: String,
+    /// What a function's values were multiplied by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) scale: Option<f64>,
     /// The games that the positions were drawn from.
     pub(crate) games: u64,
     /// The other games, which are not held out from training.
@@ -128,10 +131,12 @@ pub(crate) fn measure_agreement(
     let (pairs, matches): (Vec<_>, Vec<_>) = answers.into_iter().unzip();
     let (pair_accuracy, pair_accuracy_error) = mean_with_error(&pairs);
     let (move_match, move_match_error) = mean_with_error(&matches);
+    let scale = player.scale().filter(|_| player.is_function());
     let player = player.name().into();
     let positions = examples.len() as u64;
     Ok(Agreement {
         player,
+        scale,
         games: kept,
         left_out: all - kept,
         positions,

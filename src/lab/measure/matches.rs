@@ -27,6 +27,9 @@ pub(crate) enum Length {
 pub(crate) struct Contestant {
     pub(crate) name: String,
     pub(crate) limit: String,
+    /// What its values were multiplied by, unless they are centipawns as they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) scale: Option<f64>,
     /// The games that this side forfeited.
     pub(crate) forfeits: Endings,
     #[serde(skip)]
@@ -104,6 +107,7 @@ pub(crate) fn play_match(
     let side = |index: usize| Contestant {
         name: players[index].name().into(),
         limit: players[index].limit().to_string(),
+        scale: players[index].scale(),
         forfeits: standings.forfeits_of(index),
         setup: setups[players[index].name()].clone(),
     };

@@ -126,6 +126,7 @@ fn field(specs: &[Spec], all_checkpoints: bool) -> Result<Vec<Entrant>> {
         }
         for (step, path) in checkpoints.into_iter().rev() {
             let name = match &spec.name {
+                Some(name) if spec.has_exact_name && !all_checkpoints => name.clone(),
                 Some(name) => format!("{name}@{step}"),
                 None => format!("{}@{step}{}", names[run.path()], spec.keys()),
             };
@@ -177,6 +178,9 @@ pub(crate) struct Rated {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) step: Option<u64>,
     pub(crate) limit: String,
+    /// What its values were multiplied by, unless they are centipawns as they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) scale: Option<f64>,
     pub(crate) forfeits: Endings,
     #[serde(skip)]
     pub(crate) folder: Option<PathBuf>,
@@ -218,6 +222,7 @@ impl Comparison {
                 run: origin.map(|origin| names[origin.folder.as_path()].clone()),
                 step: origin.map(|origin| origin.step),
                 limit: players[index].limit().to_string(),
+                scale: players[index].scale(),
                 forfeits: standings.forfeits_of(index),
                 folder: origin.map(|origin| origin.folder.clone()),
             }

@@ -92,6 +92,7 @@ impl EngineHandle<'_> {
             nodes,
             time,
         };
+        let player = self.player;
         self.with_backend(signals, |backend| match backend {
             Backend::BuiltIn(engine) => {
                 let mover = game.start.turn() ^ !game.moves.len().is_multiple_of(2);
@@ -105,6 +106,7 @@ impl EngineHandle<'_> {
                 let stopwatch = limits.allowed.map(|_| Stopwatch::start());
                 let info =
                     engine.search(&game.start, &game.moves, &limits.limits(mover), signals, &mut report);
+                player.ensure_sound()?;
                 let score = last_exact.filter(|_| info.is_lower_bound).unwrap_or(info.score);
                 let time = stopwatch.map_or(info.time, Stopwatch::elapsed);
                 Ok(to_result(Info { score, time, ..info }))
@@ -132,7 +134,8 @@ impl EngineHandle<'_> {
     fn start(&self, signals: &Signals) -> Result<Backend> {
         match &self.player.kind {
             PlayerKind::BuiltIn(evaluator, options) => {
-                let evaluator = evaluator.clone().unwrap_or(AnyEvaluator::Material);
+                let scaled = self.player.scaled.as_ref().map(|scaled| &scaled.evaluator);
+                let evaluator = scaled.or(evaluator.as_ref()).cloned().unwrap_or(AnyEvaluator::Material);
                 Ok(Backend::BuiltIn(Box::new(Engine::new(evaluator, options.clone())?)))
             }
             PlayerKind::Random => Ok(Backend::Random(Xoshiro256PlusPlus::seed_from_u64(0))),

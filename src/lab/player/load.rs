@@ -1,6 +1,7 @@
 //! Opening a PLAYER's files and checking its keys.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -8,12 +9,14 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::command::{is_program, locate};
 use super::external::{Launcher, Timeout};
 use super::files::file_hash;
+use super::function::Model;
 use super::loaded::{Player, PlayerKind};
+use super::scale::Scaled;
 use super::spec::{BUILT_IN, PlayerId, Spec, did_you_mean};
 use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Algorithm, Engine, EngineOption, Options};
 use crate::net::saved::checkpoint_at;
-use crate::net::{Network, Policy};
+use crate::net::{Checkpoint, Network, Policy};
 use crate::support::progress::{Interrupted, Monitor};
 
 impl Spec {
@@ -39,6 +42,8 @@ impl Spec {
             spec: self.clone(),
             limit: self.limit,
             kind: PlayerKind::Random,
+            scaled: None,
+            model: None,
         };
         match &self.id {
             PlayerId::Random => {}
@@ -63,7 +68,17 @@ impl Spec {
         let has_options = is_external || search.is_some_and(Algorithm::uses_table);
         let has_policy = search.is_some_and(Algorithm::uses_policy);
         let is_full = search == Some(Algorithm::Full);
+        let is_function = matches!(self.id, PlayerId::Function(_));
+        let is_net = matches!(self.id, PlayerId::Default | PlayerId::Path(_));
         let rules = [
+            (
+                self.scale.is_some(),
+                searches && (is_net || is_function),
+                "`scale`",
+                "nets and functions that search",
+            ),
+            (self.output.is_some(), is_function, "`output`", "functions"),
+            (self.batch.is_some(), is_function, "`batch`", "functions"),
             (self.algorithm.is_some(), search.is_some(), "`search`", "Tercet's own evaluators"),
             (self.limit.is_set(), searches, "a limit", "players that search"),
             (self.policy.is_some(), has_policy, "`policy`", "search=policy, topk and mcts"),
@@ -95,13 +110,24 @@ impl Spec {
             PlayerId::Material => Some(AnyEvaluator::Material),
             PlayerId::Heuristic => Some(AnyEvaluator::Heuristic),
             PlayerId::Own(own) => Some(AnyEvaluator::clone(&own.0)),
+            PlayerId::Function(function) => {
+                let model = Arc::new(Model::new(function.clone(), self.batch));
+                let scaled = Scaled::function(&model, self.output.unwrap_or_default(), self.scale)?;
+                player.model = Some(model);
+                Some(player.scaled.insert(scaled).evaluator.clone())
+            }
             PlayerId::Path(path) if !path.exists() => return Err(no_such_player(path)),
             PlayerId::Path(path) if options.algorithm == Algorithm::Policy && self.policy.is_none() => {
                 policy = Some(path);
                 None
             }
             PlayerId::Path(path) => Some(load_net(path, player)?),
-            _ => Some(AnyEvaluator::learned(Network::embedded()?)),
+            _ => {
+                if self.scale.is_some() {
+                    player.scaled = Scaled::net(&Network::embedded_checkpoint()?, self.scale)?;
+                }
+                Some(AnyEvaluator::learned(Network::embedded()?))
+            }
         };
         options.policy = match policy {
             Some(path) => Some(Policy::load(&checkpoint(path, player)?)?),
@@ -124,11 +150,16 @@ fn checkpoint(path: &Path, player: &mut Player) -> Result<PathBuf> {
 }
 
 fn load_net(path: &Path, player: &mut Player) -> Result<AnyEvaluator> {
-    let net = Network::load(&checkpoint(path, player)?);
+    let file = checkpoint(path, player)?;
+    let net = Checkpoint::load(&file);
     // Some file systems call every file a program.
     let is_engine = is_program(path) && path.extension().is_none_or(|end| end != "safetensors");
     ensure!(net.is_ok() || !is_engine, "it is a program, not a checkpoint; {}", engine_hint(path));
-    net.map(AnyEvaluator::learned)
+    let net = net?;
+    let network =
+        Network::from_checkpoint(&net).with_context(|| format!("cannot load {}", file.display()))?;
+    player.scaled = Scaled::net(&net, player.spec.scale)?;
+    Ok(AnyEvaluator::learned(network))
 }
 
 fn set_option(options: &mut Options, name: &str, value: &str) -> Result<()> {
@@ -179,6 +210,9 @@ mod tests {
             ("default,search=policy,nodes=9", "a limit does not apply"),
             ("random,search=minimax", "`search` does not apply"),
             ("uci:engine,search=full", "`search` does not apply"),
+            ("material,scale=2", "only to nets and functions"),
+            ("default,scale=-1", "a number above 0"),
+            ("default,batch=8", "only to functions"),
             ("material,k=3", "only to search=topk"),
             ("material,policy=default", "`policy` does not apply"),
             ("material,search=basic,without=singular", "only to search=full"),

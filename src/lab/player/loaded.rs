@@ -2,13 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::external::Launcher;
 use super::files::file_hash;
+use super::function::Model;
 use super::limit::Limit;
+use super::probes::brief;
+use super::scale::Scaled;
 use super::spec::{PlayerId, Spec};
 use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Algorithm, EngineOption, Options};
@@ -38,6 +42,10 @@ pub(crate) struct Player {
     pub(super) spec: Spec,
     pub(super) limit: Limit,
     pub(super) kind: PlayerKind,
+    /// What it searches with, if that is its evaluator on another scale.
+    pub(super) scaled: Option<Scaled>,
+    /// If it is a function.
+    pub(super) model: Option<Arc<Model>>,
 }
 
 impl Player {
@@ -73,6 +81,12 @@ impl Player {
             let hash = xxh3_64(made.config.to_string().as_bytes());
             found.insert("the shipped net".into(), format!("step {} of config {hash:016x}", made.step));
         }
+        if let Some(scale) = self.scale() {
+            found.insert("the scale".into(), brief(scale));
+        }
+        if self.is_function() {
+            found.insert("the output".into(), self.spec.output.unwrap_or_default().to_string());
+        }
         Ok(found)
     }
 
@@ -90,10 +104,35 @@ impl Player {
         self.spec.id == PlayerId::Default
     }
 
-    /// A warning if one of its keys does nothing under its limit.
-    pub(crate) fn warning(&self) -> Option<String> {
-        (self.spec.lacks_timing && self.limit.tc.is_none())
-            .then(|| format!("`without=timing` does nothing for {}, which plays without a clock", self.name))
+    /// What its values are multiplied by in the search, unless they are centipawns as they are.
+    pub(crate) fn scale(&self) -> Option<f64> {
+        self.scaled.as_ref().map(|scaled| scaled.scale)
+    }
+
+    pub(crate) fn is_function(&self) -> bool {
+        self.model.is_some()
+    }
+
+    pub(super) fn batch(&self) -> Option<usize> {
+        self.model.as_ref()?.batch
+    }
+
+    /// Fails once its function has, after which its values mean nothing.
+    pub(crate) fn ensure_sound(&self) -> Result<()> {
+        self.model.as_deref().map_or(Ok(()), Model::ensure_sound)
+    }
+
+    /// Of a key that does nothing under its limit, and of doubts about its scale.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let name = &self.name;
+        let mut warnings = Vec::new();
+        if self.spec.lacks_timing && self.limit.tc.is_none() {
+            warnings.push(format!("`without=timing` does nothing for {name}, which plays without a clock"));
+        }
+        if let Some(Scaled { doubt: Some(doubt), .. }) = &self.scaled {
+            warnings.push(format!("{name} {doubt}"));
+        }
+        warnings
     }
 
     /// Refuses an outside engine that knows only standard chess.
@@ -111,7 +150,8 @@ impl Player {
         self.limit
     }
 
-    /// Its static evaluator. Outside engines, `random` and a policy alone have none.
+    /// Its static evaluator, which gives a net's scores as they are stored. Outside engines, `random` and a
+    /// policy alone have none.
     pub(crate) fn evaluator(&self) -> Option<AnyEvaluator> {
         match &self.kind {
             PlayerKind::BuiltIn(evaluator, _) => evaluator.clone(),
@@ -121,7 +161,8 @@ impl Player {
 
     /// Whether it is an evaluator with nothing said about how it searches.
     pub(crate) fn is_bare_evaluator(&self) -> bool {
-        let is_tuned = self.spec.without.is_some() || !self.spec.options.is_empty();
+        let is_rescaled = self.spec.scale.is_some() && !self.is_function();
+        let is_tuned = is_rescaled || self.spec.without.is_some() || !self.spec.options.is_empty();
         self.algorithm() == Some(Algorithm::Full) && !self.limit.is_set() && !is_tuned
     }
 

@@ -8,13 +8,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::command;
+use super::function::{Function, Output};
 use super::limit::{self, Limit, TimeControl};
 use crate::engine::eval::AnyEvaluator;
 use crate::engine::search::{Algorithm, Without};
 use crate::net::saved::checkpoint_at;
 
 pub(super) const BUILT_IN: [&str; 4] = ["default", "material", "heuristic", "random"];
-const KEYS: [&str; 9] = ["name", "search", "depth", "nodes", "movetime", "tc", "policy", "k", "without"];
+const KEYS: [&str; 10] =
+    ["name", "search", "depth", "nodes", "movetime", "tc", "policy", "k", "without", "scale"];
+const LARGEST_BATCH: u64 = 1_000_000;
 
 /// What `--help` says about players.
 pub(crate) const PLAYER_HELP: &str = "\
@@ -28,6 +31,7 @@ checkpoint, a run folder or uci:COMMAND, then any of these, each after a comma:
   policy=CHECKPOINT    the policy net of policy, topk and mcts
   k=N                  the moves that topk keeps
   without=GROUP+GROUP  parts of the full search to leave out
+  scale=X              what a net's scores are multiplied by in the search
   option.NAME=VALUE    a UCI option; built-in players have Threads, Hash and
                        SyzygyPath
 For example: material,search=minimax,depth=2
@@ -45,6 +49,7 @@ pub(super) enum PlayerId {
     /// A command line.
     Uci(String),
     Own(OwnEvaluator),
+    Function(Function),
 }
 
 /// An evaluator that the program has handed in. Only its clones equal it.
@@ -69,14 +74,21 @@ pub(crate) struct Spec {
     text: String,
     /// Where in `text` the keys begin.
     keys_at: usize,
+    /// In lower case.
+    keys_given: Vec<String>,
     pub(super) id: PlayerId,
     pub(crate) name: Option<String>,
+    /// Whether a tournament leaves the name of a run's one net without its step.
+    pub(crate) has_exact_name: bool,
     pub(super) algorithm: Option<Algorithm>,
     pub(super) limit: Limit,
     pub(super) policy: Option<PathBuf>,
     pub(super) k: Option<usize>,
     pub(super) without: Option<Without>,
     pub(super) lacks_timing: bool,
+    pub(super) scale: Option<f64>,
+    pub(super) output: Option<Output>,
+    pub(super) batch: Option<usize>,
     /// The `option.NAME` keys, in order.
     pub(super) options: Vec<(String, String)>,
 }
@@ -111,14 +123,19 @@ impl Spec {
         Self {
             text: String::new(),
             keys_at: 0,
+            keys_given: Vec::new(),
             id,
             name: None,
+            has_exact_name: false,
             algorithm: None,
             limit: Limit::default(),
             policy: None,
             k: None,
             without: None,
             lacks_timing: false,
+            scale: None,
+            output: None,
+            batch: None,
             options: Vec::new(),
         }
     }
@@ -143,14 +160,31 @@ impl Spec {
             spec.limit.is_set() || !seen.contains(&"tc".into()),
             "with no clock it needs `depth`, `nodes` or `movetime`"
         );
-        Ok(spec)
+        Ok(Self { keys_given: seen, ..spec })
     }
 
     /// The player that has this evaluator. Its `text` is a name, and then any keys.
     pub(crate) fn of_evaluator(text: &str, evaluator: AnyEvaluator) -> Result<Self> {
+        Self::of_program(text, PlayerId::Own(OwnEvaluator(Arc::new(evaluator))))
+    }
+
+    /// Likewise for a function.
+    pub(crate) fn of_function(text: &str, function: Function) -> Result<Self> {
+        Self::of_program(text, PlayerId::Function(function))
+    }
+
+    fn of_program(text: &str, id: PlayerId) -> Result<Self> {
         let keys_at = text.find(',').unwrap_or(text.len());
         ensure!(!text[..keys_at].trim().is_empty(), "it needs a name");
-        Self::with_keys(PlayerId::Own(OwnEvaluator(Arc::new(evaluator))), text, keys_at)
+        Self::with_keys(id, text, keys_at)
+    }
+
+    /// Sets a key that its text lacks. The text, and so its name in results, stays as it is.
+    pub(crate) fn or_key(mut self, key: &str, value: &str) -> Result<Self> {
+        if !self.keys_given.iter().any(|given| given == key) {
+            self.set(key, value).with_context(|| format!("`{key}={value}`"))?;
+        }
+        Ok(self)
     }
 
     /// The player of a checkpoint or run folder, whatever characters its path holds.
@@ -214,6 +248,9 @@ impl Spec {
             "tc" => self.limit.tc = TimeControl::parse(value)?,
             "policy" => self.policy = Some(value.into()),
             "k" => self.k = Some(limit::parse_up_to(value, 256)? as usize),
+            "scale" => self.scale = Some(parse_scale(value)?),
+            "output" => self.output = Some(value.trim().parse()?),
+            "batch" => self.batch = Some(limit::parse_up_to(value, LARGEST_BATCH)? as usize),
             "without" => {
                 self.without = Some(value.parse()?);
                 self.lacks_timing = value.to_lowercase().contains("timing");
@@ -226,6 +263,11 @@ impl Spec {
         }
         Ok(())
     }
+}
+
+fn parse_scale(text: &str) -> Result<f64> {
+    let scale = text.trim().parse::<f64>().ok();
+    scale.filter(|scale| scale.is_finite() && *scale > 0.0).context("expected a number above 0")
 }
 
 fn parse_algorithm(name: &str) -> Result<Algorithm> {

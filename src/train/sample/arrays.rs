@@ -18,17 +18,26 @@ pub(super) fn scalars([p, q, r]: [f32; 3], triplet: &Triplet) -> [f32; 5] {
     [p, q, r, triplet.outcome.unwrap_or(f32::NAN), triplet.score.unwrap_or(f32::NAN)]
 }
 
-pub(crate) enum Values {
+/// The items of an [`Array`], row by row.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Values {
+    /// Dense inputs.
     I8(Vec<i8>),
+    /// Indices and counts.
     I32(Vec<i32>),
+    /// Weights, signs and targets.
     F32(Vec<f32>),
 }
 
-pub(crate) struct Array {
-    pub(crate) name: String,
-    pub(crate) shape: Vec<usize>,
-    /// Row by row.
-    pub(crate) values: Values,
+/// A named array, laid out as NumPy's are.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Array {
+    /// What it holds.
+    pub name: String,
+    /// Its size along each axis.
+    pub shape: Vec<usize>,
+    /// Its items.
+    pub values: Values,
 }
 
 /// How a position's inputs fill its row.
