@@ -5,7 +5,7 @@
 //! | load a net and evaluate a position | [`Net`] and [`Evaluator`] |
 //! | search a position | [`Search`] |
 //! | read games, or write them to a store | [`Games`] and [`prepare`] |
-//! | draw the triplets that a net learns from | [`Sampler`] |
+//! | draw the triplets that a net learns from | [`Sampler`], or as arrays [`Stream`] and [`Encoder`] |
 //! | train a net | [`Config`] and [`train()`] |
 //! | play a match, also with an [`Evaluator`] of your own | [`Player`] and [`play_match`] |
 //! | rate several players, or settings | [`compare`] and [`sweep`] |
@@ -48,12 +48,13 @@ mod web;
 use tercet_engine::internal::{chess, engine, net};
 
 pub use api::{
-    Accuracy, AccuracyOptions, Analysis, Checkpoint, CompareOptions, Comparison, Config, CountedGames, Error,
-    ErrorKind, Game, Games, Key, MatchOptions, MatchResult, Overrides, Player, PositionOptions,
-    PrepareOptions, Prepared, Rating, Sampler, Sweep, SweepOptions, TrainOptions, Training, Triplet,
-    accuracy, compare, metrics, play_match, prepare, search, sweep, train,
+    Accuracy, AccuracyOptions, Analysis, Batches, Checkpoint, CompareOptions, Comparison, Config,
+    CountedGames, Encoder, Error, ErrorKind, Game, Games, Key, MatchOptions, MatchResult, Overrides, Player,
+    PositionOptions, PrepareOptions, Prepared, Rating, Sampler, Stream, Sweep, SweepOptions, TrainOptions,
+    Training, Triplet, accuracy, compare, metrics, play_match, prepare, search, sweep, train,
 };
 pub use experiment::run::Existing;
+pub use experiment::run::stream::{Share, StreamOptions};
 pub use lab::arena::Rule;
 pub use lab::player::TimeControl;
 pub use lab::stats::{Decision, EloModel, Sprt};
@@ -64,7 +65,7 @@ pub use tercet_engine::{
     Algorithm, Evaluator, Heuristic, Limit, Line, Material, Net, NetError, Score, Search, SearchError,
     SearchOptions,
 };
-pub use train::sample::arrays::{Array, Values};
+pub use train::sample::arrays::{Array, Layout, Values};
 
 /// Runs the `tercet` program, whose name is the first of the `arguments`, and returns its exit status.
 #[doc(hidden)]

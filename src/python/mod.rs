@@ -29,7 +29,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("Error", module.py().get_type::<values::Error>())?;
     module.add_class::<options::ConfigRequest>()?;
     module.add_class::<arrays::Encoder>()?;
-    module.add_class::<arrays::Triplets>()?;
+    module.add_class::<arrays::Stream>()?;
+    module.add_class::<arrays::Batches>()?;
     module.add_function(wrap_pyfunction!(arrays::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(commands::accuracy, module)?)?;
     module.add_function(wrap_pyfunction!(commands::compare, module)?)?;

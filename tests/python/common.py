@@ -3,8 +3,11 @@
 import json
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMANDS = Path(sys.executable).parent
@@ -22,3 +25,16 @@ def command(*arguments: object) -> Any:
 def count_material(fen: str) -> int:
     board = fen.partition(" ")[0]
     return sum(worth * (board.count(role) - board.count(role.lower())) for role, worth in WORTH.items())
+
+
+def count_materials(fens: list[str]) -> list[int]:
+    return [count_material(fen) for fen in fens]
+
+
+def assert_same_batches(these: Iterable[dict[str, Any]], those: Iterable[dict[str, Any]]) -> None:
+    pairs = list(zip(these, those, strict=True))
+    assert pairs
+    for one, other in pairs:
+        assert list(one) == list(other)
+        for name in one:
+            np.testing.assert_array_equal(one[name], other[name])

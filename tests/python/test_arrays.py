@@ -22,9 +22,9 @@ def test_a_batch_is_what_sample_saves_and_encode_gives(config: Any, store: Path)
     rows = command("sample", config, "--games", store, "--set=objective.lifted_pairs=0", "-n", 64, "-o", "a.npz")
     batch = next(tercet.triplets(config, store, batch=64, set=keys))
     with np.load("a.npz") as saved:
-        assert list(batch) == list(saved)
-        for name, array in batch.items():
-            np.testing.assert_array_equal(array, saved[name], strict=True)
+        assert {name for name in batch if "later" not in name} == {*saved, "game", "ply", "progress"}
+        for name in saved:
+            np.testing.assert_array_equal(batch[name], saved[name], strict=True)
     encoded = tercet.encode(config, [row["q_leaf"] for row in rows["samples"]])
     assert len(encoded["x"]) == 64
     assert list(encoded) == [name.replace("q", "x") for name in batch if name in ("q", "q_opponent")]
@@ -50,7 +50,7 @@ def test_the_seed_decides_the_stream_and_the_threads_do_not(store: Path) -> None
     assert late_batch(5, threads=1) == late_batch(5, threads=3) != late_batch(6, threads=3)
 
 
-@pytest.mark.parametrize("config", ["bern", "deep-pink", "outcome", "policy", "nnue"])
+@pytest.mark.parametrize("config", ["bern", "deep-pink", "outcome", "outcome-td", "triplets", "policy", "nnue"])
 def test_any_config_gives_whole_triplets(config: str) -> None:
     batch = next(tercet.triplets(config, THREE_GAMES, 50, indices=True))
     assert all(len(batch[name]) == 50 and batch[f"{name}_sign"].any() for name in "pqr")
@@ -70,12 +70,13 @@ def test_a_dropped_stream_ends_its_threads() -> None:
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_forked_worker_makes_a_stream_of_its_own() -> None:
+def test_a_forked_worker_goes_on_with_the_stream_or_makes_its_own() -> None:
     stream = tercet.triplets(SMALL, THREE_GAMES)
+    _, second = islice(tercet.triplets(SMALL, THREE_GAMES), 2)
+    next(stream)
     if (child := os.fork()) == 0:
         try:
-            with pytest.raises(tercet.Error, match="cannot cross a fork"):
-                next(stream)
+            assert (next(stream)["r"] == second["r"]).all()
             os._exit(len(next(tercet.triplets(SMALL, THREE_GAMES, 7))["q"]))
         finally:
             os._exit(1)

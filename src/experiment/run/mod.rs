@@ -11,7 +11,6 @@ mod lock;
 mod progress;
 mod rating;
 mod sources;
-#[cfg_attr(not(feature = "python"), allow(dead_code))]
 pub(crate) mod stream;
 mod tensorboard;
 mod time_budget;

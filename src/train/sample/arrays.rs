@@ -7,6 +7,8 @@ use super::types::{Sample, Triplet};
 use crate::net::{Architecture, Encoder, Encoding, Placement};
 
 pub(super) const LEAVES: [&str; 3] = ["p", "q", "r"];
+/// A stream has one more.
+pub(super) const STREAM_LEAVES: [&str; Triplet::LEAVES] = ["p", "q", "r", "later"];
 /// What ends the name of each side's inputs.
 pub(super) const SIDES: [&str; 2] = ["", "_opponent"];
 pub(super) const SCALARS: [&str; 5] = ["p_sign", "q_sign", "r_sign", "outcome", "score"];
@@ -27,6 +29,8 @@ pub enum Values {
     I32(Vec<i32>),
     /// Weights, signs and targets.
     F32(Vec<f32>),
+    /// FENs.
+    Text(Vec<String>),
 }
 
 /// A named array, laid out as NumPy's are.
@@ -41,10 +45,13 @@ pub struct Array {
 }
 
 /// How a position's inputs fill its row.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Layout {
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Layout {
     /// A column for each input.
+    #[default]
     Dense,
+    /// The same as planes of 8 ranks by 8 files, each from the viewer's a1.
+    Planes,
     /// The inputs that are on, padded with the number of inputs. If some count as -1, `NAME_weights` says which.
     Indices,
 }
@@ -76,21 +83,34 @@ impl ArrayEncoder {
         Ok(())
     }
 
-    /// The arrays of [`LEAVES`] and [`SCALARS`], made on the current pool.
+    /// The arrays of a stream's batch, made on the current pool.
     pub(crate) fn batch(&self, samples: &[Sample]) -> Vec<Array> {
-        let triplets = || samples.iter().filter_map(Sample::triplet);
-        let leaves = |triplet: &Triplet| [triplet.p, Some(triplet.q), triplet.r];
-        let inputs = LEAVES.into_par_iter().enumerate().flat_map_iter(|(index, name)| {
-            self.positions(name, triplets().map(|triplet| Some(leaves(triplet)[index]?.placement)))
+        let triplets: Vec<&Triplet> = samples.iter().filter_map(Sample::triplet).collect();
+        let inputs = STREAM_LEAVES.into_par_iter().enumerate().flat_map_iter(|(index, name)| {
+            self.positions(name, triplets.iter().map(|triplet| Some(triplet.leaves()[index]?.placement)))
         });
-        let signs = |triplet| leaves(triplet).map(|leaf| leaf.map_or(0.0, |leaf| leaf.sign));
-        let rows: Vec<_> = triplets().map(|triplet| scalars(signs(triplet), triplet)).collect();
-        let columns = SCALARS.into_iter().enumerate().map(|(index, name)| Array {
-            name: name.into(),
-            shape: vec![rows.len()],
-            values: Values::F32(rows.iter().map(|row| row[index]).collect()),
-        });
-        inputs.collect::<Vec<_>>().into_iter().chain(columns).collect()
+        let mut arrays: Vec<Array> = inputs.collect();
+        let mut add = |name: &str, values| {
+            arrays.push(Array { name: name.into(), shape: vec![triplets.len()], values })
+        };
+
+        let signs = |triplet: &Triplet| triplet.leaves().map(|leaf| leaf.map_or(0.0, |leaf| leaf.sign));
+        let row = |triplet: &&Triplet| {
+            let [p, q, r, _] = signs(triplet);
+            scalars([p, q, r], triplet)
+        };
+        let rows: Vec<_> = triplets.iter().map(row).collect();
+        for (index, name) in SCALARS.into_iter().enumerate() {
+            add(name, Values::F32(rows.iter().map(|row| row[index]).collect()));
+        }
+        add(
+            "later_sign",
+            Values::F32(triplets.iter().map(|it| it.later.map_or(0.0, |leaf| leaf.sign)).collect()),
+        );
+        add("progress", Values::F32(triplets.iter().map(|it| it.progress).collect()));
+        add("game", Values::I32(triplets.iter().map(|it| it.origin.game as i32).collect()));
+        add("ply", Values::I32(triplets.iter().map(|it| it.origin.ply as i32).collect()));
+        arrays
     }
 
     /// An array for each side that the net sees. An absent position has no input on.
@@ -109,12 +129,16 @@ impl ArrayEncoder {
     fn side(&self, name: String, rows: &[Vec<usize>]) -> Vec<Array> {
         let inputs = self.inputs();
         let encoding = self.shape.encoding;
-        if self.layout == Layout::Dense {
+        if self.layout != Layout::Indices {
             let values = fill(rows, inputs, 0, |_, input| {
                 let (column, value) = encoding.row(input);
                 (column, value as i8)
             });
-            return vec![Array { name, shape: vec![rows.len(), inputs], values: Values::I8(values) }];
+            let shape = match self.layout {
+                Layout::Planes => vec![rows.len(), inputs / 64, 8, 8],
+                _ => vec![rows.len(), inputs],
+            };
+            return vec![Array { name, shape, values: Values::I8(values) }];
         }
         let width = rows.iter().map(Vec::len).fold(1, usize::max);
         let array = |name, values| Array { name, shape: vec![rows.len(), width], values };

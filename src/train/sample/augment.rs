@@ -23,7 +23,7 @@ pub(super) fn augment(options: &Options, samples: &mut Vec<Sample>, first: usize
 }
 
 /// Gives each triplet that has a result the next one's q, whose value the outcome term takes as a forecast.
-fn link_to_later(samples: &mut [Sample]) {
+pub(super) fn link_to_later(samples: &mut [Sample]) {
     for next in 1..samples.len() {
         let later = samples[next].triplet().map(|triplet| triplet.q);
         if let Sample::Triplet(triplet) = &mut samples[next - 1]
@@ -42,7 +42,7 @@ fn add_lifted_pairs(options: &Options, samples: &mut Vec<Sample>, first: usize, 
             && rng.random_bool(options.lifted_pairs)
             && let Some(pair) = lifted_pair(triplet.q, options.mirror, rng)
         {
-            samples.push(Sample::Triplet(pair));
+            samples.push(Sample::Triplet(Triplet { origin: triplet.origin, ..pair }));
         }
     }
 }

@@ -12,13 +12,13 @@
 //! 4. `augment` adds what the recipe wants beyond the games themselves.
 //! 5. `sampler` gathers the samples into batches, and is what the rest of the program calls.
 //!
-//! The others stand aside: `scale` fits the scale of a source's scores, and `arrays` and `export`
+//! The others stand aside: `scale` fits the scale of a source's scores, and `arrays`, `fens` and `export`
 //! hand samples to other programs.
 
-#[cfg_attr(not(feature = "python"), allow(dead_code))]
 pub(crate) mod arrays;
 mod augment;
 pub(crate) mod export;
+pub(crate) mod fens;
 mod fills;
 mod game_stream;
 mod lone;

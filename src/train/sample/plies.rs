@@ -29,6 +29,8 @@ pub(super) struct Ply<'a> {
     pub(super) score: Option<i16>,
     /// The game's number in the collection.
     pub(super) game: usize,
+    /// How many of its moves lead to the position.
+    pub(super) ply: usize,
     /// The share of the game that had been played.
     pub(super) progress: f32,
 }
@@ -98,7 +100,7 @@ pub(super) fn take_plies(
         if is_alone || (score.is_some() && opening.keeps(plies_before, rng)) {
             let result = if is_alone { result } else { None };
             let progress = UNKNOWN_PROGRESS;
-            take(&Ply { position: &start, choice: None, result, score, game: number, progress }, rng);
+            take(&Ply { position: &start, choice: None, result, score, game: number, ply: 0, progress }, rng);
         }
     }
 
@@ -113,6 +115,7 @@ pub(super) fn take_plies(
                 result: if is_choice { result } else { None },
                 score: game.score(ply + 1),
                 game: number,
+                ply: ply + 1,
                 progress: if is_row { UNKNOWN_PROGRESS } else { ply as f32 / game.plies() as f32 },
             };
             take(&at, rng);

@@ -12,7 +12,7 @@ use std::ops::{ControlFlow, Range};
 use anyhow::{Result, ensure};
 use shakmaty::Chess;
 
-use super::augment::augment;
+use super::augment::{augment, link_to_later};
 use super::game_stream::{GameStream, JOB_VISITS, ROUND_VISITS, Split, Visitor};
 use super::plies::{Ply, Quickly, STRIDE};
 use super::shuffle::{Generator, mix};
@@ -246,6 +246,27 @@ impl Sampler<'_> {
     pub(crate) fn validation(&self, count: usize) -> Result<Vec<Sample>> {
         let stream = self.unseeded_stream(0..self.games.len(), Split::Validation);
         stream.first(count, |visits| self.samples(&stream, visits)).collect()
+    }
+
+    /// Hands `consume` all those samples a batch at a time, until it breaks. Here they have their `later`.
+    pub(crate) fn feed_validation(
+        &self,
+        mut consume: impl FnMut(&[Sample]) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let stream = self.unseeded_stream(0..self.games.len(), Split::Validation);
+        let visit_of =
+            |sample: &Sample| sample.triplet().map(|it| (it.origin.game, u64::from(it.origin.ply) % STRIDE));
+        let mut samples = stream.first(u32::MAX as usize, |visits| {
+            let mut samples = self.samples(&stream, visits)?;
+            samples.chunk_by_mut(|one, next| visit_of(one) == visit_of(next)).for_each(link_to_later);
+            Ok(samples)
+        });
+        loop {
+            let batch = samples.by_ref().take(self.options.batch).collect::<Result<Vec<_>>>()?;
+            if batch.is_empty() || consume(&batch)?.is_break() {
+                return Ok(());
+            }
+        }
     }
 
     #[cfg(test)]

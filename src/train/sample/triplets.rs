@@ -5,7 +5,7 @@ use shakmaty::{Chess, Move, Position, Role};
 use super::lone::looks_quiet;
 use super::plies::{Ply, Quickly, UNKNOWN_PROGRESS, after, result_for, score_for};
 use super::shuffle::Generator;
-use super::types::{Choice, Leaf, Options, Sample, SampleKind, Triplet};
+use super::types::{Choice, Leaf, Options, Origin, Sample, SampleKind, Triplet};
 use super::{quiescence, random_move};
 use crate::chess::board::BitInstructions;
 use crate::data::LonePosition;
@@ -109,7 +109,8 @@ impl TripletMaker {
         if needs_score && score.is_none() {
             return None;
         }
-        let mut triplet = Triplet { outcome, score, progress: at.progress, ..Triplet::of(q) };
+        let origin = Origin { game: at.game as u32, ply: at.ply as u32 };
+        let mut triplet = Triplet { outcome, score, progress: at.progress, origin, ..Triplet::of(q) };
 
         // Step 4: p and r.
         if let Some((p, played)) = choice

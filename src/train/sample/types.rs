@@ -19,6 +19,16 @@ pub(crate) struct Triplet {
     pub(crate) later: Option<Leaf>,
     /// The share of the game that had been played.
     pub(crate) progress: f32,
+    pub(crate) origin: Origin,
+}
+
+/// Where a triplet's q is found. Training has no use for it, so it is kept small.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Origin {
+    /// The game's number in the collection.
+    pub(crate) game: u32,
+    /// How many of its moves lead to q.
+    pub(crate) ply: u32,
 }
 
 impl Triplet {
@@ -26,7 +36,16 @@ impl Triplet {
 
     /// q alone.
     pub(crate) fn of(q: Leaf) -> Self {
-        Self { p: None, q, r: None, outcome: None, score: None, later: None, progress: 0.0 }
+        Self {
+            p: None,
+            q,
+            r: None,
+            outcome: None,
+            score: None,
+            later: None,
+            progress: 0.0,
+            origin: Origin::default(),
+        }
     }
 
     /// p, q, r and `later`, which is the order of their logits.

@@ -1,6 +1,6 @@
 //! A position as a net is given it: the pieces, the side to move, and how each side turns the board.
 
-use shakmaty::{Bitboard, Chess, Color, File, Move, Position, Square};
+use shakmaty::{Bitboard, Board, Chess, Color, File, Move, Position, Square};
 
 /// The outputs of a policy: 64 squares to move from by 64 to move to.
 pub const MOVES: usize = 4096;
@@ -74,13 +74,18 @@ impl Default for Placement {
 impl Placement {
     #[inline(always)]
     pub fn of(position: &Chess) -> Self {
-        let board = position.board();
+        Self::of_board(position.board(), position.turn())
+    }
+
+    /// The board must have pieces that a game could have, which the input sets rely on.
+    #[inline(always)]
+    pub fn of_board(board: &Board, turn: Color) -> Self {
         let role_bits = [
             board.pawns() | board.bishops() | board.queens(),
             board.knights() | board.bishops() | board.kings(),
             board.rooks() | board.queens() | board.kings(),
         ];
-        Self { role_bits, white: board.white(), turn: position.turn() }
+        Self { role_bits, white: board.white(), turn }
     }
 
     /// The board whose roles these bits spell, from the lowest. `None` unless a game could have its pieces,
