@@ -4,7 +4,7 @@
 # make check         formatting, lints, the library's documentation, and a tuning build without libtorch
 # make example-test  the Rust examples, at a tiny size
 # make python-test   the engine under python-chess, and the Python in docs/formats.md
-# make package-test  the Python package, its stubs and its example
+# make package-test  the Python package, its stubs and its examples; with PyTorch too, if python3 has it
 # make browser-test  both pages in headless Chromium
 # make bench         training speed beside PyTorch, and evaluation speed
 # make study         what each ingredient of the recipe is worth: GAMES="a.pgn b.store" OUT=runs/study;
@@ -56,12 +56,15 @@ python-test: debug $(VENV)/.complete
 	$(VENV)/bin/python tests/formats_doc.py $(TARGET)/debug/tercet
 
 # The wheel is installed as users get it, but for the profile, which compiles in a fraction of the time.
+# The .pth file lends the tests' environment any PyTorch that python3 has.
 package-test: $(VENV)/.complete
 	$(VENV)/bin/ruff check $(PYTHON_PACKAGE)
 	$(VENV)/bin/mypy --strict $(PYTHON_PACKAGE)
 	MATURIN_PEP517_ARGS='--profile dev --config profile.dev.package.tercet.opt-level=0' PATH="$(abspath $(VENV))/bin:$$PATH" \
 		$(VENV)/bin/pip install --quiet --no-build-isolation --no-deps --force-reinstall .
 	$(VENV)/bin/python -m mypy.stubtest tercet._native
+	python3 -c 'import importlib.util as util; torch = util.find_spec("torch"); print(torch.origin.removesuffix("torch/__init__.py") if torch else "")' \
+		> "$$($(VENV)/bin/python -c 'import site; print(site.getsitepackages()[0])')/pytorch.pth"
 	$(VENV)/bin/pytest --quiet tests/python
 
 browser-test: debug $(VENV)/.complete

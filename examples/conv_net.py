@@ -42,8 +42,7 @@ class Linear(nn.Module):
 
     def forward(self, planes: Tensor) -> Tensor:
         # A queen is worth about 20 logits, which small steps would take too long to reach.
-        value: Tensor = 10 * self.by_count(planes.sum((2, 3))) + self.by_square(planes.flatten(1))
-        return value[:, 0]
+        return 10 * self.by_count(planes.sum((2, 3)))[:, 0] + self.by_square(planes.flatten(1))[:, 0]
 
 
 class Convolutional(nn.Module):
@@ -63,16 +62,14 @@ class Convolutional(nn.Module):
 
     def forward(self, planes: Tensor) -> Tensor:
         patterns = self.layers(planes.contiguous(memory_format=torch.channels_last))
-        value: Tensor = self.linear(planes) + patterns[:, 0]
-        return value
+        return self.linear(planes) + patterns[:, 0]
 
 
 def loss(model: nn.Module, arrays: Batch, bootstrap: float) -> Tensor:
     batch = {name: torch.from_numpy(array) for name, array in arrays.items()}
 
     def f(name: str) -> Tensor:
-        value: Tensor = batch[f"{name}_sign"] * model(batch[name].float())
-        return value
+        return batch[f"{name}_sign"] * model(batch[name].float())
 
     # The move that was played should leave the opponent worse off than a random one.
     f_q = f("q")
@@ -99,7 +96,7 @@ def train(model: nn.Module, games: list[Path] | None, seconds: float) -> Curve:
         while (share := (time.monotonic() - start) / seconds) < point / POINTS_ON_A_CURVE:
             optimiser.param_groups[0]["lr"] = RATE * (1 - share)
             optimiser.zero_grad()
-            torch.autograd.backward(loss(model, next(stream), OBJECTIVE["bootstrap"]))
+            loss(model, next(stream), OBJECTIVE["bootstrap"]).backward()
             optimiser.step()
         with torch.no_grad():
             curve.append((time.monotonic() - start, loss(model, held_out, bootstrap=0).item()))
@@ -110,9 +107,9 @@ def train(model: nn.Module, games: list[Path] | None, seconds: float) -> Curve:
 def as_player(model: nn.Module) -> Callable[[list[str]], Tensor]:
     """Its values are logits. Tercet fits their scale, so no unit need be chosen."""
 
-    @torch.no_grad()
-    def values(fens: list[str]) -> Any:
-        return model(torch.from_numpy(tercet.encode(CONFIG, fens, planes=True)["x"]).float())
+    def values(fens: list[str]) -> Tensor:
+        with torch.no_grad():
+            return model(torch.from_numpy(tercet.encode(CONFIG, fens, planes=True)["x"]).float())
 
     return values
 

@@ -43,7 +43,7 @@ def test_indices_are_the_dense_inputs(keys: dict[str, Any], store: Path) -> None
 
 
 def test_the_seed_decides_the_stream_and_the_threads_do_not(store: Path) -> None:
-    def late_batch(seed: int, threads: int) -> bytes:
+    def late_batch(seed: int, threads: int) -> Any:
         stream = tercet.triplets(SMALL, [store], 3000, seed, set={"train.threads": threads})
         return next(islice(stream, 3, None))["r"].tobytes()
 

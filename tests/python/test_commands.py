@@ -32,7 +32,8 @@ def test_prepare_is_the_command() -> None:
     written = Path("a.store").read_bytes()
     with pytest.raises(tercet.Error, match="a.store exists"):
         tercet.prepare(THREE_GAMES, "a.store")
-    flags = unset_flags("prepare", "out") | {"overwrite": True, "min_plies": 5, "score_view": "white"}
+    flags = unset_flags("prepare", "out")
+    flags.update({"overwrite": True, "min_plies": 5, "score_view": "white"})
     assert tercet.prepare([THREE_GAMES], "a.store", **flags) == expected
     assert Path("a.store").read_bytes() == written
     with pytest.raises(tercet.Error, match="`score_view`: unknown variant `wite`"):
@@ -43,7 +44,8 @@ def test_compare_is_the_command() -> None:
     players = ["random", "material", "heuristic"]
     limits = ["--games", 2, "--nodes", 30, "--max-moves", 20]
     expected = command("compare", *players, *limits, "--anchor", "material", "--anchor-elo", -5)
-    flags = unset_flags("compare") | {"games": 2, "nodes": 30, "max_moves": 20, "anchor": "material", "anchor_elo": -5}
+    flags = unset_flags("compare")
+    flags.update({"games": 2, "nodes": 30, "max_moves": 20, "anchor": "material", "anchor_elo": -5})
     assert tercet.compare(players, **flags) == expected
 
 
@@ -57,15 +59,16 @@ def test_compare_keeps_the_names_that_it_is_given() -> None:
 
 
 def test_sweep_is_the_command_and_says_what_would_narrow_its_errors(store: Path) -> None:
-    flags = unset_flags("sweep", "vary") | {"games": store, "steps": 1, "seeds": 2, "games_per_net": 12, "nodes": 1}
-    flags |= {"out": "s", "opponent": "random", "set": {"model": {"hidden": [4]}}}
+    flags = unset_flags("sweep", "vary")
+    flags.update({"games": store, "steps": 1, "seeds": 2, "games_per_net": 12, "nodes": 1})
+    flags.update({"out": "s", "opponent": "random", "set": {"model": {"hidden": [4]}}})
     result = tercet.sweep(SMALL, {"objective.kappa": np.array([0.5, 1])}, **flags)
     same = ["--games", store, "--steps", 1, "--seeds", 2, "--games-per-net", 12, "--nodes", 1, "--opponent", "random"]
     same += ["--set", "model.hidden=[4]", "--vary", "objective.kappa=[0.5,1]", "--out", "s", "--resume"]
     assert result == command("sweep", SMALL, *same)
     narrowing = result["narrowing"]
     assert narrowing["with_twice_the_seeds"] <= narrowing["with_twice_the_games"] < narrowing["elo_error"]
-    assert any(re.search(r"24 games a net .* 4 seeds .* Add (games|seeds)", line) for line in result["warnings"])
+    assert any(re.search(r"24 games a net .* 4 seeds .* from the (games|seeds)", line) for line in result["warnings"])
 
 
 def test_search_gives_a_legal_line_and_whites_score() -> None:
@@ -86,7 +89,8 @@ def test_search_gives_a_legal_line_and_whites_score() -> None:
 
 def test_accuracy_is_the_command_and_takes_functions(store: Path) -> None:
     expected = command("eval", "material", "--games", store, "--positions", 60, "--held-out=0.5", "--seed", 2)
-    flags = unset_flags("eval", "games", "fen", "fens", "epd") | {"positions": 60, "held_out": 0.5, "seed": 2}
+    flags = unset_flags("eval", "games", "fen", "fens", "epd")
+    flags.update({"positions": 60, "held_out": 0.5, "seed": 2})
     assert tercet.accuracy("material", store, **flags) == expected
     assert tercet.accuracy(count_material, store, **flags) == expected | {"player": "count_material", "scale": 1}
     batched = tercet.accuracy(count_materials, store, **flags, batch=16)

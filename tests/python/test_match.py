@@ -27,7 +27,8 @@ def test_every_flag_of_the_command_is_a_keyword() -> None:
     flags = set(re.findall(r"^ +--([a-z-]+)", text, re.MULTILINE)) - {"json"}
     assert {"nodes", "sprt-model", "overwrite"} <= flags
     keywords: dict[str, Any] = {flag: None for flag in flags} | {"games": 2.0, "max-moves": 1, "resign": (600, 3)}
-    result = tercet.match("material", "random", **keywords | {"tc": 10, "depth": 1})
+    keywords.update(tc=10, depth=1)
+    result = tercet.match("material", "random", **keywords)
     assert (result["games"], result["players"][0]["limit"]) == (2, "depth=1,tc=10")
 
 

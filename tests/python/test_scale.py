@@ -103,7 +103,7 @@ def test_only_a_nominal_scale_of_a_checkpoint_is_fitted() -> None:
     assert play(ROOT / "checkpoints/default.safetensors")[1] is None
 
 
-@pytest.mark.parametrize("form", [list, np.array, lambda values: np.float32(values)[:, None], np.squeeze])
+@pytest.mark.parametrize("form", [list, np.array, lambda values: np.array(values, np.float32)[:, None], np.squeeze])
 def test_batches_give_the_same_games(form: Any) -> None:
     sizes, threads = [], set()
 

@@ -6,17 +6,13 @@ use serde::Serialize;
 
 use super::ratings::{Ratings, student_95};
 
-/// Twice the seeds take twice the training and twice the games. Twice the games alone are the better buy if they
-/// take at least this share as much off the error.
-const GAMES_SUFFICE: f64 = 0.7;
-
 /// The error of the difference between the two best settings, and forecasts of it.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) struct Narrowing {
     elo_error: f64,
     pub(super) with_twice_the_games: f64,
     pub(super) with_twice_the_seeds: f64,
-    /// `games` or `seeds`.
+    /// `games` or `seeds`, whichever give most of the noise.
     pub(super) advice: &'static str,
     #[serde(skip)]
     seeds: u64,
@@ -43,10 +39,8 @@ impl Narrowing {
         let with_twice_the_games = elo_error * (1.0 - noise.of_games / variance / 2.0).sqrt();
         let with_twice_the_seeds =
             elo_error * 0.5_f64.sqrt() * student_95(freedom_with_seeds) / student_95(noise.freedom());
-        // With one seed a part of the error is only assumed, and no number of games will measure it.
-        let games_suffice = seeds > 1
-            && elo_error - with_twice_the_games >= GAMES_SUFFICE * (elo_error - with_twice_the_seeds);
-        let advice = if games_suffice { "games" } else { "seeds" };
+        // Seeds bring their own games, and so always narrow it more. But they must be trained.
+        let advice = if noise.of_games >= noise.of_seeds { "games" } else { "seeds" };
         Some(Self { elo_error, with_twice_the_games, with_twice_the_seeds, advice, seeds, games_per_net })
     }
 }
@@ -56,7 +50,8 @@ impl fmt::Display for Narrowing {
         write!(
             f,
             "the errors are too wide to tell the two best settings apart. Their difference is known to +-{:.0} Elo; \
-             {} games a net would make that about +-{:.0}, and {} seeds about +-{:.0}. Add {}, and resume the sweep",
+             {} games a net would make that about +-{:.0}, and {} seeds about +-{:.0}. Most of the noise comes from the {}, \
+             so add those and resume the sweep",
             self.elo_error,
             2 * self.games_per_net,
             self.with_twice_the_games,

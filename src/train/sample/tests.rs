@@ -49,7 +49,7 @@ fn drawn(kind: SampleKind, fen: &str, played: &str, seed: u64) -> Option<Sample>
     let q = after(fen, played);
     let choice = Some((&p, parse_move(&p, played).unwrap()));
     let result = Some(KnownOutcome::Decisive { winner: Color::White });
-    let at = plies::Ply { position: &q, choice, result, score: None, game: 0, progress: 0.0 };
+    let at = plies::Ply { position: &q, choice, result, score: None, game: 0, ply: 1, progress: 0.0 };
     triplets::TripletMaker::new(Options { kind, ..OPTIONS }, Vec::new())
         .sample(&at, &mut Generator::seed_from_u64(seed))
 }
