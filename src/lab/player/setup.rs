@@ -38,6 +38,8 @@ impl Spec {
             let mut written = self.keys().split(',').map(str::trim);
             keys.extend(written.find(|key| key.starts_with("without=")).map(str::to_owned));
         }
+        keys.extend(self.scale.map(|scale| format!("scale={scale}")));
+        keys.extend(self.output.map(|output| format!("output={output}")));
         let mut options = self.options.clone();
         options.sort();
         for (name, value) in options {
@@ -97,6 +99,7 @@ mod tests {
             "material,without=singular",
             "material,option.Hash=1",
             "default",
+            "default,scale=2",
             "default,search=topk",
             "default,search=topk,k=2",
             net,
