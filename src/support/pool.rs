@@ -19,7 +19,12 @@ const POLL: Duration = Duration::from_millis(25);
 /// How many results may wait to be taken in.
 const QUEUED: usize = 256;
 /// Enough for the deepest search.
-const STACK_BYTES: usize = 32 << 20;
+pub(crate) const STACK_BYTES: usize = 32 << 20;
+
+/// It takes job after job, until there are no more.
+pub(crate) type Worker<'a> = Box<dyn FnOnce() + Send + 'a>;
+/// Runs several workers on one thread.
+pub(crate) type Interleave = fn(Vec<Worker<'_>>) -> Result<()>;
 
 /// What tells work in progress that its result is no longer wanted.
 pub(crate) trait StopSignal: Default + Sync {
@@ -37,11 +42,17 @@ impl StopSignal for AtomicBool {
 pub(crate) struct Pool<'a> {
     size: u64,
     monitor: &'a Monitor,
+    interleave: Option<Interleave>,
 }
 
 impl<'a> Pool<'a> {
     pub(crate) fn new(size: u64, monitor: &'a Monitor) -> Self {
-        Self { size, monitor }
+        Self { size, monitor, interleave: None }
+    }
+
+    /// Its workers share one thread.
+    pub(crate) fn interleaved(self, interleave: Interleave) -> Self {
+        Self { interleave: Some(interleave), ..self }
     }
 
     /// Does `work` for each job, and gives each result to `take` as it comes, until that breaks.
@@ -72,11 +83,16 @@ impl<'a> Pool<'a> {
         };
         thread::scope(|scope| {
             let (sender, results) = mpsc::sync_channel(QUEUED);
-            let started = vec![sender; size as usize].into_iter().try_for_each(|sender| {
-                thread::Builder::new()
-                    .stack_size(STACK_BYTES)
-                    .spawn_scoped(scope, || worker(sender))
-                    .map(drop)
+            let worker = &worker;
+            let hire = |sender| -> Worker { Box::new(move || worker(sender)) };
+            let mut threads: Vec<Worker> =
+                vec![sender.clone(); size as usize].into_iter().map(hire).collect();
+            match self.interleave {
+                Some(interleave) => threads = vec![on_one_thread(threads, interleave, sender)],
+                None => drop(sender),
+            }
+            let started = threads.into_iter().try_for_each(|work| {
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(drop)
             });
             let started = started.with_context(|| format!("cannot start {size} threads"));
             let taken = started.and_then(|()| self.collect(results, take));
@@ -145,6 +161,18 @@ impl<'a> Pool<'a> {
             }
         }
     }
+}
+
+fn on_one_thread<'a, R: Send + 'a>(
+    workers: Vec<Worker<'a>>,
+    interleave: Interleave,
+    results: SyncSender<Result<R>>,
+) -> Worker<'a> {
+    Box::new(move || {
+        if let Err(error) = interleave(workers) {
+            let _ = results.send(Err(error));
+        }
+    })
 }
 
 /// Without this the other threads would work on, and a result that never comes would be awaited.

@@ -26,7 +26,7 @@ pub(crate) fn load_all<'a>(
             }
             name = format!("{} ({number})", player.name());
         }
-        player.renamed(name).or_limit(limit)
+        player.renamed(name).or_limit(limit).with_small_hash_if_shallow()
     };
     Ok(players.into_iter().map(prepare).collect())
 }

@@ -15,7 +15,6 @@ use super::standings::{ScheduledGame, Standings};
 use super::worker::Worker;
 use crate::lab::player::{Parallelism, Player};
 use crate::support::journal::JournalHeader;
-use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor, Progress};
 
 /// The games of a match or a tournament.
@@ -49,7 +48,7 @@ impl Schedule<'_> {
         let pairings = Pairings { sides: self.pairings, openings: book.len() };
         let concurrency = settings.spectator.as_ref().map(|_| 1).or(settings.concurrency);
         let parallelism = Parallelism::new(players, concurrency)?;
-        let concurrency = parallelism.threads;
+        let concurrency = parallelism.workers;
         let (journal, waiting) = self.open_journal(&book)?;
         let played_before: HashSet<_> = waiting.keys().copied().collect();
 
@@ -73,11 +72,13 @@ impl Schedule<'_> {
             if settings.spectator.is_none() {
                 keeper.progress = monitor.begin("games", keeper.standings.games, self.games.map(|_| total));
             }
-            let worker = Worker { players, pairings, book: &book, settings };
-            let played = Pool::new(concurrency, monitor).run(
+            // A host prepares a thread for one game, and batched games share theirs.
+            let host = settings.host.filter(|_| !parallelism.is_batched);
+            let worker = Worker { players, pairings, book: &book, settings, host };
+            let played = parallelism.pool(monitor).run(
                 (0..total).filter(|index| !played_before.contains(index)),
-                || (Vec::new(), parallelism.seat()),
-                |(engines, _), index, signals| worker.play(engines, index, signals),
+                Vec::new,
+                |engines, index, signals| worker.play(engines, index, signals),
                 |game| keeper.take(game),
             );
             match played {

@@ -11,7 +11,7 @@ use super::book::Book;
 use super::game::Arbiter;
 use super::journal::GameResult;
 use super::pairings::Pairings;
-use super::settings::Settings;
+use super::settings::{Host, Settings};
 use crate::engine::search::Signals;
 use crate::lab::player::{EngineHandle, Player};
 use crate::support::pool::StopSignal;
@@ -28,6 +28,7 @@ pub(super) struct Worker<'a> {
     pub(super) pairings: Pairings<'a>,
     pub(super) book: &'a Book,
     pub(super) settings: &'a Settings,
+    pub(super) host: Option<Host>,
 }
 
 /// A thread's running players, by their number, which it keeps from game to game.
@@ -35,14 +36,14 @@ type Engines<'a> = Vec<(usize, EngineHandle<'a>)>;
 
 impl<'a> Worker<'a> {
     pub(super) fn play(&self, idle: &mut Engines<'a>, index: u64, signals: &Signals) -> Result<GameResult> {
-        let Some(host) = self.settings.host else { return self.play_here(idle, index, signals) };
+        let Some(host) = self.host else { return self.play_here(idle, index, signals) };
         let mut result = None;
         host(&mut || result = Some(self.play_here(idle, index, signals)));
         result.context("the game was not played")?
     }
 
     fn play_here(&self, idle: &mut Engines<'a>, index: u64, signals: &Signals) -> Result<GameResult> {
-        let Self { players, pairings, book, settings } = *self;
+        let Self { players, pairings, book, settings, .. } = *self;
         let sides = pairings.players(index);
         let first_colour = Pairings::first_colour(index);
         idle.retain(|(player, _)| sides.iter().any(|side| side == player));

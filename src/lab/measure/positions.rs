@@ -7,7 +7,6 @@ use crate::chess::Game;
 use crate::engine::eval::{Evaluator, Material};
 use crate::engine::search::Signals;
 use crate::lab::player::{EngineHandle, Limit, Parallelism, Player, SearchResult, default_limit};
-use crate::support::pool::Pool;
 use crate::support::progress::Monitor;
 
 /// `answer` for each of `items`, in their order. Each thread has an engine of its own.
@@ -21,10 +20,10 @@ pub(super) fn map_positions<T: Sync, R: Send>(
     let progress = monitor.begin("positions", 0, Some(items.len() as u64));
     let mut answers = Vec::new();
     let parallelism = Parallelism::new(std::slice::from_ref(player), concurrency)?;
-    Pool::new(parallelism.threads, monitor).run_in_order(
+    parallelism.pool(monitor).run_in_order(
         items.iter(),
-        || (player.engine(), parallelism.seat()),
-        |(engine, _), item, signals| {
+        || player.engine(),
+        |engine, item, signals| {
             let found = answer(engine, item, signals)?;
             player.ensure_sound().with_context(|| format!("{} failed", player.name()))?;
             Ok(found)

@@ -123,7 +123,7 @@ impl Model {
             }
             match self.call(chunk) {
                 Ok(found) => values.extend(found),
-                Err(error) => self.fail(format!("{error:#}")),
+                Err(error) => drop(self.failure.set(format!("{error:#}"))),
             }
         }
         values.resize(positions.len(), 0.0);
@@ -146,10 +146,6 @@ impl Model {
             );
         }
         Ok(values)
-    }
-
-    pub(super) fn fail(&self, cause: String) {
-        self.failure.get_or_init(|| cause);
     }
 
     pub(super) fn ensure_sound(&self) -> Result<()> {

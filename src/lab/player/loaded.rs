@@ -209,13 +209,30 @@ impl Player {
         const NODES_PER_MB: u64 = 5_000;
         let is_given =
             self.spec.options.iter().any(|(name, _)| EngineOption::named(name) == Some(EngineOption::Hash));
-        let at_depth = self.limit.depth.map(|depth| 50 << depth.min(20));
+        let nodes = self.nodes_a_move();
         if let PlayerKind::BuiltIn(_, options) = &mut self.kind
-            && let Some(nodes) = self.limit.nodes.into_iter().chain(at_depth).min().filter(|_| !is_given)
+            && let Some(nodes) = nodes.filter(|_| !is_given)
         {
             options.hash_mb = nodes.div_ceil(NODES_PER_MB).min(options.hash_mb as u64) as usize;
         }
         self
+    }
+
+    /// The same, but only if a whole game's searches fit in the smallest table. Hundreds of such games can
+    /// then be played at once.
+    pub(crate) fn with_small_hash_if_shallow(self) -> Self {
+        const SHALLOW_NODES: u64 = 1_000;
+        if self.nodes_a_move().is_some_and(|nodes| nodes < SHALLOW_NODES) {
+            self.with_small_hash()
+        } else {
+            self
+        }
+    }
+
+    /// Roughly, if its limit says.
+    fn nodes_a_move(&self) -> Option<u64> {
+        let at_depth = self.limit.depth.map(|depth| 50 << depth.min(20));
+        self.limit.nodes.into_iter().chain(at_depth).min()
     }
 
     pub(crate) fn is_random(&self) -> bool {

@@ -2,9 +2,11 @@
 
 use anyhow::{Result, ensure};
 
-use super::batch::{Batcher, Seat};
+use super::batch::interleave;
 use super::limit::MOST_CONCURRENCY;
 use super::loaded::{Player, default_concurrency};
+use crate::support::pool::Pool;
+use crate::support::progress::Monitor;
 
 /// What the searches that fill a batch may take of memory, unless the user says how many they are.
 const BATCH_MEGABYTES: u64 = 4096;
@@ -13,21 +15,22 @@ const SEARCH_MEGABYTES: u64 = 3;
 /// A guess.
 const OUTSIDE_ENGINE_MEGABYTES: u64 = 128;
 
-/// The threads that ask some players for moves.
+/// The workers that ask some players for moves.
 pub(crate) struct Parallelism {
-    pub(crate) threads: u64,
-    batcher: Option<Batcher>,
+    pub(crate) workers: u64,
+    /// Whether they take turns on one thread, and so fill a function's batches.
+    pub(crate) is_batched: bool,
 }
 
 impl Parallelism {
-    /// Each thread runs one or two of the `players` at a time. Unless their number is `given`, the threads
+    /// Each worker runs one or two of the `players` at a time. Unless their number is `given`, the workers
     /// fill a function's batch, or else the cores.
     pub(crate) fn new(players: &[Player], given: Option<u64>) -> Result<Self> {
         let Some(batch) = players.iter().filter_map(Player::batch).max() else {
             // A function need not be safe for threads, and Python's would only wait for one another.
             let has_function = players.iter().any(Player::is_function);
             let threads = if has_function { 1 } else { default_concurrency(most_threads(players)) };
-            return Ok(Self { threads: given.unwrap_or(threads), batcher: None });
+            return Ok(Self { workers: given.unwrap_or(threads), is_batched: false });
         };
         for player in players {
             let name = player.name();
@@ -37,19 +40,19 @@ impl Parallelism {
             );
             ensure!(
                 !player.is_function() || player.threads() == 1,
-                "with `batch` the games fill the threads, so {name} cannot have `option.Threads`"
+                "with `batch` the games share one thread, so {name} cannot have `option.Threads`"
             );
         }
         let mut sizes: Vec<u64> = players.iter().map(megabytes).collect();
         sizes.sort_unstable();
-        let per_thread: u64 = sizes.iter().rev().take(2).sum();
-        let fitting = (BATCH_MEGABYTES / per_thread).clamp(1, MOST_CONCURRENCY);
-        Ok(Self { threads: given.unwrap_or(fitting.min(batch as u64)), batcher: Some(Batcher::start()?) })
+        let per_worker: u64 = sizes.iter().rev().take(2).sum();
+        let fitting = (BATCH_MEGABYTES / per_worker).clamp(1, MOST_CONCURRENCY);
+        Ok(Self { workers: given.unwrap_or(fitting.min(batch as u64)), is_batched: true })
     }
 
-    /// Each of the threads holds this while it works.
-    pub(crate) fn seat(&self) -> Option<Seat<'_>> {
-        self.batcher.as_ref().map(Batcher::seat)
+    pub(crate) fn pool<'a>(&self, monitor: &'a Monitor) -> Pool<'a> {
+        let pool = Pool::new(self.workers, monitor);
+        if self.is_batched { pool.interleaved(interleave) } else { pool }
     }
 }
 

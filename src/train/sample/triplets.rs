@@ -80,6 +80,7 @@ impl TripletMaker {
             outcome,
             score,
             progress: UNKNOWN_PROGRESS,
+            origin: Origin { game: game as u32, ply: 0 },
             ..Triplet::of(q)
         }))
     }
