@@ -105,7 +105,7 @@ pub fn prepare(
 
 fn destination(store: &Path, overwrite: bool, inputs: &[PathBuf]) -> anyhow::Result<Destination> {
     let out = Destination::new(store, STORE, overwrite, inputs)?;
-    ensure!(!out.is_standard_output(), "a store is read from a file, so give -o a file's name");
+    ensure!(!out.is_standard_output(), "a store cannot go to standard output: give -o a file's name");
     Ok(out)
 }
 
