@@ -78,6 +78,14 @@ def test_the_wrong_sign_is_refused_unless_it_is_meant() -> None:
     assert play(lambda fen: -0.01 * count_material(fen), output="unchecked")[1] == pytest.approx(100)
 
 
+def test_a_match_resumes_only_with_the_same_function() -> None:
+    flags: dict[str, Any] = {"nodes": 5, "max_moves": 2, "pgn": "a.pgn", "resume": True}
+    tercet.match(lambda fen: positional(fen) / 3, "random", 2, **flags)
+    assert tercet.match(lambda fen: positional(fen) * 7, "random", 4, **flags)["games"] == 4
+    with pytest.raises(tercet.Error, match="the function of player 1 was"):
+        tercet.match(lambda fen: count_material(fen) / 3, "random", 6, **flags)
+
+
 def test_a_bias_for_the_side_to_move_is_told_of() -> None:
     result = tercet.match(lambda fen: for_mover(fen) + 250, "random", 2, 5, max_moves=1, output="mover_score")
     assert "gives the side to move +2" in result["warnings"][0]

@@ -9,7 +9,7 @@ import chess
 import chess.pgn
 import numpy as np
 import pytest
-from common import SMALL, THREE_GAMES, assert_same_batches
+from common import ROOT, SMALL, THREE_GAMES, assert_same_batches
 
 import tercet
 
@@ -112,6 +112,14 @@ def test_game_and_ply_lead_to_the_fens() -> None:
             others.add(board.fen())
             board.pop()
         assert r in others - {q}
+
+
+def test_a_lone_position_is_a_game_of_no_plies() -> None:
+    table = ROOT / "tests/data/scored/result_text.epd"
+    boards = [line.split()[0] for line in table.read_text().splitlines()]
+    batch = next(tercet.triplets(SMALL, table, 200, fens=True, set={"objective.quiet_leaves": False}))
+    assert not batch["ply"].any() and not any(batch["p_fen"])
+    assert [fen.split()[0] for fen in batch["q_fen"]] == [boards[game] for game in batch["game"]]
 
 
 def test_fens_and_planes_show_what_the_inputs_do(games: Path) -> None:

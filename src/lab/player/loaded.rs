@@ -81,12 +81,13 @@ impl Player {
             let hash = xxh3_64(made.config.to_string().as_bytes());
             found.insert("the shipped net".into(), format!("step {} of config {hash:016x}", made.step));
         }
-        if let Some(scale) = self.scale() {
-            found.insert("the scale".into(), brief(scale));
-        }
-        if self.is_function() {
-            found.insert("the output".into(), self.spec.output.unwrap_or_default().to_string());
-        }
+        match self.scaled {
+            Some(Scaled { hash: Some(hash), .. }) => {
+                found.insert("the function".into(), format!("hash {hash:016x}"))
+            }
+            Some(Scaled { scale, .. }) => found.insert("the scale".into(), brief(scale)),
+            None => None,
+        };
         Ok(found)
     }
 

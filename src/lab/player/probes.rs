@@ -10,6 +10,7 @@ use rand::SeedableRng;
 use rand::seq::IteratorRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use shakmaty::{Bitboard, CastlingMode, Chess, Color, EnPassantMode, Position};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::function::Output;
 use crate::chess::Game;
@@ -150,6 +151,19 @@ impl Readings {
         let by_pawn = PAWN / mean(self.leads().iter().map(|probe| probe.less_pawn - probe.whole));
         let is_by_pawn = by_pawn > 0.0 && by_pawn <= WIDEST_SPREAD * by_spread;
         Ok(Fit { scale: if is_by_pawn { by_pawn } else { by_spread }, is_by_pawn })
+    }
+
+    /// What tells one evaluator from another. It is too coarse for the last digits of a float to matter.
+    pub(super) fn hash(&self, scale: f64) -> u64 {
+        // No simple values fall on the edge of such a step.
+        const STEP_CENTIPAWNS: f64 = std::f64::consts::TAU;
+        let mut hash = Xxh3::new();
+        for probe in self.leads() {
+            for lead in [probe.whole, probe.less_pawn, probe.less_piece] {
+                hash.update(&((scale * lead / STEP_CENTIPAWNS).round() as i64).to_le_bytes());
+            }
+        }
+        hash.digest()
     }
 
     /// The mean lead of the side to move, in positions that are level on average.

@@ -23,6 +23,8 @@ pub(super) struct Scaled {
     pub(super) evaluator: AnyEvaluator,
     /// What its own values are multiplied by.
     pub(super) scale: f64,
+    /// Of a function's values, unless it was asked for none.
+    pub(super) hash: Option<u64>,
     /// What a person should know of it, as the rest of a sentence about the player.
     pub(super) doubt: Option<String>,
 }
@@ -31,6 +33,7 @@ impl Scaled {
     /// Fails if the function contradicts its `output`. The scale is fitted unless it is `given`.
     pub(super) fn function(model: &Arc<Model>, output: Output, given: Option<f64>) -> Result<Self> {
         let mut doubt = None;
+        let mut hash = None;
         let scale = match given {
             Some(scale) if output == Output::Unchecked => scale,
             _ => {
@@ -39,6 +42,7 @@ impl Scaled {
                 readings.ensure_as_declared()?;
                 let fit = readings.fit()?;
                 let scale = given.unwrap_or(fit.scale);
+                hash = Some(readings.hash(scale));
                 let tempo = scale * readings.tempo();
                 if given.is_none() && !fit.is_by_pawn {
                     doubt = Some(
@@ -54,7 +58,7 @@ impl Scaled {
             }
         };
         let evaluator = AnyEvaluator::of(FunctionEvaluator { model: model.clone(), output, scale });
-        Ok(Self { evaluator, scale, doubt })
+        Ok(Self { evaluator, scale, hash, doubt })
     }
 
     /// `None` for a net that plays as it is stored, since training has fitted its scale to a pawn. A net
@@ -80,7 +84,7 @@ impl Scaled {
         };
         let played = Scale { centipawns_per_logit: (scale * stored_centipawns) as f32, fitted: true };
         let network = Network::new(&net.weights, played, simd::Isa::best())?;
-        Ok(Some(Self { evaluator: AnyEvaluator::learned(network.into()), scale, doubt: None }))
+        Ok(Some(Self { evaluator: AnyEvaluator::learned(network.into()), scale, hash: None, doubt: None }))
     }
 }
 
