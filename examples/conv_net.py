@@ -1,7 +1,7 @@
 """Does a convolutional net learn a better evaluation than a linear model, or than Tercet's own net?
 
 All three train for the same time, on the same games and with the same loss. Then they meet in one tournament, with
-material as the anchor. It needs `pip install torch matplotlib`, and takes about five minutes.
+material as the anchor. It needs `pip install torch matplotlib`, and takes about four minutes.
 """
 
 import argparse
@@ -22,7 +22,7 @@ OBJECTIVE = {"outcome_weight": 3.0, "outcome_scale": 0.2, "outcome_ramp": 0.8, "
 # The models of this file see the pieces alone: twelve planes, with those of the side to move first.
 CONFIG = {"objective": OBJECTIVE, "model": {"inputs": ["pieces"], "both_sides": False}}
 BATCH = 256
-RATE = 0.005
+RATE = 0.01
 # Tercet's trainer validates on the same rows, so its curve can be drawn beside the others.
 VALIDATION_ROWS = 16_384
 POINTS_ON_A_CURVE = 8
@@ -39,10 +39,11 @@ class Linear(nn.Module):
         super().__init__()
         self.by_count = nn.Linear(12, 1, bias=False)
         self.by_square = nn.Linear(12 * 64, 1)
+        nn.init.zeros_(self.by_count.weight)
 
     def forward(self, planes: Tensor) -> Tensor:
         # A queen is worth about 20 logits, which small steps would take too long to reach.
-        return 10 * self.by_count(planes.sum((2, 3)))[:, 0] + self.by_square(planes.flatten(1))[:, 0]
+        return 30 * self.by_count(planes.sum((2, 3)))[:, 0] + self.by_square(planes.flatten(1))[:, 0]
 
 
 class Convolutional(nn.Module):
@@ -132,8 +133,8 @@ def draw(curves: dict[str, Curve], ratings: list[dict[str, Any]], file: Path) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=Path, nargs="+", help="PGN files or stores (default: the bundled games)")
-    parser.add_argument("--seconds", type=float, default=45, help="of training for each model")
-    parser.add_argument("--games-per-pairing", type=int, default=80)
+    parser.add_argument("--seconds", type=float, default=60, help="of training for each model")
+    parser.add_argument("--games-per-pairing", type=int, default=100)
     parser.add_argument("--nodes", type=int, default=200, help="a move")
     arguments = parser.parse_args()
     out = Path("runs/conv-net")
