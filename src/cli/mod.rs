@@ -8,6 +8,7 @@ mod eval;
 mod export;
 mod flags;
 mod import;
+mod label;
 mod r#match;
 mod output;
 mod play;
@@ -67,6 +68,8 @@ enum Command {
     Play(play::Args),
     /// Let a player play itself, into a store with scores
     Selfplay(selfplay::Args),
+    /// Score the quiet positions of games with a player, into a store
+    Label(label::Args),
     /// Train each combination of settings, and rank them by Elo
     Sweep(sweep::Args),
     /// Show or save the triplets that a config trains on
@@ -101,6 +104,7 @@ pub(crate) fn main(arguments: Vec<OsString>) -> u8 {
         Command::Compare(args) => compare::run(args, output),
         Command::Report(args) => report::run(args, output),
         Command::Selfplay(args) => selfplay::run(args, output),
+        Command::Label(args) => label::run(args, output),
         Command::Sweep(args) => sweep::run(args, output),
         Command::Sample(args) => sample::run(args, output),
         Command::Annotate(args) => annotate::run(args, output),

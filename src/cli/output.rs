@@ -11,6 +11,9 @@ use super::terminal::{fit, tell};
 use crate::lab::player::Spec;
 use crate::support::destination::{Destination, Format};
 
+/// A store that a job fills game by game.
+pub(super) const RESUMABLE_STORE: Format = Format { extensions: &["store", "bin", "db"], is_resumable: true };
+
 /// Where a command's result goes.
 #[derive(Clone, Copy)]
 pub(super) struct Output {

@@ -7,15 +7,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::flags::{TimeoutFlag, parse_concurrency};
-use super::output::player_files;
+use super::output::{RESUMABLE_STORE, player_files};
 use super::{Output, progress};
 use crate::data;
 use crate::lab::player::{Limit, PLAYER_HELP, parse_count, parse_depth, parse_seconds};
 use crate::lab::selfplay::{Amount, GameOptions, SelfPlay, SelfPlaySummary, StartFrom};
-use crate::support::destination::Format;
 use crate::support::humanize::{counted, grouped};
-
-const STORE: Format = Format { extensions: &["store", "bin", "db"], is_resumable: true };
 
 #[derive(clap::Args)]
 #[command(after_help = PLAYER_HELP)]
@@ -83,7 +80,7 @@ pub(super) fn run(args: Args, mut output: Output) -> Result<()> {
     let mut games = args.from_games.clone().unwrap_or_default();
     games.extend(args.openings.clone().filter(|path| path.exists()));
     let inputs = [data::files_in(&games)?, player_files([&args.player])].concat();
-    output.destination(&args.out, STORE, resume || args.overwrite, &inputs)?.regular_file()?;
+    output.destination(&args.out, RESUMABLE_STORE, resume || args.overwrite, &inputs)?.regular_file()?;
     let monitor = progress::stoppable_monitor();
     let player =
         args.timeout.load(&[args.player], Limit { nodes, depth, ..Limit::default() }, &monitor)?.remove(0);

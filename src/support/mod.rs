@@ -7,3 +7,4 @@ pub(crate) mod journal;
 pub(crate) mod jsonl;
 pub(crate) mod pool;
 pub(crate) mod progress;
+pub(crate) mod shard;

@@ -4,6 +4,7 @@ mod annotate;
 #[cfg(target_os = "linux")]
 mod engines;
 mod eval;
+mod label;
 mod matches;
 mod outputs;
 mod selfplay;
@@ -45,6 +46,16 @@ impl Lab {
 
     fn write(&self, name: &str, text: &str) {
         fs::write(self.path(name), text).unwrap();
+    }
+
+    fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    /// The PGN of a store, on one line.
+    fn exported(&self, name: &str) -> String {
+        self.json(&format!("export {name} -o {name}.pgn"));
+        self.read(&format!("{name}.pgn")).replace('\n', " ")
     }
 
     /// The values of one tag in a PGN.

@@ -2,18 +2,6 @@
 
 use super::*;
 
-impl Lab {
-    fn bytes(&self, name: &str) -> Vec<u8> {
-        fs::read(self.path(name)).unwrap()
-    }
-
-    /// The PGN of a store, on one line.
-    fn exported(&self, name: &str) -> String {
-        self.json(&format!("export {name} -o {name}.pgn"));
-        self.read(&format!("{name}.pgn")).replace('\n', " ")
-    }
-}
-
 #[test]
 fn a_store_depends_on_the_seed_alone_and_can_be_extended() {
     let lab = Lab::new();

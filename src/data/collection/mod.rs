@@ -236,6 +236,12 @@ impl Games {
         self.sources.clone()
     }
 
+    /// Tells these games from others, wherever their files lie.
+    pub(crate) fn identity(&self) -> String {
+        let hashes: Vec<_> = self.sources.iter().map(|source| source.hash.as_str()).collect();
+        format!("{} games, hash {}", self.len(), hashes.join(" "))
+    }
+
     /// The numbers of the games that each of the [`sources`](Self::sources) gave.
     pub(crate) fn source_ranges(&self) -> Vec<Range<usize>> {
         let next = |end: &mut usize, source: &Source| {

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use shakmaty::{KnownOutcome, Position};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::reader::StoredGame;
 use super::record::{Labels, MAX_PLIES, Metadata, MoveCodes, Record};
 use super::score;
 use super::writer::Writer;
@@ -69,7 +70,7 @@ impl UnfinishedStore {
     pub(in crate::data) fn describe(name: &str, head: &[u8]) -> Option<String> {
         head.starts_with(&HEADER[..MAGIC_BYTES]).then(|| {
             format!(
-                "{name} holds unfinished self-play, whose games are not read: repeat that command with \
+                "{name} holds unfinished self-play or labelling, whose games are not read: repeat that command with \
                  --resume to finish it"
             )
         })
@@ -92,7 +93,28 @@ impl UnfinishedStore {
     }
 
     /// Adds a game. Once this returns, the game outlives the process.
-    pub(crate) fn push(&mut self, ScoredGame { game, outcome, scores, given }: &ScoredGame) -> Result<()> {
+    pub(crate) fn push(&mut self, scored: &ScoredGame) -> Result<()> {
+        self.push_with(scored, &Metadata { outcome: scored.outcome, ..Metadata::default() })
+    }
+
+    /// Adds a game of another store, with the `scores` of a [`ScoredGame`] in place of its own.
+    pub(crate) fn push_rescored(&mut self, stored: &StoredGame, scores: Vec<Option<i16>>) -> Result<()> {
+        let mut game = Game { start: stored.start(), moves: Vec::new() };
+        stored.replay(|_, played| game.moves.push(played))?;
+        let given = (0..stored.plies()).map(|ply| !stored.is_choice(ply)).collect();
+        self.push_with(&ScoredGame { game, outcome: stored.outcome(), scores, given }, stored.metadata())
+    }
+
+    /// Adds a game of another store as it is.
+    pub(crate) fn push_stored(&mut self, stored: &StoredGame) -> Result<()> {
+        self.push_record(stored.record())
+    }
+
+    fn push_with(
+        &mut self,
+        ScoredGame { game, scores, given, .. }: &ScoredGame,
+        metadata: &Metadata,
+    ) -> Result<()> {
         let plies = game.moves.len();
         ensure!(plies <= MAX_PLIES, "a game has over {MAX_PLIES} plies");
         let mut codes = MoveCodes::default();
@@ -103,18 +125,17 @@ impl UnfinishedStore {
         }
         let scores = scores.iter().take(plies + 1).map(|score| score.map(score::from_search)).collect();
         let labels = Labels { scores, given: given.iter().take(plies).copied().collect() };
-        let mut record = Vec::new();
-        codes.write(
-            &game.start,
-            &Metadata { outcome: *outcome, ..Metadata::default() },
-            &labels,
-            &mut record,
-        );
-        let written = self.file.write_all(&frame(&record));
+        let mut bytes = Vec::new();
+        codes.write(&game.start, metadata, &labels, &mut bytes);
+        self.push_record(&Record::parse(&bytes).context("a game cannot be stored")?)
+    }
+
+    fn push_record(&mut self, record: &Record) -> Result<()> {
+        let written = self.file.write_all(&frame(record.bytes));
         written.with_context(|| format!("cannot write {}", self.path.display()))?;
         self.games += 1;
-        self.plies += plies as u64;
-        self.scored += labels.scores.iter().flatten().count() as u64;
+        self.plies += record.plies as u64;
+        self.scored += record.scored();
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::grid::{Grid, PlannedRun, SweepShard};
+use super::grid::{Grid, PlannedRun};
 use super::matches::{self, Participant};
 use super::pairing::{self, Lineup};
 use super::ranking::{Analysis, Ranking, Setting, to_csv};
@@ -24,6 +24,7 @@ use crate::support::humanize::lasting;
 use crate::support::journal::{content_hash, lock};
 use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor};
+use crate::support::shard::Shard;
 use crate::train::run_folder::RunFolder;
 
 const FORMAT: u32 = 1;
@@ -37,7 +38,7 @@ const MOST_MATCH_WARNINGS: usize = 5;
 pub(crate) struct Execution<'a> {
     pub(crate) out: &'a Path,
     pub(crate) existing: Existing,
-    pub(crate) shard: Option<SweepShard>,
+    pub(crate) shard: Option<Shard>,
     /// The cores to use, if not all.
     pub(crate) cores: Option<u64>,
 }
@@ -173,7 +174,7 @@ fn train(
     request: &Request,
     grid: &Grid,
     datasets: &Datasets,
-    shard: Option<SweepShard>,
+    shard: Option<Shard>,
     cores: usize,
     monitor: &Monitor,
 ) -> Result<()> {

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
-use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
@@ -183,30 +182,4 @@ fn folder_names(combinations: &[Combination]) -> Vec<String> {
         name => format!("{name:.LONGEST_FOLDER_NAME$}{:08x}", xxh3_64(combination.name.as_bytes()) as u32),
     };
     combinations.iter().map(name).collect()
-}
-
-/// The `I/N` of `--shard`. Schedulers count from 0 or from 1, so shard 0 is shard N.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct SweepShard {
-    index: usize,
-    count: usize,
-}
-
-impl SweepShard {
-    pub(super) fn has(self, task: usize) -> bool {
-        (task + 1) % self.count == self.index % self.count
-    }
-}
-
-impl FromStr for SweepShard {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let parse = |(index, count): (&str, &str)| index.trim().parse().ok().zip(count.trim().parse().ok());
-        let numbers =
-            text.split_once('/').and_then(parse).filter(|&(index, count)| count > 0 && index <= count);
-        let (index, count) =
-            numbers.context("write I/N, such as 2/8, with I from 1 to N or from 0 to N-1")?;
-        Ok(Self { index, count })
-    }
 }

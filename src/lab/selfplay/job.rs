@@ -7,19 +7,17 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::game::{GameOptions, SelfPlayGame};
-use super::output::{Earlier, Output};
 use super::starts::{StartFrom, Starts, mix};
 use crate::data::UnfinishedStore;
 use crate::engine::search::Signals;
 use crate::lab::arena::describe_players;
 use crate::lab::player::{EngineHandle, Limit, Player, Timeout, default_concurrency};
+use crate::lab::store_output::{Earlier, MOST_FAILURES_IN_A_ROW, Output};
 use crate::support::journal::JournalHeader;
 use crate::support::pool::Pool;
 use crate::support::progress::{Interrupted, Monitor};
 
 const DEFAULT_NODES: u64 = 5_000;
-/// An engine that fails in this many games in a row is not going to recover.
-const MOST_FAILURES_IN_A_ROW: u64 = 10;
 
 /// How much to play.
 #[derive(Debug, Clone, Copy)]

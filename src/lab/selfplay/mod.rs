@@ -1,11 +1,10 @@
 //! A player against itself, into a store with scores.
 //!
 //! A game depends on the seed and its number alone. `starts` says where it begins, `game` plays it,
-//! `output` keeps it, and `job` does so for many on all cores.
+//! and `job` does so for many on all cores.
 
 mod game;
 mod job;
-mod output;
 mod starts;
 
 pub(crate) use game::GameOptions;

@@ -72,10 +72,7 @@ impl Starts {
     pub(super) fn description(&self) -> String {
         match self {
             Self::Book(book) => book.description.clone(),
-            Self::Games(games) => {
-                let hashes: Vec<_> = games.sources().into_iter().map(|source| source.hash).collect();
-                format!("{} games, hash {}", games.len(), hashes.join(" "))
-            }
+            Self::Games(games) => games.identity(),
         }
     }
 

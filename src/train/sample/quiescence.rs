@@ -29,6 +29,11 @@ pub(super) fn leaf<T>(position: &Chess, bits: BitInstructions, keep: impl Fn(&Ch
     leaf
 }
 
+/// Whether a position is its own quiet leaf.
+pub(crate) fn is_quiet(position: &Chess) -> bool {
+    leaf(position, BitInstructions::detect(), |end| end == position) == Some(true)
+}
+
 struct Search<K> {
     ply: u32,
     nodes: u32,

@@ -163,7 +163,7 @@ impl TripletMaker {
         if self.options.quiet_leaves {
             *leaf == Leaf::of(position, position.turn())
         } else {
-            self.quiet_leaf(position).as_ref() == Some(position)
+            quiescence::is_quiet(position)
         }
     }
 

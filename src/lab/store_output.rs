@@ -1,4 +1,4 @@
-//! Where the games go: to `STORE.resume` until they are all there, and then to the store.
+//! Where the games of self-play and of labelling go: to `STORE.resume` until they are all there, and then to the store.
 //!
 //! A store holds no settings, so `STORE.journal` keeps the header of its job, and the hash of each
 //! store that the job has finished.
@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::chess::Game;
-use crate::data::{self, Filters, Games, ScoredGame, StoredGame, UnfinishedStore};
-use crate::engine::eval::Score;
+use crate::data::{self, Filters, Games, UnfinishedStore};
 use crate::support::destination::Destination;
 use crate::support::files::{self, holds_something};
 use crate::support::journal::{Journal, JournalHeader, content_hash};
 use crate::support::progress::Monitor;
+
+/// An engine that fails in this many games in a row is not going to recover.
+pub(crate) const MOST_FAILURES_IN_A_ROW: u64 = 10;
 
 /// An entry of the journal.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -23,21 +24,22 @@ struct Finished {
 }
 
 /// What may be done with the games of an earlier invocation.
-pub(super) struct Earlier {
-    pub(super) resume: bool,
-    pub(super) overwrite: bool,
+#[derive(Clone, Copy)]
+pub(crate) struct Earlier {
+    pub(crate) resume: bool,
+    pub(crate) overwrite: bool,
 }
 
 /// The files of a job in progress.
-pub(super) struct Output {
-    pub(super) unfinished: UnfinishedStore,
+pub(crate) struct Output {
+    pub(crate) unfinished: UnfinishedStore,
     store: PathBuf,
     journal: Journal,
 }
 
 impl Output {
-    /// With the games that the job of this `header` has already played, finished or not.
-    pub(super) fn open(
+    /// With the games that the job of this `header` has already made, finished or not.
+    pub(crate) fn open(
         store: &Path,
         header: &JournalHeader,
         Earlier { resume, overwrite }: Earlier,
@@ -50,7 +52,7 @@ impl Output {
                 false => "name another file, and train on both".into(),
             };
             format!(
-                "cannot extend {}: no {} says how it was played; {advice}",
+                "cannot extend {}: no {} says how it was made; {advice}",
                 store.display(),
                 journal_path.display()
             )
@@ -92,29 +94,15 @@ impl Output {
             begun.map_or_else(|| UnfinishedStore::create(&path, &serde_json::to_string(header)?), Ok)?;
         if let Some(games) = finished {
             for index in unfinished.games as usize..games.len() {
-                unfinished.push(&read(&games.get(index)?)?)?;
+                unfinished.push_stored(&games.get(index)?)?;
             }
         }
         Ok(Self { unfinished, store: store.into(), journal })
     }
 
     /// Writes the store.
-    pub(super) fn finish(mut self) -> Result<()> {
+    pub(crate) fn finish(mut self) -> Result<()> {
         self.unfinished.finish(&self.store)?;
         self.journal.append(&Finished { store_hash: content_hash(&self.store)? })
     }
-}
-
-fn read(stored: &StoredGame) -> Result<ScoredGame> {
-    let mut game = Game { start: stored.start(), moves: Vec::new() };
-    stored.replay(|_, played| game.moves.push(played))?;
-    let scores = (0..stored.plies()).map(|ply| stored.score(ply).map(as_searched)).collect();
-    let given = (0..stored.plies()).map(|ply| !stored.is_choice(ply)).collect();
-    Ok(ScoredGame { game, outcome: stored.outcome(), scores, given })
-}
-
-/// A store counts a mate in moves, and a search in plies.
-fn as_searched(stored: i16) -> i16 {
-    let moves = Score::MATE.0 as i16 - stored.abs();
-    if Score(stored.into()).moves_to_mate().is_some() { stored - moves * stored.signum() } else { stored }
 }
