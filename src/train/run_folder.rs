@@ -145,6 +145,12 @@ pub(crate) struct Manifest {
     pub(crate) games: u64,
     pub(crate) plies: u64,
     pub(crate) sources: Vec<Source>,
+    /// The version of the rules by which those were read.
+    #[serde(default)]
+    pub(crate) reader: u32,
+    /// Whether the run has trained on other cuts of its games, so that none is surely held out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_lost_split: bool,
     /// For each source, if the run learns from scores; `None` where it has none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) score_scales: Vec<Option<ScoreScale>>,

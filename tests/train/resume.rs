@@ -253,3 +253,41 @@ fn run_folders_of_format_1_still_play_and_resume() {
         assert!((found - loss).abs() < 1e-4, "{fixture}: {found}");
     }
 }
+
+#[test]
+fn a_run_goes_on_with_files_that_its_release_read_otherwise() {
+    let cases = [
+        ("tests/data/scored/plain.plain", "hash", true),
+        ("tests/data/placeholders/tcec.pgn", "score_hash", true),
+        ("tests/data/placeholders/tcec.pgn", "hash", false),
+        ("tests/data/store-v2.store", "score_hash", false),
+    ];
+    for (games, differing, goes_on) in cases {
+        let folder = TempDir::new().unwrap();
+        let run = folder.path();
+        let settings = format!("--games {games} train.checkpoint_every=10 data.skip_plies=0 --resume");
+        json(&mut train(run, &settings));
+        for last in [
+            "final.safetensors",
+            "checkpoints/step-00000030.safetensors",
+            "checkpoints/step-00000030.optimiser",
+        ] {
+            let _ = fs::remove_file(run.join(last));
+        }
+        let mut manifest: Value = serde_json::from_slice(&fs::read(run.join("run.json")).unwrap()).unwrap();
+        manifest["sources"][0][differing] = "0123456789abcdef".into();
+        fs::write(run.join("run.json"), manifest.to_string()).unwrap();
+        refused(&mut train(run, &settings), &["data differs"]);
+
+        manifest.as_object_mut().unwrap().remove("reader");
+        fs::write(run.join("run.json"), manifest.to_string()).unwrap();
+        if goes_on {
+            let outcome = json(&mut train(run, &settings));
+            assert_eq!((&outcome["resumed_from"], &outcome["steps"]), (&20.into(), &30.into()), "{games}");
+            assert!(outcome["warnings"].to_string().contains("read its games otherwise"), "{outcome}");
+            json(&mut train(run, &settings));
+        } else {
+            refused(&mut train(run, &settings), &["data differs"]);
+        }
+    }
+}

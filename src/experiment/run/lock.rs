@@ -6,10 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::tensorboard;
-use crate::data::Games;
 use crate::lab::measure::kept_files;
 use crate::lab::player::Spec;
-use crate::net::Source;
 use crate::net::saved::checkpoint_at;
 use crate::support::files;
 use crate::support::journal::{self, JournalHeader};
@@ -195,26 +193,4 @@ pub(crate) fn check_resumable(folder: &RunFolder, now: &Config) -> Result<Config
     let name = folder.path().display();
     ensure!(differences.is_empty(), "cannot resume {name}: the config differs{}", differences.concat());
     Ok(now)
-}
-
-/// Files may have been moved or renamed, but must hold the same games in the same order.
-pub(crate) fn check_same_games(folder: &RunFolder, games: &Games) -> Result<()> {
-    let before = folder.read_manifest()?.sources;
-    let now = games.sources();
-    let describe = |Source { name, hash, games, score_hash, .. }: &Source| {
-        format!("{name} ({games} games, hash {hash}{score_hash})")
-    };
-    // A run from before scores were read has no hash of them.
-    let is_same = |(before, now): (&Source, &Source)| {
-        before.hash == now.hash && (before.score_hash.is_empty() || before.score_hash == now.score_hash)
-    };
-    let list = |sources: &[Source]| sources.iter().map(describe).collect::<Vec<_>>().join(", ");
-    ensure!(
-        before.len() == now.len() && before.iter().zip(&now).all(is_same),
-        "cannot resume {}: the data differs\n  the games were {}\n  and are now {}",
-        folder.path().display(),
-        list(&before),
-        list(&now)
-    );
-    Ok(())
 }

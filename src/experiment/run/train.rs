@@ -12,7 +12,8 @@ use serde::Serialize;
 
 use super::checkpoints::{Checkpoints, Counters};
 use super::init::{self, Init};
-use super::lock::{Existing, RunLock, check_same_games, files_header};
+use super::lock::{Existing, RunLock, files_header};
+use super::same_games::{READER, Reread, check_same_files};
 use super::training_loop::TrainingLoop;
 use super::{progress, rating, sources};
 use crate::data::{Games, Summary};
@@ -124,8 +125,9 @@ fn train_locked(
     let config = &lock.config;
     let checkpoints = Checkpoints::new(folder, &lock.config, games.separable(), monitor);
     let mut saved = None;
+    let mut reread = Reread::Nothing;
     if lock.resumes {
-        check_same_games(folder, games)?;
+        reread = check_same_files(folder, config, games)?;
         if let Some(step) = checkpoints.finished_at()? {
             checkpoints.rewind(step)?;
             checkpoints.after_save(step)?;
@@ -133,11 +135,17 @@ fn train_locked(
         }
         saved = checkpoints.latest()?;
     }
+    if reread != Reread::Nothing {
+        let warning = "the release that began this run read its games otherwise; it goes on with them as they are \
+                       read now, so make sure that the files have not changed";
+        monitor.note(&format!("warning: {warning}"));
+        warnings.push(warning.into());
+    }
     // A resumed run keeps the scales that it began with: the net that they were fitted to may be gone.
     let earlier = saved.as_ref().map(|_| folder.read_manifest()).transpose()?;
     let score_scales = match &earlier {
-        Some(earlier) => earlier.score_scales.clone(),
-        None => sources::score_scales(config, games, monitor)?,
+        Some(earlier) if reread == Reread::Nothing => earlier.score_scales.clone(),
+        _ => sources::score_scales(config, games, monitor)?,
     };
     let sampler = sources::sampler_with(config, games, &score_scales)?;
     let (state, counters) = match saved {
@@ -149,6 +157,8 @@ fn train_locked(
         Some(earlier) => earlier.started_from.clone(),
         None => lock.config_files.iter().map(|file| run_folder::path_hash(file)).collect(),
     };
+    manifest.has_lost_split =
+        earlier.as_ref().is_some_and(|earlier| earlier.has_lost_split || reread == Reread::Games);
     manifest.files = earlier.and_then(|earlier| earlier.files).or(manifest.files);
     let resumed_from = counters.step;
     let training_loop =
@@ -169,6 +179,8 @@ fn new_manifest(config: &Config, games: &Games, score_scales: Vec<Option<ScoreSc
         games: games.len() as u64,
         plies: games.plies(),
         sources: games.sources(),
+        reader: READER,
+        has_lost_split: false,
         score_scales,
         files: Some(files_header(config)),
         started_from: Vec::new(),

@@ -63,7 +63,10 @@ impl<'a> TrainingLoop<'a> {
         if counters.step == 0 {
             counters.splits_rows_by_game = true;
         }
-        let validation = validation_samples(given, sampler, &counters, monitor)?;
+        let validation = match manifest.has_lost_split {
+            true => Vec::new(),
+            false => validation_samples(given, sampler, &counters, monitor)?,
+        };
         let mut config = given.clone();
         let time_budget = TimeBudget::new(&mut config.train, &counters.plan, counters.elapsed());
         Ok(Self {
