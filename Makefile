@@ -3,8 +3,8 @@
 # make test          the Rust tests
 # make check         formatting, lints, the library's documentation, and a tuning build without libtorch
 # make example-test  the Rust examples, at a tiny size
-# make python-test   the engine under python-chess, and the Python in docs/formats.md
-# make package-test  the Python package, its stubs and its examples; with PyTorch too, if python3 has it
+# make python-test   the engine under python-chess, and the manual's commands and links
+# make package-test  the Python package, its stubs, its examples and the manual's Python; with PyTorch too, if python3 has it
 # make browser-test  both pages in headless Chromium
 # make bench         training speed beside PyTorch, and evaluation speed
 # make study         what each ingredient of the recipe is worth: GAMES="a.pgn b.store" OUT=runs/study;
@@ -53,7 +53,7 @@ example-test: libtorch
 
 python-test: debug $(VENV)/.complete
 	$(VENV)/bin/python tests/uci_python_chess.py $(TARGET)/debug/tercet-uci tests/data/syzygy
-	$(VENV)/bin/python tests/formats_doc.py $(TARGET)/debug/tercet
+	$(VENV)/bin/python tests/manual.py $(TARGET)/debug
 
 # The wheel is installed as users get it, but for the profile, which compiles in a fraction of the time.
 # The .pth file lends the tests' environment any PyTorch that python3 has.
@@ -66,6 +66,7 @@ package-test: $(VENV)/.complete
 	python3 -c 'import importlib.util as util; torch = util.find_spec("torch"); print(torch.origin.removesuffix("torch/__init__.py") if torch else "")' \
 		> "$$($(VENV)/bin/python -c 'import site; print(site.getsitepackages()[0])')/pytorch.pth"
 	$(VENV)/bin/pytest --quiet tests/python
+	$(VENV)/bin/python tests/manual_python.py $(VENV)/bin/tercet
 
 browser-test: debug $(VENV)/.complete
 	$(VENV)/bin/python tests/browser/test_pages.py $(TARGET)/debug/tercet

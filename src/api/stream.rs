@@ -13,7 +13,7 @@ use crate::support::progress::Monitor;
 use crate::train::sample::arrays::{Array, ArrayEncoder, Layout};
 use crate::train::sample::fens::parse_placement;
 
-/// The batches that a config trains on, or its held-out rows. `docs/python.md` lists a batch's arrays.
+/// The batches that a config trains on, or its held-out rows. `docs/reference/python.md` lists a batch's arrays.
 ///
 /// ```
 /// use tercet::{Config, Layout, Monitor, Share, Stream, StreamOptions};

@@ -14,6 +14,8 @@ mod output;
 mod play;
 mod prepare;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod report;
 mod sample;
 mod selfplay;

@@ -22,7 +22,7 @@ fn export(net: &Path, out: &Path, flags: &[&str]) -> Command {
     command
 }
 
-/// A reader of the exported net, from `docs/formats.md`. It gives centipawns for White.
+/// A reader of the exported net, from `docs/reference/formats.md`. It gives centipawns for White.
 fn read_as_an_engine(bytes: &[u8], width: usize, scale: i64, position: &Chess) -> i64 {
     let numbers: Vec<i16> = bytes.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)).collect();
     let (rows, rest) = numbers.split_at(768 * width);

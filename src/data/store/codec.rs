@@ -1,4 +1,4 @@
-//! Moves and start positions as bytes. `docs/formats.md` specifies both.
+//! Moves and start positions as bytes. `docs/reference/formats.md` specifies both.
 //!
 //! A move is one byte: which of the mover's pieces, and where that kind of piece goes. Only a queen's
 //! diagonal move takes a second. Decoding checks legality but generates no moves.

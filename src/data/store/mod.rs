@@ -1,5 +1,5 @@
 //! The game store: a header, the records, an index of their offsets, and a checksummed trailer.
-//! `docs/formats.md` specifies it.
+//! `docs/reference/formats.md` specifies it.
 
 mod codec;
 mod layout;

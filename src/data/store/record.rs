@@ -1,4 +1,4 @@
-//! One game as bytes. `docs/formats.md` specifies the layout.
+//! One game as bytes. `docs/reference/formats.md` specifies the layout.
 
 use shakmaty::{Board, ByColor, Chess, Color, KnownOutcome, Move, Position};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};

@@ -1,4 +1,4 @@
-//! A run's TOML file as checked types. `docs/training.md` documents every key.
+//! A run's TOML file as checked types. `docs/reference/config.md` documents every key.
 //!
 //! `document` finds and parses a file, an `overlay` is the keys of one file or of the command line,
 //! and `load` lays those over the defaults in `keys`.

@@ -66,7 +66,7 @@ fn a_rate_far_from_the_recipes_gets_a_warning() {
 
 #[test]
 fn the_manual_gives_every_key_with_its_default() {
-    let manual = fs::read_to_string("docs/training.md").unwrap();
+    let manual = fs::read_to_string("docs/reference/config.md").unwrap();
     for (key, value) in Config::default().values() {
         assert!(manual.contains(&format!("| `{key}` | `{value}` |")), "{key} = {value}");
     }

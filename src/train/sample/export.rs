@@ -97,7 +97,7 @@ fn unpack(word: u32) -> (usize, i8) {
     ((word >> u8::BITS) as usize, word as i8)
 }
 
-/// NumPy's archive of the inputs that a net gets; `docs/training.md` lists its arrays.
+/// NumPy's archive of the inputs that a net gets; `docs/reference/training.md` lists its arrays.
 ///
 /// An archive holds one array after another, so each waits in a temporary file, with its rows sparse.
 pub(crate) struct NpzWriter<'a> {

@@ -1,4 +1,4 @@
-//! The checkpoint and the optimiser state beside it, as `docs/formats.md` specifies them.
+//! The checkpoint and the optimiser state beside it, as `docs/reference/formats.md` specifies them.
 
 use std::collections::BTreeMap;
 use std::path::Path;

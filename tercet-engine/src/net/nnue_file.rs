@@ -1,4 +1,4 @@
-//! The file of integers that bullet writes and hobby engines read, as `docs/formats.md` specifies it.
+//! The file of integers that bullet writes and hobby engines read, as `docs/reference/formats.md` specifies it.
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};

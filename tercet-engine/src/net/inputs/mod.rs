@@ -4,7 +4,7 @@
 //! passed, and the net learns what that is worth. The trainer and the engine both take them from here.
 //!
 //! Read `pieces` first, and then any other set. Each is a file with a `SET` and a function `planes`, whose
-//! doc says what each plane holds. `docs/inputs.md` says how to add one.
+//! doc says what each plane holds. `docs/guides/rust.md` says how to add one.
 
 // What a set is made from.
 mod flags;

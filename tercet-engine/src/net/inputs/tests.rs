@@ -362,6 +362,6 @@ fn the_manual_shows_each_set_of_squares_on_a_board() {
         }
     }
     let boards = lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n");
-    let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/inputs.md");
+    let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/reference/inputs.md");
     assert!(std::fs::read_to_string(manual).unwrap().contains(&boards), "\n{boards}\n");
 }

@@ -1,6 +1,6 @@
-"""Runs the Python in docs/formats.md, and holds it to `tercet eval`. NumPy also reads `tercet sample`.
+"""Runs the manual's Python, and holds its readers of nets to `tercet eval`. NumPy also reads `tercet sample`.
 
-Usage: formats_doc.py PATH_OF_TERCET
+Usage: manual_python.py PATH_OF_TERCET, in an environment that has the package
 """
 
 import json
@@ -19,24 +19,43 @@ FENS = [
     "8/1k3p2/8/4P3/8/8/5R2/6K1 b - - 0 50",
 ]
 
-namespace = {}
-for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/formats.md").read_text(encoding="utf-8"), re.DOTALL):
-    exec(block, namespace)  # noqa: S102
+
+def run_blocks(page, smaller=()):
+    """The names that a page's Python defines, with each (text, replacement) of `smaller` made."""
+    code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL))
+    for text, replacement in smaller:
+        assert text in code, text
+        code = code.replace(text, replacement)
+    names = {}
+    exec(code, names)  # noqa: S102
+    return names
+
+
+namespace = run_blocks("docs/reference/formats.md")
 
 
 def tercet(*arguments):
     return json.loads(subprocess.check_output([sys.argv[1], *arguments, "--json"]))
 
 
-def assert_reads_alike(net):
+def assert_reads_alike(net, rounding=3):
     for fen in FENS:
         native, documented = tercet("eval", net, "--fen", fen)["score"], namespace["score"](net, fen)
-        assert abs(native - np.clip(documented, -2000, 2000)) <= 3, (net, fen, native, documented)
+        assert abs(native - np.clip(documented, -2000, 2000)) <= rounding, (net, fen, native, documented)
 
 
 def test_stored_nets_read_as_documented(_folder):
     for net in ["tests/data/run-v1-strong/best.safetensors", "tests/data/run-v1/best.safetensors"]:
         assert_reads_alike(ROOT / net)
+    assert_reads_alike(ROOT / "tests/data/imported-v3.safetensors", rounding=10)
+    assert_reads_alike("default", rounding=15)
+
+
+def test_the_guide_trains_a_model_and_rates_it(_folder):
+    smaller = [("stream, 1000", "stream, 30"), ("games=100, nodes=300", "games=2, nodes=20, max_moves=5")]
+    names = run_blocks("docs/guides/python.md", smaller)
+    assert np.mean(names["margins"] > 0) > 0.6
+    assert {player["name"] for player in names["result"]["players"]} == {"material", "linear", "heuristic"}
 
 
 def test_a_net_written_as_documented_opens_and_plays(folder):
@@ -46,6 +65,9 @@ def test_a_net_written_as_documented_opens_and_plays(folder):
         layers = [(random.normal(0, 0.3, shape), random.normal(0, 0.3, shape[1])) for shape in shapes]
         namespace["save"](net, layers, activation)
         assert_reads_alike(net)
+    layers[1] = (random.normal(0, 0.2, (48, 8)), layers[1][1])
+    namespace["save"](net, layers, "screlu", both_sides=True)
+    assert_reads_alike(net)
     assert tercet("match", net, "random", "--games", "2", "--depth", "1")["games"] == 2
 
 
