@@ -30,12 +30,14 @@ TINY = {
     "label": {"--nodes": "5"},
     "annotate": {"--nodes": "20"},
 }
-# Only a net that has learned something can be read as an engine's.
-TINY_NNUE = {"--steps": "150"}
+# Only a net that has learned some chess can be read as an engine's, so those get more steps and more games.
+NNUE_STEPS = {"--steps": "500"}
+NNUE_GAMES = ["--games", "all.store"]
 
 
 def shrink(arguments):
-    flags = TINY_NNUE if arguments[:2] == ["train", "nnue"] else TINY.get(arguments[0], {})
+    is_nnue = arguments[:2] == ["train", "nnue"]
+    flags = NNUE_STEPS if is_nnue else TINY.get(arguments[0], {})
     kept, words = [], iter(arguments)
     for word in words:
         if word in flags or word in ["--seconds", "--movetime"]:
@@ -43,7 +45,7 @@ def shrink(arguments):
         else:
             kept.append(word)
     small_batches = ["--set", "train.batch=512"] if "--steps" in flags else []
-    return [*kept, *(word for flag in flags.items() for word in flag), *small_batches]
+    return [*kept, *(word for flag in flags.items() for word in flag), *small_batches, *(NNUE_GAMES if is_nnue else [])]
 
 
 def stand_in_for_tercet(program, arguments):
@@ -72,7 +74,7 @@ def make_users_files(folder, programs):
     def tercet(*arguments):
         subprocess.run([programs / "tercet", *arguments], cwd=folder, check=True, capture_output=True)
 
-    tercet("prepare", ROOT / "data/games.pgn.zst", "-o", "all.store", "--min-rating", "2600")
+    tercet("prepare", ROOT / "data/games.pgn.zst", "-o", "all.store")
     tercet("export", "all.store", "-o", "all.pgn")
     games = ["[Event" + game for game in (folder / "all.pgn").read_text().split("[Event")[1:401]]
     for part in range(8):
@@ -82,7 +84,7 @@ def make_users_files(folder, programs):
     (folder / "served.gz").write_bytes(gzip.compress("".join(games).encode()))
     tercet("selfplay", "material", "--depth", "1", "--games", "40", "-o", "played.store")
     tercet("export", "played.store", "-o", "data.vf")
-    tercet("train", "nnue", "--games", "downloads", "--steps", "150", "--set=train.batch=512", "--set=model.hidden=[16]", "-o", "run")
+    tercet(*shrink(["train", "nnue", "--set", "model.hidden=[32]", "-o", "run"]))
     tercet("export", "run", "-o", "mine.bin")
 
     (folder / "bin").mkdir()
@@ -113,7 +115,8 @@ def anchors(page):
 def check_links():
     broken = []
     for page in [*ROOT.glob("*.md"), ROOT / "data/README.md", *(ROOT / "docs").rglob("*.md")]:
-        for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
+        prose = re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.relative_to(ROOT)}: {path}#{anchor}")
