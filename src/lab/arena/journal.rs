@@ -28,7 +28,10 @@ pub(crate) fn describe_players(
     timeout: Timeout,
 ) -> Result<()> {
     for (number, player) in (1..).zip(players) {
-        header.set(format!("player {number}"), player.identity());
+        // A journal with no scale was played with the net as it is stored, which is what `scale=1` asks for.
+        let identity = player.identity().replace(",scale=1,", ",").replace(",scale=1 ", " ");
+        header.set(format!("player {number}"), identity);
+        header.set_if_given(&format!("the key `scale` of player {number}"), player.rescaling());
         header.set(format!("the limit of player {number}"), player.limit());
         for (name, hash) in player.fingerprints()? {
             header.set_file(format!("{name} of player {number}"), hash);

@@ -81,14 +81,15 @@ impl Player {
             let hash = xxh3_64(made.config.to_string().as_bytes());
             found.insert("the shipped net".into(), format!("step {} of config {hash:016x}", made.step));
         }
-        match self.scaled {
-            Some(Scaled { hash: Some(hash), .. }) => {
-                found.insert("the function".into(), format!("hash {hash:016x}"))
-            }
-            Some(Scaled { scale, .. }) => found.insert("the scale".into(), brief(scale)),
-            None => None,
-        };
+        if let Some(Scaled { hash: Some(hash), .. }) = self.scaled {
+            found.insert("the function".into(), format!("hash {hash:016x}"));
+        }
         Ok(found)
+    }
+
+    /// The factor on a net's scores, in a few digits, unless it plays as it is stored.
+    pub(crate) fn rescaling(&self) -> Option<String> {
+        self.scale().filter(|&scale| scale != 1.0 && !self.is_function()).map(brief)
     }
 
     /// What made each net that it plays by.
