@@ -84,10 +84,15 @@ fn export_net(checkpoint: &Checkpoint, inputs: &[PathBuf], args: &Args, mut outp
     let rounding_error = checkpoint.rounding_error(&net, &positions);
     output.print(&Exported { layout: Layout::of(&net), rounding_error }, || {
         let Quantisation { mean_centipawns: mean, max_centipawns: most } = rounding_error;
-        format!(
-            "Wrote {out}: {}\n\
-             The rounding error is {mean:.1} centipawns on average, and at most {most:.0}.",
-            Layout::of(&net)
-        )
+        let layout = Layout::of(&net);
+        let mut text = format!(
+            "Wrote {out}: {layout}\n\
+             The rounding error is {mean:.1} centipawns on average, and at most {most:.0}."
+        );
+        if let flags @ [_, ..] = &layout.flags()[..] {
+            text += "\nThe file does not record that, so Tercet reads it rightly only through\n`tercet import` with ";
+            text += &flags.join(" ");
+        }
+        text
     })
 }

@@ -95,6 +95,22 @@ impl Layout {
             output_buckets: shape.output_buckets,
         }
     }
+
+    /// What `import` must be told of it. There is nothing to tell of the simple layout.
+    pub(super) fn flags(&self) -> Vec<String> {
+        let usual = NnueFormat::default();
+        let table: Vec<String> = self.king_buckets.iter().map(u8::to_string).collect();
+        let flags = [
+            (self.scale != usual.scale, format!("--scale {}", self.scale)),
+            (self.qa != usual.qa, format!("--qa {}", self.qa)),
+            (self.qb != usual.qb, format!("--qb {}", self.qb)),
+            (self.activation == Activation::Crelu, "--activation crelu".into()),
+            (self.mirror, "--mirror".into()),
+            (self.output_buckets > 1, format!("--output-buckets {}", self.output_buckets)),
+            (!table.is_empty(), format!("--king-buckets {}", table.join(","))),
+        ];
+        flags.into_iter().filter(|(is_needed, _)| *is_needed).map(|(_, flag)| flag).collect()
+    }
 }
 
 impl fmt::Display for Layout {

@@ -130,3 +130,13 @@ fn fine_tuning_starts_from_the_nets_scores_and_gives_a_file_for_the_same_engine(
         assert!(fs::read(path("longer/final.safetensors")).unwrap() == unbroken);
     }
 }
+
+#[test]
+fn an_export_that_is_not_simple_names_the_flags_that_read_it_again() {
+    let folder = TempDir::new().unwrap();
+    let mut export = Command::new(TERCET);
+    export.args(["export", "tests/data/imported-v3.safetensors", "--scale", "777", "-o"]);
+    let printed = export.arg(folder.path().join("net.bin")).output().unwrap().stdout;
+    let printed = String::from_utf8(printed).unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(printed.contains("`tercet import` with --scale 777"), "{printed}");
+}

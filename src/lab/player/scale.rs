@@ -51,7 +51,7 @@ impl Scaled {
                 } else if fit.is_by_pawn && tempo.abs() > LARGEST_TEMPO {
                     doubt = Some(format!(
                         "gives the side to move {tempo:+.0} centipawns in level positions, which misleads the \
-                         search; the ranking term leaves such a bias free"
+                         search; the ranking term alone does not remove such an offset, but the outcome term does"
                     ));
                 }
                 scale
