@@ -139,7 +139,7 @@ fn describe(ranking: &Ranking) -> String {
     lines.push("Errors are half a 95% interval, for the luck of training and of the games.".into());
     lines.push(match ranking.seed_spread {
         Some(spread) => format!("The seed alone moves a net by about {spread:.0} Elo."),
-        None => "How far the seed alone moves a net could not be measured.".into(),
+        None => "The sweep is too small to say closely how far the seed alone moves a net.".into(),
     });
     lines.push(format!("{} games were played at {}.", grouped(ranking.games), ranking.limit));
     lines.extend(ranking.warnings.iter().map(|warning| format!("warning: {warning}")));
