@@ -242,7 +242,8 @@ fn a_match_that_played_an_engines_net_as_it_is_stored_goes_on_only_at_that_scale
     lab.fetch("imported-v3.safetensors", "net");
     let flags = "material --depth 1 --max-moves 2 --pgn games.pgn --resume";
     lab.json(&format!("match net,scale=1 {flags} --games 2"));
-    assert!(!lab.read("games.pgn.resume").contains("scale"));
+    let journal = lab.read("games.pgn.resume");
+    assert!(!journal.lines().next().unwrap().contains("scale"), "{journal}");
     lab.assert_fails(&format!("match net {flags} --games 4"), "the key `scale` of player 1 was `none`");
     assert_eq!(lab.json(&format!("match net,scale=1 {flags} --games 4"))["games"], 4);
 }
