@@ -18,8 +18,8 @@ const SMALL_COLLECTION: usize = 1_500;
 const LEAST_GAMES_TO_SPLIT: usize = 10;
 const LARGEST_FITTED_FRACTION: f64 = 0.2;
 const MOST_PASSES: f64 = 10.0;
-/// Positions for each weight of the pieces' inputs. With fewer than the first number a net plays worse than
-/// `heuristic`, and with the second about as well.
+/// Positions for each weight of the pieces' inputs. With fewer than the first number a net plays no better than
+/// `heuristic`, and with the second a minute of training beats it.
 const FEWEST_POSITIONS_PER_WEIGHT: u64 = 3;
 const ENOUGH_POSITIONS_PER_WEIGHT: u64 = 10;
 const POSITIONS_PER_GAME: u64 = 80;
