@@ -163,6 +163,10 @@ impl<'a> Job<'a> {
 
     /// Makes the whole gradient the job's only one.
     fn settle_gradient(&mut self, path: Isa) -> &[F32s] {
+        let is_settled = self.gradients.len() == 1 && self.scale == 1.0 && self.l2 == 0.0;
+        if is_settled {
+            return self.gradients[0];
+        }
         let gradients = self.gradients.iter_mut().map(|gradient| &mut **gradient).collect();
         let borrowed = Job { weights: self.weights, moments: Vec::new(), gradients, ..*self };
         borrowed.parts(JOB).into_par_iter().for_each(|part| path.run(Settle(part)));
