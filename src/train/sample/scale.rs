@@ -10,8 +10,8 @@ use shakmaty::Chess;
 
 use super::game_stream::{GameStream, Split};
 use super::plies::Ply;
+use super::quiescence::is_quiet;
 use super::shuffle::Generator;
-use super::triplets::TripletMaker;
 use super::types::Options;
 use crate::data::Games;
 use crate::engine::eval::Material;
@@ -78,10 +78,9 @@ pub(crate) fn fit_to_results(
     mut centipawns: impl FnMut(&Chess) -> f32,
 ) -> Result<Option<f32>> {
     let stream = GameStream::new(games, 0..games.len(), options, Split::Training);
-    let maker = TripletMaker::new(options, Vec::new());
     let take = |at: &Ply, _: &mut Generator| {
         let result = at.result_for_mover()?;
-        maker.quiet_leaf(at.position).filter(|leaf| leaf == at.position).map(|quiet| (quiet, result))
+        is_quiet(at.position).then(|| (at.position.clone(), result))
     };
     let mut results = Vec::new();
     for found in stream.first(POSITIONS, |visits| stream.visit(visits, take)) {
@@ -100,10 +99,9 @@ struct Scored {
 
 fn scored_positions(games: &Games, range: Range<usize>, options: Options) -> Result<Vec<Scored>> {
     let stream = GameStream::new(games, range, options, Split::Training);
-    let maker = TripletMaker::new(options, Vec::new());
     let take = |at: &Ply, _: &mut Generator| {
         let score = at.score_for_mover()?.clamp(-LARGEST_SCORE, LARGEST_SCORE);
-        let position = maker.quiet_leaf(at.position).filter(|leaf| leaf == at.position)?;
+        let position = is_quiet(at.position).then(|| at.position.clone())?;
         Some(Scored { position, score, result: at.result_for_mover() })
     };
     stream.first(POSITIONS, |visits| stream.visit(visits, take)).collect()
