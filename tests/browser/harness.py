@@ -144,12 +144,16 @@ class PageTest(unittest.TestCase):
         expect(self.page.locator("#moves [aria-current]")).to_have_text(move)
 
     def settle(self):
-        """Waits for all that was asked of the page. It does things in order, so a flip comes last."""
-        for _ in range(2):
-            corner = self.page.locator(".square").first
-            before = corner.get_attribute("data-square")
-            self.page.dispatch_event("#flip", "click")
-            expect(corner).not_to_have_attribute("data-square", before)
+        """Waits for all that was asked of the page. It does things in order, so one more act comes last.
+
+        That act must change what no waiting one does, which rules out a flip: opening a game may flip the board too.
+        """
+        overlay = self.page.locator("#overlay")
+        before = overlay.is_checked()
+        for checked in [not before, before]:
+            # The browser would tick the box itself on a mouse's click. On a plain event only the page does.
+            overlay.evaluate("box => box.dispatchEvent(new Event('click'))")
+            expect(overlay).to_be_checked(checked=checked)
 
     def expect_still(self, moves, searches=0):
         """The line on the board is `moves`, and engines have been asked no more than so often."""
