@@ -8,14 +8,14 @@ use std::ops::Range;
 use shakmaty::ByColor;
 
 use super::rows::{Exact, Rows};
-use crate::net::simd::{F32s, Simd, by_columns};
-use crate::net::{Architecture, Changes, Encoder, Placement, Planes};
+use crate::net::simd::{Change, F32s, Simd, by_columns};
+use crate::net::{Architecture, Changes, Encoder, Encoding, Keys, Placement, Planes};
 
 /// The rows of a large layer lie beyond the near caches, so each is asked for this many terms early.
 const AHEAD: usize = 12;
 
 /// A row of the layer, and its factor. The bias is the row after the last input's.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Term {
     row: u32,
     value: f32,
@@ -35,10 +35,43 @@ struct Board {
 
 #[derive(Default)]
 struct Chain {
+    /// Those past the last board's are left from earlier tiles.
     terms: Vec<Term>,
     boards: Vec<Board>,
     /// The last board that is no branch, and the place of its planes.
     end: Option<(Placement, usize)>,
+}
+
+impl Chain {
+    /// Writes a new board's terms, and returns where they lie.
+    #[inline(always)]
+    fn add_terms(
+        &mut self,
+        bias: Option<Term>,
+        changes: &[Change],
+        keys: &Keys,
+        encoding: Encoding,
+    ) -> Range<usize> {
+        let start = self.boards.last().map_or(0, |board| board.terms.end);
+        let first_change = start + usize::from(bias.is_some());
+        let end = first_change + changes.len();
+        if self.terms.len() <= end {
+            self.terms.resize(end + 1, Term::default());
+        }
+        // With no bias, the first change takes this place.
+        self.terms[start] = bias.unwrap_or_default();
+        let terms = &mut self.terms[first_change..end];
+        for (term, change) in terms.iter_mut().zip(changes) {
+            *term = Term { row: keys.input(change.feature) as u32, value: change.sign.into() };
+        }
+        if encoding != Encoding::Planes {
+            for term in terms {
+                let (row, value) = encoding.row(term.row as usize);
+                *term = Term { row: row as u32, value: term.value * value };
+            }
+        }
+        start..end
+    }
 }
 
 /// The inputs of a tile's boards.
@@ -64,7 +97,6 @@ impl Inputs {
 
     pub(super) fn clear(&mut self) {
         for chain in self.chains.iter_mut() {
-            chain.terms.clear();
             chain.boards.clear();
             chain.end = None;
         }
@@ -106,16 +138,9 @@ impl Inputs {
                 encoder.compare(simd, base, planes, &mut self.changes, |_| ());
                 after_pieces = self.changes.after_pieces();
             }
-            let start = chain.terms.len();
             let follows = end.is_some();
-            let keys = encoder.keys(perspective);
-            let encoding = shape.encoding;
-            chain.terms.extend((!follows).then_some(self.bias));
-            chain.terms.extend(self.changes.list().iter().map(move |change| {
-                let (row, value) = encoding.row(keys.input(change.feature));
-                Term { row: row as u32, value: f32::from(change.sign) * value }
-            }));
-            let terms = start..chain.terms.len();
+            let bias = (!follows).then_some(self.bias);
+            let terms = chain.add_terms(bias, self.changes.list(), encoder.keys(perspective), shape.encoding);
             chain.boards.push(Board {
                 pieces_end: terms.end - after_pieces,
                 terms,

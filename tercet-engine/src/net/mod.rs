@@ -33,7 +33,7 @@ pub use activation::Activation;
 pub use checkpoint::{
     Checkpoint, Metadata, Moments, NnueOrigin, Provenance, Quantisation, Scale, Source, SquareMatrix,
 };
-pub use inputs::{Changes, Encoder, InputSets, PIECE_INPUTS, Perspective, Planes};
+pub use inputs::{Changes, Encoder, InputSets, Keys, PIECE_INPUTS, Perspective, Planes};
 pub use network::{Accumulators, Network};
 pub use nnue_file::{NnueFile, NnueFormat, NnueLayout};
 pub use placement::{MOVES, Placement, View};

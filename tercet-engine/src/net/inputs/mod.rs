@@ -33,6 +33,6 @@ mod registry;
 #[cfg(test)]
 mod tests;
 
-pub use encoder::{Encoder, Perspective};
+pub use encoder::{Encoder, Keys, Perspective};
 pub use planes::{Changes, Planes};
 pub use registry::{InputSets, PIECE_INPUTS};

@@ -102,7 +102,7 @@ impl Changes {
         self.is_sorted = compressed.is_some();
         if let Some(count) = compressed {
             self.count = count;
-            return self.list().iter().for_each(|change| listed(change.feature));
+            return;
         }
 
         let pending = U64s::lanes_mut(&mut self.pending);

@@ -193,27 +193,27 @@ impl Simd for Avx512 {
     }
 }
 
-/// [`Simd::list_changes`], with no branch on a word's bits unless more than 16 of them differ.
+/// [`Simd::list_changes`], with no branch on a word's bits unless more than 8 of them differ.
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,bmi2,popcnt")]
 fn compress_changes(from: &[u64], to: &[u64], places: &[u8], list: &mut [Change]) -> usize {
-    const AT_ONCE: usize = 16;
+    const AT_ONCE: usize = 8;
     // SAFETY: both types are 64 bytes of plain numbers.
     let numbers: __m512i = unsafe { transmute(std::array::from_fn::<u8, 64, _>(|bit| bit as u8)) };
     let numbers_going_off = _mm512_or_si512(numbers, _mm512_set1_epi8(i8::MIN));
-    let number_and_sign = _mm512_set1_epi32(-1 << 16 | 63);
+    let number_and_sign = _mm256_set1_epi32(-1 << 16 | 63);
     let mut count = 0;
     for &place in places {
         let place = usize::from(place);
         // A byte for each bit holds its number, and is negative if the bit goes off.
         let bytes = _mm512_mask_blend_epi8(to[place], numbers_going_off, numbers);
         // Widened, a byte's high half is -1 or 0. Setting that half's lowest bit makes it the sign.
-        let word_start = _mm512_set1_epi32(1 << 16 | (64 * place) as i32);
+        let word_start = _mm256_set1_epi32(1 << 16 | (64 * place) as i32);
         let mut differing = from[place] ^ to[place];
         loop {
             let compressed = _mm512_castsi512_si128(_mm512_maskz_compress_epi8(differing, bytes));
-            let widened = _mm512_and_si512(_mm512_cvtepi8_epi32(compressed), number_and_sign);
-            // SAFETY: both types are 64 bytes of plain numbers.
-            let changes: [Change; AT_ONCE] = unsafe { transmute(_mm512_or_si512(widened, word_start)) };
+            let widened = _mm256_and_si256(_mm256_cvtepi8_epi32(compressed), number_and_sign);
+            // SAFETY: both types are 32 bytes of plain numbers.
+            let changes: [Change; AT_ONCE] = unsafe { transmute(_mm256_or_si256(widened, word_start)) };
             list[count..count + AT_ONCE].copy_from_slice(&changes);
 
             let found = differing.count_ones() as usize;
