@@ -26,6 +26,7 @@ const SHIPPED: &[(&str, &str)] = &[
     ("outcome-td", include_str!("../../../configs/outcome-td.toml")),
     ("scores", include_str!("../../../configs/scores.toml")),
     ("nnue", include_str!("../../../configs/nnue.toml")),
+    ("nnue-positions", include_str!("../../../configs/nnue-positions.toml")),
     ("policy", include_str!("../../../configs/policy.toml")),
 ];
 
