@@ -17,8 +17,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 import tercet
 
-# The recipe's loss, but for the score term, which games of people have no use for.
-OBJECTIVE = {"outcome_weight": 3.0, "outcome_scale": 0.2, "outcome_ramp": 0.8, "bootstrap": 0.8, "score_weight": 0.0}
+# The recipe's ranking and outcome terms, which are the two that decide its strength on games of people.
+OBJECTIVE = {"outcome_weight": 3.0, "outcome_scale": 0.2, "outcome_ramp": 0.8, "bootstrap": 0.8}
+OBJECTIVE |= {"score_weight": 0.0, "odds_weight": 0.0}
 # The models of this file see the pieces alone: twelve planes, with those of the side to move first.
 CONFIG = {"objective": OBJECTIVE, "model": {"inputs": ["pieces"], "both_sides": False}}
 BATCH = 256

@@ -36,6 +36,7 @@ def triplets(
     - `p_sign`, `q_sign`, `r_sign`, `later_sign`: what a model's output is multiplied by to give f, the value for the
       side to move; 0 where the triplet lacks that position.
     - `outcome`, `score`: for q's side to move, from 0 to 1; NaN where there is none.
+    - `odds`: 1 where q is a board with a piece lifted off that counts as lost, and otherwise 0.
     - `game`, `ply`, `progress`: the game's number, the moves of it that lead to q, and the share of it before p.
 
     With `planes`, inputs are `[batch, planes, 8, 8]`. With `indices`, a row lists the inputs that are on, as int32,

@@ -22,7 +22,7 @@ def test_a_batch_is_what_sample_saves_and_encode_gives(config: Any, store: Path)
     rows = command("sample", config, "--games", store, "--set=objective.lifted_pairs=0", "-n", 64, "-o", "a.npz")
     batch = next(tercet.triplets(config, store, batch=64, set=keys))
     with np.load("a.npz") as saved:
-        assert {name for name in batch if "later" not in name} == {*saved, "game", "ply", "progress"}
+        assert {name for name in batch if "later" not in name} == {*saved, "game", "ply", "progress", "odds"}
         for name in saved:
             np.testing.assert_array_equal(batch[name], saved[name], strict=True)
     encoded = tercet.encode(config, [row["q_leaf"] for row in rows["samples"]])

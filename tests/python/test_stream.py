@@ -58,6 +58,7 @@ def recipe(net: dict[str, Any], batch: dict[str, Any], bootstrap: float) -> Any:
     return (
         objective["triplet_weight"] * triplet
         + objective["outcome_weight"] * outcome
+        + objective["odds_weight"] * batch["odds"] * cross_entropy(scale * q, 0)
         + objective["score_weight"] * score
     )
 

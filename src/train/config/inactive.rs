@@ -25,13 +25,19 @@ const INACTIVE: &[Inactive] = &[
         holds: |config| config.objective.weight("triplet") == 0.0,
         switch: "objective.triplet_weight",
         state: "is 0",
-        keys: &["objective.lifted_pairs", "objective.kappa"],
+        keys: &["objective.lifted_pairs", "objective.kappa", "objective.odds_weight"],
+    },
+    Inactive {
+        holds: |config| config.objective.lifted_pairs == 0.0,
+        switch: "objective.lifted_pairs",
+        state: "is 0",
+        keys: &["objective.odds_weight"],
     },
     Inactive {
         holds: |config| config.objective.weight("outcome") == 0.0,
         switch: "objective.outcome_weight",
         state: "is 0",
-        keys: &["objective.outcome_ramp", "objective.bootstrap"],
+        keys: &["objective.outcome_ramp", "objective.bootstrap", "objective.odds_weight"],
     },
     Inactive {
         holds: |config| config.objective.weight("outcome") == 0.0 && config.objective.weight("score") == 0.0,
@@ -88,9 +94,11 @@ pub(super) fn off_value(key: &str) -> Option<Value> {
     match key {
         "model.both_sides" | "model.skip" => Some(false.into()),
         "data.thin_plies" => Some(0.into()),
-        "objective.kappa" | "objective.lifted_pairs" | "objective.outcome_ramp" | "objective.bootstrap" => {
-            Some(0.0.into())
-        }
+        "objective.kappa"
+        | "objective.lifted_pairs"
+        | "objective.odds_weight"
+        | "objective.outcome_ramp"
+        | "objective.bootstrap" => Some(0.0.into()),
         _ => None,
     }
 }

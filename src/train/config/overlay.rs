@@ -18,6 +18,7 @@ const NEWER_KEYS: &[(&str, &str)] = &[
     ("objective.bootstrap", "0.0"),
     ("objective.lifted_pairs", "0.0"),
     ("objective.score_weight", "0.0"),
+    ("objective.odds_weight", "0.0"),
 ];
 
 /// Who wrote an overlay.

@@ -4,7 +4,7 @@
 //! Read the files in this order:
 //!
 //! 1. `reference` is the whole loss on one page, with no derivatives.
-//! 2. `triplet`, `outcome`, `score` and `policy` are its terms as training computes them, each with
+//! 2. `triplet`, `outcome`, `odds`, `score` and `policy` are its terms as training computes them, each with
 //!    its derivatives worked out by hand. They are tested against the reference.
 //! 3. `cost` says what a term is given and what it returns, and `terms` lists them.
 //! 4. `sum` adds them up over a batch, and `totals` keeps their means for the metrics.
@@ -13,6 +13,7 @@
 //! `configs/default.toml`, and add its formula to `reference.rs`.
 
 mod cost;
+mod odds;
 mod outcome;
 mod policy;
 pub(super) mod reference;

@@ -46,6 +46,11 @@ fn triplet_loss(objective: &Objective, triplet: &Triplet, logits: &[f64]) -> f64
         loss += objective.weight("outcome") * ramp * cross_entropy(scale * f_q, target);
     }
 
+    // A side that gives the odds of a piece loses.
+    if triplet.gives_odds {
+        loss += objective.weight("odds") * cross_entropy(scale * f_q, 0.0);
+    }
+
     // The value agrees with a search's score.
     if let Some(score) = triplet.score {
         let target = f64::from(score);

@@ -107,6 +107,7 @@ impl ArrayEncoder {
             "later_sign",
             Values::F32(triplets.iter().map(|it| it.later.map_or(0.0, |leaf| leaf.sign)).collect()),
         );
+        add("odds", Values::F32(triplets.iter().map(|it| f32::from(it.gives_odds)).collect()));
         add("progress", Values::F32(triplets.iter().map(|it| it.progress).collect()));
         add("game", Values::I32(triplets.iter().map(|it| it.origin.game as i32).collect()));
         add("ply", Values::I32(triplets.iter().map(|it| it.origin.ply as i32).collect()));

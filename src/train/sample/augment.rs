@@ -9,6 +9,8 @@ use crate::net::Placement;
 
 /// Pieces that may go before the one in which a pair differs.
 const MOST_LIFTED_FIRST: usize = 2;
+/// Counting pawns and kings. On an emptier board a side can often draw a piece down.
+const LEAST_PIECES_AT_ODDS: usize = 20;
 
 /// The `samples` from `first` on are in the order of the game, all with the same side to move. A policy's
 /// stay as they are.
@@ -40,31 +42,35 @@ fn add_lifted_pairs(options: &Options, samples: &mut Vec<Sample>, first: usize, 
     for index in first..samples.len() {
         if let Some(triplet) = samples[index].triplet()
             && rng.random_bool(options.lifted_pairs)
-            && let Some(pair) = lifted_pair(triplet.q, options.mirror, rng)
+            && let Some(pair) = lifted_pair(triplet, options.mirror, rng)
         {
-            samples.push(Sample::Triplet(Triplet { origin: triplet.origin, ..pair }));
+            samples.push(Sample::Triplet(pair));
         }
     }
 }
 
 /// Two boards that differ by one piece, ranked on the ground that a piece is worth having. They show
 /// the lopsided material that a search meets all the time, and masters hardly ever.
-fn lifted_pair(mut whole: Leaf, mirror: bool, rng: &mut impl Rng) -> Option<Triplet> {
-    for _ in 0..rng.random_range(0..=MOST_LIFTED_FIRST) {
-        let square = random_piece(&whole.placement, mirror, rng)?;
-        whole.placement = whole.placement.without(square);
+fn lifted_pair(from: &Triplet, mirror: bool, rng: &mut impl Rng) -> Option<Triplet> {
+    let mut whole = from.q.placement;
+    let lifted_first = rng.random_range(0..=MOST_LIFTED_FIRST);
+    for _ in 0..lifted_first {
+        whole = whole.without(random_piece(&whole, mirror, rng)?);
     }
-    let square = random_piece(&whole.placement, mirror, rng)?;
-    let lifted = Leaf { placement: whole.placement.without(square), sign: whole.sign };
+    let square = random_piece(&whole, mirror, rng)?;
 
-    // The ranking term wants f(r) > f(q), so r is the board that is better for the side whose value f is.
-    let side = if whole.sign > 0.0 { whole.placement.turn } else { !whole.placement.turn };
-    let is_own_piece = whole.placement.by_color(side).contains(square);
-    Some(if is_own_piece {
-        Triplet { r: Some(whole), ..Triplet::of(lifted) }
-    } else {
-        Triplet { r: Some(lifted), ..Triplet::of(whole) }
-    })
+    // Both values are for the piece's owner, so the ranking term's f(r) > f(q) says that it wants the piece.
+    let sign = if whole.by_color(whole.turn).contains(square) { 1.0 } else { -1.0 };
+    let q = Leaf { placement: whole.without(square), sign };
+    let r = Leaf { placement: whole, sign };
+
+    let owners_result = from.outcome.map(|result| if sign == from.q.sign { result } else { 1.0 - result });
+    let [pawns, ..] = whole.by_role();
+    let gives_odds = lifted_first == 0
+        && !pawns.contains(square)
+        && whole.occupied().count() >= LEAST_PIECES_AT_ODDS
+        && owners_result.is_some_and(|result| result < 1.0);
+    Some(Triplet { r: Some(r), gives_odds, origin: from.origin, ..Triplet::of(q) })
 }
 
 /// The square of any piece but a king.

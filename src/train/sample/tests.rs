@@ -317,6 +317,21 @@ fn a_lifted_pair_ranks_the_board_with_the_extra_piece_higher_for_its_owner() {
 }
 
 #[test]
+fn odds_are_given_only_by_a_side_that_did_not_win_and_only_of_one_piece_on_a_full_board() {
+    let triplets = first_triplets(Options { lifted_pairs: 0.25, ..OPTIONS });
+    let at_odds: Vec<_> = triplets.iter().filter(|triplet| triplet.gives_odds).collect();
+    assert!(at_odds.len() > 200, "{}", at_odds.len());
+    for pair in at_odds {
+        let played = triplets.iter().find(|triplet| triplet.origin == pair.origin).unwrap();
+        let whole = pair.r.unwrap();
+        assert!(whole.placement == played.q.placement && whole.placement.occupied().count() >= 20);
+        assert_eq!(pair.q.placement.by_role()[0], whole.placement.by_role()[0], "no pawn is lifted");
+        let win_for_the_giver = if whole.sign == played.q.sign { 1.0 } else { 0.0 };
+        assert_ne!(played.outcome.unwrap(), win_for_the_giver);
+    }
+}
+
+#[test]
 fn thinning_leaves_fewer_opening_positions() {
     let [all, thinned] = [0, 24].map(|thin_plies| {
         let triplets = first_triplets(Options { thin_plies, ..OPTIONS });

@@ -17,6 +17,8 @@ pub(crate) struct Triplet {
     pub(crate) score: Option<f32>,
     /// q of the game's next triplet, in which the same side moves.
     pub(crate) later: Option<Leaf>,
+    /// Whether q is a lifted pair's, in which its side lacks a piece and is taken to be lost.
+    pub(crate) gives_odds: bool,
     /// The share of the game that had been played.
     pub(crate) progress: f32,
     pub(crate) origin: Origin,
@@ -43,6 +45,7 @@ impl Triplet {
             outcome: None,
             score: None,
             later: None,
+            gives_odds: false,
             progress: 0.0,
             origin: Origin::default(),
         }
