@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::config::Config;
 use super::loss::{Loss, Totals};
 use super::optimiser::{self, Update};
-use super::sample::Sample;
+use super::sample::{Drawing, Sample};
 use super::soap;
 use crate::net::{SquareMatrix, Weights};
 
@@ -41,6 +41,9 @@ pub(crate) trait Trainer: Send {
 
     /// The backend and what it runs on, in words.
     fn describe(&self) -> String;
+
+    /// When its batches are best drawn.
+    fn drawing(&self) -> Drawing;
 
     /// The loss on `samples`, with no learning.
     fn validate(&mut self, samples: &[Sample], loss: &Loss) -> Result<Totals> {

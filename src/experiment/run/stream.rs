@@ -15,7 +15,7 @@ use crate::support::progress::Monitor;
 use crate::train::config::{Config, Loaded};
 use crate::train::sample::arrays::{Array, ArrayEncoder, Layout};
 use crate::train::sample::fens::fen_arrays;
-use crate::train::sample::{Options, Sample, SampleKind, Sampler, SourceMix};
+use crate::train::sample::{Drawing, Options, Sample, SampleKind, Sampler, SourceMix};
 
 /// What a [`Stream`](crate::Stream) gives.
 #[derive(Debug, Clone, Copy, Default)]
@@ -111,7 +111,7 @@ impl TripletSource {
     ) -> Result<()> {
         let sampler = Sampler::new(&self.games, self.sampling(), &self.mix)?;
         if !self.options.validation {
-            return sampler.feed(start..u64::MAX, consume);
+            return sampler.feed(start..u64::MAX, Drawing::Meanwhile, consume);
         }
         let mut batches = 0;
         sampler.feed_validation(|batch| {

@@ -226,7 +226,7 @@ pub(crate) fn seconds_per_step(config: &Config, games: &Games) -> Result<f64> {
         let start = Instant::now();
         let steps = config.train.steps;
         let mut done = 0;
-        sampler.feed(0..steps, |batch| {
+        sampler.feed(0..steps, trainer.drawing(), |batch| {
             trainer.step(batch, &Update::new(&config.optimiser, done, steps))?;
             done += 1;
             let is_enough = start.elapsed().as_secs_f64() >= TRIAL_SECONDS;

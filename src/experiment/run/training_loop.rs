@@ -98,7 +98,7 @@ impl<'a> TrainingLoop<'a> {
         let mut reporter = Reporter::new(&self.given.train, self.counters.elapsed(), self.monitor);
         let steps = start..horizon(&self.given.train);
         self.clock = Instant::now();
-        self.sampler.feed(steps, |batch| self.step(batch, &mut reporter))?;
+        self.sampler.feed(steps, self.trainer.drawing(), |batch| self.step(batch, &mut reporter))?;
         Ok(self.warning)
     }
 

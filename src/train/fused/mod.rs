@@ -18,7 +18,7 @@ use super::optimiser::{self, Group, Update};
 use super::trainer::{State, Trainer, shard_count};
 use crate::net::simd::{F32s, Isa};
 use crate::train::config::{Arithmetic, Config};
-use crate::train::sample::Sample;
+use crate::train::sample::{Drawing, Sample};
 use layout::Layout;
 use optimise::Step;
 use soap::Preconditioner;
@@ -111,6 +111,10 @@ impl Trainer for Fused {
             moments: self.moments.iter().map(unpack).collect(),
             bases: self.groups.iter().flat_map(|group| &group.1).flat_map(Preconditioner::bases).collect(),
         })
+    }
+
+    fn drawing(&self) -> Drawing {
+        Drawing::InTurn
     }
 
     fn describe(&self) -> String {

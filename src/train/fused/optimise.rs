@@ -119,6 +119,7 @@ impl Kernel for Settle<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) {
+        self.0.add_up_gradients(simd);
         for index in 0..self.0.weights.len() {
             self.0.gradients[0][index] = self.0.take_gradient(simd, index);
         }
@@ -151,13 +152,22 @@ impl<'a> Job<'a> {
         (0..self.weights.len().div_ceil(length)).map(|_| self.cut(length.min(self.weights.len()))).collect()
     }
 
-    /// The gradient of the mean loss and of the L2 term, for one vector. The threads' parts of it are cleared.
+    /// Moves the other threads' gradients into the first's. It takes one thread's at a time, since the
+    /// same place in all of them would compete for one set of the cache.
+    #[inline(always)]
+    fn add_up_gradients<S: Simd>(&mut self, simd: S) {
+        let Some((sums, others)) = self.gradients.split_first_mut() else { return };
+        for other in others {
+            for (sum, part) in sums.iter_mut().zip(other.iter_mut()) {
+                *sum = simd.add(*sum, std::mem::take(part));
+            }
+        }
+    }
+
+    /// The gradient of the mean loss and of the L2 term, for one vector that has been added up. It is cleared.
     #[inline(always)]
     fn take_gradient<S: Simd>(&mut self, simd: S, index: usize) -> F32s {
-        let mut sum = F32s::ZERO;
-        for gradient in &mut self.gradients {
-            sum = simd.add(sum, std::mem::take(&mut gradient[index]));
-        }
+        let sum = std::mem::take(&mut self.gradients[0][index]);
         simd.mul_add(self.weights[index], simd.splat(self.l2), simd.mul(sum, simd.splat(self.scale)))
     }
 
@@ -192,6 +202,7 @@ impl Kernel for Job<'_> {
         let flush = simd.splat(FLUSH);
         let least = simd.splat(-self.update.max_weight as f32);
         let most = simd.splat(self.update.max_weight as f32);
+        self.add_up_gradients(simd);
         for index in 0..self.weights.len() {
             let gradient = self.take_gradient(simd, index);
             let mut mean = self.moments[0][index];

@@ -20,7 +20,7 @@ use crate::chess::board::BitInstructions;
 use crate::data::{Games, LonePosition, StoredGame};
 
 /// Visits in one job for rayon.
-pub(super) const JOB_VISITS: u64 = 64;
+const JOB_VISITS: u64 = 16;
 /// Visits in one round of a search for some number of samples.
 pub(super) const ROUND_VISITS: u64 = 4096;
 /// Ends such a search in a huge collection that has few.
@@ -105,14 +105,7 @@ impl<'a> GameStream<'a> {
                 || self.run_job(job, visitor, bits),
             )
         };
-        let results: Vec<Vec<V::Item>> =
-            jobs.into_par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
-
-        let mut all = Vec::with_capacity(results.iter().map(Vec::len).sum());
-        for taken in results {
-            all.extend(taken);
-        }
-        Ok(all)
+        Ok(concatenated(jobs.into_par_iter().with_max_len(1).map(run).collect::<Result<_>>()?))
     }
 
     /// One thread's part of the visits.
@@ -218,4 +211,21 @@ impl<'a> GameStream<'a> {
         };
         (0..end).step_by(ROUND_VISITS as usize).flat_map(round).take(count)
     }
+}
+
+/// The parts end to end. All threads copy, since on one this would be most of a step's serial work.
+fn concatenated<T: Send>(parts: Vec<Vec<T>>) -> Vec<T> {
+    let length = parts.iter().map(Vec::len).sum();
+    let mut whole = Vec::with_capacity(length);
+    let mut room = whole.spare_capacity_mut();
+    let room_for = |part: &Vec<T>| room.split_off_mut(..part.len()).expect("there is room for every part");
+    let rooms: Vec<_> = parts.iter().map(room_for).collect();
+    parts.into_par_iter().zip(rooms).for_each(|(part, room)| {
+        for (place, item) in room.iter_mut().zip(part) {
+            place.write(item);
+        }
+    });
+    // SAFETY: the rooms cover the first `length` places, and each was filled by a part of its own length.
+    unsafe { whole.set_len(length) };
+    whole
 }

@@ -35,7 +35,7 @@ mod triplets;
 mod types;
 
 pub(crate) use quiescence::is_quiet;
-pub(crate) use sampler::{Sampler, SourceMix};
+pub(crate) use sampler::{Drawing, Sampler, SourceMix};
 pub(crate) use scale::{ScaleReference, ScoreScale, fit_scale, fit_to_results};
 pub(crate) use shuffle::{DEFAULT_VALIDATION_FRACTION, is_held_out};
 pub(crate) use triplets::Example;

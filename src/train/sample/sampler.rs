@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use shakmaty::Chess;
 
 use super::augment::{augment, link_to_later};
-use super::game_stream::{GameStream, JOB_VISITS, ROUND_VISITS, Split, Visitor};
+use super::game_stream::{GameStream, ROUND_VISITS, Split, Visitor};
 use super::plies::{Ply, Quickly, STRIDE};
 use super::shuffle::{Generator, mix};
 use super::triplets::{Example, SourceScale, TripletMaker};
@@ -23,7 +23,7 @@ use crate::data::{Games, LonePosition};
 /// About how many samples a block has.
 const BLOCK_SAMPLES: usize = 8192;
 /// The fewest visits that are made at once to fill a block that fell short.
-const LEAST_SPARE_VISITS: u64 = JOB_VISITS / 8;
+const LEAST_SPARE_VISITS: u64 = 8;
 /// Of short games a block draws so much more than it needs.
 const SURPLUS_ONE_IN: u64 = 50;
 
@@ -34,6 +34,15 @@ pub(crate) struct SourceMix {
     pub(crate) shares: Vec<f64>,
     /// The centipawns of each source's scores that make one logit of the expected result.
     pub(crate) score_scales: Vec<Option<f32>>,
+}
+
+/// When the next block is drawn. The batches are the same either way.
+#[derive(Clone, Copy)]
+pub(crate) enum Drawing {
+    /// While this one is consumed, which suits a consumer that leaves threads idle.
+    Meanwhile,
+    /// After it. If each thread has a part of a step, one that began by drawing would keep the others waiting.
+    InTurn,
 }
 
 pub(crate) struct Sampler<'a> {
@@ -55,11 +64,11 @@ struct Part<'a> {
 
 /// Training batches.
 impl Sampler<'_> {
-    /// Hands `consume` the batch of each step in turn, until it breaks. Meanwhile other threads of the
-    /// current pool draw the next block.
+    /// Hands `consume` the batch of each step in turn, until it breaks. They are drawn on the current pool.
     pub(crate) fn feed(
         &self,
         steps: Range<u64>,
+        drawing: Drawing,
         mut consume: impl FnMut(&[Sample]) -> Result<ControlFlow<()>> + Send,
     ) -> Result<()> {
         let mut block = steps.start / self.steps_per_block;
@@ -77,7 +86,10 @@ impl Sampler<'_> {
             };
             let draw_next = || if is_last { Ok(Vec::new()) } else { self.block(block + 1) };
 
-            let (consumed, next) = rayon::join(consume_block, draw_next);
+            let (consumed, next) = match drawing {
+                Drawing::Meanwhile => rayon::join(consume_block, draw_next),
+                Drawing::InTurn => (consume_block(), draw_next()),
+            };
             if consumed?.is_break() || is_last {
                 return Ok(());
             }

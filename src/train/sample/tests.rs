@@ -39,8 +39,12 @@ fn batches(options: Options, threads: usize, steps: std::ops::Range<u64>) -> Vec
         batches.push(batch.to_vec());
         Ok(ControlFlow::Continue(()))
     };
-    pool.install(|| Sampler::new(&BUNDLED, options, &SourceMix::default()).unwrap().feed(steps, keep))
-        .unwrap();
+    // Tests that compare numbers of threads thus compare both ways of drawing too.
+    let drawing = if threads == 1 { Drawing::InTurn } else { Drawing::Meanwhile };
+    pool.install(|| {
+        Sampler::new(&BUNDLED, options, &SourceMix::default()).unwrap().feed(steps, drawing, keep)
+    })
+    .unwrap();
     batches
 }
 
@@ -86,7 +90,10 @@ fn feeding_may_start_and_end_inside_a_block() {
         fed += 1;
         Ok(if fed == 10 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     };
-    Sampler::new(&BUNDLED, options, &SourceMix::default()).unwrap().feed(0..20, until_ten).unwrap();
+    Sampler::new(&BUNDLED, options, &SourceMix::default())
+        .unwrap()
+        .feed(0..20, Drawing::InTurn, until_ten)
+        .unwrap();
     assert_eq!(fed, 10);
 }
 

@@ -14,7 +14,7 @@ use super::optimiser::{self, Group, Update};
 use super::trainer::{State, Trainer, shard_count};
 use crate::net::{Architecture, SquareMatrix, Weights};
 use crate::train::config::{self, Arithmetic, Config, Method};
-use crate::train::sample::Sample;
+use crate::train::sample::{Drawing, Sample};
 use batch::Batch;
 use model::Model;
 use soap::Preconditioner;
@@ -177,6 +177,10 @@ impl Trainer for Torch {
             weights: weights(&self.model.tensors)?,
             moments: self.moments.iter().map(weights).collect::<Result<_>>()?,
         })
+    }
+
+    fn drawing(&self) -> Drawing {
+        Drawing::Meanwhile
     }
 
     fn describe(&self) -> String {
