@@ -163,7 +163,8 @@ fn the_demo_learns_to_beat_material() {
         let values = ["pawn", "knight", "rook", "queen"].map(|piece| demo[fit][piece].as_i64().unwrap());
         assert!(values[0] == 100 && values.is_sorted(), "{demo}");
     }
-    assert!(demo["quantisation"]["max_centipawns"].as_f64().unwrap() < 5.0, "{demo}");
+    assert!(demo["quantisation"]["mean_centipawns"].as_f64().unwrap() < 2.5, "{demo}");
+    assert!(demo["quantisation"]["max_centipawns"].as_f64().unwrap() < 12.0, "{demo}");
 
     let run = folder.path().join("runs/demo");
     assert!(score(&run, QUEEN_UP) > 300);

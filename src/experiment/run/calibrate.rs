@@ -87,3 +87,37 @@ fn alone(position: &Chess) -> Sample {
     let q = Leaf { placement: Placement::of(position), sign: 1.0 };
     Sample::Triplet(Triplet::of(q))
 }
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::{ByRole, Role};
+
+    use super::*;
+    use crate::data::{Filters, Games};
+    use crate::engine::eval::Net;
+    use crate::support::progress::Monitor;
+    use crate::train::sample::is_quiet;
+
+    #[test]
+    fn the_shipped_net_knows_what_a_clean_piece_is_worth() {
+        let games = Games::bundled(&Filters::default(), &std::env::temp_dir(), &Monitor::default()).unwrap();
+        let mut net = Net::shipped().unwrap();
+        let mut worths = ByRole::<Vec<i32>>::default();
+        for number in (0..games.len()).step_by(20) {
+            let mut positions = Vec::new();
+            games.get(number).unwrap().replay(|position, _| positions.push(position.clone())).unwrap();
+            let Some(position) = positions.get(24 + number / 20 % 36) else { continue };
+            let is_level = worth::score_for(&mut net, position, position.turn()).abs() <= 50;
+            if is_level && is_quiet(position) && position.board().occupied().count() >= 20 {
+                for (_, piece, worth) in worth::piece_worths(&mut net, position) {
+                    worths.get_mut(piece.role).push(worth);
+                }
+            }
+        }
+        let means = worths.map(|worths| worths.iter().sum::<i32>() / worths.len().max(1) as i32);
+        println!("{means:?}");
+        for (role, least) in [(Role::Pawn, 90), (Role::Knight, 300), (Role::Rook, 350), (Role::Queen, 480)] {
+            assert!(*means.get(role) >= least, "{means:?}");
+        }
+    }
+}
