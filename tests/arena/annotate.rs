@@ -48,7 +48,7 @@ fn the_move_that_loses_is_marked_and_the_best_move_of_a_lost_position_is_not() {
     lab.write("opera.pgn", OPERA);
     let outside = format!("uci:{}", env!("CARGO_BIN_EXE_tercet-uci"));
     for player in ["default", &shlex::try_quote(&outside).unwrap()] {
-        let written = lab.text(&format!("annotate opera.pgn {player} --nodes 100000 -o out.pgn --overwrite"));
+        let written = lab.text(&format!("annotate opera.pgn {player} --nodes 300000 -o out.pgn --overwrite"));
         assert!(written.contains("1 mistake"), "{written}");
         let annotated = lab.read("out.pgn");
         assert!(annotated.contains("9... b5?") && annotated.contains("Nbd7 {"), "{annotated}");

@@ -43,6 +43,9 @@ self::table! {
     futility_base               = 12,   10..=200,    14,   "cp";
     futility_margin             = 28,   20..=160,    11,   "cp a reduced depth";
     futility_history            = 21,   0..=80,      8,    "cp for 8,192 points";
+    noisy_futility_depth        = 5,    1..=8,       1,    "reduced depth, at most";
+    noisy_futility_base         = 90,   20..=240,    20,   "cp beyond what a capture may gain";
+    noisy_futility_margin       = 70,   20..=160,    14,   "cp a reduced depth";
     quiet_see_margin            = 41,   5..=80,      6,    "cp a reduced depth squared";
     noisy_see_margin            = 93,   30..=200,    16,   "cp a depth";
     quiescence_margin           = 77,   10..=240,    20,   "cp that a capture may gain beyond its material";
@@ -65,6 +68,8 @@ self::table! {
     reduction_killer            = 678,  0..=1800,    240,  "1024ths of a ply less, for the killer";
     reduction_tt_noisy          = 311,  0..=1600,    240,  "1024ths of a ply, for a quiet move where the TT move is not";
     reduction_cutoffs           = 714,  0..=1800,    240,  "1024ths of a ply, once the replies have cut off several times";
+    reduction_window            = 700,  0..=1600,    200,  "1024ths of a ply less, where the window is as wide as the root's";
+    reduction_null_window       = 100,  -400..=600,  100,  "1024ths of a ply, before that is taken off";
     reduction_history           = 102,  20..=240,    20,   "1024ths of a ply less for 1,024 points";
     deeper_margin               = 34,   5..=120,     10,   "cp over the best so far that earn a reduced move another ply";
     shallower_margin            = 5,    0..=30,      3,    "cp over the best so far below which it loses one";
@@ -73,11 +78,16 @@ self::table! {
     history_bonus_base          = 87,   0..=300,     50,   "points less";
     history_bonus_limit         = 2550, 800..=4500,  400,  "points";
     history_malus               = 112,  40..=200,    20,   "percent of the bonus, against a move that was tried in vain";
-    history_previous            = 80,   0..=250,     30,   "percent of the bonus, for a move that no reply could answer";
+    history_previous            = 25,   0..=250,     20,   "percent of the bonus, for a move that no reply could answer";
+    history_previous_late       = 60,   0..=200,     25,   "percent more if that move came late in the order";
+    history_surprise            = 70,   0..=200,     25,   "percent more for each evaluation, before and after it, that it beat";
+    history_surprise_margin     = 38,   0..=120,     12,   "cp by which it must beat one";
     history_gain                = 14,   0..=50,      6,    "points for each cp that a quiet move adds to the evaluation";
     history_far_weight          = 37,   0..=96,      14,   "64ths: the weight of the history after this side's last move but one";
     history_pawn_weight         = 50,   0..=128,     18,   "64ths: the weight of the history by pawn structure";
     victim_weight               = 17,   4..=40,      4,    "points a cp captured";
+    good_noisy_history          = 40,   15..=120,    10,   "points for which a capture may lose a cp, and still come early";
+    good_noisy_margin           = 20,   0..=100,     15,   "cp that it may lose with no points";
     threat_weight               = 8027, 0..=16000,   2000, "points for leaving, or against entering, a cheaper piece's reach";
     check_weight                = 7100, 0..=16000,   2000, "points for a direct check";
 

@@ -4,7 +4,7 @@ use super::endgame::is_known_win;
 use super::history::{HistoryContext, bonus};
 use super::node::NodeContext;
 use super::tt::{Bound, TtEntry};
-use super::worker::{NO_EVAL, Worker};
+use super::worker::{NO_EVAL, StackFrame, Worker};
 use crate::chess::board::PackedMove;
 use crate::engine::eval::Evaluator;
 use crate::engine::search::ideas::Idea;
@@ -12,6 +12,20 @@ use crate::engine::search::tuning::*;
 
 /// The centipawns of a quiet move's gain that count.
 const GAIN_LIMIT: i32 = 80;
+/// The last place in the order at which a good move is no surprise.
+const EARLY_MOVES: i32 = 4;
+
+/// The percent of the bonus for the `last` move, if the replies reached only `value` from an evaluation of
+/// `eval`. The less that was foreseen, the more the history has to learn.
+#[inline(always)]
+fn share_for_unanswered(last: &StackFrame, eval: i32, value: i32) -> i32 {
+    let beats = |expected: i32| i32::from(value < expected - history_surprise_margin());
+    let after_it = if eval == NO_EVAL { 0 } else { beats(eval) };
+    let before_it = if last.eval == NO_EVAL { 0 } else { beats(-last.eval) };
+    history_previous()
+        + history_previous_late() * i32::from(last.move_count > EARLY_MOVES)
+        + history_surprise() * (after_it + before_it)
+}
 
 impl<E: Evaluator> Worker<'_, E> {
     /// Compares the evaluations before and after the last move. A quiet move's history follows its
@@ -47,7 +61,9 @@ impl<E: Evaluator> Worker<'_, E> {
         best: PackedMove,
         tried: &[PackedMove],
     ) {
-        let score = bonus(ctx.depth);
+        // A cutoff that the evaluation did not foresee counts as one of a ply more.
+        let is_unforeseen = self.uses(Idea::Histories) && ctx.eval != NO_EVAL && ctx.eval <= ctx.alpha;
+        let score = bonus(ctx.depth + i32::from(is_unforeseen));
         self.history.update(history_ctx, best, score);
         for &failed in tried {
             if failed.is_noisy() || !best.is_noisy() {
@@ -77,7 +93,8 @@ impl<E: Evaluator> Worker<'_, E> {
         if let Some(played) =
             last.quiet_move().filter(|_| bound == Bound::Upper && self.uses(Idea::Histories))
         {
-            self.history.update(&last.history_ctx, played, bonus(depth) * history_previous() / 100);
+            let share = share_for_unanswered(&last, eval, value);
+            self.history.update(&last.history_ctx, played, bonus(depth) * share / 100);
         }
         let positional = !node.in_check() && !best.is_noisy() && !is_known_win(value) && !is_known_win(eval);
         if self.uses(Idea::Correction) && positional && entry.cuts_off(eval) {

@@ -39,6 +39,7 @@ impl<E: Evaluator> Worker<'_, E> {
         let mut best_value = -INFINITE;
         let mut best = PackedMove::NONE;
         let mut move_count = 0;
+        let mut alpha_raises = 0;
         let mut tried = ArrayVec::<PackedMove, 32>::new();
 
         while let Some(played) = picker.next(self.history, self.tt) {
@@ -57,6 +58,9 @@ impl<E: Evaluator> Worker<'_, E> {
                     ControlFlow::Continue(plies) => candidate.extension = plies,
                     ControlFlow::Break(value) => return (value, None),
                 }
+            } else if self.uses(Idea::Reductions) {
+                // Each move that has raised alpha makes a still better one less likely.
+                candidate.extension = -alpha_raises.min((ctx.depth - 2).max(0));
             }
             let value = self.search_move(ctx, &candidate, alpha, best_value);
             if self.budget.is_spent() {
@@ -70,8 +74,10 @@ impl<E: Evaluator> Worker<'_, E> {
                 }
                 if value >= beta {
                     self.update_cutoff_histories(ctx, &history_ctx, played, &tried);
+                    best_value = self.blended(value, beta, ctx.depth);
                     break;
                 }
+                alpha_raises += 1;
             } else if !tried.is_full() {
                 tried.push(played);
             }
@@ -118,10 +124,11 @@ impl<E: Evaluator> Worker<'_, E> {
         let child = self.play(node, ply, played);
         let doubled = i32::from(candidate.extension > 1);
         self.stack.at(ply).double_extensions += doubled;
+        self.stack.at(ply).move_count = candidate.move_count;
         let mut depth = ctx.depth - 1 + candidate.extension;
 
         let mut value = INFINITE;
-        let reduction = self.reduction(ctx, candidate, &child).min(depth - 1);
+        let reduction = self.reduction(ctx, candidate, &child, alpha).min(depth - 1);
         let mut searched = -1;
         if reduction > 0 {
             (searched, self.stack.at(ply).reduction) = (depth - reduction, reduction);

@@ -11,6 +11,9 @@ use crate::engine::search::Without;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::tuning::*;
 
+/// The centipawns that a capture with the worst history must win to be good: less than a pawn.
+const MOST_DEMANDED: i32 = 50;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
     TtMove,
@@ -96,7 +99,7 @@ impl<'a> MovePicker<'a> {
                 }
                 Stage::GoodNoisy => match self.take_best() {
                     Some(played) if played == self.tt_move => {}
-                    Some(played) if self.is_good(played) => return Some(played),
+                    Some(played) if self.is_good(played, history) => return Some(played),
                     Some(played) => {
                         self.moves[self.bad] = scored(played, 0);
                         self.bad += 1;
@@ -135,15 +138,20 @@ impl<'a> MovePicker<'a> {
         }
     }
 
-    /// Whether the last move was a capture or promotion that is known not to lose material.
+    /// Whether the last move was a capture or promotion that [`Self::is_good`].
     pub(super) fn gave_good_noisy(&self) -> bool {
         self.stage == Stage::GoodNoisy
     }
 
+    /// Whether a noisy move comes before the quiet ones. It must not lose material, but the main search
+    /// forgives some loss to one that has often caused a cutoff.
     #[inline(always)]
-    fn is_good(&self, played: PackedMove) -> bool {
+    fn is_good(&self, played: PackedMove, history: &History) -> bool {
+        let points = history.noisy(self.history_ctx.side, played);
+        let least = (-points / good_noisy_history() - good_noisy_margin()).min(MOST_DEMANDED);
+        let least = if self.skip_bad { 0 } else { least };
         played.promotion().is_none_or(|role| role == Role::Queen)
-            && (!self.without.keeps(Idea::Exchanges) || see_ge(&self.node.position, played, 0))
+            && (!self.without.keeps(Idea::Exchanges) || see_ge(&self.node.position, played, least))
     }
 
     /// The most valuable victim comes first, and the cheapest attacker breaks ties.

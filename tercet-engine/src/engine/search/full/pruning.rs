@@ -7,7 +7,7 @@ use super::move_picker::{MovePicker, Threats};
 use super::node::{Candidate, NodeContext};
 use super::tt::{Bound, TtEntry};
 use super::worker::Worker;
-use crate::chess::board::{Node, PackedMove, see_ge};
+use crate::chess::board::{Node, PackedMove, gain, see_ge};
 use crate::engine::eval::Evaluator;
 use crate::engine::search::ideas::Idea;
 use crate::engine::search::tuning::*;
@@ -17,6 +17,8 @@ use crate::engine::search::value::is_decisive;
 const FEW_PIECES: usize = 2;
 /// Plies by which ProbCut's search is shallower.
 const PROBCUT_REDUCTION: i32 = 4;
+/// How a capture's history counts towards what it may gain.
+const NOISY_POINTS_PER_CENTIPAWN: i32 = 128;
 
 #[inline(always)]
 fn has_few_pieces(node: &Node, side: Color) -> bool {
@@ -186,6 +188,17 @@ impl<E: Evaluator> Worker<'_, E> {
         }
         let reduced = (depth - 1 - candidate.reduction / PLY).max(0);
         let margin = if played.is_noisy() {
+            // Futility: even what it takes is not enough. Near a bare king a capture is worth far more.
+            let most = eval
+                + gain(played) * quiescence_gain() / 100
+                + noisy_futility_base()
+                + noisy_futility_margin() * reduced
+                + history / NOISY_POINTS_PER_CENTIPAWN;
+            let may_prune =
+                self.uses(Idea::Futility) && !node.in_check() && reduced <= noisy_futility_depth();
+            if may_prune && most <= alpha && !threats.is_check(played) && node.position.them().count() > 3 {
+                return true;
+            }
             if picker.gave_good_noisy() {
                 return false;
             }

@@ -51,7 +51,7 @@ impl<E: Evaluator> Worker<'_, E> {
             if entry.is_none() {
                 self.tt.store(node.key, ply, found);
             }
-            return value;
+            return self.blended(value, beta, 1);
         }
         alpha = alpha.max(value);
 
@@ -89,7 +89,8 @@ impl<E: Evaluator> Worker<'_, E> {
                 (picker.skip_quiet, picker.skip_bad) = (true, true);
             }
         }
-        let bound = if value >= beta { Bound::Lower } else { Bound::Upper };
+        let (value, bound) =
+            if value >= beta { (self.blended(value, beta, 1), Bound::Lower) } else { (value, Bound::Upper) };
         self.tt.store(node.key, ply, TtEntry { value, bound, ..found });
         value
     }

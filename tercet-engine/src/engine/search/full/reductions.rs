@@ -39,7 +39,13 @@ pub(super) fn base_reduction(depth: i32, move_count: i32) -> i32 {
 impl<E: Evaluator> Worker<'_, E> {
     /// Late-move reduction, in plies: the later a move comes, the less likely it is to be best.
     #[inline(always)]
-    pub(super) fn reduction(&mut self, ctx: &NodeContext, candidate: &Candidate, child: &Node) -> i32 {
+    pub(super) fn reduction(
+        &mut self,
+        ctx: &NodeContext,
+        candidate: &Candidate,
+        child: &Node,
+        alpha: i32,
+    ) -> i32 {
         let noisy = candidate.played.is_noisy();
         if !self.uses(Idea::Reductions) {
             let late = ctx.depth >= 3 && candidate.move_count > 3;
@@ -61,7 +67,10 @@ impl<E: Evaluator> Worker<'_, E> {
         ];
         let adjustment: i32 = terms.iter().map(|&(applies, amount)| i32::from(applies) * amount).sum();
         let merit = candidate.history * reduction_history() / 1024;
-        (candidate.reduction + adjustment - merit) / PLY
+        // The wider the window still is, the more an exact value may matter at the root.
+        let window = (ctx.beta - alpha).min(self.root_window);
+        let narrowness = reduction_null_window() - reduction_window() * window / self.root_window;
+        (candidate.reduction + adjustment + narrowness - merit) / PLY
     }
 
     /// Searches the other moves shallowly. If all are clearly worse than the TT move, it

@@ -167,6 +167,7 @@ impl<E: Evaluator> Worker<'_, E> {
         let ctx = self.enter_node(root, 0, depth, (alpha, beta), NodeType::Pv, self.tt.probe(root.key, 0));
         let history_ctx = self.history_ctx(root, 0, &self.threats(root));
         self.stack.at(0).history_ctx = history_ctx;
+        self.root_window = beta - alpha;
         let mut best_value = -INFINITE;
         for index in 0..moves.len() {
             if self.budget.is_spent() {

@@ -34,6 +34,8 @@ pub(super) struct StackFrame {
     pub(super) played: PackedMove,
     /// That move's piece-to index.
     pub(super) piece_to: usize,
+    /// That move's place in the order, from 1.
+    pub(super) move_count: i32,
     /// The plies by which that move is reduced.
     pub(super) reduction: i32,
     /// The quiet move that last caused a cutoff at this ply.
@@ -49,6 +51,7 @@ impl StackFrame {
         history_ctx: HistoryContext::BLANK,
         played: PackedMove::NONE,
         piece_to: NO_PIECE_TO,
+        move_count: 0,
         reduction: 0,
         killer: PackedMove::NONE,
         cutoffs: 0,
@@ -122,6 +125,8 @@ pub(super) struct Worker<'a, E> {
     pub(super) stack: SearchStack,
     /// The depth of the current iteration.
     pub(super) root_depth: i32,
+    /// Beta less alpha at the root.
+    pub(super) root_window: i32,
     pub(super) seldepth: usize,
     /// No null move is tried before this ply, while one is being verified.
     pub(super) first_null_ply: usize,
@@ -151,6 +156,7 @@ impl<'a, E: Evaluator> Worker<'a, E> {
             budget,
             stack,
             root_depth: 0,
+            root_window: 1,
             seldepth: 0,
             first_null_ply: 0,
         }
@@ -217,6 +223,19 @@ impl<'a, E: Evaluator> Worker<'a, E> {
             shrunk * (fifty_move_fade() - clock) / fifty_move_fade(),
             self.correction.get(node, self.last_moves(ply)),
         )
+    }
+
+    /// The value of a cutoff, drawn towards `beta`. The margin over beta rests on few moves, and the fewer the
+    /// shallower the search was, so `value` counts `weight` times as much as beta does.
+    #[inline(always)]
+    pub(super) fn blended(&self, value: i32, beta: i32, weight: i32) -> i32 {
+        debug_assert!(value >= beta && weight >= 1);
+        let are_estimates = value.abs().max(beta.abs()) < EVALUATOR_LIMIT;
+        if self.uses(Idea::Futility) && are_estimates {
+            (value * weight + beta) / (weight + 1)
+        } else {
+            value
+        }
     }
 
     /// The PV from `ply` is now `played`, then the PV after it.
