@@ -113,8 +113,8 @@ mod tests {
     fn nor_does_one_that_loses_its_last_pawn_in_the_line() {
         let root = position("4k3/8/8/3p4/4K3/4P3/8/8 w");
         let capture = "e4d5".parse::<UciMove>().unwrap().to_move(&root).unwrap();
-        assert!(wdl(&root, &[], Score::DRAW)[2] > 0);
-        assert_eq!(wdl(&root, &[capture], Score::DRAW)[2], 0);
+        assert!(wdl(&root, &[], Score(-50))[2] > 0);
+        assert_eq!(wdl(&root, &[capture], Score(-50))[2], 0);
     }
 
     #[test]
