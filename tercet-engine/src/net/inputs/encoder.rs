@@ -129,7 +129,7 @@ impl Encoder {
     }
 
     /// Step 2: lists in `changes` the features that come on or go off `from` one board `to` another.
-    /// `listed` hears of each as soon as it is known, so that the caller can prefetch its weights.
+    /// Where they are listed one at a time, `listed` hears of each, so that the caller can prefetch its weights.
     #[inline(always)]
     pub fn compare<S: Simd>(
         &self,

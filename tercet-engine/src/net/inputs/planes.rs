@@ -19,9 +19,9 @@ pub(super) const MOST_PLANES: usize = 256;
 const MOST_CHANGES: usize = 2048;
 
 const _: () = assert!(ALL_PLANES < MOST_PLANES, "the input sets have too many planes");
-// At worst all the inputs of one board go off, and all those of the other come on. Listing writes 16 past them.
+// At worst all the inputs of one board go off, and all those of the other come on. Listing writes 8 past them.
 const _: () =
-    assert!(2 * InputSets::ALL.most_active() + 16 < MOST_CHANGES, "too many inputs can be on at once");
+    assert!(2 * InputSets::ALL.most_active() + 8 < MOST_CHANGES, "too many inputs can be on at once");
 
 /// The planes of one board: for each of a net's sets, White's and then Black's.
 #[derive(Clone)]

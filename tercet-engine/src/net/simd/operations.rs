@@ -113,7 +113,7 @@ pub trait Simd: Copy {
     }
 
     /// Lists the bits that differ `from` one run of words `to` another, in the words at `places`, and returns
-    /// how many they are. `list` needs room for 16 more. `None` if the processor cannot compress a vector of bytes.
+    /// how many they are. `list` needs room for 8 more. `None` if the processor cannot compress a vector of bytes.
     #[inline(always)]
     fn list_changes(self, _from: &[u64], _to: &[u64], _places: &[u8], _list: &mut [Change]) -> Option<usize> {
         None

@@ -18,7 +18,7 @@ pub struct I16s(pub [i16; 32]);
 #[repr(C, align(64))]
 pub struct U64s(pub [u64; 8]);
 
-/// A bit that comes on, with a sign of 1, or goes off, with -1. Sixteen of them fill a vector.
+/// A bit that comes on, with a sign of 1, or goes off, with -1.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[repr(C)]
 pub struct Change {
