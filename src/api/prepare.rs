@@ -35,6 +35,8 @@ pub struct PrepareOptions {
     pub player: Option<String>,
     /// Keep Chess960 too.
     pub chess960: bool,
+    /// Keep the principal variations in engines' comments, in place of the games.
+    pub pv: bool,
     /// For whom a positive score in text is good.
     pub score_view: Option<String>,
     /// The unit of the scores in a table or a binary file.
@@ -52,6 +54,10 @@ pub struct PrepareOptions {
 impl PrepareOptions {
     fn filters(&self) -> anyhow::Result<Filters> {
         ensure!(self.player.as_deref() != Some(""), "`player` is empty");
+        ensure!(
+            !self.pv || self.player.is_none(),
+            "`pv` cannot go with `player`, as nobody played a PV's moves"
+        );
         Ok(Filters {
             min_rating: self.min_rating.unwrap_or(0),
             min_plies: self.min_plies.unwrap_or(0),
@@ -60,6 +66,7 @@ impl PrepareOptions {
             keep_duplicates: self.keep_duplicates,
             player: self.player.clone().unwrap_or_default(),
             chess960: self.chess960,
+            pv: self.pv,
             score_view: named(self.score_view.as_deref()).context("`score_view`")?,
             score_unit: named(self.score_unit.as_deref()).context("`score_unit`")?,
             result_view: named(self.result_view.as_deref()).context("`result_view`")?,

@@ -41,6 +41,9 @@ pub(super) struct Args {
     /// Keep Chess960 games and positions too
     #[arg(long)]
     chess960: bool,
+    /// Keep the principal variations in engines' comments, in place of the games
+    #[arg(long)]
+    pv: bool,
     /// For whom a positive score in text is good, if not as its format has it
     #[arg(long, value_name = "SIDE", value_parser = Perspective::NAMES)]
     score_view: Option<String>,
@@ -71,6 +74,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<()> {
         keep_duplicates: args.keep_duplicates,
         player: args.player,
         chess960: args.chess960,
+        pv: args.pv,
         score_view: args.score_view,
         score_unit: args.score_unit,
         result_view: args.result_view,

@@ -21,6 +21,10 @@ pub(crate) struct Filters {
     pub(crate) player: String,
     /// Whether Chess960 is read from text. A store gives what it was prepared with.
     pub(crate) chess960: bool,
+    /// Whether the engines' principal variations are kept in place of their games. A run's inputs are read
+    /// alike and it wants the games too, so only `prepare` has this.
+    #[serde(skip)]
+    pub(crate) pv: bool,
     /// Whose perspective the scores in text take. Each of these overrules the file's convention.
     #[serde(with = "auto")]
     pub(crate) score_view: Option<Perspective>,

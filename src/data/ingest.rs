@@ -6,7 +6,7 @@ use shakmaty::{Chess, Position};
 use super::filters::{Filters, PlayerName};
 use super::labelled::{Block, Fault, LabelledGame, LabelledReader, Misfits};
 use super::pgn::{Accept, Chunk, GameReader, ParsedGame};
-use super::scores::{PgnCheck, PgnEvidence, UnreadScores};
+use super::scores::{PgnCheck, PgnEvidence, UnreadScores, variations};
 use super::store::{Labels, Metadata, MoveCodes};
 use super::summary::{Example, Reason, Summary};
 use crate::chess::is_chess960;
@@ -57,7 +57,11 @@ impl<'a> Ingest<'a> {
                     counted = game.offset();
                     if let Some(given) = self.filter_game(&game) {
                         let scores = self.read_scores(&game, line, &mut check)?;
-                        self.write(game.codes(), &game.start, &game.metadata, &Labels { scores, given });
+                        if self.filters.pv {
+                            self.write_variations(&game, &scores);
+                        } else {
+                            self.write(game.codes(), &game.start, &game.metadata, &Labels { scores, given });
+                        }
                     }
                 }
                 Err(skip) => {
@@ -128,6 +132,19 @@ impl<'a> Ingest<'a> {
         }
     }
 
+    fn write_variations(&mut self, game: &ParsedGame, scores: &[Option<i16>]) {
+        let variations = variations(&game.to_game(), game.comments(), scores);
+        if variations.is_empty() {
+            self.summary.filter("pv");
+        }
+        // Nobody played them out, so the game's result is not theirs.
+        let metadata = Metadata { outcome: None, ..game.metadata };
+        for variation in variations {
+            let labels = Labels { scores: variation.scores, given: Vec::new() };
+            self.write(&MoveCodes::of(&variation.game), &variation.game.start, &metadata, &labels);
+        }
+    }
+
     pub(super) fn read_labelled(&mut self, reader: &dyn LabelledReader, block: &Block) -> Result<()> {
         reader.read(block, &mut |line, game| {
             let taken = game.and_then(|game| self.take_labelled(game, &reader.in_centipawns(&game.labels)));
@@ -148,7 +165,9 @@ impl<'a> Ingest<'a> {
             return Err(Reason::chess960());
         }
         let metadata = Metadata { outcome: game.outcome, ..Metadata::default() };
-        match self.filters.rejects(&metadata, game.codes.plies()).or(self.player.as_ref().map(|_| "player")) {
+        // Only PGN has names and comments.
+        let needs_pgn = self.player.as_ref().map(|_| "player").or(self.filters.pv.then_some("pv"));
+        match self.filters.rejects(&metadata, game.codes.plies()).or(needs_pgn) {
             Some(key) => self.summary.filter(key),
             None => self.write(&game.codes, &game.start, &metadata, labels),
         }

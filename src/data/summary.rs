@@ -198,6 +198,12 @@ impl Summary {
         for (key, &count) in &self.filtered {
             lines.push(format!("  {} filtered out by {key}", grouped(count)));
         }
+        if self.games == 0 && self.filtered.contains_key("pv") {
+            lines.push(
+                "  --pv needs comments with a score and a long line, such as pv=Nf3 Nc6 Bb5 a6 Ba4"
+                    .to_owned(),
+            );
+        }
         for (&reason, &count) in &self.skipped {
             lines.push(format!("  {} skipped: {reason}", grouped(count)));
             let examples = self.examples.iter().filter(|example| example.reason == reason);

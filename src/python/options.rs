@@ -71,6 +71,7 @@ pub(super) fn prepare(keywords: &mut Keywords) -> Result<PrepareOptions> {
         keep_duplicates: keywords.is_set("keep_duplicates")?,
         player: keywords.text("player")?,
         chess960: keywords.is_set("chess960")?,
+        pv: keywords.is_set("pv")?,
         score_view: keywords.text("score_view")?,
         score_unit: keywords.text("score_unit")?,
         result_view: keywords.text("result_view")?,

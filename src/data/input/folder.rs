@@ -57,6 +57,11 @@ impl InputFiles {
                 path.display(),
                 filters.player
             );
+            ensure!(
+                !filters.pv,
+                "{} is a store, which holds no comments, so --pv cannot be read from it. Give the PGN instead",
+                path.display()
+            );
             Store::open(path)
         };
         self.files.iter().filter_map(Input::store).map(open).collect()

@@ -4,6 +4,7 @@
 //! `comment` reads one PGN comment, and `game_scores` all those of a game. Then `witness` holds each
 //! game's labels against the built-in net, `evidence` adds that up, and `check` refuses a file that
 //! clearly contradicts its reading. `pgn_check` does so for each form of score in a PGN file.
+//! `pv` makes games of the lines that stand beside the scores.
 
 mod check;
 mod comment;
@@ -11,6 +12,7 @@ mod evidence;
 mod game_scores;
 mod perspective;
 mod pgn_check;
+mod pv;
 mod unread;
 mod witness;
 
@@ -20,5 +22,6 @@ pub(super) use evidence::Evidence;
 pub(super) use game_scores::GameScores;
 pub(crate) use perspective::Perspective;
 pub(super) use pgn_check::{FormReport, PgnCheck, PgnEvidence};
+pub(super) use pv::variations;
 pub(super) use unread::UnreadScores;
 pub(super) use witness::{Labelled, Witness, is_same_game};

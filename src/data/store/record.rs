@@ -4,6 +4,7 @@ use shakmaty::{Board, ByColor, Chess, Color, KnownOutcome, Move, Position};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::{codec, score};
+use crate::chess::Game;
 use crate::chess::board::BitInstructions;
 use crate::net::Placement;
 
@@ -50,6 +51,16 @@ pub(in crate::data) struct MoveCodes {
 }
 
 impl MoveCodes {
+    pub(in crate::data) fn of(game: &Game) -> Self {
+        let mut codes = Self::default();
+        let mut position = game.start.clone();
+        for &played in &game.moves {
+            codes.push(&position, played);
+            position.play_unchecked(played);
+        }
+        codes
+    }
+
     pub(in crate::data) fn push(&mut self, before: &Chess, played: Move) {
         codec::encode_move(before.us(), played, &mut self.bytes);
         self.plies += 1;

@@ -9,7 +9,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use shakmaty::{KnownOutcome, Position};
+use shakmaty::KnownOutcome;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::reader::StoredGame;
@@ -117,16 +117,10 @@ impl UnfinishedStore {
     ) -> Result<()> {
         let plies = game.moves.len();
         ensure!(plies <= MAX_PLIES, "a game has over {MAX_PLIES} plies");
-        let mut codes = MoveCodes::default();
-        let mut position = game.start.clone();
-        for &played in &game.moves {
-            codes.push(&position, played);
-            position.play_unchecked(played);
-        }
         let scores = scores.iter().take(plies + 1).map(|score| score.map(score::from_search)).collect();
         let labels = Labels { scores, given: given.iter().take(plies).copied().collect() };
         let mut bytes = Vec::new();
-        codes.write(&game.start, metadata, &labels, &mut bytes);
+        MoveCodes::of(game).write(&game.start, metadata, &labels, &mut bytes);
         self.push_record(&Record::parse(&bytes).context("a game cannot be stored")?)
     }
 

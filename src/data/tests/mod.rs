@@ -8,6 +8,7 @@ mod movetext;
 mod notation;
 mod positions;
 mod properties;
+mod pv;
 mod rows;
 mod scores;
 mod stores;
