@@ -114,7 +114,7 @@ pub(super) fn read(comment: &[u8]) -> Option<Reading> {
         other => Some(other),
     };
     let keyed_depth = || after(comment, b"d=").and_then(integer);
-    if comment.get(..4).is_some_and(|word| word.eq_ignore_ascii_case(b"book")) && !comment.contains(&b'%') {
+    if is_book(comment) {
         None
     } else if let Some(text) = after(comment, b"wv=") {
         sure(Form::WhiteValue, in_pawns(text)?, keyed_depth())
@@ -133,6 +133,12 @@ pub(super) fn read(comment: &[u8]) -> Option<Reading> {
     } else {
         sure(Form::EarlyTcec, in_pawns(after(comment, b"ev=")?)?, keyed_depth())
     }
+}
+
+/// Whether a comment marks a book move, whose numbers are no search's. A `[%eval]` may have been added later.
+pub(super) fn is_book(comment: &[u8]) -> bool {
+    let start = comment.trim_ascii_start().get(..4);
+    start.is_some_and(|word| word.eq_ignore_ascii_case(b"book")) && !comment.contains(&b'%')
 }
 
 fn integer(text: &[u8]) -> Option<i32> {

@@ -26,7 +26,7 @@ impl UnreadScores {
         let is_passed_over = |reading: Reading| reading.form == Form::Bare && scores.is_none();
         for &(_, text) in comments {
             let unread = score_like_numbers(text);
-            if unread > 0 && comment::read(text).is_none_or(is_passed_over) {
+            if unread > 0 && !comment::is_book(text) && comment::read(text).is_none_or(is_passed_over) {
                 self.add(Self { read: 0, unread, example: Some(excerpt(text.trim_ascii())) });
             }
         }

@@ -358,7 +358,8 @@ fn numbers_in_comments_that_are_not_read_get_a_warning() {
     assert!(open(&sample("cchess.pgn")).summary().warnings.lines().is_empty());
     let dates =
         "1. Nf3 {12/05/2020} Nf6 {1/2/2021} 2. Ng1 {[%clk 0:01:00.5]} Ng8 {2020.05.12} ".repeat(4) + "*";
-    for text in [sample("fen_comments.pgn"), dates] {
+    let book = "1. Nf3 {book, mb=+0+0+0+0+0,} Nf6 {book, mb=+0+0+0+0+0,} 2. Ng1 Ng8 ".repeat(4) + "*";
+    for text in [sample("fen_comments.pgn"), dates, book] {
         let games = open(&text);
         assert_eq!((games.len(), games.summary().scored, games.summary().warnings.lines()), (1, 0, vec![]));
     }
