@@ -9,7 +9,7 @@
 # make bench         training speed beside PyTorch, and evaluation speed
 # make study         what each ingredient of the recipe is worth: GAMES="a.pgn b.store" OUT=runs/study;
 #                    STEPS=N a net, or about MINUTES=N in all on two cores
-# make net           the shipped net anew: GAMES=humans.store ENGINE_GAMES=engines.store OUT=runs/net
+# make net           the shipped net anew: GAMES=humans.store ENGINE_GAMES=engines.pgn OUT=runs/net
 # make ladder        the shipped engine against whichever others are installed
 # make tune          target/tune/release/tercet and tercet-uci, with the search's parameters as options
 # make arm-test      the unit tests and the bench on aarch64, under emulation

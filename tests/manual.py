@@ -81,6 +81,7 @@ def make_users_files(folder, programs):
         (folder / f"downloads/part-{part + 1}").mkdir(parents=True)
         (folder / f"downloads/part-{part + 1}/games.pgn").write_text("".join(games[part::8]))
     (folder / "game.pgn").write_text(games[0])
+    (folder / "engines.pgn").write_text("1. e4 {pv=e4 c5 Nf3 d6 d4 cxd4 Nxd4, wv=0.31} e5 1-0\n")
     (folder / "served.gz").write_bytes(gzip.compress("".join(games).encode()))
     tercet("selfplay", "material", "--depth", "1", "--games", "40", "-o", "played.store")
     tercet("export", "played.store", "-o", "data.vf")

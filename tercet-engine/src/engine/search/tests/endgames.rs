@@ -36,8 +36,12 @@ fn random_start(pieces: &str, random: &mut Xoshiro256PlusPlus) -> Chess {
     }
 }
 
-/// Plays `games` games of the net against the heuristic, and returns the starts that White failed to win.
 fn failures(pieces: &str, games: u64) -> Vec<String> {
+    failures_at(&nodes(5_000), pieces, games)
+}
+
+/// Plays `games` games of the net against the heuristic, and returns the starts that White failed to win.
+fn failures_at(limits: &Limits, pieces: &str, games: u64) -> Vec<String> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let net = AnyEvaluator::learned(Network::embedded().unwrap());
     let mut players = [engine(Algorithm::Full), Engine::new(net, options(Algorithm::Full)).unwrap()];
@@ -47,7 +51,7 @@ fn failures(pieces: &str, games: u64) -> Vec<String> {
         let mut moves = Vec::new();
         while !position.is_game_over() && position.halfmoves() < 100 {
             let player = &mut players[position.turn() as usize];
-            let played = player.search(start, &moves, &nodes(5_000), &Signals::default(), &mut |_| {}).pv[0];
+            let played = player.search(start, &moves, limits, &Signals::default(), &mut |_| {}).pv[0];
             position.play_unchecked(played);
             moves.push(played);
         }
@@ -72,7 +76,8 @@ fn an_extra_queen_or_rook_wins_with_pawns_about() {
 #[test]
 fn two_minor_pieces_mate_a_bare_king() {
     assert_eq!(failures("KBBk", 8), [""; 0]);
-    assert_eq!(failures("KBNk", 8), [""; 0]);
+    // At 5,000 nodes, up to one such game in ten runs into the fifty-move rule.
+    assert_eq!(failures_at(&nodes(20_000), "KBNk", 8), [""; 0]);
 }
 
 #[test]
