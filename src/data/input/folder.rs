@@ -89,7 +89,7 @@ impl InputFiles {
                 unknown.extend(self.walk(&path, argument, visited)?);
             } else if !path.is_file() {
                 self.warnings.pass_over(format!("{} is not a file", path.display()));
-            } else if !self.look_into(&path, argument)? {
+            } else if !self.look_into(&path, argument)? && !is_journal(&path) {
                 unknown.push(path);
             }
         }
@@ -120,6 +120,11 @@ impl InputFiles {
         }
         Ok(true)
     }
+}
+
+/// Self-play and labelling keep one beside each store that they make.
+fn is_journal(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "journal")
 }
 
 /// One warning for all the files in and below `folder` that are of no known kind.

@@ -248,6 +248,17 @@ fn books_and_suites_may_be_packed() {
 }
 
 #[test]
+fn a_folders_other_files_are_named_but_for_the_journals_of_its_stores() {
+    let folder = Folder::new();
+    folder.write("in/a.pgn", clean_pgn());
+    folder.write("in/notes.md", "What is here");
+    folder.write("in/own.store.journal", "{}");
+    let games = folder.open_all(&[folder.path().join("in")], &Filters::default()).unwrap();
+    let warnings = games.summary().warnings.lines();
+    assert!(warnings.len() == 1 && warnings[0].ends_with("labelled positions: notes.md"), "{warnings:?}");
+}
+
+#[test]
 fn many_other_files_give_few_warnings_and_hide_no_damage() {
     let folder = Folder::new();
     (0..300).for_each(|number| drop(folder.write(&format!("in/{number}.gz"), gzip(b"A manual page"))));
