@@ -5,11 +5,9 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
-use shakmaty::Position;
 
 use super::import::Layout;
 use super::{Output, progress};
-use crate::chess::Game;
 use crate::data::{self, BinaryFormat};
 use crate::net::saved;
 use crate::net::{Checkpoint, Network, Quantisation};
@@ -73,13 +71,8 @@ fn export_net(checkpoint: &Checkpoint, inputs: &[PathBuf], args: &Args, mut outp
     let out = output.destination(&args.out, NET, args.overwrite, inputs)?;
     let net =
         checkpoint.export(args.scale).with_context(|| format!("cannot export {}", args.input.display()))?;
-    let mut positions = Vec::new();
-    for Game { start: mut position, moves } in data::first_bundled(ERROR_GAMES)? {
-        positions.extend(moves.into_iter().map(|played| {
-            position.play_unchecked(played);
-            position.clone()
-        }));
-    }
+    let games = data::first_bundled(ERROR_GAMES)?;
+    let positions: Vec<_> = games.iter().flat_map(|game| game.positions().skip(1)).collect();
     out.write(&net.bytes())?;
     let rounding_error = checkpoint.rounding_error(&net, &positions);
     output.print(&Exported { layout: Layout::of(&net), rounding_error }, || {

@@ -127,7 +127,7 @@ impl<'a> Ingest<'a> {
         let written = game.scores();
         self.unread.count(game.comments(), written.as_ref());
         match written {
-            Some(written) => check.read(&written, &game.start, game.moves(), game.names.black, line),
+            Some(written) => check.read(&written, &game.to_game(), game.names.black, line),
             None => Ok(Vec::new()),
         }
     }

@@ -1,6 +1,6 @@
 //! The games of one chunk of text.
 
-use shakmaty::{ByColor, Chess, KnownOutcome, Move, Position};
+use shakmaty::{ByColor, Chess, KnownOutcome, Position};
 
 use super::chunks::{Chunk, ChunkEnd, MAX_GAME_BYTES};
 use super::main_line::MainLine;
@@ -131,10 +131,6 @@ pub(in crate::data) struct ParsedGame<'a> {
 impl ParsedGame<'_> {
     pub(in crate::data) fn plies(&self) -> usize {
         self.main_line.moves.len()
-    }
-
-    pub(in crate::data) fn moves(&self) -> &[Move] {
-        &self.main_line.moves
     }
 
     /// Where it starts in its chunk.

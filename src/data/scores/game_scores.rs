@@ -12,8 +12,8 @@ const BOOK_ZEROS: usize = 4;
 const ENGINE_COMMENTS: usize = 6;
 /// A change of score that a mistake explains, and not the search's noise.
 const SWING: i32 = 50;
-/// Beyond this a game is decided, and a change of score means little.
-const DECIDED: i16 = 1000;
+/// Beyond this a game is decided: any move will do, and a change of score means little.
+pub(super) const DECIDED: i16 = 1000;
 
 /// Scores in one form, in the store's unit but with the signs that were written.
 pub(in crate::data) struct GameScores {

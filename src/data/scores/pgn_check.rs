@@ -5,7 +5,7 @@ use std::fmt;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use shakmaty::{Chess, Move, Position};
+use shakmaty::Position;
 
 use super::check::{BlockCheck, Claim, Claims};
 use super::comment::Form;
@@ -13,6 +13,7 @@ use super::evidence::Evidence;
 use super::game_scores::GameScores;
 use super::perspective::Perspective;
 use super::witness::{Labelled, Witness};
+use crate::chess::Game;
 use crate::chess::text::excerpt;
 use crate::data::store::score;
 use crate::support::humanize::grouped;
@@ -50,34 +51,28 @@ impl PgnCheck {
         Self { asked, witness: None, blocks: BTreeMap::new(), evidence: PgnEvidence::default() }
     }
 
-    /// White's score in each position of the game on this `line`, in which `black` has the black pieces.
+    /// White's score in each position of the `game` on this `line`, in which `black` has the black pieces.
     pub(in crate::data) fn read(
         &mut self,
         written: &GameScores,
-        start: &Chess,
-        moves: &[Move],
+        game: &Game,
         black: &[u8],
         line: u64,
     ) -> Result<Vec<Option<i16>>> {
         let form = written.form;
         let scores = written.for_white(claim(form, self.asked).value());
-        let mut positions = vec![start.clone()];
-        for &played in moves {
-            let mut next = positions[positions.len() - 1].clone();
-            next.play_unchecked(played);
-            positions.push(next);
-        }
-        let mut game = Vec::new();
+        let positions: Vec<_> = game.positions().collect();
+        let mut labelled = Vec::new();
         for (position, &stored) in positions.iter().zip(&scores).filter(|(_, stored)| stored.is_some()) {
             let mover = position.turn() ^ form.is_after_move();
-            game.push(Labelled { position, mover, score: stored.map(score::as_number), result: None });
+            labelled.push(Labelled { position, mover, score: stored.map(score::as_number), result: None });
         }
 
         let witness = match &mut self.witness {
             Some(witness) => witness,
             none => none.insert(Witness::new()?),
         };
-        let evidence = witness.examine(&game);
+        let evidence = witness.examine(&labelled);
         let block = self.blocks.entry(form).or_insert_with(|| BlockCheck::new(claims(form, self.asked)));
         block.add(line, evidence).with_context(|| about(form))?;
         let engine = if form.is_per_engine() { black } else { &[] };

@@ -9,6 +9,7 @@ use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Chess, EnPassantMode, Move, Position};
 
 use super::comment::after;
+use super::game_scores::DECIDED;
 use crate::chess::Game;
 use crate::chess::notation::{self, Dialect};
 
@@ -16,8 +17,6 @@ use crate::chess::notation::{self, Dialect};
 const SHALLOW_PLIES: usize = 3;
 /// Every position of a PV has the same score, so a very long one would count for too much.
 const MOST_PLIES: usize = 40;
-/// Beyond this many centipawns a game is decided, and any move will do.
-const DECIDED: i16 = 1000;
 
 /// The part of a PV that is new to its game.
 pub(in crate::data) struct Variation {
@@ -33,12 +32,7 @@ pub(in crate::data) fn variations(
     comments: &[(usize, &[u8])],
     scores: &[Option<i16>],
 ) -> Vec<Variation> {
-    let mut positions = vec![game.start.clone()];
-    for (ply, &played) in game.moves.iter().enumerate() {
-        let mut next = positions[ply].clone();
-        next.play_unchecked(played);
-        positions.push(next);
-    }
+    let positions: Vec<_> = game.positions().collect();
     let mut seen: HashSet<_> = positions.iter().map(key).collect();
 
     let mut variations = Vec::new();

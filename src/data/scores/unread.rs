@@ -26,7 +26,7 @@ impl UnreadScores {
         let is_passed_over = |reading: Reading| reading.form == Form::Bare && scores.is_none();
         for &(_, text) in comments {
             let unread = score_like_numbers(text);
-            if unread > 0 && !comment::is_book(text) && comment::read(text).is_none_or(is_passed_over) {
+            if unread > 0 && comment::read(text).is_none_or(is_passed_over) {
                 self.add(Self { read: 0, unread, example: Some(excerpt(text.trim_ascii())) });
             }
         }
@@ -51,8 +51,10 @@ fn score_like_numbers(comment: &[u8]) -> u64 {
         // The first two numbers say which plies the list covers.
         return commas.saturating_sub(1) as u64;
     }
-    // Other commands hold times and arrows.
-    if comment.trim_ascii_start().starts_with(b"[%") && comment.trim_ascii_end().ends_with(b"]") {
+    // Other commands hold times and arrows, and a book move's numbers are no search's.
+    let is_command =
+        comment.trim_ascii_start().starts_with(b"[%") && comment.trim_ascii_end().ends_with(b"]");
+    if is_command || comment::is_book(comment) {
         return 0;
     }
     let is_score_like = |word: &[u8]| match word {

@@ -115,7 +115,7 @@ impl Annotator<'_> {
     fn write(&mut self, segments: &[Segment]) -> Result<()> {
         let games = segments.iter().filter_map(|segment| segment.game.as_ref()?.as_ref().ok());
         let games: Vec<_> = games.map(|written| &written.game).collect();
-        let positions: Vec<_> = games.iter().flat_map(|game| positions_of(game)).collect();
+        let positions: Vec<_> = games.iter().flat_map(|game| game.positions()).collect();
         let moves = counted((positions.len() - games.len()) as u64, "move");
         for player in self.players.iter().filter(|_| !games.is_empty()) {
             self.monitor.note(&format!("{} ({}) scores {moves}.", player.name(), player.limit()));
@@ -223,15 +223,6 @@ impl Annotator<'_> {
             self.monitor.note(&format!("warning: a game is copied without scores: {reason}"));
         }
     }
-}
-
-/// The start, and the position after each move.
-fn positions_of(game: &Game) -> impl Iterator<Item = Chess> {
-    let after = game.moves.iter().scan(game.start.clone(), |position, &played| {
-        position.play_unchecked(played);
-        Some(position.clone())
-    });
-    std::iter::once(game.start.clone()).chain(after)
 }
 
 /// Players who both see a won game agree, however much each makes of it.

@@ -16,4 +16,13 @@ impl Game {
         self.moves.iter().for_each(|&played| position.play_unchecked(played));
         position
     }
+
+    /// The start, and then the position after each move.
+    pub fn positions(&self) -> impl Iterator<Item = Chess> {
+        let after = self.moves.iter().scan(self.start.clone(), |position, &played| {
+            position.play_unchecked(played);
+            Some(position.clone())
+        });
+        std::iter::once(self.start.clone()).chain(after)
+    }
 }
