@@ -96,6 +96,14 @@ impl History {
         self.capture.as_flattened_mut().fill(0);
     }
 
+    /// Shrinks the main history before a search, since it was learned in other positions.
+    pub(super) fn age(&mut self) {
+        let kept = history_kept();
+        for entry in self.main.as_flattened_mut() {
+            *entry = (i32::from(*entry) * kept / 64) as i16;
+        }
+    }
+
     #[inline(always)]
     pub(super) fn quiet(&self, context: &HistoryContext, played: PackedMove) -> i32 {
         let own = piece_to(context.side, played);
@@ -141,5 +149,25 @@ impl History {
                 apply_gravity(&mut self.continuation[earlier][piece_to(context.side, played)], score, LIMIT);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::{Chess, Position};
+
+    use super::*;
+
+    #[test]
+    fn ageing_shrinks_a_bonus_and_a_malus_alike() {
+        let played = PackedMove::from(Chess::default().legal_moves()[0]);
+        let aged = |score| {
+            let mut history = History::new();
+            history.update_main(&HistoryContext::BLANK, played, score);
+            history.age();
+            history.quiet(&HistoryContext::BLANK, played)
+        };
+        assert!((1..1001).contains(&aged(1001)));
+        assert_eq!(aged(-1001), -aged(1001));
     }
 }

@@ -33,7 +33,7 @@ impl<E: Evaluator> Worker<'_, E> {
         let threats = self.threats(node);
         let history_ctx = self.history_ctx(node, ply, &threats);
         self.stack.at(ply).history_ctx = history_ctx;
-        let tt_move = ctx.entry.map_or(0, |entry| entry.best);
+        let tt_move = ctx.tt_move();
         let mut picker =
             MovePicker::new(node, &history_ctx, &threats, self.without, tt_move, self.stack.at(ply).killer);
         let mut best_value = -INFINITE;

@@ -40,6 +40,8 @@ pub(super) struct MovePicker<'a> {
     pub(super) skip_quiet: bool,
     /// Whether to leave out the captures that lose material, and under-promotions.
     pub(super) skip_bad: bool,
+    /// The centipawns that an exchange must win, while `skip_bad` is set.
+    pub(super) least_gain: i32,
     /// The score in the high half and the move in the low, so that the largest number is the next move.
     /// The first `bad` are noisy moves that were put off, and those from `next` on are still to come.
     moves: ArrayVec<i64, MAX_MOVES>,
@@ -75,6 +77,7 @@ impl<'a> MovePicker<'a> {
             killer,
             skip_quiet: false,
             skip_bad: false,
+            least_gain: 0,
             moves: ArrayVec::new(),
             bad: 0,
             next: 0,
@@ -149,7 +152,7 @@ impl<'a> MovePicker<'a> {
     fn is_good(&self, played: PackedMove, history: &History) -> bool {
         let points = history.noisy(self.history_ctx.side, played);
         let least = (-points / good_noisy_history() - good_noisy_margin()).min(MOST_DEMANDED);
-        let least = if self.skip_bad { 0 } else { least };
+        let least = if self.skip_bad { self.least_gain } else { least };
         played.promotion().is_none_or(|role| role == Role::Queen)
             && (!self.without.keeps(Idea::Exchanges) || see_ge(&self.node.position, played, least))
     }

@@ -55,6 +55,14 @@ pub(super) struct NodeContext<'a> {
     pub(super) excluded: PackedMove,
 }
 
+impl NodeContext<'_> {
+    /// The move in the table's entry, in its short form, or 0 for none.
+    #[inline(always)]
+    pub(super) fn tt_move(&self) -> u16 {
+        self.entry.map_or(0, |entry| entry.best)
+    }
+}
+
 /// A move about to be searched.
 pub(super) struct Candidate {
     pub(super) played: PackedMove,
@@ -150,9 +158,8 @@ impl<E: Evaluator> Worker<'_, E> {
         }
 
         // 6. Internal iterative reduction: a node without a TT move would be searched in a poor order.
-        let lacks_tt_move = entry.is_none_or(|entry| entry.best == 0);
         if self.uses(Idea::Reductions)
-            && lacks_tt_move
+            && ctx.tt_move() == 0
             && node_type != NodeType::All
             && ctx.depth >= iir_depth()
         {

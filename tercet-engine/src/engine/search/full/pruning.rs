@@ -36,6 +36,12 @@ fn is_boxed_in(node: &Node, side: Color) -> bool {
     has_few_pieces(node, side) && board.king_of(side).is_some_and(is_stuck)
 }
 
+#[inline(always)]
+fn tt_move_captures(ctx: &NodeContext) -> bool {
+    let target = |tt_move: u16| PackedMove(tt_move.into()).target();
+    ctx.tt_move() != 0 && ctx.node.position.them().contains(target(ctx.tt_move()))
+}
+
 impl<E: Evaluator> Worker<'_, E> {
     /// A value for a null-window node out of check, if its moves need no search.
     #[inline(always)]
@@ -53,7 +59,7 @@ impl<E: Evaluator> Worker<'_, E> {
 
         if self.uses(Idea::Futility) {
             // Reverse futility: so far ahead that the plies left will not lose the lead.
-            let margin = reverse_futility_margin() * depth
+            let margin = reverse_futility_margin() * depth + reverse_futility_curve() * depth * depth / 16
                 - reverse_futility_improving() * i32::from(improving)
                 + reverse_futility_correction() * correction_size / 64;
             if is_ahead && depth <= reverse_futility_depth() && estimate - margin >= beta {
@@ -72,6 +78,7 @@ impl<E: Evaluator> Worker<'_, E> {
         }
         if is_ahead
             && depth >= null_depth()
+            && eval >= beta + null_static_margin() - null_static_slope() * depth
             && estimate >= beta + null_margin() * (10 - depth).max(0) / 10
             && let Some(value) = self.null_move(ctx, estimate)
         {
@@ -93,6 +100,8 @@ impl<E: Evaluator> Worker<'_, E> {
         if self.uses(Idea::Reductions) {
             reduction += depth * null_reduction_slope()
                 + (PLY * (estimate - beta) / null_lead_per_ply()).min(PLY * null_lead_plies());
+            // A lead that a capture has shown is seldom lost again.
+            reduction += null_tt_capture() * i32::from(tt_move_captures(ctx));
         }
         let reduced = depth - 1 - reduction / PLY;
         self.budget.count();
@@ -133,7 +142,7 @@ impl<E: Evaluator> Worker<'_, E> {
             return None;
         }
         let history_ctx = self.history_ctx(node, ply, &Threats::NONE);
-        let tt_move = ctx.entry.map_or(0, |entry| entry.best);
+        let tt_move = ctx.tt_move();
         let mut picker =
             MovePicker::new(node, &history_ctx, &Threats::NONE, self.without, tt_move, PackedMove::NONE);
         (picker.skip_quiet, picker.skip_bad) = (true, true);
@@ -186,7 +195,9 @@ impl<E: Evaluator> Worker<'_, E> {
         if prunes_late && 16 * candidate.move_count >= late_move_count() + slope * depth * depth {
             picker.skip_quiet = true;
         }
-        let reduced = (depth - 1 - candidate.reduction / PLY).max(0);
+        // The margins go by the depth that the move would get, which is more for a good history.
+        let reduction = candidate.reduction - pruning_history() * history / 1024;
+        let reduced = (depth - 1 - reduction / PLY).max(0);
         let margin = if played.is_noisy() {
             // Futility: even what it takes is not enough. Near a bare king a capture is worth far more.
             let most = eval

@@ -60,7 +60,17 @@ impl<E: Evaluator> Worker<'_, E> {
         let mut picker =
             MovePicker::new(node, &history_ctx, &Threats::NONE, self.without, tt_move, PackedMove::NONE);
         (picker.skip_quiet, picker.skip_bad) = (!node.in_check(), !node.in_check());
+        picker.least_gain = quiescence_least_gain();
+        let last = self.stack.before(ply, 1).played;
+        let mut move_count = 0;
         while let Some(played) = picker.next(self.history, self.tt) {
+            // Of the late captures, only those of the piece that has just moved are worth a try.
+            move_count += 1;
+            let is_late = self.uses(Idea::LateMoves) && move_count > quiescence_moves();
+            let is_recapture = last != PackedMove::NONE && last.target() == played.target();
+            if is_late && !is_recapture && !node.in_check() {
+                continue;
+            }
             self.tt.prefetch(node.likely_key_after(played));
             if !node.in_check()
                 && let Some(most) = self.futile_value(node, played, eval, alpha)

@@ -1,6 +1,6 @@
 //! How deep a move is searched: late-move reductions and singular extensions.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 
 use super::node::{Candidate, NodeContext, NodeType};
 use super::tt::Bound;
@@ -13,6 +13,8 @@ use crate::engine::search::value::is_decisive;
 
 /// Replies that must have cut off before the moves that remain are reduced further.
 const MANY_CUTOFFS: i32 = 3;
+/// The centipawns below alpha that count towards a reduction.
+const SHORTFALL: RangeInclusive<i32> = -40..=60;
 
 /// 32 times the natural logarithm, by a series in integers so that every machine searches alike.
 static LOGS: [i32; 64] = {
@@ -36,6 +38,16 @@ pub(super) fn base_reduction(depth: i32, move_count: i32) -> i32 {
     reduction_base() + reduction_slope() * logs / 1024
 }
 
+/// A guess that needs no search: the TT move cut off where the evaluation does not, so much hangs on it.
+#[inline(always)]
+fn looks_singular(ctx: &NodeContext) -> bool {
+    ctx.node_type == NodeType::Cut
+        && ctx.depth <= singular_guess_depth()
+        && !ctx.node.in_check()
+        && ctx.eval <= ctx.alpha - singular_guess_margin()
+        && ctx.entry.is_some_and(|entry| entry.bound == Bound::Lower)
+}
+
 impl<E: Evaluator> Worker<'_, E> {
     /// Late-move reduction, in plies: the later a move comes, the less likely it is to be best.
     #[inline(always)]
@@ -55,10 +67,17 @@ impl<E: Evaluator> Worker<'_, E> {
         if candidate.move_count < reduction_from() + i32::from(ctx.node_type == NodeType::Pv) {
             return 0;
         }
+        let is_cut = ctx.node_type == NodeType::Cut;
+        let failed_low = ctx.entry.is_some_and(|entry| entry.bound != Bound::None && entry.value <= alpha);
+        // The further the evaluation is below alpha, the less likely a quiet move is to make that up.
+        let shortfall = (alpha - ctx.eval).clamp(*SHORTFALL.start(), *SHORTFALL.end());
         let terms = [
             (noisy, -reduction_noisy()),
             (ctx.was_pv, -reduction_pv()),
-            (ctx.node_type == NodeType::Cut, reduction_cut()),
+            (ctx.was_pv && failed_low, reduction_pv_failed()),
+            (is_cut, reduction_cut()),
+            (is_cut && ctx.tt_move() != 0, reduction_cut_tt()),
+            (!noisy && !ctx.node.in_check(), reduction_shortfall() * shortfall),
             (!ctx.improving, reduction_worsening()),
             (child.in_check(), -reduction_check()),
             (candidate.played == self.stack.at(ctx.ply).killer, -reduction_killer()),
@@ -82,15 +101,16 @@ impl<E: Evaluator> Worker<'_, E> {
         played: PackedMove,
     ) -> ControlFlow<i32, i32> {
         let &NodeContext { ply, depth, beta, node_type, .. } = ctx;
-        let worthwhile =
-            self.uses(Idea::Singular) && depth >= singular_depth() && (ply as i32) < 2 * self.root_depth;
+        if !self.uses(Idea::Singular) || ply as i32 >= 2 * self.root_depth {
+            return ControlFlow::Continue(0);
+        }
         let trusted = ctx.entry.filter(|entry| {
-            worthwhile
+            depth >= singular_depth()
                 && entry.depth >= depth - singular_tt_slack()
                 && matches!(entry.bound, Bound::Lower | Bound::Exact)
                 && !is_decisive(entry.value)
         });
-        let Some(entry) = trusted else { return ControlFlow::Continue(0) };
+        let Some(entry) = trusted else { return ControlFlow::Continue(i32::from(looks_singular(ctx))) };
 
         let singular_beta = entry.value - singular_margin() * depth / 16;
         let (others, _) = self.search_moves(&NodeContext {

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use shakmaty::Position;
 
-use super::correction::CorrectionHistory;
+use super::correction::{CorrectionHistory, LastMoves};
 use super::endgame::{EVALUATOR_LIMIT, bare_king_value, is_known_win};
 use super::history::{History, HistoryContext, NO_PIECE_TO, piece_to};
 use super::move_picker::Threats;
@@ -142,6 +142,9 @@ impl<'a, E: Evaluator> Worker<'a, E> {
     ) -> Self {
         let ThreadData { evaluator, history, correction, bits, pvs } = thread_data;
         history.extended = without.keeps(Idea::Histories);
+        if history.extended {
+            history.age();
+        }
         let stack = SearchStack([StackFrame::BLANK; 2 * MAX_PLY]);
         Self {
             evaluator,
@@ -194,10 +197,10 @@ impl<'a, E: Evaluator> Worker<'a, E> {
         }
     }
 
-    /// The piece-to indices of the last two moves.
     #[inline(always)]
-    pub(super) fn last_moves(&self, ply: usize) -> [usize; 2] {
-        [self.stack.before(ply, 1).piece_to, self.stack.before(ply, 2).piece_to]
+    pub(super) fn last_moves(&self, ply: usize) -> LastMoves {
+        let last = self.stack.before(ply, 1);
+        LastMoves { played: last.played, piece_to: [last.piece_to, self.stack.before(ply, 2).piece_to] }
     }
 
     /// The value that depends on the position alone, as the table keeps it.
