@@ -25,8 +25,8 @@ pub(crate) fn backend(config: &Config) -> Result<Backend> {
     Ok(backend)
 }
 
-/// Its matrix products win once a layer outgrows the cache. Only it has a GPU, but none is known to beat
-/// the fused kernel on a smaller net, so that must be asked for.
+/// Its matrix products win once a layer outgrows the cache. Only it has a GPU, but that is no faster than
+/// the fused kernel on the usual nets, so it must be asked for.
 fn prefers_libtorch(config: &Config) -> bool {
     const LARGEST_FUSED_LAYER: usize = 1 << 18;
     let device = config.train.device;

@@ -25,7 +25,7 @@ pub(super) fn config(settings: &str) -> Config {
     Config::load("tests/data/plain.toml".as_ref(), &overrides).unwrap()
 }
 
-fn start(config: &Config) -> State {
+pub(super) fn start(config: &Config) -> State {
     State::new(Weights::random(&config.model, &mut Generator::seed_from_u64(3)), config)
 }
 
@@ -53,7 +53,7 @@ fn schedules_fall_as_documented() {
 }
 
 /// Every kind of net and objective, with widths that do not fill their vectors.
-const VARIANTS: [&str; 18] = [
+pub(super) const VARIANTS: [&str; 18] = [
     "model.hidden=[20] model.both_sides=true model.activation=crelu model.skip=false model.output_buckets=8 objective.bootstrap=0.5 \
      model.king_buckets=[0,0,1,2,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3,3]",
     "model.hidden=[7,5] model.skip=false model.mirror=false model.king_buckets=[0,0,0,0,1,2,2,2,0,0,0,0,0,0,0,0,0,0,0,0,\
@@ -139,7 +139,7 @@ fn every_backend_computes_the_plain_forward_pass() {
 }
 
 /// The largest difference, as a share of the largest value.
-fn distance(a: &[f32], b: &[f32]) -> f32 {
+pub(super) fn distance(a: &[f32], b: &[f32]) -> f32 {
     assert!(a.len() == b.len() && a.iter().chain(b).all(|value| value.is_finite()));
     let largest = a.iter().fold(1e-4_f32, |largest, value| largest.max(value.abs()));
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max) / largest

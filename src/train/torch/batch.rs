@@ -2,9 +2,10 @@
 //!
 //! Few inputs are on, so the first layer and the skip sum rows with `embedding_bag`, on every device. Their
 //! gradient is the same sum with boards and inputs swapped, and on a CPU taking it that way is several
-//! times as fast as libtorch's own backward pass.
+//! times as fast as libtorch's own backward pass. A GPU trains nearly twice as fast with libtorch's.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
 use tch::{Device, Tensor};
 
 use super::lists::Lists;
@@ -14,8 +15,8 @@ use crate::train::sample::Sample;
 pub(super) struct Batch {
     /// For each board and each side that sees it, the inputs that are on.
     pub(super) by_board: Bags,
-    /// For each input, the boards that have it.
-    pub(super) by_input: Bags,
+    /// For each input, the boards that have it. Only a CPU needs them.
+    pub(super) by_input: Option<Bags>,
     /// If a position has several outputs, the place of each wanted one among those of the whole batch.
     pub(super) wanted: Option<Tensor>,
 }
@@ -28,10 +29,11 @@ impl Batch {
         parts: usize,
         device: Device,
     ) -> Result<Self> {
-        let (by_board, by_input) = Lists::of_boards(samples, shape, parts)?;
+        let by_board = Lists::by_board(samples, shape, parts);
+        let by_input = (device == Device::Cpu).then(|| Lists::by_input(&by_board, shape.encoder().inputs()));
         Ok(Self {
             by_board: Bags::upload(&by_board, device)?,
-            by_input: Bags::upload(&by_input, device)?,
+            by_input: by_input.map(|lists| Bags::upload(&lists, device)).transpose()?,
             wanted: wanted_outputs(samples, shape).map(|wanted| upload(&wanted, device)).transpose()?,
         })
     }
@@ -81,8 +83,20 @@ pub(super) struct Bags {
 }
 
 impl Bags {
-    fn upload(lists: &Lists, device: Device) -> Result<Self> {
-        Ok(Self { rows: upload(&lists.items, device)?, starts: upload(&lists.starts, device)? })
+    /// One part's lists after another's.
+    fn upload(parts: &[Lists], device: Device) -> Result<Self> {
+        let items: usize = parts.iter().map(|part| part.items.len()).sum();
+        ensure!(
+            i32::try_from(items).is_ok(),
+            "a batch has more inputs than 32 bits count: lower `train.batch`"
+        );
+        let mut starts = vec![0];
+        for part in parts {
+            let offset = starts[starts.len() - 1];
+            starts.extend(part.starts[1..].iter().map(|start| offset + start));
+        }
+        let rows = parts.par_iter().map(|part| upload(&part.items, device)).collect::<Result<Vec<_>>>()?;
+        Ok(Self { rows: Tensor::f_cat(&rows, 0)?, starts: upload(&starts, device)? })
     }
 
     /// For each list, the sum of its rows of `table`.

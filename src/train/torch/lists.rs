@@ -1,8 +1,7 @@
 //! Which inputs each board of a batch has, and which boards have each input.
 //!
-//! This and sampling are all that the host does for a GPU, so both run on every core.
+//! A GPU waits for the first of these and for sampling, so they run on every core.
 
-use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use crate::net::simd::{Isa, Kernel, Simd};
@@ -20,23 +19,28 @@ pub(super) struct Lists {
 }
 
 impl Lists {
-    /// The inputs of each board and each side that sees it, and then the boards of each input.
-    pub(super) fn of_boards(samples: &[Sample], shape: &Architecture, parts: usize) -> Result<(Self, Self)> {
+    /// The inputs of each board and each side that sees it, in so many `parts`.
+    pub(super) fn by_board(samples: &[Sample], shape: &Architecture, parts: usize) -> Vec<Self> {
         let encoder = shape.encoder();
         let path = Isa::best();
         let encode = |samples| path.run(Encode { samples, encoder: &encoder, sides: shape.sides() });
-        let by_board: Vec<Self> =
-            samples.par_chunks(samples.len().div_ceil(parts).max(1)).map(encode).collect();
-        let items: usize = by_board.iter().map(|part| part.items.len()).sum();
-        ensure!(
-            i32::try_from(items).is_ok(),
-            "a batch has more inputs than 32 bits count: lower `train.batch`"
-        );
+        samples.par_chunks(samples.len().div_ceil(parts).max(1)).map(encode).collect()
+    }
 
+    /// The boards of each of the `inputs`, also in parts.
+    pub(super) fn by_input(by_board: &[Self], inputs: usize) -> Vec<Self> {
         let first_board = |part: usize| by_board[..part].iter().map(Self::len).sum();
-        let transpose = |(index, part): (usize, &Self)| part.transposed(encoder.inputs(), first_board(index));
-        let by_input: Vec<Self> = by_board.par_iter().enumerate().map(transpose).collect();
-        Ok((Self::end_to_end(&by_board), Self::side_by_side(&by_input, encoder.inputs())))
+        let transpose = |(index, part): (usize, &Self)| part.transposed(inputs, first_board(index));
+        let transposed: Vec<Self> = by_board.par_iter().enumerate().map(transpose).collect();
+        let join = |first: usize| {
+            let mut joined = Self::empty();
+            for input in first..inputs.min(first + JOB_INPUTS) {
+                transposed.iter().for_each(|part| joined.items.extend_from_slice(part.get(input)));
+                joined.end_list();
+            }
+            joined
+        };
+        (0..inputs).into_par_iter().step_by(JOB_INPUTS).map(join).collect()
     }
 
     fn empty() -> Self {
@@ -69,34 +73,6 @@ impl Lists {
             }
         }
         Self { items, starts }
-    }
-
-    /// One part's lists after another's.
-    fn end_to_end(parts: &[Self]) -> Self {
-        let mut items = vec![0; parts.iter().map(|part| part.items.len()).sum()];
-        let mut starts = vec![0];
-        let mut copies = Vec::new();
-        let mut room = &mut items[..];
-        for part in parts {
-            let offset = starts[starts.len() - 1];
-            starts.extend(part.starts[1..].iter().map(|start| offset + start));
-            copies.extend(room.split_off_mut(..part.items.len()));
-        }
-        copies.into_par_iter().zip(parts).for_each(|(room, part)| room.copy_from_slice(&part.items));
-        Self { items, starts }
-    }
-
-    /// Each of so many `lists` has that list's items from every part.
-    fn side_by_side(parts: &[Self], lists: usize) -> Self {
-        let join = |first: usize| {
-            let mut joined = Self::empty();
-            for list in first..lists.min(first + JOB_INPUTS) {
-                parts.iter().for_each(|part| joined.items.extend_from_slice(part.get(list)));
-                joined.end_list();
-            }
-            joined
-        };
-        Self::end_to_end(&(0..lists).into_par_iter().step_by(JOB_INPUTS).map(join).collect::<Vec<_>>())
     }
 }
 

@@ -4,6 +4,8 @@ mod batch;
 mod lists;
 mod model;
 mod soap;
+#[cfg(test)]
+mod tests;
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
@@ -24,8 +26,9 @@ const MOST_SHARDED_PARAMETERS: usize = 3_000_000;
 
 /// `auto` never picks `mps`, which has not been tried.
 pub(super) fn device(wanted: config::Device) -> Result<Device> {
+    load_gpu_kernels();
     Ok(match wanted {
-        config::Device::Auto | config::Device::Cuda if has_cuda() => Device::Cuda(0),
+        config::Device::Auto | config::Device::Cuda if tch::Cuda::is_available() => Device::Cuda(0),
         config::Device::Mps if tch::utils::has_mps() => Device::Mps,
         config::Device::Auto | config::Device::Cpu => Device::Cpu,
         config::Device::Cuda => bail!("`train.device` is `cuda`, but this libtorch finds no CUDA device"),
@@ -33,15 +36,16 @@ pub(super) fn device(wanted: config::Device) -> Result<Device> {
     })
 }
 
-fn has_cuda() -> bool {
-    // The linker drops libtorch.so, which exports nothing that is called, yet it is what loads the
-    // CUDA kernels. Opening it here serves the tests too, and spares other commands the wait.
+/// The linker drops libtorch.so, which exports nothing that is called, yet it is what loads the CUDA
+/// kernels. Opening it here serves the tests too, and spares other commands the wait.
+///
+/// Even work on the CPU must come after this: libtorch looks for CUDA once, and keeps the answer.
+fn load_gpu_kernels() {
     #[cfg(target_os = "linux")]
     // SAFETY: the name ends in a zero, and the library's initialisers only register kernels.
     unsafe {
         libc::dlopen(c"libtorch.so".as_ptr(), libc::RTLD_LAZY | libc::RTLD_GLOBAL);
     }
-    tch::Cuda::is_available()
 }
 
 /// Without these instructions libtorch emulates bf16, far more slowly than it runs f32.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use tch::{Device, Kind, Tensor};
 
-use super::batch::{Bags, Batch, fold, unfold};
+use super::batch::{Batch, fold, unfold};
 use crate::net::{Activation, Architecture};
 
 /// In a layer with fewer inputs or outputs, converting to bf16 costs more than it saves.
@@ -21,7 +21,7 @@ pub(super) struct Model {
 pub(super) struct Pass {
     /// In the order of `Sample::queries`.
     pub(super) logits: Tensor,
-    /// For each sparse tensor, its place in the model and its summed rows, where autograd stops.
+    /// On a CPU, for each sparse tensor, its place in the model and its summed rows, where autograd stops.
     sums: Vec<(usize, Tensor)>,
 }
 
@@ -54,24 +54,28 @@ impl Model {
     }
 
     /// Each board's sum of the rows of the first layer or of the skip, which has those of the pieces alone.
-    fn first(&self, index: usize, boards: &Bags, sums: &mut Vec<(usize, Tensor)>) -> Result<Tensor> {
+    fn first(&self, index: usize, batch: &Batch, sums: &mut Vec<(usize, Tensor)>) -> Result<Tensor> {
         let missing = self.tensors[0].size()[0] - self.tensors[index].size()[0];
         let mut table = self.tensors[index].shallow_clone();
         if missing > 0 {
             table = table.f_constant_pad_nd([0, 0, 0, missing])?;
         }
-        let sum = boards.sum(&unfold(table.detach(), self.architecture.encoding)?)?.set_requires_grad(true);
+        let table = unfold(table, self.architecture.encoding)?;
+        if batch.by_input.is_none() {
+            return batch.by_board.sum(&table);
+        }
+        let sum = batch.by_board.sum(&table.detach())?.set_requires_grad(true);
         sums.push((index, sum.shallow_clone()));
         Ok(sum)
     }
 
-    pub(super) fn forward(&self, Batch { by_board: boards, wanted, .. }: &Batch) -> Result<Pass> {
+    pub(super) fn forward(&self, batch: &Batch) -> Result<Pass> {
         let Architecture { activation, skip, ref hidden, .. } = self.architecture;
         let sides = self.architecture.sides() as i64;
         let mut sums = Vec::new();
         // A position's sides are neighbouring rows, which become one.
         let mut x = self
-            .first(0, boards, &mut sums)?
+            .first(0, batch, &mut sums)?
             .f_add(&self.tensors[1])?
             .f_view([-1, sides * self.tensors[1].size1()?])?;
         for layer in 1..=hidden.len() {
@@ -84,12 +88,12 @@ impl Model {
             x = self.dense(layer, &activated)?;
         }
         if skip {
-            let skip = self.first(self.tensors.len() - 1, boards, &mut sums)?;
+            let skip = self.first(self.tensors.len() - 1, batch, &mut sums)?;
             x = x.f_add(&skip.f_view([-1, sides])?.f_narrow(1, 0, 1)?)?;
         }
 
         let mut logits = x.f_view([-1])?;
-        if let Some(wanted) = wanted {
+        if let Some(wanted) = &batch.wanted {
             logits = logits.f_index_select(0, wanted)?;
         }
         Ok(Pass { logits, sums })
@@ -101,8 +105,9 @@ impl Model {
         let mut sources: Vec<&Tensor> = self.tensors.iter().collect();
         pass.sums.iter().for_each(|(index, sums)| sources[*index] = sums);
         let mut gradients = Tensor::f_run_backward(&[loss], &sources, false, false)?;
+        let Some(by_input) = &batch.by_input else { return Ok(gradients) };
         for &(index, _) in &pass.sums {
-            let by_row = fold(&batch.by_input.sum(&gradients[index])?, 0, self.architecture.encoding)?;
+            let by_row = fold(&by_input.sum(&gradients[index])?, 0, self.architecture.encoding)?;
             gradients[index] = by_row.f_narrow(0, 0, self.tensors[index].size()[0])?;
         }
         Ok(gradients)
