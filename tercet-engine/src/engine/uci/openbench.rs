@@ -102,5 +102,5 @@ fn random_walk(mut position: Chess, plies: u32, rng: &mut impl Rng) -> Option<Ch
 fn bench_counts_the_nodes_of_this_search_and_net() {
     let mut engine = super::options::UciOptions::default().engine().unwrap();
     // A commit that changes this number ends with `Bench: N`.
-    assert_eq!(search_bench_positions(&mut engine, BENCH_DEPTH).unwrap().0, 805_858);
+    assert_eq!(search_bench_positions(&mut engine, BENCH_DEPTH).unwrap().0, 795_945);
 }

@@ -6,9 +6,9 @@ use crate::chess::board::value;
 use crate::engine::eval::{Score, is_drawn_by_material};
 
 /// The lead, in centipawns, that wins half of the shipped net's games, as the terms of [`by_material`].
-const CENTRE: [f64; 3] = [176.1, -252.4, 130.9];
+const CENTRE: [f64; 3] = [204.6, -339.7, 194.6];
 /// Centipawns that multiply the odds of a win by e, likewise.
-const WIDTH: [f64; 3] = [30.1, 17.0, -2.5];
+const WIDTH: [f64; 3] = [43.5, -42.5, 46.5];
 /// Of both sides at the start, in centipawns.
 const FULL_MATERIAL: i32 = 7_800;
 

@@ -38,8 +38,8 @@ fn is_boxed_in(node: &Node, side: Color) -> bool {
 
 #[inline(always)]
 fn tt_move_captures(ctx: &NodeContext) -> bool {
-    let target = |tt_move: u16| PackedMove(tt_move.into()).target();
-    ctx.tt_move() != 0 && ctx.node.position.them().contains(target(ctx.tt_move()))
+    let tt_move = PackedMove(ctx.tt_move().into());
+    tt_move != PackedMove::NONE && ctx.node.position.them().contains(tt_move.target())
 }
 
 impl<E: Evaluator> Worker<'_, E> {
