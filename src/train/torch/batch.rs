@@ -30,6 +30,11 @@ impl Batch {
         device: Device,
     ) -> Result<Self> {
         let by_board = Lists::by_board(samples, shape, parts);
+        let items: usize = by_board.iter().map(|part| part.items.len()).sum();
+        ensure!(
+            i32::try_from(items).is_ok(),
+            "a batch has more inputs than 32 bits count: lower `train.batch`"
+        );
         let by_input = (device == Device::Cpu).then(|| Lists::by_input(&by_board, shape.encoder().inputs()));
         Ok(Self {
             by_board: Bags::upload(&by_board, device)?,
@@ -85,11 +90,6 @@ pub(super) struct Bags {
 impl Bags {
     /// One part's lists after another's.
     fn upload(parts: &[Lists], device: Device) -> Result<Self> {
-        let items: usize = parts.iter().map(|part| part.items.len()).sum();
-        ensure!(
-            i32::try_from(items).is_ok(),
-            "a batch has more inputs than 32 bits count: lower `train.batch`"
-        );
         let mut starts = vec![0];
         for part in parts {
             let offset = starts[starts.len() - 1];
