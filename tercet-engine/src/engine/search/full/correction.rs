@@ -13,7 +13,7 @@ const TABLES: usize = 7;
 const LIMIT: i32 = 1024;
 const STEP_LIMIT: i32 = 256;
 
-/// A table for each [`KeyPart`] of the board and one for the last two moves, by side to move.
+/// A table for each [`KeyPart`] of the board and each part of [`LastMoves`], by side to move.
 pub(super) struct CorrectionHistory(Vec<[[i16; 2]; SIZE]>);
 
 /// The moves that led to a node.
