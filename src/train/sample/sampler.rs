@@ -84,16 +84,16 @@ impl Sampler<'_> {
                 }
                 Ok(ControlFlow::Continue(()))
             };
-            let draw_next = || if is_last { Ok(Vec::new()) } else { self.block(block + 1) };
+            let draw_next = || self.block(block + 1);
 
-            let (consumed, next) = match drawing {
-                Drawing::Meanwhile => rayon::join(consume_block, draw_next),
-                Drawing::InTurn => (consume_block(), draw_next()),
+            let (consumed, drawn_meanwhile) = match drawing {
+                Drawing::Meanwhile if !is_last => rayon::join(consume_block, || Some(draw_next())),
+                Drawing::Meanwhile | Drawing::InTurn => (consume_block(), None),
             };
             if consumed?.is_break() || is_last {
                 return Ok(());
             }
-            samples = next?;
+            samples = drawn_meanwhile.unwrap_or_else(draw_next)?;
             block += 1;
         }
     }
